@@ -1,1 +1,26 @@
-export {};
+export { Affine, type Atom, type FloorAtom, type Operand, type Point, type Term, type Variable } from "./affine.ts";
+export { BudgetExceeded, spend, stepsSpent, withBudget } from "./budget.ts";
+export {
+  atLeast,
+  atMost,
+  type Constraint,
+  constraintText,
+  equal,
+  greaterThan,
+  lessThan,
+  negations,
+} from "./constraint.ts";
+export { IntegerSet } from "./integer-set.ts";
+export { abs, ceilDiv, floorDiv, gcd, lcm } from "./integers.ts";
+export { type HermiteForm, hermiteNormalForm, type Matrix, nullSpace, rank } from "./matrix.ts";
+export type { Optimum } from "./optimum.ts";
+export {
+  nonNegativeForms,
+  type OptimumPiece,
+  type ParametricOptimum,
+  parametricMaximum,
+  parametricMinimum,
+  parseAffine,
+  parseConditions,
+} from "./pending.ts";
+export { Polyhedron } from "./polyhedron.ts";

@@ -1,0 +1,33 @@
+/** Arithmetic on `bigint` that the language lacks. */
+
+export function abs(value: bigint): bigint {
+  return value < 0n ? -value : value;
+}
+
+/** The non-negative greatest common divisor; gcd(0, 0) = 0. */
+export function gcd(first: bigint, second: bigint): bigint {
+  let a = abs(first);
+  let b = abs(second);
+  while (b !== 0n) {
+    const remainder = a % b;
+    a = b;
+    b = remainder;
+  }
+  return a;
+}
+
+/** The non-negative least common multiple. */
+export function lcm(a: bigint, b: bigint): bigint {
+  return a === 0n || b === 0n ? 0n : abs((a / gcd(a, b)) * b);
+}
+
+/** ⌊a / b⌋, where `/` on `bigint` rounds towards zero. */
+export function floorDiv(a: bigint, b: bigint): bigint {
+  const quotient = a / b;
+  return a < 0n !== b < 0n && quotient * b !== a ? quotient - 1n : quotient;
+}
+
+/** ⌈a / b⌉. */
+export function ceilDiv(a: bigint, b: bigint): bigint {
+  return -floorDiv(-a, b);
+}
