@@ -1,0 +1,142 @@
+import { Affine, type Variable } from "@hedron/polyhedra";
+import type { Access } from "./expression.ts";
+import type { Formula, Test } from "./formula.ts";
+import type { Scop, Statement } from "./model.ts";
+import { counter, depthOf } from "./statement.ts";
+
+/**
+ * An order of execution, and the storage that goes with it. Each statement is in exactly one leaf,
+ * and the bands and the jam above that leaf together tell all its instances apart.
+ */
+export type ScheduleTree =
+  | { readonly kind: "leaf"; readonly statement: string }
+  | { readonly kind: "sequence"; readonly children: readonly ScheduleTree[] }
+  | Band
+  | Jam
+  | Pack
+  | Local;
+
+/** For each statement below a node, by name: a function of its counters and the parameters. */
+export type Placement = ReadonlyMap<string, Affine>;
+
+/** Nested loops, outermost first, each over the increasing values of its member. */
+export interface Band {
+  readonly kind: "band";
+  readonly members: readonly BandMember[];
+  /** The members may be reordered and tiled. */
+  readonly permutable: boolean;
+  readonly child: ScheduleTree;
+}
+
+export interface BandMember {
+  /** A loop over tiles has the values ⌊f/size⌋. */
+  readonly values: Placement;
+  /** No dependence joins two iterations of one execution of the loop. */
+  readonly independent?: boolean;
+  /** Share the iterations, which are independent, among threads `when` that is worth it. */
+  readonly threads?: { readonly when: Test; readonly balance: "static" | "dynamic" };
+  /**
+   * Of an innermost loop around one statement: the cell that it writes does not vary with the loop, and no other
+   * access in the loop touches that cell. It stays in a register, one for each point of an enclosing jam.
+   */
+  readonly holdsWrite?: boolean;
+}
+
+/**
+ * A register tile: unroll-and-jam, in vector lanes if asked. For each dimension an enclosing band has the member
+ * ⌊values/size⌋. The child runs once for the whole tile, and each of its leaves runs the tile's points that lie
+ * in its domain, in lexicographic order of `values mod size`. There is at most one jam above a leaf.
+ */
+export interface Jam {
+  readonly kind: "jam";
+  readonly dimensions: readonly JamDimension[];
+  /**
+   * Divides the size of the last dimension; 1 gives scalar code. That many consecutive points run as
+   * one vector operation, all reads before all writes: no dependence joins them.
+   */
+  readonly lanes: number;
+  readonly child: ScheduleTree;
+}
+
+export interface JamDimension {
+  readonly values: Placement;
+  readonly size: number;
+}
+
+/** One dimension of a dense, row-major buffer: 0 ≤ index < extent. The extent depends only on parameters. */
+export interface BufferDimension {
+  readonly index: Affine;
+  readonly extent: Formula;
+}
+
+/**
+ * Before each execution of the child, copy the cells that `statement` reads there through `read` to a buffer,
+ * and read them from it. The child writes none of those cells, and within one of its executions
+ * instances with the same buffer indices read the same cell. A pack is never below a jam.
+ */
+export interface Pack {
+  readonly kind: "pack";
+  readonly statement: string;
+  readonly read: Access;
+  /** Over the statement's counters, as in ⌊j/8⌋ mod 32, k mod 256, j mod 8. */
+  readonly layout: readonly BufferDimension[];
+  readonly child: ScheduleTree;
+}
+
+/**
+ * The storage of a temporary. All its accesses are below, no value in it outlives one execution of the child,
+ * and the layout tells apart the cells that one execution uses. Below a threaded loop, each thread has its own.
+ * A local is never below a jam.
+ */
+export interface Local {
+  readonly kind: "local";
+  readonly array: string;
+  /** Over `subscript(0)`, `subscript(1)`, …; with no dimensions, the buffer is one cell. */
+  readonly layout: readonly BufferDimension[];
+  readonly child: ScheduleTree;
+}
+
+export function subscript(dimension: number): Variable {
+  return `a${dimension}`;
+}
+
+/** A model and the order to run it in. */
+export interface ScheduledScop {
+  readonly scop: Scop;
+  readonly tree: ScheduleTree;
+}
+
+export function childrenOf(tree: ScheduleTree): readonly ScheduleTree[] {
+  if (tree.kind === "leaf") return [];
+  return tree.kind === "sequence" ? tree.children : [tree.child];
+}
+
+/** The names of the statements below, in the tree's order. */
+export function statementsOf(tree: ScheduleTree): string[] {
+  return tree.kind === "leaf" ? [tree.statement] : childrenOf(tree).flatMap(statementsOf);
+}
+
+export function placementOf(values: Placement, statement: string): Affine {
+  const value = values.get(statement);
+  if (value === undefined) throw new Error(`a schedule dimension omits statement ${statement}`);
+  return value;
+}
+
+export function sequenceOf(children: readonly ScheduleTree[]): ScheduleTree {
+  const flat = children.flatMap((child) => (child.kind === "sequence" ? child.children : [child]));
+  return flat.length === 1 ? flat[0] : { kind: "sequence", children: flat };
+}
+
+/** The order that the statements' positions give, from the loops at `depth` inward. */
+export function originalOrder(statements: readonly Statement[], depth = 0): ScheduleTree {
+  const places = [...new Set(statements.map(({ position }) => position[depth]))].sort((a, b) => a - b);
+  return sequenceOf(
+    places.flatMap((place): ScheduleTree[] => {
+      const here = statements.filter(({ position }) => position[depth] === place);
+      const looped = here.filter((statement) => depthOf(statement) > depth);
+      if (looped.length === 0) return here.map(({ name }) => ({ kind: "leaf", statement: name }));
+      const values = new Map(looped.map(({ name }) => [name, Affine.variable(counter(depth))]));
+      return [{ kind: "band", members: [{ values }], permutable: false, child: originalOrder(looped, depth + 1) }];
+    }),
+  );
+}

@@ -1,0 +1,15 @@
+/** The machine that the code will run on. */
+export interface Target {
+  readonly architecture: "x86" | "aarch64" | "other";
+  /** LLVM's name for the CPU, as in `znver4`. */
+  readonly cpu: string;
+  readonly vectorBits: number;
+  readonly vectorRegisters: number;
+  /** Vector loads and stores under a mask are single instructions. */
+  readonly maskedMemory: boolean;
+  readonly fusedMultiplyAdd: boolean;
+  /** Data cache sizes in bytes, nearest first. */
+  readonly caches: readonly [number, number, number];
+  /** False under `-ffreestanding`: no call to the C library or OpenMP may be added. */
+  readonly hosted: boolean;
+}
