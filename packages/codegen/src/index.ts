@@ -1,1 +1,3 @@
-export {};
+export { buildAst } from "./ast/build.ts";
+export { printAst } from "./ast/print.ts";
+export { type Generated, type GenerateOptions, generate } from "./generate.ts";
