@@ -1,1 +1,3 @@
-export {};
+export { type DetectedScop, type Detection, type DetectionOptions, detectScops } from "./detect.ts";
+export { printDetection, regionName } from "./print.ts";
+export type { Rejection, RejectionReason } from "./rejection.ts";

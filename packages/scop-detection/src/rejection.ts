@@ -1,0 +1,73 @@
+import type { Instruction } from "@hedron/ir";
+
+/** For each reason to decline a nest: the cause in the user's terms, and a change that would help. */
+const explanations = {
+  "unsupported-function": ["the function cannot be optimized", ""],
+  "irregular-control-flow": [
+    "control enters or leaves the loop in an irregular way",
+    "replace goto by structured loops and ifs",
+  ],
+  "early-exit": ["the loop can be left early", "move the break, return or throw out of the loop"],
+  "unknown-trip-count": [
+    "the number of iterations is not an affine function of outer counters and fixed sizes",
+    "count with a constant step up to a bound that is computed before the nest",
+  ],
+  "data-dependent-loop": [
+    "an inner loop runs only under a condition on data",
+    "move the condition into the inner loop, or out of the nest",
+  ],
+  call: ["a call may have side effects", "make the function inlinable, or declare it __attribute__((const))"],
+  "volatile-or-atomic": ["an access is volatile or atomic", "work on an ordinary copy inside the nest"],
+  "unsupported-instruction": ["an operation is not supported", ""],
+  "variant-base": [
+    "the address of an array changes inside the nest",
+    "index one array instead of choosing or loading a pointer",
+  ],
+  "non-affine-access": [
+    "an array that the nest writes has a subscript that is not affine",
+    "write subscripts as sums of counters times fixed sizes",
+  ],
+  "unbounded-indirect-read": [
+    "a read with a computed subscript may overlap an array that the nest writes",
+    "declare the pointers restrict",
+  ],
+  "irregular-shape": [
+    "the accesses to an array do not agree on one shape",
+    "use the same element type and row length in each access",
+  ],
+  "size-overwritten": [
+    "a size or pointer that the nest depends on is in an array that it writes",
+    "copy it to a local variable before the nest",
+  ],
+  "false-assumption": ["the model would never apply", ""],
+  "no-effect": ["the nest computes nothing that is used", ""],
+  "too-complex": ["the nest is too complex to analyse within the budget", "split it, or simplify its conditions"],
+} as const satisfies Record<string, readonly [cause: string, advice: string]>;
+
+export type RejectionReason = keyof typeof explanations;
+
+export interface Rejection {
+  readonly reason: RejectionReason;
+  /** The terminator of the header of the loop that is declined. */
+  readonly nest: Instruction;
+  /** The instruction that is in the way. */
+  readonly instruction: Instruction;
+  /** The cause and a change that would help, in the user's terms. */
+  readonly message: string;
+}
+
+/** Unwinds the modelling of one region. It never leaves this package. */
+export class Declined extends Error {
+  constructor(
+    readonly reason: RejectionReason,
+    readonly instruction?: Instruction,
+    detail?: string,
+  ) {
+    const [cause, advice] = explanations[reason];
+    super(`${cause}${detail ? ` (${detail})` : ""}${advice ? `; ${advice}` : ""}`);
+  }
+
+  rejecting(nest: Instruction): Rejection {
+    return { reason: this.reason, nest, instruction: this.instruction ?? nest, message: this.message };
+  }
+}
