@@ -1,0 +1,60 @@
+/** Bundles the `hedron` command and the server that the bridge starts inside a compile. */
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import { writeAtomically } from "../src/files.ts";
+import { checkoutRoot, commandPath, serverBundle } from "../src/layout.ts";
+
+/** A compile may be running meanwhile, so each file is replaced whole and the entry point goes last. */
+async function bundle(options: BuildOptions, entryFile: string): Promise<string[]> {
+  const { outputFiles } = await build({
+    ...options,
+    absWorkingDir: checkoutRoot,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    logLevel: "warning",
+    write: false,
+  });
+  outputFiles.sort((a, b) => Number(a.path === entryFile) - Number(b.path === entryFile));
+  mkdirSync(dirname(entryFile), { recursive: true });
+  for (const file of outputFiles) writeAtomically(file.path, file.contents);
+  return outputFiles.map((file) => basename(file.path));
+}
+
+/** The command is split into chunks, so that `hedron cc` loads neither the optimizer nor the statistics. */
+async function bundleCommand(): Promise<void> {
+  const outdir = join(checkoutRoot, "packages/cli/dist");
+  const written = await bundle(
+    {
+      entryPoints: ["packages/cli/src/main.ts"],
+      outdir,
+      format: "esm",
+      splitting: true,
+      external: ["mathjs", "commander"],
+    },
+    join(outdir, "main.js"),
+  );
+  for (const name of readdirSync(outdir)) {
+    if (name.endsWith(".js") && !written.includes(name)) rmSync(join(outdir, name), { force: true });
+  }
+}
+
+async function bundleServer(): Promise<void> {
+  const entry = join(checkoutRoot, "packages/registration/src/server/main.ts");
+  if (existsSync(entry)) await bundle({ entryPoints: [entry], outfile: serverBundle, format: "cjs" }, serverBundle);
+}
+
+function linkCommand(): void {
+  const link = join(checkoutRoot, "node_modules/.bin/hedron");
+  if (!existsSync(link)) symlinkSync(relative(dirname(link), commandPath), link);
+}
+
+try {
+  await Promise.all([bundleCommand(), bundleServer()]);
+  linkCommand();
+} catch (error) {
+  // esbuild has printed its own errors, with their positions.
+  if (!(error instanceof Error && "errors" in error)) throw error;
+  process.exitCode = 1;
+}

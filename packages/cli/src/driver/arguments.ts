@@ -1,0 +1,63 @@
+/** Separates Hedron's arguments from the compiler's, and works out what Hedron adds to a compile. */
+import { UserError } from "../user-error.ts";
+
+export interface SplitArguments {
+  /** The value of `--llvm`. */
+  readonly llvm: string | undefined;
+  /** `-polly-…` and `-hedron-…`, for `HEDRON_OPTIONS`. */
+  readonly options: string[];
+  readonly rest: string[];
+}
+
+/** Compiler flags whose value is the next argument, which may look like anything. */
+const takesValue = /^(-o|-x|-D|-U|-I|-L|-l|-MF|-MT|-MQ|-X[\w-]+|-include|-isystem|-iquote|-mllvm|-mmlir)$/;
+
+export function isHedronOption(word: string): boolean {
+  return /^--?(polly($|[-=])|hedron-)/.test(word);
+}
+
+export function splitArguments(args: readonly string[]): SplitArguments {
+  let llvm: string | undefined;
+  const options: string[] = [];
+  const rest: string[] = [];
+  const takeOption = (option: string): void => {
+    // Spaces separate the words of HEDRON_OPTIONS, so a value with one must travel as LLVM's own option.
+    if (/\s/.test(option)) rest.push("-mllvm", option);
+    else options.push(option);
+  };
+  for (let at = 0; at < args.length; at++) {
+    const [word, next] = [args[at], args.at(at + 1)];
+    if (word === "--llvm") {
+      if (next === undefined) throw new UserError("--llvm needs a version");
+      llvm = args[++at];
+    } else if (word.startsWith("--llvm=")) llvm = word.slice("--llvm=".length);
+    else if (isHedronOption(word)) takeOption(word);
+    else if (word === "-mllvm" && next !== undefined && isHedronOption(next)) takeOption(args[++at]);
+    else if (takesValue.test(word) && next !== undefined) rest.push(word, args[++at]);
+    else rest.push(word);
+  }
+  return { llvm, options, rest };
+}
+
+export function environmentOptions(): string[] {
+  return (process.env.HEDRON_OPTIONS ?? "").split(/\s+/).filter((word) => word !== "");
+}
+
+const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;
+const bringsOpenMpRuntime = /^(-fopenmp(=.*)?|-l(gomp|omp|iomp5)|(.*[/:])?lib(gomp|omp|iomp5)\.(a|so[.\d]*))$/;
+
+/** Threaded nests call the GNU OpenMP interface, which libomp has too. Two runtimes in one program would compete. */
+export function runtimeLibraries(compilerArgs: readonly string[], options: readonly string[]): string[] {
+  const parallel = options.findLast((option) => /^--?polly-parallel(=|$)/.test(option));
+  if (parallel === undefined || /=(false|0)$/i.test(parallel)) return [];
+  const words = compilerArgs.map((word, at) => (compilerArgs[at - 1] === "-l" ? `-l${word}` : word));
+  const flags = words.filter((word, at) => word !== "-" && !takesValue.test(words[at - 1] ?? ""));
+  // clang counts a library as an input, and would link where the user only asks a question (`-v`).
+  const hasInput = words.includes("-") || flags.some((word) => !word.startsWith("-"));
+  const links = hasInput && !flags.some((word) => stopsBeforeLinking.test(word));
+  return links && !words.some((word) => bringsOpenMpRuntime.test(word)) ? ["-lgomp"] : [];
+}
+
+export function targetsThisMachine(compilerArgs: readonly string[]): boolean {
+  return compilerArgs.findLast((word) => /^-m(arch|cpu)=/.test(word))?.endsWith("=native") ?? false;
+}

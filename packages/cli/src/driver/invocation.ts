@@ -1,0 +1,35 @@
+import { pluginFlags } from "../toolchain/bridge.ts";
+import { systemCacheSizes } from "../toolchain/cache-sizes.ts";
+import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
+import { runtimeLibraries, targetsThisMachine } from "./arguments.ts";
+
+export type Driver = "clang" | "clang++" | "flang";
+
+/** What turns a compiler's command into the same command with Hedron. */
+export interface Invocation {
+  readonly program: string;
+  /** These go before the user's arguments. */
+  readonly before: readonly string[];
+  /** Libraries go after them. */
+  readonly after: readonly string[];
+  readonly env: { readonly HEDRON_OPTIONS: string };
+}
+
+export async function hedronInvocation(
+  toolchain: Toolchain,
+  driver: Driver,
+  compilerArgs: readonly string[],
+  options: readonly string[],
+): Promise<Invocation> {
+  const program = requireTool(toolchain, driver);
+  const flags = await pluginFlags(toolchain);
+  const hasCaches = options.some((option) => /^--?hedron-caches=/.test(option));
+  const caches = !hasCaches && targetsThisMachine(compilerArgs) ? systemCacheSizes() : undefined;
+  return {
+    program,
+    // The plugin is unused when the command only assembles or links. flang 19 lacks these brackets.
+    before: driver === "flang" ? flags : ["--start-no-unused-arguments", ...flags, "--end-no-unused-arguments"],
+    after: runtimeLibraries(compilerArgs, options),
+    env: { HEDRON_OPTIONS: [...(caches ? [`-hedron-caches=${caches.join(",")}`] : []), ...options].join(" ") },
+  };
+}

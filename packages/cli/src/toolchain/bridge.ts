@@ -1,0 +1,56 @@
+/** Compiles the C++ bridge for a toolchain on first use. */
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { bridgeSourceFolder, serverBundle } from "../layout.ts";
+import { capture, describeEnding } from "../processes.ts";
+import { UserError } from "../user-error.ts";
+import { cacheFolder, ensureFile } from "./cache.ts";
+import { hasHeaders, installAdvice, requireTool, type Toolchain, testedVersions } from "./discovery.ts";
+
+const compileFlags = ["-std=c++17", "-O1", "-fno-rtti", "-fPIC", "-shared"];
+
+/** The path of the pass plugin for this toolchain and this copy of Hedron. */
+export async function pluginPath(toolchain: Toolchain): Promise<string> {
+  if (!existsSync(serverBundle)) throw new UserError(`${serverBundle} is missing; run \`npm run build\``);
+  const sources = readdirSync(bridgeSourceFolder)
+    .sort()
+    .map((name) => join(bridgeSourceFolder, name));
+  const flags = [
+    ...compileFlags,
+    `-DHEDRON_NODE=${JSON.stringify(process.execPath)}`,
+    `-DHEDRON_SERVER=${JSON.stringify(serverBundle)}`,
+  ];
+  // An upgrade of LLVM replaces clang, and so changes the key.
+  const { size, mtimeMs } = statSync(requireTool(toolchain, "clang"));
+  const key = digest([toolchain.prefix, size, mtimeMs, flags, sources.map((path) => readFileSync(path, "utf8"))]);
+  const library = join(cacheFolder(), `bridge-${toolchain.version}-${key}.so`);
+  await ensureFile(library, (draft) => compile(toolchain, flags, sources, draft));
+  return library;
+}
+
+/** The flags that make this toolchain's clang, clang++ or flang load the plugin. */
+export async function pluginFlags(toolchain: Toolchain): Promise<string[]> {
+  return [`-fpass-plugin=${await pluginPath(toolchain)}`];
+}
+
+async function compile(toolchain: Toolchain, flags: string[], sources: string[], output: string): Promise<void> {
+  const { version, prefix } = toolchain;
+  if (!hasHeaders(toolchain)) {
+    throw new UserError(`the headers of LLVM ${version} are missing; ${installAdvice([`llvm-${version}-dev`])}`);
+  }
+  const untested = testedVersions.includes(version) ? "" : ", a version that Hedron is not tested with";
+  console.error(`hedron: compiling the bridge to LLVM ${version}${untested} (once, about half a minute)`);
+  const units = sources.filter((path) => path.endsWith(".cpp"));
+  const args = [...flags, "-I", join(prefix, "include"), ...units, "-o", output];
+  const result = await capture(requireTool(toolchain, "clang++"), args);
+  if (result.status !== 0) {
+    throw new UserError(
+      `the bridge to LLVM ${version} did not compile: clang++ ${describeEnding(result)}\n${result.stderr}`,
+    );
+  }
+}
+
+function digest(parts: readonly unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
+}

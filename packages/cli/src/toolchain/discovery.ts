@@ -1,0 +1,104 @@
+/** Finds the installed LLVM versions. It starts no process, since every `hedron cc` pays for it. */
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { UserError } from "../user-error.ts";
+
+export const testedVersions: readonly number[] = [19, 22];
+
+export interface Toolchain {
+  /** LLVM's major version. */
+  readonly version: number;
+  /** The folder that holds its `bin`, `include` and `lib`. */
+  readonly prefix: string;
+}
+
+export type Tool = "clang" | "clang++" | "flang" | "opt";
+
+/** The installed toolchains, the preferred one first: that of plain `clang` if tested, then tested, then newest. */
+export function installedToolchains(): Toolchain[] {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => folder !== "");
+  const found = folders.flatMap((folder) =>
+    entriesOf(folder).flatMap((name) => {
+      const match = /^clang(?:-(\d+))?$/.exec(name);
+      const toolchain = match && toolchainOf(join(folder, name), match[1]);
+      return toolchain ? [{ toolchain, isDefault: name === "clang" }] : [];
+    }),
+  );
+  const rank = ({ toolchain: { version }, isDefault }: (typeof found)[number]): number => {
+    if (!testedVersions.includes(version)) return 1000 - version;
+    return isDefault ? -1 : testedVersions.indexOf(version);
+  };
+  const ranked = found.sort((a, b) => rank(a) - rank(b)).map(({ toolchain }) => toolchain);
+  return ranked.filter((toolchain, at) => ranked.findIndex(({ version }) => version === toolchain.version) === at);
+}
+
+/** The version that `--llvm` or else `HEDRON_LLVM` asks for. */
+export function requestedVersion(option?: string): number | undefined {
+  const text = option ?? (process.env.HEDRON_LLVM || undefined);
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text)) return Number(text);
+  const source = option === undefined ? "HEDRON_LLVM" : "--llvm";
+  throw new UserError(`${source} takes a major version such as ${testedVersions[0]}, not '${text}'`);
+}
+
+/** The toolchain to use, given the value of `--llvm` if there was one. */
+export function findToolchain(option?: string): Toolchain {
+  const version = requestedVersion(option);
+  const installed = installedToolchains();
+  const chosen =
+    version === undefined
+      ? (installed.find(hasHeaders) ?? installed[0])
+      : installed.find((toolchain) => toolchain.version === version);
+  if (chosen) return chosen;
+  const others = installed.length > 0 ? ` (found: ${installed.map((each) => each.version).join(", ")})` : "";
+  const wanted = version === undefined ? "clang" : `clang ${version}`;
+  throw new UserError(`${wanted} is not on the PATH${others}; ${installAdvice(llvmPackages(version))}`);
+}
+
+export function hasHeaders({ prefix }: Toolchain): boolean {
+  return existsSync(join(prefix, "include/llvm/Passes/PassBuilder.h"));
+}
+
+export function findTool({ prefix }: Toolchain, tool: Tool): string | undefined {
+  // Until LLVM 20 the Fortran driver was called flang-new.
+  const names = tool === "flang" ? ["flang-new", "flang"] : [tool];
+  return names.map((name) => join(prefix, "bin", name)).find((path) => existsSync(path));
+}
+
+export function requireTool(toolchain: Toolchain, tool: Tool): string {
+  const path = findTool(toolchain, tool);
+  if (path) return path;
+  const advice = installAdvice([packageOf(tool, toolchain.version)]);
+  throw new UserError(`${tool} ${toolchain.version} is not installed; ${advice}`);
+}
+
+export function packageOf(tool: Tool, version: number): string {
+  return `${{ clang: "clang", "clang++": "clang", flang: "flang", opt: "llvm" }[tool]}-${version}`;
+}
+
+export function llvmPackages(version: number = testedVersions[0]): string[] {
+  return [`clang-${version}`, `llvm-${version}`, `llvm-${version}-dev`];
+}
+
+export function installAdvice(packages: readonly string[]): string {
+  return `on Debian or Ubuntu, run: sudo apt-get install ${packages.join(" ")}`;
+}
+
+function toolchainOf(clang: string, versionInName: string | undefined): Toolchain | undefined {
+  if (!existsSync(clang)) return undefined;
+  const prefix = dirname(dirname(realpathSync(clang)));
+  // clang keeps its own headers in lib/clang/<version>; a wrapper such as ccache has no such folder.
+  const versions = entriesOf(join(prefix, "lib/clang"))
+    .map((name) => Number.parseInt(name, 10))
+    .filter((version) => (versionInName === undefined ? version > 0 : version === Number(versionInName)));
+  if (versions.length === 0 || !existsSync(join(prefix, "bin/clang"))) return undefined;
+  return { version: Math.max(...versions), prefix };
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
