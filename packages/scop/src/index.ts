@@ -4,3 +4,7 @@ export * from "./model.ts";
 export * from "./schedule-tree.ts";
 export * from "./statement.ts";
 export * from "./target.ts";
+export { parseScop } from "./text/parse.ts";
+export { printAssignment, printScheduleTree, printScop } from "./text/print.ts";
+export { printAccess, printExpression, printFormula, printTest } from "./text/print-expression.ts";
+export { ScopSyntaxError } from "./text/tokens.ts";
