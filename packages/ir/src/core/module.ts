@@ -39,6 +39,7 @@ export interface GlobalVariable extends GlobalBase {
   /** For an alias, its target. Absent for a declaration. */
   initializer: Value | undefined;
   alignment: number | undefined;
+  attributes?: Attributes;
 }
 
 export interface IrFunction extends GlobalBase {

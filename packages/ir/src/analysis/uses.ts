@@ -1,0 +1,31 @@
+import type { Instruction } from "../core/instructions.ts";
+import { type IrFunction, instructionsOf } from "../core/module.ts";
+import type { Argument, Value } from "../core/values.ts";
+
+/** Who uses each argument, instruction and global in a function, as it was at construction. */
+export class UseLists {
+  private readonly users = new Map<Value, Instruction[]>();
+
+  constructor(fn: IrFunction) {
+    for (const block of fn.blocks) {
+      for (const user of block.instructions) {
+        for (const operand of user.operands) {
+          const list = this.users.get(operand);
+          if (!list) this.users.set(operand, [user]);
+          else if (list.at(-1) !== user) list.push(user);
+        }
+      }
+    }
+  }
+
+  /** Each user once, in the function's order. */
+  usersOf(value: Value): readonly Instruction[] {
+    return this.users.get(value) ?? [];
+  }
+}
+
+/** Scans the function: for many queries take `UseLists`. */
+export function usersOf(value: Argument | Instruction): Instruction[] {
+  const fn = value.kind === "argument" ? value.parent : value.parent.parent;
+  return instructionsOf(fn).filter((user) => user.operands.includes(value));
+}
