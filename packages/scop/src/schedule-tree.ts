@@ -29,15 +29,16 @@ export interface Band {
 }
 
 export interface BandMember {
-  /** A loop over tiles has the values ⌊f/size⌋. */
   readonly values: Placement;
+  /** Set on a loop over tiles, whose `values` are ⌊tile.values/tile.size⌋. */
+  readonly tile?: JamDimension;
   /** No dependence joins two iterations of one execution of the loop. */
   readonly independent?: boolean;
   /** Share the iterations, which are independent, among threads `when` that is worth it. */
   readonly threads?: { readonly when: Test; readonly balance: "static" | "dynamic" };
   /**
    * Of an innermost loop around one statement: the cell that it writes does not vary with the loop, and no other
-   * access in the loop touches that cell. It stays in a register, one for each point of an enclosing jam.
+   * access in the loop reads that cell once it is written. It stays in a register, one for each point of a jam above.
    */
   readonly holdsWrite?: boolean;
 }
@@ -71,8 +72,8 @@ export interface BufferDimension {
 
 /**
  * Before each execution of the child, copy the cells that `statement` reads there through `read` to a buffer,
- * and read them from it. The child writes none of those cells, and within one of its executions
- * instances with the same buffer indices read the same cell. A pack is never below a jam.
+ * and read them from it. The child writes none of those cells before it reads them, and within one of its
+ * executions instances with the same buffer indices read the same cell. A pack is never below a jam.
  */
 export interface Pack {
   readonly kind: "pack";

@@ -1,0 +1,43 @@
+import {
+  type Access,
+  accessKey,
+  type Expression,
+  nodesOf,
+  operandsOf,
+  readsOf,
+  type Scop,
+  type Statement,
+} from "@hedron/scop";
+
+const distinctAccesses = new WeakMap<Statement, readonly Access[]>();
+
+/** The write, then each different read that is not of the written cell. */
+export function accessesOf(statement: Statement): readonly Access[] {
+  let accesses = distinctAccesses.get(statement);
+  if (accesses === undefined) {
+    const all = [statement.write, ...readsOf(statement).map(({ access }) => access)];
+    accesses = [...new Map(all.map((access) => [accessKey(access), access])).values()];
+    distinctAccesses.set(statement, accesses);
+  }
+  return accesses;
+}
+
+/** The keys of the reads that every instance makes, whatever its data: those that may be made early. */
+export function certainReads(statement: Statement): Set<string> {
+  const certain = new Set<Expression>([statement.predicate ?? statement.value]);
+  for (const node of certain) {
+    if (node.kind === "piecewise") continue;
+    for (const operand of node.kind === "conditional" ? node.operands.slice(0, 1) : operandsOf(node)) certain.add(operand);
+  }
+  return new Set([...certain].flatMap((node) => (node.kind === "read" ? [accessKey(node.access)] : [])));
+}
+
+export function bodyOf(statement: Statement): Expression[] {
+  return nodesOf(statement.predicate, statement.value);
+}
+
+export function statementNamed(scop: Scop, name: string): Statement {
+  const statement = scop.statements.find((candidate) => candidate.name === name);
+  if (statement === undefined) throw new Error(`the model has no statement ${name}`);
+  return statement;
+}

@@ -1,0 +1,54 @@
+import { Affine, nullSpace, type Variable } from "@hedron/polyhedra";
+import { type BandMember, counter, depthOf, type Placement, placementOf, type Statement } from "@hedron/scop";
+
+// A row is one dimension of a schedule: an affine function for each statement.
+
+export function isCounter(name: Variable): boolean {
+  return /^i\d+$/.test(name);
+}
+
+export function counterValue(depth: number): Affine {
+  return Affine.variable(counter(depth));
+}
+
+const coefficientCache = new WeakMap<Affine, number[]>();
+
+/** How `value` moves with each counter, indexed by depth; missing entries are zero. ⌊x/d⌋ moves at 1/d of x's rate. */
+export function slopesOf(value: Affine): readonly number[] {
+  const known = coefficientCache.get(value);
+  if (known) return known;
+  const slopes: number[] = [];
+  const add = (depth: number, slope: number): void => {
+    while (slopes.length <= depth) slopes.push(0);
+    slopes[depth] += slope;
+  };
+  for (const { atom, coefficient } of value.terms) {
+    if (atom.kind === "floor") {
+      const scale = Number(coefficient) / Number(atom.denominator);
+      for (const [depth, slope] of slopesOf(atom.numerator).entries()) add(depth, slope * scale);
+    } else if (isCounter(atom.name)) add(Number(atom.name.slice(1)), Number(coefficient));
+  }
+  coefficientCache.set(value, slopes);
+  return slopes;
+}
+
+export function placement(statements: readonly Statement[], valueOf: (statement: Statement) => Affine): Placement {
+  return new Map(statements.map((statement) => [statement.name, valueOf(statement)]));
+}
+
+export function mapPlacement(values: Placement, change: (value: Affine, statement: string) => Affine): Placement {
+  return new Map([...values].map(([name, value]) => [name, change(value, name)]));
+}
+
+export function tileLoop(values: Placement, size: number): BandMember {
+  return { values: mapPlacement(values, (value) => value.floorDiv(size)), tile: { values, size } };
+}
+
+/** A basis of the directions in which the statement's instances can still differ once `rows` are fixed. */
+export function freeDirections(statement: Statement, rows: readonly Placement[]): bigint[][] {
+  const depth = depthOf(statement);
+  const linearPart = (value: Affine): bigint[] => Array.from({ length: depth }, (_, d) => value.coefficient(counter(d)));
+  const flat = statement.domain.constraints.filter(({ kind }) => kind === "zero").map(({ expression }) => expression);
+  const fixed = [...flat, ...rows.map((row) => placementOf(row, statement.name))].filter((value) => !value.hasFloors);
+  return nullSpace(fixed.map(linearPart), depth);
+}

@@ -1,0 +1,155 @@
+import { Affine, lessThan, type Polyhedron } from "@hedron/polyhedra";
+import {
+  type Access,
+  affineFormula,
+  type BandMember,
+  type BufferDimension,
+  type Formula,
+  type Local,
+  type Placement,
+  placementOf,
+  type ScheduleTree,
+  type Scop,
+  type ScopArray,
+  type Statement,
+  statementsOf,
+  subscript,
+} from "@hedron/scop";
+import { accessesOf } from "./accesses.ts";
+import { rangeOver } from "./bounds.ts";
+import { isCounter, slopesOf } from "./rows.ts";
+
+export interface Use {
+  readonly statement: Statement;
+  readonly access: Access;
+}
+
+export function usesOf(statements: readonly Statement[], array: string): Use[] {
+  return statements.flatMap((statement) =>
+    accessesOf(statement)
+      .filter((access) => access.array === array)
+      .map((access) => ({ statement, access })),
+  );
+}
+
+/**
+ * The row as a function of the cell, if it is the same one for all uses. Then each cell is used in only
+ * one iteration of a loop over the row, or over its tiles, and the next iteration can reuse the storage.
+ */
+export function rowOfCell(row: Placement, uses: readonly Use[]): Affine | undefined {
+  const [first, ...others] = uses.map(({ statement, access }) => {
+    const counters = new Map<string, Affine>();
+    for (const [d, { terms, constant }] of access.subscripts.entries()) {
+      if (terms.length !== 1 || terms[0].coefficient !== 1n || !isCounter(terms[0].atom.key)) continue;
+      counters.set(terms[0].atom.key, Affine.variable(subscript(d)).minus(constant));
+    }
+    return row.get(statement.name)?.substitute(counters);
+  });
+  return first && !first.variables().some(isCounter) && others.every((other) => other?.equals(first)) ? first : undefined;
+}
+
+/** Gives each expanded temporary the least storage that the order allows: one cell, a tile, or all of it. */
+export function withStorage(scop: Scop, tree: ScheduleTree): ScheduleTree {
+  return scop.arrays
+    .filter(({ storage }) => storage.kind === "temporary")
+    .reduce((root, array) => {
+      const uses = usesOf(scop.statements, array.name);
+      return uses.length === 0 || array.rank === 0 ? root : place({ array, uses, context: scop.context }, root, []);
+    }, tree);
+}
+
+interface Temporary {
+  readonly array: ScopArray;
+  readonly uses: readonly Use[];
+  readonly context: Polyhedron;
+}
+
+/** A function of the cell that takes at most `size` consecutive values in one execution. */
+interface Window {
+  readonly value: Affine;
+  readonly size: number;
+}
+
+function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Window[]): ScheduleTree {
+  const local = (child: ScheduleTree, known: readonly Window[]): Local => ({
+    kind: "local",
+    array: temporary.array.name,
+    layout: layoutOf(temporary, known, child),
+    child,
+  });
+  if (tree.kind === "local" || tree.kind === "pack") return { ...tree, child: place(temporary, tree.child, windows) };
+  if (tree.kind === "sequence") {
+    const home = tree.children.find((child) => {
+      const below = statementsOf(child);
+      return temporary.uses.every(({ statement }) => below.includes(statement.name));
+    });
+    const children = tree.children.map((child) => (child === home ? place(temporary, child, windows) : child));
+    return home ? { ...tree, children } : local(tree, windows);
+  }
+  if (tree.kind !== "band") return local(tree, windows);
+
+  const known = [...windows];
+  for (const [index, member] of tree.members.entries()) {
+    const value = member.holdsWrite ? undefined : rowOfCell(member.tile?.values ?? member.values, temporary.uses);
+    if (value === undefined) {
+      const inner = local({ ...tree, members: tree.members.slice(index) }, known);
+      return index === 0 ? inner : { ...tree, members: tree.members.slice(0, index), child: inner };
+    }
+    known.push({ value, size: member.tile?.size ?? 1 });
+  }
+  return { ...tree, child: place(temporary, tree.child, known) };
+}
+
+function layoutOf(temporary: Temporary, windows: readonly Window[], body: ScheduleTree): BufferDimension[] {
+  const dimensions = Array.from({ length: temporary.array.rank }, (_, d): BufferDimension | undefined => {
+    // The earlier subscripts are known from their own dimensions, so a window whose last subscript is d gives d.
+    const later = Array.from({ length: temporary.array.rank - d - 1 }, (_, k) => subscript(d + 1 + k));
+    const [window] = windows
+      .filter(({ value }) => value.coefficient(subscript(d)) !== 0n && !later.some((name) => value.mentions(name)))
+      .sort((a, b) => a.size - b.size);
+    if (window === undefined) return wholeDimension(temporary, d);
+    if (window.size === 1) return undefined;
+    return { index: window.value.mod(window.size), extent: affineFormula(Affine.constant(window.size)) };
+  });
+  const fastest = fastestSubscript(temporary.uses, body);
+  const ordered = [...dimensions.filter((_, d) => d !== fastest), dimensions[fastest]];
+  return ordered.filter((dimension) => dimension !== undefined);
+}
+
+/** The subscript that the vector lanes, or else the innermost loop, move in the deepest statement that uses the array. */
+function fastestSubscript(uses: readonly Use[], body: ScheduleTree): number {
+  const { statement, access } = uses.reduce((a, b) => (b.statement.position.length > a.statement.position.length ? b : a));
+  const rows = fastestRows(body, statement.name).map((row) => slopesOf(placementOf(row, statement.name)));
+  for (const slopes of rows) {
+    const moved = access.subscripts.findLastIndex((value) => slopesOf(value)[slopes.findLastIndex(Boolean)]);
+    if (moved >= 0) return moved;
+  }
+  return -1;
+}
+
+function fastestRows(tree: ScheduleTree, name: string): Placement[] {
+  if (tree.kind === "leaf") return [];
+  if (tree.kind === "sequence") {
+    return tree.children.flatMap((child) => (statementsOf(child).includes(name) ? fastestRows(child, name) : []));
+  }
+  const inner = fastestRows(tree.child, name);
+  if (tree.kind === "jam") return [...tree.dimensions.map(({ values }) => values).reverse(), ...inner];
+  if (tree.kind !== "band") return inner;
+  return [...inner, ...tree.members.map(({ values, tile }: BandMember) => tile?.values ?? values).reverse()];
+}
+
+/** Thrown where no affine bound holds for all uses of a temporary. */
+export class UnboundedTemporary extends Error {}
+
+function wholeDimension({ array, uses, context }: Temporary, d: number): BufferDimension {
+  const ranges = uses.map(({ statement, access }) => rangeOver(statement, access.subscripts[d]));
+  const isLeast = (bound: Affine): boolean =>
+    uses.every(({ statement, access }) =>
+      context.intersect(statement.domain).implies(lessThan(bound.minus(1), access.subscripts[d])),
+    );
+  const least = [...ranges.flatMap(({ lower }) => lower), Affine.zero].find(isLeast);
+  if (least === undefined || ranges.some(({ upper }) => upper.length === 0)) throw new UnboundedTemporary(array.name);
+  const extents = new Map(ranges.map(({ upper }) => upper[0].minus(least).plus(1)).map((span) => [span.key, span]));
+  const operands: Formula[] = [...extents.values()].map(affineFormula);
+  return { index: Affine.variable(subscript(d)).minus(least), extent: operands.length > 1 ? { kind: "max", operands } : operands[0] };
+}
