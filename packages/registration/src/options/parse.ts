@@ -1,0 +1,56 @@
+import { nearestName } from "../nearest.ts";
+import { pollyInternals } from "./polly-internals.ts";
+import { type OptionEntry, type Options, optionTable } from "./table.ts";
+
+/** An unknown option or a bad value. The message is for the user. */
+export class OptionError extends Error {}
+
+export interface ParsedOptions {
+  readonly options: Options;
+  /** One line for each option that was accepted but changes nothing. */
+  readonly notices: readonly string[];
+}
+
+const entries: ReadonlyMap<string, OptionEntry<unknown>> = new Map(Object.entries(optionTable));
+
+/** Whether the word is meant for Hedron and not for the compiler. It may still be misspelt. */
+export function isOption(word: string): boolean {
+  return /^--?(polly($|[-=])|hedron-)/.test(word);
+}
+
+/** Reads words of the form `-name` or `-name=value`, with one dash or two. Throws `OptionError`. */
+export function parseOptions(words: readonly string[]): ParsedOptions {
+  const values = new Map([...entries].map(([name, { initial }]) => [name, initial]));
+  const notices = new Map<string, string | undefined>();
+  for (const word of words) {
+    const [, name, written] = /^--?([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const entry = entries.get(name);
+    if (entry === undefined) {
+      if (!name?.startsWith("polly-") || !pollyInternals.includes(name.slice("polly-".length)))
+        throw unknown(word, name);
+      notices.set(name, "it concerns the internals of Polly");
+      continue;
+    }
+    const value = readValue(name, entry, written);
+    values.set(name, entry.kind.append ? entry.kind.append(values.get(name) ?? [], value) : value);
+    notices.set(name, entry.notice?.(value));
+  }
+  return {
+    options: Object.fromEntries(values) as Options,
+    notices: [...notices].flatMap(([name, why]) => (why ? [`-${name} has no effect: ${why}`] : [])),
+  };
+}
+
+function readValue(name: string, { kind }: OptionEntry<unknown>, written: string | undefined): NonNullable<unknown> {
+  if (written === undefined && kind.placeholder !== "") {
+    throw new OptionError(`-${name} needs a value: -${name}=${kind.placeholder}`);
+  }
+  const result = kind.schema.safeParse(written ?? "true");
+  if (!result.success) throw new OptionError(`-${name} takes ${kind.expected}, not '${written}'`);
+  return result.data;
+}
+
+function unknown(word: string, name: string | undefined): OptionError {
+  const nearest = nearestName(name ?? word, entries.keys());
+  return new OptionError(`unknown option '${word}'${nearest ? `; did you mean '-${nearest}'?` : ""}`);
+}

@@ -1,0 +1,152 @@
+/** Every option, by its name without the leading dash. `docs/options.md` is generated from this table. */
+import { cacheSizes, count, oneOf, onOff, paths, patterns, size, sizes, text, type ValueKind } from "./kinds.ts";
+
+export interface OptionEntry<Value> {
+  readonly kind: ValueKind<NonNullable<Value>>;
+  readonly initial: Value;
+  readonly description: string;
+  /** Why this value changes nothing, if it does not. */
+  notice?(value: NonNullable<Value>): string | undefined;
+}
+
+function option<Value extends NonNullable<unknown>>(
+  kind: ValueKind<Value>,
+  initial: NoInfer<Value>,
+  description: string,
+  notice?: (value: Value) => string | undefined,
+): OptionEntry<Value> {
+  return { kind, initial, description, notice };
+}
+
+function unset<Value extends NonNullable<unknown>>(
+  kind: ValueKind<Value>,
+  description: string,
+): OptionEntry<Value | undefined> {
+  return { kind, initial: undefined, description };
+}
+
+/** An option of Polly's that is checked and accepted, with a notice. */
+function ignored<Value extends NonNullable<unknown>>(
+  kind: ValueKind<Value>,
+  why: string,
+): OptionEntry<Value | undefined> {
+  return { kind, initial: undefined, description: `No effect: ${why}.`, notice: () => why };
+}
+
+export const optionTable = {
+  // Where and whether to run
+  polly: option(onOff, true, "Loading the plugin turns it on; `-polly=false` turns it off again."),
+  "polly-position": option(
+    oneOf("early", "before-vectorizer"),
+    "before-vectorizer",
+    "Runs at the start of the pipeline, before inlining, or at vectorizer-start.",
+  ),
+  "polly-run-inliner": option(onOff, false, "At the early position, runs LLVM's inliner first."),
+  "polly-only-func": option(patterns, [], "Optimizes only the functions whose names match."),
+  "polly-ignore-func": option(patterns, [], "Leaves out the functions whose names match."),
+  "polly-process-unprofitable": option(
+    onOff,
+    false,
+    "No cost model and no size test: every modelled nest is regenerated.",
+  ),
+  "polly-only-scop-detection": option(onOff, false, "Stops after detection."),
+  "polly-code-generation": option(
+    oneOf("full", "ast", "none"),
+    "full",
+    "Generates code, stops after the loop AST, or stops after scheduling.",
+  ),
+  "polly-target": option(oneOf("cpu", "gpu", "hybrid"), "cpu", "Only the CPU is a target.", (target) =>
+    target === "cpu" ? undefined : "there is no GPU target yet, so the code is compiled for the CPU",
+  ),
+
+  // The model
+  "polly-ignore-aliasing": option(onOff, false, "Takes different arrays to be disjoint, without a test. Unsafe."),
+  "polly-use-runtime-alias-checks": option(onOff, true, "If off, declines nests that need a run-time overlap test."),
+  "polly-enable-simplify": option(onOff, true, "Runs `polly-simplify`."),
+  "polly-enable-optree": option(onOff, true, "Runs `polly-optree`."),
+  "polly-enable-delicm": option(onOff, true, "Runs `polly-delicm`."),
+  "polly-enable-mse": option(onOff, false, "Runs `polly-mse`."),
+  "polly-run-dce": option(onOff, false, "Runs `polly-dce`."),
+  "polly-enable-prune-unprofitable": option(onOff, true, "Runs `polly-prune-unprofitable`."),
+  "polly-dependences-computeout": unset(count, "Polly's name for `-hedron-budget`."),
+
+  // The schedule
+  "polly-optimizer": option(
+    oneOf("none", "isl"),
+    "isl",
+    "`none` keeps the original order; `isl` is Hedron's scheduler.",
+  ),
+  "polly-tiling": option(onOff, true, "Tiles for the caches."),
+  "polly-default-tile-size": unset(size, "The size of a cache tile in each dimension, instead of the model's choice."),
+  "polly-tile-sizes": option(sizes, [], "The sizes of a cache tile, outermost dimension first."),
+  "polly-register-tiling": option(onOff, true, "Unrolls and jams, to hold values in registers."),
+  "polly-loopfusion-greedy": option(onOff, false, "Fuses loops wherever that is legal."),
+  "polly-opt-fusion": unset(oneOf("min", "max"), "Fuses as little, or as much, as is legal."),
+  "polly-vectorizer": option(
+    oneOf("none", "stripmine", "polly"),
+    "stripmine",
+    "`none` emits scalar code, which LLVM may vectorize; the other two emit vector code.",
+  ),
+
+  // Threads
+  "polly-parallel": option(onOff, false, "Runs independent loops on OpenMP threads where that pays."),
+  "polly-parallel-force": option(onOff, false, "With `-polly-parallel`, uses threads whatever the size."),
+  "polly-num-threads": option(count, 0, "The number of threads; 0 leaves it to the OpenMP runtime."),
+  "polly-omp-backend": option(
+    oneOf("GNU", "LLVM"),
+    "GNU",
+    "Both runtimes are called through the GNU interface.",
+    (name) => (name === "GNU" ? undefined : "threads start through the GNU interface, which libomp provides too"),
+  ),
+  "polly-scheduling": option(
+    oneOf("static", "dynamic", "guided", "runtime"),
+    "runtime",
+    "Gives threads equal shares (`static`) or work on demand (`dynamic`, `guided`); `runtime` lets the model choose.",
+  ),
+
+  // Files and pictures
+  "polly-import": option(onOff, false, "Runs `polly-import-jscop`; an imported schedule is used as it is."),
+  "polly-export": option(onOff, false, "Runs `polly-export-jscop` after scheduling."),
+  "polly-import-jscop-dir": option(text("DIR"), ".", "Where JSCoP files are read and written."),
+  "polly-import-jscop-postfix": option(text("TEXT"), "", "Import reads `NAME.jscop.TEXT`."),
+  "polly-dump-before": option(onOff, false, "Writes each function that Hedron sees to `MODULE-FUNCTION-before.ll`."),
+  "polly-dump-after": option(onOff, false, "Writes each function that Hedron saw to `MODULE-FUNCTION-after.ll`."),
+  "polly-dump-before-file": option(paths, [], "The same, with the stem of FILE in place of `MODULE` and no `-before`."),
+  "polly-dump-after-file": option(paths, [], "The same, with the stem of FILE in place of `MODULE` and no `-after`."),
+  "polly-dot": option(onOff, false, "Runs `polly-scop-printer`."),
+  "polly-dot-only": option(onOff, false, "Runs `polly-scop-only-printer`."),
+  "polly-show": option(onOff, false, "Runs `polly-scop-viewer`."),
+  "polly-show-only": option(onOff, false, "Runs `polly-scop-only-viewer`."),
+  "polly-view-cfg": option(onOff, false, "Runs `polly-scop-viewer` after code generation."),
+
+  // Hedron's own
+  "hedron-strict": option(onOff, false, "A fault in Hedron fails the compile instead of declining the nest."),
+  "hedron-trace": option(
+    onOff,
+    false,
+    "At exit the program prints `hedron: FILE:LINE new=N fallback=M` for each transformed nest.",
+  ),
+  "hedron-caches": unset(cacheSizes, "The sizes of the data caches, instead of those in the table of CPUs."),
+  "hedron-bisect": unset(count, "Transforms only the first N regions of each module that would be transformed."),
+  "hedron-budget": unset(count, "The steps that one region may take; 0 means no limit."),
+  "hedron-timeout": option(size, 300, "The seconds to wait for an answer from Node before taking it to be hung."),
+  "hedron-load": option(paths, [], "Loads a plugin of your own: a TypeScript or JavaScript module."),
+  "hedron-passes": unset(text("PASSES"), "The scop passes to run in place of the default ones."),
+
+  // Polly's, with nothing to switch in Hedron
+  "polly-2nd-level-tiling": ignored(onOff, "the machine model chooses the levels of tiling"),
+  "polly-pattern-matching-based-opts": ignored(onOff, "no nest is optimized by matching a pattern"),
+  "polly-prevect-width": ignored(size, "the vector width is the target's"),
+  "polly-scheduling-chunksize": ignored(count, "threads take whole tiles"),
+  "polly-invariant-load-hoisting": ignored(onOff, "invariant loads are always hoisted"),
+  "polly-allow-nonaffine": ignored(onOff, "non-affine reads are always modelled, and non-affine writes never"),
+  "polly-allow-nonaffine-branches": ignored(onOff, "branches on data are always modelled"),
+  "polly-allow-nonaffine-loops": ignored(onOff, "a loop with non-affine bounds always ends a region"),
+  "polly-detect-keep-going": ignored(onOff, "every declined nest is reported, with its first obstacle"),
+  "polly-ast-use-context": ignored(onOff, "the context always simplifies the loops"),
+  "polly-detect-profitability-min-per-loop-insts": ignored(count, "the machine model judges each nest"),
+};
+
+export type OptionName = keyof typeof optionTable;
+
+export type Options = { readonly [Name in OptionName]: (typeof optionTable)[Name]["initial"] };
