@@ -229,6 +229,14 @@ export class Affine {
     return 0n;
   }
 
+  /** This expression without the term of a variable outside floors, or of the atom with this key. */
+  without(name: Variable): Affine {
+    return new Affine(
+      this.terms.filter((term) => term.atom.key !== name),
+      this.constant,
+    );
+  }
+
   /** The variables that occur, also inside floors, each once. */
   variables(): Variable[] {
     const names = this.terms.flatMap(({ atom }) => (atom.kind === "floor" ? atom.numerator.variables() : atom.name));

@@ -10,17 +10,12 @@ export {
   lessThan,
   negations,
 } from "./constraint.ts";
+export { nonNegativeForms } from "./farkas.ts";
 export { IntegerSet } from "./integer-set.ts";
 export { abs, ceilDiv, floorDiv, gcd, lcm } from "./integers.ts";
 export { type HermiteForm, hermiteNormalForm, type Matrix, nullSpace, rank } from "./matrix.ts";
+export { parseAffine, parseConditions } from "./notation/formula-parser.ts";
+export { NotationError } from "./notation/tokens.ts";
 export type { Optimum } from "./optimum.ts";
-export {
-  nonNegativeForms,
-  type OptimumPiece,
-  type ParametricOptimum,
-  parametricMaximum,
-  parametricMinimum,
-  parseAffine,
-  parseConditions,
-} from "./pending.ts";
+export { type OptimumPiece, type ParametricOptimum, parametricMaximum, parametricMinimum } from "./parametric.ts";
 export { Polyhedron } from "./polyhedron.ts";
