@@ -1,0 +1,70 @@
+/** Builds one program in several ways, so that they can be compared. */
+import { extname } from "node:path";
+import { runtimeLibraries } from "../driver/arguments.ts";
+import { type Driver, hedronInvocation, type Invocation } from "../driver/invocation.ts";
+import { capture, describeEnding } from "../processes.ts";
+import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
+import { UserError } from "../user-error.ts";
+import { parseRemarks, type Remark, remarkFlags } from "./reports.ts";
+
+export type Optimizer = "plain" | "polly" | "hedron";
+
+export interface BuildRequest {
+  readonly toolchain: Toolchain;
+  readonly optimizer: Optimizer;
+  readonly sources: readonly string[];
+  /** The compiler's flags. They follow the sources, so they may name libraries. */
+  readonly flags: readonly string[];
+  /** The optimizer's options. `HEDRON_OPTIONS` is not consulted. */
+  readonly options?: readonly string[];
+  readonly output: string;
+  readonly timeoutSeconds?: number;
+}
+
+export interface Build {
+  readonly path: string;
+  readonly compileSeconds: number;
+  readonly remarks: readonly Remark[];
+}
+
+/** The compiler failed or ran out of time. */
+export class BuildFailure extends UserError {}
+
+export async function buildProgram(request: BuildRequest): Promise<Build> {
+  const { optimizer, sources, flags, output, timeoutSeconds } = request;
+  const args = [...sources, ...flags, "-o", output];
+  const { program, before, after, env } = await invocationFor(request, args);
+  const result = await capture(program, [...before, ...args, ...after], { env, timeoutSeconds });
+  if (result.status !== 0) {
+    const diagnostics = result.stderr.replace(/^.*remark: .*\n(?: .*\n)*/gm, "");
+    throw new BuildFailure(
+      `the ${optimizer} build of ${sources.join(" ")} ${describeEnding(result)}\n${diagnostics}`.trim(),
+    );
+  }
+  return { path: output, compileSeconds: result.seconds, remarks: parseRemarks(result.stderr) };
+}
+
+async function invocationFor(request: BuildRequest, args: readonly string[]): Promise<Invocation> {
+  const { toolchain, optimizer, sources, options = [] } = request;
+  const driver = driverFor(sources);
+  const plain = { program: requireTool(toolchain, driver), before: [], after: [], env: { HEDRON_OPTIONS: "" } };
+  switch (optimizer) {
+    case "plain":
+      return plain;
+    case "polly": {
+      const pollyOptions = ["-polly", ...options.filter((option) => /^--?polly-/.test(option))];
+      const before = pollyOptions.flatMap((option) => ["-mllvm", option]);
+      return { ...plain, before, after: runtimeLibraries(args, options) };
+    }
+    case "hedron": {
+      const invocation = await hedronInvocation(toolchain, driver, args, options);
+      return { ...invocation, before: [...invocation.before, ...remarkFlags] };
+    }
+  }
+}
+
+function driverFor(sources: readonly string[]): Driver {
+  const hasExtension = (pattern: RegExp): boolean => sources.some((source) => pattern.test(extname(source)));
+  if (hasExtension(/^\.f(\d\d)?$/i)) return "flang";
+  return hasExtension(/^\.(cc|cpp|cxx|c\+\+|C)$/) ? "clang++" : "clang";
+}
