@@ -1,0 +1,79 @@
+/** Writes nests as a C program that prints one line, a hash of all its arrays, for each call of each nest. */
+import { fileURLToPath } from "node:url";
+import type { Nest } from "./nest.ts";
+import { StatementPrinter } from "./print-statements.ts";
+import { type ArrayStorage, type Storage, storageOf } from "./storage.ts";
+import { scalarsOf, sizeNames } from "./syntax.ts";
+
+/** Holds the header that the programs include, and the cases that are kept as tests. */
+export const generatedFolder: string = fileURLToPath(new URL("../programs/generated", import.meta.url));
+export const runtimeHeader = "fuzz-runtime.h";
+
+export interface Program {
+  readonly text: string;
+  /** The name of the nest that a line belongs to. */
+  nestAt(line: number): string | undefined;
+}
+
+export function printProgram(nests: readonly Nest[], comment: readonly string[] = []): Program {
+  const heading = [...comment.map((line) => `// ${line}`), `#include "${runtimeHeader}"`];
+  const lines: { text: string; nest?: string }[] = heading.map((text) => ({ text }));
+  for (const nest of nests) {
+    const storage = storageOf(nest);
+    lines.push(
+      ...["", ...printFunction(nest, storage), "", ...printTest(nest, storage)].map((text) => ({
+        text,
+        nest: nest.name,
+      })),
+    );
+  }
+  const main = ["", "int main(void)", "{", ...nests.map(({ name }) => `    test_${name}();`), "    return 0;", "}", ""];
+  return { text: [...lines.map(({ text }) => text), ...main].join("\n"), nestAt: (line) => lines[line - 1]?.nest };
+}
+
+function printFunction(nest: Nest, storage: Storage): string[] {
+  const { name, body, arithmetic, isRestrict } = nest;
+  const lengths = storage.arrays.flatMap(({ extents }) => extents.filter(({ isArgument }) => isArgument));
+  const liveOuts = liveOutsOf(nest);
+  const parameters = [
+    ...[...sizeNames, ...lengths.map(({ text }) => text)].map((size) => `${storage.counterType} ${size}`),
+    ...storage.arrays.map((array) => declareArray(array, isRestrict ? "restrict" : "")),
+    ...(liveOuts.length > 0 ? [`${arithmetic} *results`] : []),
+  ];
+  return [
+    "__attribute__((noinline))",
+    `void ${name}(${parameters.join(", ")})`,
+    "{",
+    ...scalarsOf(body).map((scalar) => `    ${arithmetic} ${scalar} = 1;`),
+    ...new StatementPrinter(arithmetic, storage).block(body),
+    ...liveOuts.map((scalar, at) => `    results[${at}] = ${scalar};`),
+    "}",
+  ];
+}
+
+function declareArray({ name, element, layout, extents }: ArrayStorage, qualifier: string): string {
+  if (layout === "flat") return `${element} *${qualifier}${qualifier && " "}${name}`;
+  return `${element} ${name}[${qualifier}]${extents.map(({ text }) => `[${text}]`).join("")}`;
+}
+
+function printTest(nest: Nest, { arrays }: Storage): string[] {
+  const { name, arithmetic, isRestrict } = nest;
+  const liveOuts = liveOutsOf(nest);
+  const calls = nest.calls.flatMap(({ sizes, placement }, call) => {
+    const lengths = arrays.flatMap(({ extents }) => extents.filter(({ isArgument }) => isArgument));
+    const values = [...sizeNames.map((size) => sizes[size]), ...lengths.map(({ valueInCall }) => valueInCall[call])];
+    const buffers = arrays.map(({ element, cellsInCall }) => `ARRAY(${element}, ${cellsInCall[call]})`);
+    if (liveOuts.length > 0) buffers.push(`ARRAY(${arithmetic}, ${liveOuts.length})`);
+    const isShared = placement === "overlapping" && !isRestrict;
+    return [
+      `    begin_call(${isShared ? "OVERLAPPING" : placement === "guard_before" ? "GUARD_BEFORE" : "GUARD_AFTER"}, ${Math.max(...arrays.map(({ cellsInCall }) => cellsInCall[call]), liveOuts.length)});`,
+      `    ${name}(${[...values, ...buffers].join(", ")});`,
+      `    end_call("${name} ${sizeNames.map((size) => `${size}=${sizes[size]}`).join(" ")} ${placement}");`,
+    ];
+  });
+  return [`DRIVER void test_${name}(void)`, "{", ...calls, "}"];
+}
+
+function liveOutsOf({ body, liveOuts }: Nest): string[] {
+  return scalarsOf(body).filter((scalar) => liveOuts.includes(scalar));
+}

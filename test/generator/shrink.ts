@@ -1,0 +1,145 @@
+/** Makes a failing nest smaller while it keeps failing. Arrays are sized afresh for each candidate, so all are valid. */
+import { type Affine, substitute } from "./affine.ts";
+import type { Nest } from "./nest.ts";
+import { arraysOf, type Cell, type Condition, type Expression, type Statement } from "./syntax.ts";
+
+type Simplifier = (nest: Nest) => Nest[];
+
+/** The steps that save the most come first. */
+const simplifiers: readonly Simplifier[] = [
+  (nest) => (nest.calls.length > 1 ? halves(nest.calls).map((calls) => ({ ...nest, calls })) : []),
+  (nest) => simplerBodies(nest.body, simplerStructure).map((body) => ({ ...nest, body })),
+  (nest) => simplerBodies(nest.body, simplerValue).map((body) => ({ ...nest, body })),
+  plainerDeclarations,
+  smallerSizes,
+];
+
+export async function shrink(
+  start: Nest,
+  stillFails: (nest: Nest) => Promise<boolean>,
+  mostAttempts: number,
+): Promise<Nest> {
+  let [best, attempts] = [start, 0];
+  for (const simplify of simplifiers) {
+    // After a success the candidates before it are taken to fail as they did, which keeps the search linear.
+    for (let position = 0; attempts < mostAttempts; attempts++) {
+      const candidate = simplify(best).filter(({ body }) => arraysOf(body).size > 0)[position];
+      if (candidate === undefined) break;
+      if (!(await stillFails(candidate))) position++;
+      else [best, position] = [candidate, simplify === simplifiers[0] ? 0 : position];
+    }
+  }
+  return best;
+}
+
+function halves<T>(items: readonly T[]): T[][] {
+  const middle = Math.floor(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}
+
+/** Every body that results from replacing one statement, at any depth, by one of its `replacements`. */
+function simplerBodies(
+  body: readonly Statement[],
+  replacements: (statement: Statement) => (readonly Statement[])[],
+): Statement[][] {
+  const withSimplerChild = (statement: Statement): Statement[] => {
+    if (statement.kind === "assignment") return [];
+    const inBody = simplerBodies(statement.body, replacements).map((inner) => ({ ...statement, body: inner }));
+    if (statement.kind === "loop") return inBody;
+    return [
+      ...inBody,
+      ...simplerBodies(statement.otherwise, replacements).map((otherwise) => ({ ...statement, otherwise })),
+    ];
+  };
+  return body.flatMap((statement, at) =>
+    [...replacements(statement), ...withSimplerChild(statement).map((changed) => [changed])].map((replacement) =>
+      body.toSpliced(at, 1, ...replacement),
+    ),
+  );
+}
+
+function simplerStructure(statement: Statement): (readonly Statement[])[] {
+  if (statement.kind === "assignment") return [[]];
+  if (statement.kind === "branch") return [[], statement.body];
+  const { counter, lower, step, body } = statement;
+  const firstIteration = body.map((inner) => mapStatement(inner, (value) => substitute(value, counter, lower)));
+  return [[], firstIteration, ...(step === 1 ? [] : [[{ ...statement, step: 1 }]])];
+}
+
+function simplerValue(statement: Statement): Statement[][] {
+  return statement.kind === "assignment"
+    ? subexpressions(statement.value).map((value) => [{ ...statement, value }])
+    : [];
+}
+
+/** The expression with one operation replaced by one of its operands. */
+function subexpressions(expression: Expression): Expression[] {
+  if (expression.kind === "root") return [expression.operand];
+  if (expression.kind !== "binary") return [];
+  return [
+    expression.left,
+    expression.right,
+    ...subexpressions(expression.left).map((left) => ({ ...expression, left })),
+    ...subexpressions(expression.right).map((right) => ({ ...expression, right })),
+  ];
+}
+
+function plainerDeclarations(nest: Nest): Nest[] {
+  const plainStyle = { element: nest.arithmetic, layout: "fixed", hasLeadingDimensions: false } as const;
+  const changes: Partial<Nest>[] = [
+    { liveOuts: [] },
+    { counterType: "long" },
+    { styles: Object.fromEntries(Object.keys(nest.styles).map((array) => [array, plainStyle])) },
+  ];
+  return changes
+    .map((change) => ({ ...nest, ...change }))
+    .filter((changed) => JSON.stringify(changed) !== JSON.stringify(nest));
+}
+
+function smallerSizes(nest: Nest): Nest[] {
+  return nest.calls.flatMap((call, at) =>
+    Object.entries(call.sizes)
+      .filter(([, size]) => size > 2)
+      .map(([name, size]) => ({
+        ...nest,
+        calls: nest.calls.with(at, { ...call, sizes: { ...call.sizes, [name]: size >> 1 } }),
+      })),
+  );
+}
+
+function mapStatement(statement: Statement, change: (value: Affine) => Affine): Statement {
+  const inCell = (cell: Cell): Cell => ({ ...cell, subscripts: cell.subscripts.map(change) });
+  const inExpression = (expression: Expression): Expression => {
+    if (expression.kind === "cell") return inCell(expression);
+    if (expression.kind === "index") return { ...expression, value: change(expression.value) };
+    if (expression.kind === "root") return { ...expression, operand: inExpression(expression.operand) };
+    if (expression.kind !== "binary") return expression;
+    return { ...expression, left: inExpression(expression.left), right: inExpression(expression.right) };
+  };
+  const inCondition = (condition: Condition): Condition => {
+    if (condition.kind === "affine") return { ...condition, difference: change(condition.difference) };
+    if (condition.kind === "multiple") return { ...condition, value: change(condition.value) };
+    return { ...condition, left: inExpression(condition.left), right: inExpression(condition.right) };
+  };
+  const inBody = (body: readonly Statement[]): Statement[] => body.map((inner) => mapStatement(inner, change));
+  switch (statement.kind) {
+    case "assignment": {
+      const { target, value } = statement;
+      return { ...statement, target: target.kind === "cell" ? inCell(target) : target, value: inExpression(value) };
+    }
+    case "loop":
+      return {
+        ...statement,
+        lower: change(statement.lower),
+        upper: change(statement.upper),
+        body: inBody(statement.body),
+      };
+    case "branch":
+      return {
+        ...statement,
+        condition: inCondition(statement.condition),
+        body: inBody(statement.body),
+        otherwise: inBody(statement.otherwise),
+      };
+  }
+}

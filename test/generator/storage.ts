@@ -1,0 +1,104 @@
+/** Gives each array of a nest a shape that holds everything its calls touch, and little more. */
+import { affine, offset, printAffine } from "./affine.ts";
+import type { ArrayStyle, Call, CounterType, Nest } from "./nest.ts";
+import { type Interval, reachOf } from "./reach.ts";
+import { arraysOf, sizeNames } from "./syntax.ts";
+
+/** The length of a dimension other than the first. */
+export interface Extent {
+  /** In C. */
+  readonly text: string;
+  /** Whether `text` names an argument of its own. */
+  readonly isArgument: boolean;
+  readonly valueInCall: readonly number[];
+}
+
+export interface ArrayStorage extends ArrayStyle {
+  readonly name: string;
+  /** Added to each subscript, so that none is negative. */
+  readonly shifts: readonly number[];
+  readonly extents: readonly Extent[];
+  readonly cellsInCall: readonly number[];
+}
+
+export interface Storage {
+  readonly counterType: CounterType;
+  readonly arrays: readonly ArrayStorage[];
+}
+
+const signedType: Record<CounterType, CounterType> = { int: "int", long: "long", unsigned: "int", size_t: "long" };
+const mostSpareCells = 4;
+
+export function storageOf({ body, calls, styles, counterType }: Nest): Storage {
+  const reaches = calls.map(({ sizes }) => reachOf(body, sizes));
+  const needsSign = reaches.some(({ needsSignedCounters }) => needsSignedCounters);
+  return {
+    counterType: needsSign ? signedType[counterType] : counterType,
+    arrays: [...arraysOf(body).keys()].map((name) =>
+      arrayStorage(
+        name,
+        styles[name],
+        calls,
+        reaches.map(({ subscripts }) => subscripts.get(name) ?? []),
+      ),
+    ),
+  };
+}
+
+function arrayStorage(
+  name: string,
+  style: ArrayStyle,
+  calls: readonly Call[],
+  reachInCall: readonly (readonly Interval[])[],
+): ArrayStorage {
+  const shifts = reachInCall[0].map((_, dimension) =>
+    Math.max(0, ...reachInCall.map((reach) => -reach[dimension].least)),
+  );
+  const neededInCall = reachInCall.map((reach) =>
+    reach.map(({ greatest }, dimension) => Math.max(0, greatest + shifts[dimension] + 1)),
+  );
+  const extents = shifts.slice(1).map((_, at) =>
+    extentOf(
+      `${name}_length${at + 1}`,
+      style,
+      calls,
+      neededInCall.map((needed) => needed[at + 1]),
+    ),
+  );
+  const cellsInCall = neededInCall.map(([rows, ...inner], call) => {
+    const lastCell = inner.reduce(
+      (position, needed, at) => position * extents[at].valueInCall[call] + needed - 1,
+      rows - 1,
+    );
+    return rows === 0 ? 0 : lastCell + 1;
+  });
+  return { ...style, name, shifts, extents, cellsInCall };
+}
+
+function extentOf(
+  argument: string,
+  style: ArrayStyle,
+  calls: readonly Call[],
+  neededInCall: readonly number[],
+): Extent {
+  if (style.layout === "fixed") {
+    const length = Math.max(1, ...neededInCall);
+    return { text: String(length), isArgument: false, valueInCall: calls.map(() => length) };
+  }
+  // C wants the length of a variable-length array to be positive, even if nothing is touched.
+  const lengths = neededInCall.map((needed) =>
+    style.layout === "flat" && needed === 0 ? -Infinity : Math.max(needed, 1),
+  );
+  const [best] = sizeNames
+    .map((size) => ({ size, spare: Math.max(0, ...calls.map(({ sizes }, call) => lengths[call] - sizes[size])) }))
+    .sort((a, b) => a.spare - b.spare);
+  if (!style.hasLeadingDimensions && best.spare <= mostSpareCells) {
+    const valueInCall = calls.map(({ sizes }) => sizes[best.size] + best.spare);
+    return { text: printAffine(offset(affine(best.size), best.spare)), isArgument: false, valueInCall };
+  }
+  const valueInCall = calls.map(({ placement }, call) => {
+    const isShort = placement === "short_rows" && style.layout === "flat";
+    return Math.max(1, neededInCall[call] + (isShort ? -2 : call % 3));
+  });
+  return { text: argument, isArgument: true, valueInCall };
+}

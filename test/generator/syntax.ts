@@ -1,0 +1,139 @@
+/** The loops and statements of a generated nest, with short ways to build and to walk them. */
+import { type Affine, affine } from "./affine.ts";
+
+export interface Cell {
+  readonly kind: "cell";
+  readonly array: string;
+  readonly subscripts: readonly Affine[];
+}
+
+export interface Scalar {
+  readonly kind: "scalar";
+  readonly name: string;
+}
+
+/** Every operation is defined for all operands, in floating-point and in unsigned arithmetic. */
+export type BinaryOperator = "add" | "subtract" | "multiply" | "divide" | "min" | "max";
+
+export type Expression =
+  | Cell
+  | Scalar
+  /** `eighths / 8` in floating point, `eighths` itself in integers. */
+  | { readonly kind: "constant"; readonly eighths: number }
+  | { readonly kind: "index"; readonly value: Affine }
+  | { readonly kind: "root"; readonly operand: Expression }
+  | {
+      readonly kind: "binary";
+      readonly operator: BinaryOperator;
+      readonly left: Expression;
+      readonly right: Expression;
+    };
+
+export type Condition =
+  /** `difference ⋈ 0` */
+  | { readonly kind: "affine"; readonly difference: Affine; readonly relation: "<" | ">=" | "==" | "!=" }
+  | { readonly kind: "multiple"; readonly value: Affine; readonly modulus: number }
+  | { readonly kind: "less"; readonly left: Expression; readonly right: Expression };
+
+/** Visits lower ≤ counter < upper: upwards from `lower`, or with a negative step downwards from `upper - 1`. */
+export interface Loop {
+  readonly kind: "loop";
+  readonly counter: string;
+  readonly lower: Affine;
+  readonly upper: Affine;
+  readonly step: number;
+  readonly body: readonly Statement[];
+}
+
+export interface Branch {
+  readonly kind: "branch";
+  readonly condition: Condition;
+  readonly body: readonly Statement[];
+  readonly otherwise: readonly Statement[];
+}
+
+export interface Assignment {
+  readonly kind: "assignment";
+  readonly target: Cell | Scalar;
+  readonly value: Expression;
+}
+
+export type Statement = Loop | Branch | Assignment;
+
+export const sizeNames: readonly string[] = ["n", "m", "p"];
+
+export const cell = (array: string, ...subscripts: string[]): Cell => ({
+  kind: "cell",
+  array,
+  subscripts: subscripts.map(affine),
+});
+export const scalar = (name: string): Scalar => ({ kind: "scalar", name });
+export const constant = (eighths: number): Expression => ({ kind: "constant", eighths });
+export const root = (operand: Expression): Expression => ({ kind: "root", operand });
+
+export function binary(operator: BinaryOperator, first: Expression, ...others: Expression[]): Expression {
+  return others.reduce((left, right) => ({ kind: "binary", operator, left, right }), first);
+}
+
+export function assign(target: Cell | Scalar, value: Expression): Assignment {
+  return { kind: "assignment", target, value };
+}
+
+/** `target = target ∘ value` */
+export function update(target: Cell | Scalar, operator: BinaryOperator, value: Expression): Assignment {
+  return assign(target, binary(operator, target, value));
+}
+
+export function loop(
+  counter: string,
+  lower: string,
+  upper: string,
+  body: readonly Statement[],
+  step: number = 1,
+): Loop {
+  return { kind: "loop", counter, lower: affine(lower), upper: affine(upper), step, body };
+}
+
+export function compare(difference: string, relation: "<" | ">=" | "==" | "!="): Condition {
+  return { kind: "affine", difference: affine(difference), relation };
+}
+
+export function branch(condition: Condition, body: readonly Statement[], otherwise: readonly Statement[] = []): Branch {
+  return { kind: "branch", condition, body, otherwise };
+}
+
+export function leavesOf(expression: Expression): Expression[] {
+  if (expression.kind === "root") return leavesOf(expression.operand);
+  return expression.kind === "binary" ? [expression.left, expression.right].flatMap(leavesOf) : [expression];
+}
+
+/** The cells, scalars and constants that a statement names itself, without those of its body. */
+export function ownLeaves(statement: Statement): Expression[] {
+  if (statement.kind === "assignment") return [statement.target, ...leavesOf(statement.value)];
+  if (statement.kind === "loop" || statement.condition.kind !== "less") return [];
+  return [statement.condition.left, statement.condition.right].flatMap(leavesOf);
+}
+
+export function childrenOf(statement: Statement): readonly Statement[] {
+  if (statement.kind === "assignment") return [];
+  return statement.kind === "loop" ? statement.body : [...statement.body, ...statement.otherwise];
+}
+
+export function allStatements(body: readonly Statement[]): Statement[] {
+  return body.flatMap((statement) => [statement, ...allStatements(childrenOf(statement))]);
+}
+
+/** The arrays in use, in alphabetical order, with their ranks. */
+export function arraysOf(body: readonly Statement[]): Map<string, number> {
+  const cells = allStatements(body)
+    .flatMap(ownLeaves)
+    .filter((leaf) => leaf.kind === "cell");
+  return new Map(cells.map(({ array, subscripts }): [string, number] => [array, subscripts.length]).sort());
+}
+
+export function scalarsOf(body: readonly Statement[]): string[] {
+  const scalars = allStatements(body)
+    .flatMap(ownLeaves)
+    .filter((leaf) => leaf.kind === "scalar");
+  return [...new Set(scalars.map(({ name }) => name))].sort();
+}

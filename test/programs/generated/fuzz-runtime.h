@@ -1,0 +1,106 @@
+/* Gives the arrays of a generated nest their memory and first values, and prints a hash of them after each call. */
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Code around the nests is left unoptimized: it hides the sizes, and Hedron spends no time on it. */
+#define DRIVER __attribute__((optnone, noinline)) static
+
+#define DEFINE_MIN_MAX(T)                                   \
+    static inline T min_##T(T a, T b) { return a < b ? a : b; } \
+    static inline T max_##T(T a, T b) { return a > b ? a : b; }
+DEFINE_MIN_MAX(double)
+DEFINE_MIN_MAX(float)
+DEFINE_MIN_MAX(uint32_t)
+DEFINE_MIN_MAX(uint64_t)
+
+enum placement { GUARD_AFTER, GUARD_BEFORE, OVERLAPPING };
+enum { MOST_BUFFERS = 16, MOST_SKEW = 32 };
+
+/* Cells of one type, between two inaccessible pages. */
+static struct buffer {
+    char *mapping, *cells;
+    size_t mapped, count, cell_size;
+    int is_float, users;
+} buffers[MOST_BUFFERS];
+static int buffer_count;
+static enum placement placement;
+static size_t longest_array;
+static uint64_t random_state;
+
+DRIVER void begin_call(enum placement chosen, size_t longest)
+{
+    placement = chosen;
+    longest_array = longest;
+    buffer_count = 0;
+    random_state = longest;
+}
+
+DRIVER void fill(const struct buffer *buffer)
+{
+    for (size_t i = 0; i < buffer->count; i++) {
+        random_state = random_state * 6364136223846793005u + 1442695040888963407u;
+        uint64_t bits = random_state ^ random_state >> 29;
+        double value = (double)(int64_t)bits / 0x1p63;
+        if (!buffer->is_float)
+            memcpy(buffer->cells + i * buffer->cell_size, &bits, buffer->cell_size);
+        else if (buffer->cell_size == sizeof(float))
+            ((float *)buffer->cells)[i] = (float)value;
+        else
+            ((double *)buffer->cells)[i] = value;
+    }
+}
+
+#define ARRAY(T, count) new_array(sizeof(T), (T)0.5 != 0, count)
+
+/* Only arrays of one type overlap, since C lets the compiler assume that others do not. */
+DRIVER void *new_array(size_t cell_size, int is_float, size_t count)
+{
+    if (placement == OVERLAPPING) {
+        for (struct buffer *shared = buffers; shared < buffers + buffer_count; shared++)
+            if (shared->cell_size == cell_size && shared->is_float == is_float)
+                return shared->cells + (++shared->users * (1 + longest_array % 5) % MOST_SKEW) * cell_size;
+        count = longest_array + MOST_SKEW;
+    }
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = count * cell_size;
+    size_t usable = (bytes + page - 1) / page * page, mapped = usable + 2 * page;
+    char *mapping = mmap(NULL, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED || mprotect(mapping + page, usable, PROT_READ | PROT_WRITE) != 0) {
+        perror("cannot map an array");
+        exit(1);
+    }
+    char *cells = mapping + page + (placement == GUARD_BEFORE ? 0 : usable - bytes);
+    buffers[buffer_count] = (struct buffer){mapping, cells, mapped, count, cell_size, is_float, 0};
+    fill(&buffers[buffer_count++]);
+    return cells;
+}
+
+/* Which NaN an operation gives is not defined, so all of them hash alike. */
+DRIVER uint64_t bits_of(const struct buffer *buffer, size_t i)
+{
+    uint64_t bits = 0;
+    if (buffer->is_float && (buffer->cell_size == sizeof(float) ? isnan(((float *)buffer->cells)[i])
+                                                                : isnan(((double *)buffer->cells)[i])))
+        return UINT64_MAX;
+    memcpy(&bits, buffer->cells + i * buffer->cell_size, buffer->cell_size);
+    return bits;
+}
+
+DRIVER void end_call(const char *label)
+{
+    printf("%s:", label);
+    for (const struct buffer *buffer = buffers; buffer < buffers + buffer_count; buffer++) {
+        uint64_t hash = 0;
+        for (size_t i = 0; i < buffer->count; i++) {
+            hash = (hash ^ bits_of(buffer, i)) * 0x9e3779b97f4a7c15u;
+            hash ^= hash >> 32;
+        }
+        printf(" %016llx", (unsigned long long)hash);
+        munmap(buffer->mapping, buffer->mapped);
+    }
+    printf("\n");
+}
