@@ -1,0 +1,134 @@
+/** Moves the symbols of a generated module into its host. */
+import { LoopInfo } from "../analysis/loops.ts";
+import { stringAttribute } from "../core/attributes.ts";
+import { specializedNode, subprogramOf } from "../core/debug-info.ts";
+import { asNode, type MetadataNode, metadataField, metadataTuple } from "../core/metadata.ts";
+import {
+  definedFunctions,
+  type GlobalVariable,
+  type IrFunction,
+  instructionsOf,
+  isDeclaration,
+  type Module,
+  symbolNamed,
+} from "../core/module.ts";
+import { isUnnamed, printName, quote, unquote } from "../core/names.ts";
+import { arrayType } from "../core/types.ts";
+import { textConstant, type Value } from "../core/values.ts";
+import { printValue } from "../text/module-printer.ts";
+import { generatedFunctionAttribute } from "./edits.ts";
+import { markOptimized } from "./loop-edits.ts";
+
+type ModuleSymbol = GlobalVariable | IrFunction;
+
+/** Attributes that say how code is to be compiled, as opposed to what it does. */
+const inheritedAttribute = /^(?:sanitize_|uwtable$|vscale_range$|ssp|noredzone$|null_pointer_is_valid$|nosanitize_)/;
+
+/**
+ * Empties `generated` into `host`. A declaration, or a `linkonce` or `weak` definition, gives way to the host's symbol
+ * of that name; appending arrays are joined; any other symbol is renamed if its name is taken. New functions are
+ * compiled like `caller`.
+ */
+export function linkInto(host: Module, generated: Module, caller?: IrFunction): void {
+  const symbols = [...generated.globals.values(), ...generated.functions.values()];
+  const bodies = definedFunctions(generated);
+  const merged = new Map<Value, Value>();
+  const renamed = new Map<string, string>();
+  for (const symbol of symbols) {
+    const existing = symbolNamed(host, symbol.name);
+    if (existing && isShared(symbol)) merged.set(symbol, existing);
+    else adopt(host, generated, symbol, renamed);
+  }
+  const relink = (value: Value): Value => {
+    if (value.kind === "constant-gep") return { ...value, operands: value.operands.map(relink) };
+    if (value.kind === "constant") return textConstant(value.type, renameSymbols(value.text, renamed));
+    return merged.get(value) ?? value;
+  };
+  for (const global of generated.globals.values()) {
+    global.initializer &&= relink(global.initializer);
+    const existing = merged.get(global);
+    if (existing?.kind === "global" && global.linkage === "appending") append(existing, global);
+  }
+  for (const fn of bodies) {
+    for (const instruction of instructionsOf(fn)) instruction.operands = instruction.operands.map(relink);
+    fn.attributes = fn.attributes.with(stringAttribute(generatedFunctionAttribute));
+    for (const loop of new LoopInfo(fn).all) markOptimized(loop);
+    if (caller && !merged.has(fn)) compileLike(fn, caller);
+  }
+  for (const [name, type] of generated.structs) if (!host.structs.has(name)) host.structs.set(name, type);
+  host.opaqueLines.push(...generated.opaqueLines.filter((line) => !host.opaqueLines.includes(line)));
+  generated.globals.clear();
+  generated.functions.clear();
+}
+
+function isShared(symbol: ModuleSymbol): boolean {
+  const isDefined = symbol.kind === "function" ? !isDeclaration(symbol) : symbol.initializer !== undefined;
+  return !isDefined || /^(?:linkonce|weak|common|appending)/.test(symbol.linkage);
+}
+
+function adopt(host: Module, generated: Module, symbol: ModuleSymbol, renamed: Map<string, string>): void {
+  const original = symbol.name;
+  const stem = isUnnamed(original) ? "hedron.unnamed" : original;
+  const isTaken = (name: string): boolean =>
+    symbolNamed(host, name) !== undefined || (symbolNamed(generated, name) ?? symbol) !== symbol;
+  symbol.name = stem;
+  for (let suffix = 1; isTaken(symbol.name); suffix++) symbol.name = `${stem}.${suffix}`;
+  if (symbol.name !== original) renamed.set(original, symbol.name);
+  symbol.parent = host;
+  if (symbol.kind === "function") host.functions.set(symbol.name, symbol);
+  else host.globals.set(symbol.name, symbol);
+}
+
+function renameSymbols(text: string, renamed: ReadonlyMap<string, string>): string {
+  return text.replace(/@?"[^"]*"|@[-\w$.]+/g, (token) => {
+    const name = token[0] === "@" && renamed.get(token[1] === '"' ? unquote(token.slice(1)) : token.slice(1));
+    return name ? `@${printName(name)}` : token;
+  });
+}
+
+function append(target: GlobalVariable, addition: GlobalVariable): void {
+  const [first, second] = [target.valueType, addition.valueType];
+  if (first.kind !== "array" || second.kind !== "array") throw new Error(`'@${target.name}' is not an array`);
+  const elements = [target, addition]
+    .map(({ initializer }) => (initializer ? printValue(initializer) : ""))
+    .filter((text) => text.startsWith("[") && text !== "[]")
+    .map((text) => text.slice(1, -1));
+  target.valueType = arrayType(first.element, first.length + second.length);
+  target.initializer = textConstant(target.valueType, `[${elements.join(", ")}]`);
+}
+
+function compileLike(fn: IrFunction, caller: IrFunction): void {
+  const inherited = caller.attributes.list.filter(
+    ({ name, isString }) => (isString || inheritedAttribute.test(name)) && !fn.attributes.has(name),
+  );
+  fn.attributes = fn.attributes.with(...inherited);
+  const subprogram = subprogramOf(caller);
+  if (subprogram && !subprogramOf(fn)) addLineTable(fn, subprogram);
+}
+
+/** Gives `fn` an artificial subprogram, and each instruction the line that its origin has in the caller. */
+function addLineTable(fn: IrFunction, caller: MetadataNode): void {
+  const file = metadataField(caller, "file");
+  const fields = {
+    name: quote(fn.name),
+    scope: file,
+    file,
+    line: metadataField(caller, "line"),
+    type: specializedNode("DISubroutineType", { types: metadataTuple([]) }),
+    flags: "DIFlagArtificial",
+    spFlags: "DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized",
+    unit: metadataField(caller, "unit"),
+  };
+  const scope = specializedNode("DISubprogram", fields, true);
+  fn.attachments.push(["dbg", scope]);
+  const locations = new Map<MetadataNode | undefined, MetadataNode>();
+  for (const instruction of instructionsOf(fn)) {
+    let source = instruction.origin?.metadata.get("dbg");
+    while (source && metadataField(source, "inlinedAt")) source = asNode(metadataField(source, "inlinedAt"));
+    const [line = "0", column] = ["line", "column"].map((label) => source && metadataField(source, label));
+    const location = locations.get(source) ?? specializedNode("DILocation", { line, column, scope });
+    locations.set(source, location);
+    instruction.metadata.set("dbg", location);
+    instruction.origin = undefined;
+  }
+}

@@ -1,0 +1,36 @@
+import type { Loop, LoopInfo } from "../analysis/loops.ts";
+import type { Instruction } from "../core/instructions.ts";
+import { loopProperty, withLoopProperties } from "../core/loop-metadata.ts";
+import { type Metadata, type MetadataNode, metadataTuple } from "../core/metadata.ts";
+import { terminatorOf } from "../core/module.ts";
+import { optimizedLoopProperty, type SetLoopMetadata } from "./edits.ts";
+
+const parallelProperty = "llvm.loop.parallel_accesses";
+
+function setProperties(loop: Loop, properties: readonly Metadata[], remove?: readonly string[]): void {
+  const id = withLoopProperties(loop.id, properties, remove);
+  for (const latch of loop.latches) terminatorOf(latch).metadata.set("llvm.loop", id);
+}
+
+export function markOptimized(loop: Loop): void {
+  setProperties(loop, [loopProperty(optimizedLoopProperty)]);
+}
+
+/** A group is a distinct empty tuple; an access in several groups lists them in a tuple. */
+function joinAccessGroup(access: Instruction, group: MetadataNode): void {
+  const current = access.metadata.get("llvm.access.group");
+  const others = current && (current.operands.length === 0 ? [current] : current.operands);
+  access.metadata.set("llvm.access.group", others ? metadataTuple([...others, group]) : group);
+}
+
+export function setLoopMetadata(loops: LoopInfo, edit: SetLoopMetadata): void {
+  const loop = loops.loopAt(edit.header);
+  if (!loop) throw new Error(`block '%${edit.header.name}' is not the header of a loop`);
+  const properties = [...edit.properties];
+  if (edit.parallelAccesses) {
+    const group = metadataTuple([], true);
+    for (const access of edit.parallelAccesses) joinAccessGroup(access, group);
+    properties.push(loopProperty(parallelProperty, ...(loop.properties().get(parallelProperty) ?? []), group));
+  }
+  setProperties(loop, properties, edit.remove);
+}

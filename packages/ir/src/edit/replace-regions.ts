@@ -1,0 +1,164 @@
+/**
+ * Puts a guarded kernel call beside each region:
+ *
+ *     start → guard ─ false → the region ─┐
+ *               └──── true ─→ results ────┴→ join → end
+ *
+ * All regions go through each step together, so that their order does not matter: blocks are split until starts and
+ * ends are edges, then come the joins, then the guards, and last the phis for live-outs.
+ */
+import { postOrderFrom, successors } from "../analysis/control-flow.ts";
+import { LoopInfo } from "../analysis/loops.ts";
+import { specializedNode, subprogramOf } from "../core/debug-info.ts";
+import { addIncoming, type Instruction } from "../core/instructions.ts";
+import type { MetadataNode } from "../core/metadata.ts";
+import { addBlock, type Block, type IrFunction, instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
+import { functionType, i1, ptr, sameType } from "../core/types.ts";
+import type { Value } from "../core/values.ts";
+import { Builder } from "./builder.ts";
+import type { ReplaceRegion } from "./edits.ts";
+import { linkInto } from "./link.ts";
+import { markOptimized } from "./loop-edits.ts";
+import { blockOfUse, SsaBuilder, SsaVariable } from "./ssa-builder.ts";
+import { derivedName, splitBlock, splitPredecessors } from "./surgery.ts";
+
+const falsifiedByCalls = ["memory", "nofree", "nosync", "nocallback", "speculatable"];
+
+interface Site {
+  readonly edit: ReplaceRegion;
+  /** The region starts on the edge from this terminator to `first`. */
+  entering: Instruction;
+  readonly first: Block;
+  /** The region ends on its edges into this block. */
+  readonly after: Block;
+  readonly members: ReadonlySet<Block>;
+}
+
+/** A value of the region, with what stands for it when the kernel ran. */
+interface LiveOut {
+  readonly variable: SsaVariable;
+  readonly members: ReadonlySet<Block>;
+}
+
+/** Throws if the edit contradicts itself. */
+export function checkReplacement(edit: ReplaceRegion): void {
+  const entry = edit.kernel.functions.get(edit.entry);
+  if (!entry) throw new Error(`the kernel module has no function '@${edit.entry}'`);
+  const expected = functionType(i1, [...edit.arguments.map(({ type }) => type), ...edit.liveOuts.map(() => ptr)]);
+  if (!sameType(entry.functionType, expected)) {
+    throw new Error(`kernel '@${edit.entry}' has type ${entry.functionType.text}, but is called as ${expected.text}`);
+  }
+  const missing = edit.end.kind === "edges" && phisOf(edit.end.to).find((phi) => !edit.liveOuts.includes(phi));
+  if (missing) throw new Error(`phi '%${missing.name}' at the end of the region is not among the live-outs`);
+}
+
+export function replaceRegions(fn: IrFunction, edits: readonly ReplaceRegion[]): void {
+  const sites = isolate(edits);
+  const loops = new LoopInfo(fn);
+  const locations = sites.map((site) => callLocation(fn, site, loops));
+  for (const loop of loops.all) {
+    if (sites.some(({ members }) => loop.blocks.every((block) => members.has(block)))) markOptimized(loop);
+  }
+  const joins = sites.map((site) => addJoin(site, sites, loops));
+  const liveOuts = new Map<Value, LiveOut>();
+  for (const [index, site] of sites.entries()) addGuard(site, joins[index], locations[index], liveOuts);
+  repairUses(fn, liveOuts);
+  if (edits.some((edit) => edit.addsCalls)) fn.attributes = fn.attributes.without(...falsifiedByCalls);
+}
+
+function isolate(edits: readonly ReplaceRegion[]): Site[] {
+  const terminators = edits.map(({ start }) => (start.kind === "edge" ? terminatorOf(start.from) : undefined));
+  const branchesTo = new Map<Instruction, Instruction>();
+  const branchTo = (instruction: Instruction): Instruction => {
+    const head = instruction.parent;
+    if (!branchesTo.has(instruction)) {
+      splitBlock(instruction);
+      branchesTo.set(instruction, terminatorOf(head));
+    }
+    return branchesTo.get(instruction) ?? terminatorOf(head);
+  };
+  const bounds = edits.map((edit, index) => {
+    const { start, end } = edit;
+    const entering =
+      start.kind === "before" ? branchTo(start.instruction) : (terminators[index] ?? terminatorOf(start.from));
+    const first = start.kind === "before" ? entering.blocks[0] : start.to;
+    return { edit, entering, first, after: end.kind === "before" ? branchTo(end.instruction).blocks[0] : end.to };
+  });
+  return bounds.map((site) => {
+    const inside = (block: Block): Block[] => successors(block).filter((next) => next !== site.after);
+    return { ...site, members: new Set(postOrderFrom(site.first, inside)) };
+  });
+}
+
+/** Where the region's first loop starts. A call in a function with debug information must have some location. */
+function callLocation(fn: IrFunction, { members }: Site, loops: LoopInfo): MetadataNode | undefined {
+  const scope = subprogramOf(fn);
+  if (!scope) return undefined;
+  const start = loops.all.find((loop) => members.has(loop.header))?.id?.operands[1];
+  if (start?.kind === "node" && start.tag === "DILocation") return start;
+  return specializedNode("DILocation", { line: "0", scope });
+}
+
+function addJoin({ members, after }: Site, sites: readonly Site[], loops: LoopInfo): Block {
+  const exiting = after.parent.blocks.filter((block) => members.has(block) && successors(block).includes(after));
+  if (exiting.length === 0) throw new Error(`the region does not reach its end, '%${after.name}'`);
+  // The join takes over as the latch of a loop around the region.
+  const latches = exiting.filter((block) => loops.isBackEdge(block, after) && loops.loopFor(block)?.header === after);
+  const join = splitPredecessors(after, exiting, "hedron.join", true);
+  for (const { metadata } of latches.map(terminatorOf)) {
+    const id = metadata.get("llvm.loop");
+    if (id) terminatorOf(join).metadata.set("llvm.loop", id);
+    metadata.delete("llvm.loop");
+  }
+  for (const next of sites) {
+    if (next.first === after && members.has(next.entering.parent)) next.entering = terminatorOf(join);
+  }
+  return join;
+}
+
+function addGuard(site: Site, join: Block, location: MetadataNode | undefined, liveOuts: Map<Value, LiveOut>): void {
+  const { edit, first, after, members } = site;
+  const fn = first.parent;
+  const entry = edit.kernel.functions.get(edit.entry) as IrFunction;
+  entry.linkage = "internal";
+  linkInto(fn.parent, edit.kernel, fn);
+
+  const guard = splitPredecessors(first, [site.entering.parent], "hedron.guard");
+  const results = addBlock(fn, "hedron.results", join);
+  guard.instructions.pop();
+  const builder = Builder.atEnd(guard);
+  builder.location = location;
+  const slots = edit.liveOuts.map(({ type }) => builder.alloca(type, { name: "hedron.out" }));
+  builder.condBr(builder.call(entry, [...edit.arguments, ...slots], [], "hedron.ran"), results, first);
+  builder.positionAtEnd(results);
+  const loads = edit.liveOuts.map((value, k) =>
+    builder.load(value.type, slots[k], { name: derivedName(value, "new") }),
+  );
+  builder.br(join);
+
+  const provide = (value: Value, load: Value): void => {
+    if (value.kind !== "instruction" || !members.has(value.parent) || liveOuts.has(value)) return;
+    const variable = new SsaVariable(value.type, derivedName(value, "merged"));
+    variable.definitions.set(value.parent, value).set(results, load);
+    liveOuts.set(value, { variable, members });
+  };
+  for (const [k, value] of edit.liveOuts.entries()) provide(value, loads[k]);
+  for (const [position, merge] of phisOf(join).entries()) {
+    const load = loads[edit.liveOuts.indexOf(phisOf(after)[position])];
+    // A value that leaves only through a phi may still be an argument of the next region.
+    if (merge.operands.every((value) => value === merge.operands[0])) provide(merge.operands[0], load);
+    addIncoming(merge, load, results);
+  }
+}
+
+function repairUses(fn: IrFunction, liveOuts: ReadonlyMap<Value, LiveOut>): void {
+  const ssa = new SsaBuilder(fn);
+  for (const user of instructionsOf(fn)) {
+    for (const [index, operand] of user.operands.entries()) {
+      const liveOut = liveOuts.get(operand);
+      const block = blockOfUse(user, index);
+      if (liveOut && !liveOut.members.has(block)) user.operands[index] = ssa.valueAtEnd(liveOut.variable, block);
+    }
+  }
+  ssa.finish();
+}
