@@ -21,7 +21,7 @@ export function conjoin(normal: readonly Constraint[], added: Iterable<Constrain
  * An equivalent constraint with coprime coefficients, or its truth value if it is constant. Since (a/g)·x is an integer,
  * a·x + c ≥ 0 becomes (a/g)·x + ⌊c/g⌋ ≥ 0: 2x - 3 ≥ 0 is x - 2 ≥ 0. An equality starts with a positive coefficient.
  */
-export function tighten(constraint: Constraint): Constraint | boolean {
+function tighten(constraint: Constraint): Constraint | boolean {
   const { kind } = constraint;
   let { expression } = constraint;
   if (expression.isConstant) return kind === "zero" ? expression.constant === 0n : expression.constant >= 0n;

@@ -19,3 +19,6 @@ export { NotationError } from "./notation/tokens.ts";
 export type { Optimum } from "./optimum.ts";
 export { type OptimumPiece, type ParametricOptimum, parametricMaximum, parametricMinimum } from "./parametric.ts";
 export { Polyhedron } from "./polyhedron.ts";
+export { Relation } from "./tuples/relation.ts";
+export type { Tuple } from "./tuples/tuple-table.ts";
+export { UnionSet } from "./tuples/union-set.ts";
