@@ -27,7 +27,8 @@ export function certainReads(statement: Statement): Set<string> {
   const certain = new Set<Expression>([statement.predicate ?? statement.value]);
   for (const node of certain) {
     if (node.kind === "piecewise") continue;
-    for (const operand of node.kind === "conditional" ? node.operands.slice(0, 1) : operandsOf(node)) certain.add(operand);
+    for (const operand of node.kind === "conditional" ? node.operands.slice(0, 1) : operandsOf(node))
+      certain.add(operand);
   }
   return new Set([...certain].flatMap((node) => (node.kind === "read" ? [accessKey(node.access)] : [])));
 }

@@ -1,1 +1,5 @@
-export {};
+export { checkSchedule } from "./check/legality.ts";
+export { type Dependence, dependencesOf, primed } from "./dependences.ts";
+export { markIndependent } from "./independence.ts";
+export { keepOrder, type Outcome, optimize } from "./optimize.ts";
+export type { ScheduleOptions } from "./options.ts";

@@ -1,6 +1,14 @@
-import { originalOrder, type ScheduledScop, type Scop, type Target } from "@hedron/scop";
+import { originalOrder, rewriteBody, type ScheduledScop, type Scop, type Statement, type Target } from "@hedron/scop";
+import { CostModel } from "./cost/model.ts";
+import { dependencesOf } from "./dependences.ts";
+import { markIndependent } from "./independence.ts";
 import type { ScheduleOptions } from "./options.ts";
-import { withStorage } from "./storage.ts";
+import { planStatements, sourceOrder } from "./search/plan.ts";
+import type { Search } from "./search/scope.ts";
+import { sizeAssumption } from "./size-test.ts";
+import { UnboundedTemporary, withStorage } from "./storage.ts";
+import { summarize } from "./summary.ts";
+import { withThreads } from "./threads.ts";
 
 export type Outcome =
   | { readonly kind: "optimized"; readonly scheduled: ScheduledScop; readonly summary: string }
@@ -11,8 +19,53 @@ export function keepOrder(scop: Scop): ScheduledScop {
   return { scop, tree: withStorage(scop, originalOrder(scop.statements)) };
 }
 
+const groupsSearchedInBreadth = 120;
+/** The gain that pays for the run-time tests, the doubled code and the model's errors. */
+const leastGain = 1.1;
+const guardCycles = 1000;
+
 /** The order that the machine model ranks first, for a normalized model. */
-export function optimize(scop: Scop, _target: Target, options: ScheduleOptions = {}): Outcome {
-  if (options.processUnprofitable) return { kind: "optimized", scheduled: keepOrder(scop), summary: "kept the order" };
-  return { kind: "declined", reason: "no other order is predicted to be faster" };
+export function optimize(original: Scop, target: Target, options: ScheduleOptions = {}): Outcome {
+  if (original.statements.length === 0) return { kind: "declined", reason: "the loops compute nothing" };
+  const whole = { ...original, statements: original.statements.map(withoutOverflowFlags) };
+  const model = new CostModel(whole, target);
+  const heaviest = Math.max(...whole.statements.map((statement) => model.sizes.shapeOf(statement).instances));
+  const search: Search = {
+    model,
+    options,
+    negligible: heaviest / 200,
+    effort: groupsSearchedInBreadth,
+    plans: new Map(),
+  };
+  const scope = { above: [], dependences: dependencesOf(whole) };
+  const source = sourceOrder(search, scope, whole.statements);
+  const found = planStatements(search, scope, whole.statements) ?? source;
+  const gains = options.processUnprofitable || (found.cycles + guardCycles) * leastGain < source.cycles;
+  const mayThread = (options.parallel || options.parallelForce) && target.hosted;
+  if (!gains && !mayThread) return noGain;
+
+  const { statements, tree: order } = gains ? found : source;
+  const serial = mayThread ? markIndependent(order, dependencesOf({ ...whole, statements })) : order;
+  const tree = mayThread ? withThreads(model, statements, serial, options) : serial;
+  if (!gains && tree === serial) return noGain;
+  const sizeTests = options.processUnprofitable ? [] : [sizeAssumption(model, statements, tree)];
+  const scop = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
+  try {
+    const scheduled = { scop, tree: withStorage(scop, tree) };
+    return { kind: "optimized", scheduled, summary: summarize(scheduled) };
+  } catch (error) {
+    if (error instanceof UnboundedTemporary)
+      return { kind: "declined", reason: "a temporary would need storage of unknown size" };
+    throw error;
+  }
+}
+
+const noGain: Outcome = { kind: "declined", reason: "no other order of these loops is predicted to be faster" };
+
+/** A sum that cannot overflow in the source's order may do so in another, and still end at the same value. */
+function withoutOverflowFlags(statement: Statement): Statement {
+  if (statement.reduction === undefined) return statement;
+  return rewriteBody(statement, (node) =>
+    node.kind === "operation" && node.opcode === statement.reduction ? { ...node, flags: [] } : node,
+  );
 }

@@ -32,8 +32,8 @@ export function slopesOf(value: Affine): readonly number[] {
   return slopes;
 }
 
-export function placement(statements: readonly Statement[], valueOf: (statement: Statement) => Affine): Placement {
-  return new Map(statements.map((statement) => [statement.name, valueOf(statement)]));
+export function placement(statements: readonly Statement[], valueFor: (statement: Statement) => Affine): Placement {
+  return new Map(statements.map((statement) => [statement.name, valueFor(statement)]));
 }
 
 export function mapPlacement(values: Placement, change: (value: Affine, statement: string) => Affine): Placement {
@@ -47,7 +47,8 @@ export function tileLoop(values: Placement, size: number): BandMember {
 /** A basis of the directions in which the statement's instances can still differ once `rows` are fixed. */
 export function freeDirections(statement: Statement, rows: readonly Placement[]): bigint[][] {
   const depth = depthOf(statement);
-  const linearPart = (value: Affine): bigint[] => Array.from({ length: depth }, (_, d) => value.coefficient(counter(d)));
+  const linearPart = (value: Affine): bigint[] =>
+    Array.from({ length: depth }, (_, d) => value.coefficient(counter(d)));
   const flat = statement.domain.constraints.filter(({ kind }) => kind === "zero").map(({ expression }) => expression);
   const fixed = [...flat, ...rows.map((row) => placementOf(row, statement.name))].filter((value) => !value.hasFloors);
   return nullSpace(fixed.map(linearPart), depth);

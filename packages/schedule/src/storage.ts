@@ -45,7 +45,9 @@ export function rowOfCell(row: Placement, uses: readonly Use[]): Affine | undefi
     }
     return row.get(statement.name)?.substitute(counters);
   });
-  return first && !first.variables().some(isCounter) && others.every((other) => other?.equals(first)) ? first : undefined;
+  return first && !first.variables().some(isCounter) && others.every((other) => other?.equals(first))
+    ? first
+    : undefined;
 }
 
 /** Gives each expanded temporary the least storage that the order allows: one cell, a tile, or all of it. */
@@ -54,7 +56,9 @@ export function withStorage(scop: Scop, tree: ScheduleTree): ScheduleTree {
     .filter(({ storage }) => storage.kind === "temporary")
     .reduce((root, array) => {
       const uses = usesOf(scop.statements, array.name);
-      return uses.length === 0 || array.rank === 0 ? root : place({ array, uses, context: scop.context }, root, []);
+      return uses.length === 0 || array.rank === 0
+        ? root
+        : place({ array, uses, context: scop.context, fastest: fastestSubscript(uses, tree) }, root, []);
     }, tree);
 }
 
@@ -62,6 +66,8 @@ interface Temporary {
   readonly array: ScopArray;
   readonly uses: readonly Use[];
   readonly context: Polyhedron;
+  /** The subscript that goes last in the layout. */
+  readonly fastest: number;
 }
 
 /** A function of the cell that takes at most `size` consecutive values in one execution. */
@@ -74,10 +80,12 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
   const local = (child: ScheduleTree, known: readonly Window[]): Local => ({
     kind: "local",
     array: temporary.array.name,
-    layout: layoutOf(temporary, known, child),
+    layout: layoutOf(temporary, known),
     child,
   });
-  if (tree.kind === "local" || tree.kind === "pack") return { ...tree, child: place(temporary, tree.child, windows) };
+  if (tree.kind === "leaf") return local(tree, windows);
+  if (tree.kind !== "band" && tree.kind !== "sequence")
+    return { ...tree, child: place(temporary, tree.child, windows) };
   if (tree.kind === "sequence") {
     const home = tree.children.find((child) => {
       const below = statementsOf(child);
@@ -86,7 +94,6 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
     const children = tree.children.map((child) => (child === home ? place(temporary, child, windows) : child));
     return home ? { ...tree, children } : local(tree, windows);
   }
-  if (tree.kind !== "band") return local(tree, windows);
 
   const known = [...windows];
   for (const [index, member] of tree.members.entries()) {
@@ -100,7 +107,7 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
   return { ...tree, child: place(temporary, tree.child, known) };
 }
 
-function layoutOf(temporary: Temporary, windows: readonly Window[], body: ScheduleTree): BufferDimension[] {
+function layoutOf(temporary: Temporary, windows: readonly Window[]): BufferDimension[] {
   const dimensions = Array.from({ length: temporary.array.rank }, (_, d): BufferDimension | undefined => {
     // The earlier subscripts are known from their own dimensions, so a window whose last subscript is d gives d.
     const later = Array.from({ length: temporary.array.rank - d - 1 }, (_, k) => subscript(d + 1 + k));
@@ -111,14 +118,16 @@ function layoutOf(temporary: Temporary, windows: readonly Window[], body: Schedu
     if (window.size === 1) return undefined;
     return { index: window.value.mod(window.size), extent: affineFormula(Affine.constant(window.size)) };
   });
-  const fastest = fastestSubscript(temporary.uses, body);
+  const { fastest } = temporary;
   const ordered = [...dimensions.filter((_, d) => d !== fastest), dimensions[fastest]];
   return ordered.filter((dimension) => dimension !== undefined);
 }
 
 /** The subscript that the vector lanes, or else the innermost loop, move in the deepest statement that uses the array. */
 function fastestSubscript(uses: readonly Use[], body: ScheduleTree): number {
-  const { statement, access } = uses.reduce((a, b) => (b.statement.position.length > a.statement.position.length ? b : a));
+  const { statement, access } = uses.reduce((a, b) =>
+    b.statement.position.length > a.statement.position.length ? b : a,
+  );
   const rows = fastestRows(body, statement.name).map((row) => slopesOf(placementOf(row, statement.name)));
   for (const slopes of rows) {
     const moved = access.subscripts.findLastIndex((value) => slopesOf(value)[slopes.findLastIndex(Boolean)]);
@@ -151,5 +160,8 @@ function wholeDimension({ array, uses, context }: Temporary, d: number): BufferD
   if (least === undefined || ranges.some(({ upper }) => upper.length === 0)) throw new UnboundedTemporary(array.name);
   const extents = new Map(ranges.map(({ upper }) => upper[0].minus(least).plus(1)).map((span) => [span.key, span]));
   const operands: Formula[] = [...extents.values()].map(affineFormula);
-  return { index: Affine.variable(subscript(d)).minus(least), extent: operands.length > 1 ? { kind: "max", operands } : operands[0] };
+  return {
+    index: Affine.variable(subscript(d)).minus(least),
+    extent: operands.length > 1 ? { kind: "max", operands } : operands[0],
+  };
 }

@@ -25,7 +25,9 @@ export function checkSchedule({ scop, tree }: ScheduledScop): string[] {
   const violations = dependencesOf(scop).flatMap((dependence) => {
     const fault = follow(dependence, dependence.pairs, tree, undefined);
     const { kind, source, target, sourceAccess } = dependence;
-    return fault ? [`the ${kind} dependence from ${source.name} to ${target.name} on ${sourceAccess.array} ${fault}`] : [];
+    return fault
+      ? [`the ${kind} dependence from ${source.name} to ${target.name} on ${sourceAccess.array} ${fault}`]
+      : [];
   });
   return [...new Set([...violations, ...checkStorage(scop, tree)])];
 }
@@ -90,7 +92,11 @@ function followPoints(dependence: Dependence, all: Polyhedron, jam: Jam | undefi
   return pairs.isEmpty() ? undefined : "joins instances that the schedule does not tell apart";
 }
 
-function signsOf(dependence: Dependence, pairs: Polyhedron, values: Placement): { forward: boolean; backward: boolean } {
+function signsOf(
+  dependence: Dependence,
+  pairs: Polyhedron,
+  values: Placement,
+): { forward: boolean; backward: boolean } {
   const gap = distance(dependence, values);
   return {
     forward: !pairs.and(atLeast(gap, 1)).isEmpty(),

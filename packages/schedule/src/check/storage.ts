@@ -78,12 +78,19 @@ function forces(pairs: Polyhedron, first: readonly Affine[], second: readonly Af
 }
 
 /** Every index is in bounds, and within one execution equal indices mean equal cells. */
-function fits(scop: Scop, uses: readonly Use[], layout: readonly BufferDimension[], outer: readonly Placement[]): boolean {
+function fits(
+  scop: Scop,
+  uses: readonly Use[],
+  layout: readonly BufferDimension[],
+  outer: readonly Placement[],
+): boolean {
   const inBounds = ({ statement, indices }: Use): boolean => {
     const domain = scop.context.intersect(statement.domain);
     return layout.every(({ extent }, d) => {
       const limits = extent.kind === "max" ? extent.operands : [extent];
-      const below = limits.some((limit) => limit.kind === "affine" && domain.implies(lessThan(indices[d], limit.value)));
+      const below = limits.some(
+        (limit) => limit.kind === "affine" && domain.implies(lessThan(indices[d], limit.value)),
+      );
       return below && domain.implies(lessThan(-1, indices[d]));
     });
   };
@@ -103,6 +110,7 @@ function canHold(scop: Scop, body: ScheduleTree, outer: readonly Placement[], ja
   const point = (jam?.dimensions ?? []).map(({ values }) => placementOf(values, statement.name));
   const cell = statement.write.subscripts;
   return (
-    forces(pairs.and(...equalities(point, point)), cell, cell) && forces(pairs.and(...equalities(cell, cell)), point, point)
+    forces(pairs.and(...equalities(point, point)), cell, cell) &&
+    forces(pairs.and(...equalities(cell, cell)), point, point)
   );
 }

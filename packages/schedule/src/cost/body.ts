@@ -1,0 +1,154 @@
+import { type Access, accessKey, type Expression, operandsOf, type Statement } from "@hedron/scop";
+import { bodyOf } from "../accesses.ts";
+import { slopesOf } from "../rows.ts";
+import { type CostModel, type Direction, dot, moves } from "./model.ts";
+import { bitsOf, operationCost } from "./operations.ts";
+
+/** How a statement is run in one iteration of its innermost loop. */
+export interface Motion {
+  /** Of the loop; absent if the statement runs only once in it. */
+  readonly inner?: Direction;
+  /** The dimensions of a register tile. The last is in vector lanes if there are several. */
+  readonly points: readonly { readonly direction: Direction; readonly size: number }[];
+  readonly lanes: number;
+  readonly registerBits: number;
+  /** Keys of the reads that come from packed copies. */
+  readonly packed: ReadonlySet<string>;
+  /** Temporaries that never leave the registers. */
+  readonly inRegisters: ReadonlySet<string>;
+  readonly holdsWrite: boolean;
+}
+
+export interface BodyCost {
+  /** Cycles for one iteration, if nothing waits for a result. */
+  readonly cycles: number;
+  /** Cycles spent once for each execution of the loop. */
+  readonly setup: number;
+  readonly instructions: number;
+  /** Some vector has to be put together lane by lane. */
+  readonly hasScalarLanes: boolean;
+}
+
+class Ports {
+  slots = 0;
+  loads = 0;
+  stores = 0;
+  divider = 0;
+
+  get instructions(): number {
+    return this.slots + this.loads + this.stores;
+  }
+
+  get cycles(): number {
+    return Math.max(this.slots / 2, this.loads / 2, this.stores, this.divider) + this.instructions / 10;
+  }
+}
+
+const innerBit = 1;
+const pointBit = (dimension: number): number => 2 << dimension;
+
+/** Counts each node once for each point of the tile that gives it another value, and not at all if the loop does not. */
+export function bodyCost(model: CostModel, statement: Statement, motion: Motion): BodyCost {
+  const { inner, points, lanes } = motion;
+  const laneBit = lanes > 1 ? pointBit(points.length - 1) : 0;
+  const variation = (changes: (direction: Direction) => boolean): number =>
+    points.reduce(
+      (bits, { direction }, d) => bits | (changes(direction) ? pointBit(d) : 0),
+      inner && !changes(inner) ? 0 : innerBit,
+    );
+  const copies = (bits: number): number =>
+    points.reduce((count, { size }, d) => (bits & pointBit(d) ? count * size : count), 1) /
+    (bits & laneBit ? lanes : 1);
+  const registersFor = (node: Expression, bits: number): number =>
+    bits & laneBit ? Math.ceil((lanes * bitsOf(node.type)) / motion.registerBits) : 1;
+
+  const [loop, setup] = [new Ports(), new Ports()];
+  let hasScalarLanes = false;
+  const transfer = (access: Access, node: Expression, port: "loads" | "stores", ports: Ports): void => {
+    if (motion.inRegisters.has(access.array)) return;
+    const bits = variation((direction) => moves(access, direction));
+    const inLanes = bits & laneBit && !motion.packed.has(accessKey(access));
+    const stride = inLanes
+      ? model.stepBytes(access, points[points.length - 1].direction) / model.array(access.array).cellBytes
+      : 1;
+    const pieces = stride === 1 ? registersFor(node, bits) : lanes;
+    ports[port] += copies(bits) * pieces;
+    if (stride !== 1) ports.slots += copies(bits) * pieces * 1.5;
+    hasScalarLanes ||= stride > 4 || stride < 1;
+  };
+
+  const written = accessKey(statement.write);
+  const writeBits = variation((direction) => moves(statement.write, direction));
+  const varies = new Map<Expression, number>();
+  const seen = new Set<string>();
+  // A value that several points share stays in a register while they use it; the scarcer kind is loaded in turn.
+  const shared = points.map(() => 0);
+  for (const node of bodyOf(statement)) {
+    let bits = operandsOf(node).reduce((all, operand) => all | (varies.get(operand) ?? 0), 0);
+    if (node.kind === "read") {
+      const key = accessKey(node.access);
+      const own = variation((direction) => moves(node.access, direction));
+      bits = key === written ? ~0 : own;
+      if (!seen.has(key)) transfer(node.access, node, "loads", own & innerBit ? loop : setup);
+      if (!seen.has(key) && points.length === 2 && own & laneBit && !(own & pointBit(0))) shared[1] += copies(own);
+      seen.add(key);
+    } else if (node.kind === "index") {
+      bits = variation((direction) => dot(slopesOf(node.value), direction) !== 0);
+      (bits & innerBit ? loop : setup).slots += copies(bits);
+    } else if (node.kind !== "constant" && node.kind !== "input") {
+      const ports = bits & innerBit ? loop : setup;
+      const cost = node.kind === "operation" || node.kind === "call" ? operationCost(node) : undefined;
+      const byLane = (cost?.scalarOnly ?? node.kind === "indirectRead") && (bits & laneBit) !== 0;
+      const count = copies(bits) * (byLane ? lanes : registersFor(node, bits));
+      const isSplit = !model.machine.fusedMultiplyAdd && node.kind === "call" && node.callee.startsWith("llvm.fmuladd");
+      ports.slots += count * ((cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0));
+      ports.divider +=
+        count * (cost?.divider ?? 0) * (bits & laneBit && !byLane ? Math.max(1, motion.registerBits / 256) : 1);
+      hasScalarLanes ||= byLane;
+    }
+    varies.set(node, bits);
+  }
+  const staysInRegister = !(writeBits & innerBit) && (motion.holdsWrite || points.length === 0);
+  transfer(statement.write, statement.value, "stores", staysInRegister ? setup : loop);
+
+  const accumulators = writeBits & innerBit ? 0 : copies(writeBits) * registersFor(statement.value, writeBits);
+  const working = (model.machine.fusedMultiplyAdd ? 0 : 1) + Math.min(3, Math.ceil(seen.size / 3));
+  const spilled = Math.max(0, accumulators + Math.max(0, ...shared) + working - model.machine.registers);
+  loop.loads += 2 * spilled;
+  loop.stores += 2 * spilled;
+  loop.slots += 2 * spilled;
+  return { cycles: loop.cycles, setup: setup.cycles, instructions: loop.instructions, hasScalarLanes };
+}
+
+const storeForwarding = 5;
+
+/**
+ * The cycles by which each iteration must follow the one before: the longest chain of operations from a cell
+ * that the loop writes to its next value. Found by timing a few iterations with unlimited ports.
+ */
+export function recurrenceLatency(loop: readonly { statement: Statement; motion: Motion }[]): number {
+  const ready = new Map<string, number>();
+  const finish: number[] = [];
+  for (let iteration = 0; iteration < 5; iteration++) {
+    for (const { statement, motion } of loop) {
+      const cell = ({ array, subscripts }: Access): string => {
+        const along = subscripts.map(
+          (value) =>
+            `${value.minus(value.constant).key}+${Number(value.constant) + iteration * dot(slopesOf(value), motion.inner ?? [])}`,
+        );
+        return `${array}[${along.join()}]`;
+      };
+      const times = new Map<Expression, number>();
+      for (const node of bodyOf(statement)) {
+        const start = Math.max(0, ...operandsOf(node).map((operand) => times.get(operand) ?? 0));
+        const latency = node.kind === "operation" || node.kind === "call" ? operationCost(node).latency : 0;
+        times.set(node, node.kind === "read" ? (ready.get(cell(node.access)) ?? 0) : start + latency);
+      }
+      const throughMemory = motion.points.length > 0 && !motion.holdsWrite && statement.write.subscripts.length > 0;
+      const done = Math.max(times.get(statement.value) ?? 0, times.get(statement.predicate ?? statement.value) ?? 0);
+      ready.set(cell(statement.write), done + (throughMemory ? storeForwarding : 0));
+    }
+    finish.push(Math.max(...ready.values()));
+  }
+  return (finish[4] - finish[2]) / 2;
+}

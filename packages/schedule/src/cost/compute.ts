@@ -1,0 +1,111 @@
+import type { BandMember, Statement } from "@hedron/scop";
+import { bodyOf } from "../accesses.ts";
+import { bodyCost, type Motion, recurrenceLatency } from "./body.ts";
+import { type CostModel, moves } from "./model.ts";
+import { type Box, directionOf, leavesOf, type Nest } from "./nest.ts";
+import { widestBits } from "./operations.ts";
+
+/** The cycles that the nest takes if all its data is in the first cache. */
+export function computeCycles(model: CostModel, nest: Nest): number {
+  if (nest.loop && !nest.children.some(hasLoop)) return loopCycles(model, leavesOf(nest), nest.loop);
+  if (nest.children.length === 0) return loopCycles(model, [nest], undefined);
+  return nest.children.reduce((sum, child) => sum + computeCycles(model, child), 0);
+}
+
+function hasLoop(nest: Nest): boolean {
+  return nest.loop !== undefined || nest.children.some(hasLoop);
+}
+
+/** A statement in its innermost loop. */
+interface Run {
+  readonly statement: Statement;
+  readonly motion: Motion;
+  readonly iterations: number;
+  readonly trips: number;
+}
+
+const loopEntry = 4;
+const vectorLoopEntry = 12;
+const loopBranch = 0.3;
+/** Instructions in flight: chains that are shorter than this overlap with the next execution of their loop. */
+const window = 100;
+
+function loopCycles(model: CostModel, leaves: readonly Nest[], loop: BandMember | undefined): number {
+  const runs = leaves.map((leaf) => runOf(model, leaf, loop));
+  const looped = runs.filter(({ motion }) => motion.inner);
+  const once = runs.filter(({ motion }) => !motion.inner);
+  const straight = once.reduce(
+    (sum, run) => sum + run.iterations * (bodyCost(model, run.statement, run.motion).cycles + 1),
+    0,
+  );
+  if (loop === undefined || looped.length === 0) return straight;
+  const scalar = cyclesAsWritten(model, looped, loop);
+  return straight + Math.min(scalar, cyclesIfLlvmVectorizes(model, looped, loop, scalar));
+}
+
+function runOf(model: CostModel, leaf: Nest, loop: BandMember | undefined): Run {
+  const [box] = leaf.boxes;
+  const step = box.steps.find(({ member }) => member === loop);
+  const motion: Motion = {
+    inner: step && directionOf(box, step),
+    points: (box.jam?.steps ?? []).map((point) => ({ direction: directionOf(box, point), size: point.trips })),
+    lanes: box.jam?.lanes ?? 1,
+    registerBits: model.machine.tileBits,
+    packed: box.packed,
+    inRegisters: leaf.reusable,
+    holdsWrite: loop?.holdsWrite ?? false,
+  };
+  const iterations = model.sizes.shapeOf(box.statement).instances / usefulPoints(model, box);
+  return { statement: box.statement, motion, iterations, trips: step?.trips ?? 1 };
+}
+
+/** Of the points of a register tile, how many lie in the domain on average. A slanted edge wastes half a tile more. */
+function usefulPoints(model: CostModel, box: Box): number {
+  const { instances, spans } = model.sizes.shapeOf(box.statement);
+  const isSlanted = instances < 0.8 * spans.reduce((volume, span) => volume * span, 1);
+  return (box.jam?.steps ?? []).reduce((points, { counter, trips }) => {
+    if (counter < 0) return points;
+    return (points * box.extents[counter]) / (isSlanted ? 1 + trips / spans[counter] : 1);
+  }, 1);
+}
+
+function cyclesAsWritten(model: CostModel, runs: readonly Run[], loop: BandMember): number {
+  const { iterations, trips, motion } = runs.reduce((a, b) => (b.iterations > a.iterations ? b : a));
+  let [busy, instructions] = [iterations * loopBranch, 0];
+  let entry = motion.points.length > 0 ? vectorLoopEntry : loopEntry;
+  for (const run of runs) {
+    const cost = bodyCost(model, run.statement, run.motion);
+    busy += run.iterations * cost.cycles;
+    instructions += cost.instructions;
+    entry += cost.setup;
+  }
+  const overlap = Math.max(1, window / (trips * (instructions + 2)));
+  const waiting = loop.independent ? 0 : (iterations * recurrenceLatency(runs)) / overlap;
+  return Math.max(busy, waiting) + Math.min(busy, waiting) / 10 + (iterations / trips) * entry;
+}
+
+/** LLVM takes an innermost loop whose only recurrences are sums that it may reorder, and whose lanes are adjacent. */
+function cyclesIfLlvmVectorizes(model: CostModel, runs: readonly Run[], loop: BandMember, scalar: number): number {
+  const isOrderFree = ({ statement, motion }: Run): boolean =>
+    !moves(statement.write, motion.inner ?? []) &&
+    (statement.reduction !== undefined ||
+      ("flags" in statement.value && statement.value.flags.some((flag) => flag === "reassoc" || flag === "fast")));
+  const setsErrno = ({ statement }: Run): boolean =>
+    bodyOf(statement).some((node) => node.kind === "call" && node.effect === "errno");
+  if (runs[0].motion.points.length > 0 || runs.some(setsErrno) || !(loop.independent || runs.every(isOrderFree)))
+    return scalar;
+
+  const registerBits = model.machine.vectorBits;
+  const lanes = Math.floor(registerBits / Math.max(...runs.map(({ statement }) => widestBits(statement))));
+  const { iterations, trips } = runs.reduce((a, b) => (b.iterations > a.iterations ? b : a));
+  if (lanes < 2 || trips < lanes) return scalar;
+  let vector = (iterations / trips) * vectorLoopEntry;
+  for (const { statement, motion, iterations: count } of runs) {
+    const points = [{ direction: motion.inner ?? [], size: lanes }];
+    const cost = bodyCost(model, statement, { ...motion, points, lanes, registerBits, holdsWrite: true });
+    if (cost.hasScalarLanes) return scalar;
+    vector += (count / lanes) * cost.cycles;
+  }
+  const leftOver = lanes / 2 / trips;
+  return vector + leftOver * scalar;
+}

@@ -1,0 +1,22 @@
+import { spend } from "@hedron/polyhedra";
+import type { ScheduleTree, Statement } from "@hedron/scop";
+import { computeCycles } from "./compute.ts";
+import { memoryCycles } from "./memory.ts";
+import type { CostModel } from "./model.ts";
+import { nestOf } from "./nest.ts";
+
+export interface Estimate {
+  readonly cycles: number;
+  /** The part of them spent waiting for memory. */
+  readonly memory: number;
+}
+
+const stepsPerStatement = 200;
+
+/** The time that the tree takes to run its statements. Good for ranking trees, not for predicting seconds. */
+export function estimate(model: CostModel, statements: readonly Statement[], tree: ScheduleTree): Estimate {
+  spend(stepsPerStatement * statements.length);
+  const nest = nestOf(model, statements, tree);
+  const memory = memoryCycles(model, nest);
+  return { cycles: computeCycles(model, nest) + memory, memory };
+}

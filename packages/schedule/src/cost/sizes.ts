@@ -1,0 +1,116 @@
+import { type Affine, Polyhedron, type Variable } from "@hedron/polyhedra";
+import { counter, countersOf, depthOf, type Formula, type Scop, type Statement } from "@hedron/scop";
+import { accessesOf } from "../accesses.ts";
+import { boundsOn } from "../bounds.ts";
+import { isCounter } from "../rows.ts";
+
+/** How large a statement's domain is taken to be. */
+export interface Shape {
+  readonly instances: number;
+  /** For each counter, the length of its range over the whole domain. */
+  readonly spans: readonly number[];
+}
+
+/** The sizes that the cost model assumes: those of the source where they are constants, and large ones elsewhere. */
+export class Sizes {
+  private readonly values: ReadonlyMap<Variable, bigint>;
+  private readonly shapes = new WeakMap<Statement, Shape>();
+
+  constructor(scop: Scop) {
+    this.values = guessParameters(scop);
+  }
+
+  shapeOf(statement: Statement): Shape {
+    const shape = this.shapes.get(statement) ?? measure(statement, this.values);
+    this.shapes.set(statement, shape);
+    return shape;
+  }
+
+  /** For a piece of a statement that is too thin to be sampled. */
+  assume(statement: Statement, shape: Shape): void {
+    this.shapes.set(statement, shape);
+  }
+
+  valueOf(formula: Formula): number {
+    if (formula.kind === "affine") return Number(formula.value.evaluate(this.values));
+    const operands = formula.operands.map((operand) => this.valueOf(operand));
+    if (formula.kind === "sum") return operands.reduce((a, b) => a + b, 0);
+    return formula.kind === "product" ? operands.reduce((a, b) => a * b, 1) : Math[formula.kind](...operands);
+  }
+}
+
+/** The side of an array of each rank that is well beyond the second cache; at rank 0, a count of repetitions. */
+const sideByRank = [100, 6000, 1200, 120, 48];
+const streamLength = 1_000_000;
+const filterTaps = [0, 48, 5];
+
+function typicalTrips(statement: Statement, name: Variable): number {
+  const indexed = accessesOf(statement).filter(({ subscripts }) => subscripts.some((value) => value.mentions(name)));
+  const rank = Math.max(0, ...indexed.map(({ subscripts }) => subscripts.length));
+  const slides = (value: Affine): boolean => value.mentions(name) && value.variables().filter(isCounter).length > 1;
+  const isFilter = !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
+  if (isFilter) return filterTaps[Math.min(rank, 2)];
+  return rank === 1 && depthOf(statement) === 1 ? streamLength : sideByRank[Math.min(rank, sideByRank.length - 1)];
+}
+
+/** A parameter that lengthens loops is large, one that shortens them is small, and one that does both is midway. */
+function guessParameters(scop: Scop): Map<Variable, bigint> {
+  const trips = new Map<Variable, number[]>();
+  const shortening = new Set<Variable>();
+  for (const statement of scop.statements) {
+    for (const { kind, expression } of statement.domain.constraints) {
+      const innermost = countersOf(statement).findLast((name) => expression.mentions(name));
+      if (innermost === undefined || kind === "zero") continue;
+      for (const name of expression.variables().filter((variable) => !isCounter(variable))) {
+        if (expression.coefficient(name) < 0n) shortening.add(name);
+        else trips.set(name, [...(trips.get(name) ?? []), typicalTrips(statement, innermost)]);
+      }
+    }
+  }
+  const guess = (name: Variable): number => {
+    const seen = trips.get(name);
+    if (seen === undefined) return shortening.has(name) ? 1 : sideByRank[2];
+    // A loop that indexes nothing says little about a parameter that also bounds arrays.
+    const sides = seen.filter((count) => count !== sideByRank[0]);
+    const side = Math.min(...(sides.length > 0 ? sides : seen));
+    return shortening.has(name) ? Math.ceil(side / 2) : side;
+  };
+  return new Map(scop.parameters.map(({ name }) => [name, BigInt(guess(name))]));
+}
+
+const sampleCount = 24;
+const unknownSpan = 4;
+
+/**
+ * Knuth's estimate of the size of a tree: walk from the outermost loop inward, choosing one iteration of each;
+ * the product of the trip counts on the way has the number of instances as its mean.
+ */
+function measure(statement: Statement, parameters: ReadonlyMap<Variable, bigint>): Shape {
+  const counters = countersOf(statement);
+  // Conditions on parameters alone choose between versions, and each version should count.
+  const domain = Polyhedron.of(
+    statement.domain.constraints.filter(({ expression }) => expression.variables().some(isCounter)),
+  );
+  const loops = counters.map((name, depth) => boundsOn(domain.shadow(counters.slice(depth + 1)), name));
+  const least = counters.map(() => Number.POSITIVE_INFINITY);
+  const greatest = counters.map(() => Number.NEGATIVE_INFINITY);
+  const point = new Map(parameters);
+  const at = (bounds: readonly Affine[]): number[] => bounds.map((bound) => Number(bound.evaluate(point)));
+  let total = 0;
+  for (let sample = 0; sample < sampleCount; sample++) {
+    let weight = 1;
+    for (const [depth, { lower, upper }] of loops.entries()) {
+      const [first, last] = [Math.max(...at(lower)), Math.min(...at(upper))];
+      weight *= Number.isFinite(last - first) ? Math.max(0, last - first + 1) : 0;
+      if (weight === 0) break;
+      least[depth] = Math.min(least[depth], first);
+      greatest[depth] = Math.max(greatest[depth], last);
+      // A lattice rule: a step prime to the sample count visits each stratum once, in another order at each depth.
+      const fraction = (((sample * [1, 7, 5, 11][depth % 4]) % sampleCount) + 0.5) / sampleCount;
+      point.set(counter(depth), BigInt(first + Math.floor(fraction * (last - first + 1))));
+    }
+    total += weight;
+  }
+  if (total === 0) return { instances: unknownSpan ** counters.length, spans: counters.map(() => unknownSpan) };
+  return { instances: total / sampleCount, spans: counters.map((_, depth) => greatest[depth] - least[depth] + 1) };
+}

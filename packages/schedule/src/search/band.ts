@@ -1,0 +1,155 @@
+import { Affine, atLeast, atMost, type Constraint, equal, nonNegativeForms, Polyhedron } from "@hedron/polyhedra";
+import { counter, countersOf, depthOf, type Placement, type Statement } from "@hedron/scop";
+import { accessesOf } from "../accesses.ts";
+import { type Dependence, primed } from "../dependences.ts";
+import { isViolatedBy } from "../distances.ts";
+import { counterValue, freeDirections, placement, slopesOf } from "../rows.ts";
+
+/**
+ * A permutable band for the statements: rows, independent of `outer` and of each other, along which no
+ * dependence runs backward. It follows Bondhugula et al., "A practical automatic polyhedral parallelizer and
+ * locality optimizer" (2008): one row at a time, by Farkas' lemma and an integer lexicographic minimum. The
+ * objective here is the simplest row, not the shortest distances: the cost model orders the rows afterwards.
+ */
+export function findBand(
+  statements: readonly Statement[],
+  dependences: readonly Dependence[],
+  outer: readonly Placement[],
+): Placement[] {
+  const band: Placement[] = [];
+  for (;;) {
+    const free = statements.map((statement) => freeDirections(statement, [...outer, ...band]));
+    const row = free.some(({ length }) => length > 0) && nextRow({ statements, dependences, free });
+    if (!row) return band;
+    band.push(row);
+  }
+}
+
+interface Problem {
+  readonly statements: readonly Statement[];
+  readonly dependences: readonly Dependence[];
+  /** By statement: the directions that no row covers yet. */
+  readonly free: readonly (readonly (readonly bigint[])[])[];
+}
+
+function nextRow(problem: Problem): Placement | undefined {
+  const { statements, dependences, free } = problem;
+  const alignment = alignSharedInputs(statements);
+  if (alignment.length === 0) {
+    const plain = counterRows(problem).find((row) => !dependences.some((dependence) => isViolatedBy(dependence, row)));
+    if (plain) return plain;
+  }
+  const legal = Polyhedron.of(
+    dependences.flatMap((dependence) => (dependence.kind === "reduction" ? [] : respecting(dependence))),
+  );
+  const ranks = free.map(({ length }) => length);
+  // Every statement should advance; failing that, at least the deepest do.
+  for (const leastRank of new Set([Math.min(...ranks.filter(Boolean)), Math.max(...ranks)])) {
+    const progress = statements.flatMap((statement, s) =>
+      ranks[s] >= leastRank ? [advancing(statement, free[s])] : [],
+    );
+    const advanced = legal.and(...progress);
+    const row =
+      (alignment.length > 0 && simplestRow(statements, advanced.and(...alignment))) ||
+      simplestRow(statements, advanced);
+    if (row) return row;
+  }
+  return undefined;
+}
+
+/** The rows that need no solver: for all statements, the loop at one depth of the source. */
+function counterRows({ statements, free }: Problem): Placement[] {
+  const depths = Array.from({ length: Math.min(...statements.map(depthOf)) }, (_, depth) => depth);
+  return depths
+    .filter((depth) => free.every((directions) => directions.some((direction) => direction[depth] !== 0n)))
+    .map((depth) => placement(statements, () => counterValue(depth)));
+}
+
+const slopeName = ({ name }: Statement, depth: number): string => `${name} slope ${depth}`;
+const shiftName = ({ name }: Statement): string => `${name} shift`;
+const slope = (statement: Statement, depth: number): Affine => Affine.variable(slopeName(statement, depth));
+const shift = (statement: Statement): Affine => Affine.variable(shiftName(statement));
+
+const legalForms = new WeakMap<Polyhedron, Polyhedron>();
+
+/** The conditions on a row's coefficients under which it puts no target before its source. */
+function respecting({ source, target, pairs }: Dependence): readonly Constraint[] {
+  const variables = [...countersOf(source), ...countersOf(target).map(primed)];
+  const forms =
+    legalForms.get(pairs) ?? nonNegativeForms(pairs, new Map(variables.map((name) => [name, `of ${name}`])), "of 1");
+  legalForms.set(pairs, forms);
+  return forms.substitute(
+    new Map([
+      ...countersOf(source).map((name, depth) => [`of ${name}`, slope(source, depth).negated()] as const),
+      ...countersOf(target).map((name, depth) => [`of ${primed(name)}`, slope(target, depth)] as const),
+      ["of 1", shift(target).minus(shift(source))],
+    ]),
+  ).constraints;
+}
+
+/** A row with a positive product with the sum of the free directions is not a combination of the earlier rows. */
+function advancing(statement: Statement, directions: readonly (readonly bigint[])[]): Constraint {
+  const products = directions.flatMap((direction) => {
+    const sign = (direction.findLast((change) => change !== 0n) ?? 0n) < 0n ? -1n : 1n;
+    return direction.map((change, depth) => slope(statement, depth).times(change * sign));
+  });
+  return atLeast(Affine.sum(products), 1);
+}
+
+/**
+ * No dependence ties statements that only read the same matrix, yet they gain from fusion only if they walk it
+ * together: x += A·u and y += Aᵀ·v need the outer loop of one to be the inner loop of the other.
+ */
+function alignSharedInputs(statements: readonly Statement[]): Constraint[] {
+  const written = new Set(statements.map(({ write }) => write.array));
+  const walks = statements.flatMap((statement) =>
+    accessesOf(statement).flatMap(({ array, subscripts }) => {
+      const depths = subscripts.map((value) =>
+        slopesOf(value).filter(Boolean).length === 1 ? slopesOf(value).indexOf(1) : -1,
+      );
+      const coversDomain = depths.length > 1 && !depths.includes(-1) && new Set(depths).size === depthOf(statement);
+      return coversDomain && !written.has(array) ? [{ statement, array, depths }] : [];
+    }),
+  );
+  return walks.flatMap(({ statement, array, depths }) => {
+    const first = walks.find((other) => other.array === array);
+    if (first === undefined || first.statement === statement) return [];
+    return depths.map((depth, d) => equal(slope(statement, depth), slope(first.statement, first.depths[d])));
+  });
+}
+
+// Steeper rows and longer shifts make loops that are mostly empty.
+const steepest = 4;
+const longestShift = 12;
+
+/** Minimizes the sum of the slopes, then of the shifts, and then prefers outer counters. */
+function simplestRow(statements: readonly Statement[], conditions: Polyhedron): Placement | undefined {
+  const slopes = statements.flatMap((statement) =>
+    countersOf(statement)
+      .map((_, depth) => slopeName(statement, depth))
+      .reverse(),
+  );
+  const shifts = statements.map(shiftName);
+  const within = (names: readonly string[], limit: number): Constraint[] =>
+    names.flatMap((name) => [atLeast(Affine.variable(name), 0), atMost(Affine.variable(name), limit)]);
+  const totalOf = (total: string, names: readonly string[]): Constraint =>
+    equal(Affine.variable(total), Affine.sum(names.map((name) => Affine.variable(name))));
+  const unknowns = ["slopes", "shifts", ...slopes, ...shifts];
+  const optimum = conditions
+    .and(
+      ...within(slopes, steepest),
+      ...within(shifts, longestShift),
+      totalOf("slopes", slopes),
+      totalOf("shifts", shifts),
+    )
+    .lexicographicMinimum(unknowns);
+  if (optimum.kind !== "bounded") return undefined;
+  const solved = (name: string): bigint => optimum.value[unknowns.indexOf(name)];
+  return placement(statements, (statement) =>
+    Affine.sum(
+      countersOf(statement).map((_, depth) =>
+        Affine.variable(counter(depth)).times(solved(slopeName(statement, depth))),
+      ),
+    ).plus(solved(shiftName(statement))),
+  );
+}

@@ -1,0 +1,142 @@
+import { accessKey, type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { accessesOf } from "../accesses.ts";
+import { bodyCost, type Motion, recurrenceLatency } from "../cost/body.ts";
+import { moves } from "../cost/model.ts";
+import { hasVectorTypes, widestBits } from "../cost/operations.ts";
+import { insideOf, isCarriedBy } from "../distances.ts";
+import { mapPlacement, slopesOf } from "../rows.ts";
+import { counterAlong, spanAlong } from "./cache-tiles.ts";
+import type { RegisterTile, Scope, Search } from "./scope.ts";
+
+/** One statement, in a permutable band. */
+export interface Subject {
+  readonly search: Search;
+  readonly scope: Scope;
+  readonly statement: Statement;
+  readonly band: readonly Placement[];
+}
+
+/** The innermost part of a nest: a register tile around a loop. */
+export interface Kernel {
+  readonly tile: RegisterTile;
+  /** The row of the band that the loop runs through; absent where the loops inside are not of the band. */
+  readonly innerRow?: Placement;
+  readonly inner?: BandMember;
+}
+
+/** Whether the row carries a dependence even when it is the innermost of its band. */
+export function carriesInnermost({ scope, band }: Subject, row: Placement): boolean {
+  const others = band.filter((other) => other !== row);
+  return insideOf(scope.dependences, others).some((dependence) => isCarriedBy(dependence, row));
+}
+
+/** For each choice of rows to unroll and to put in lanes, the tile sizes that use the registers best. */
+export function kernelsAround(subject: Subject, innerRow: Placement | undefined): Kernel[] {
+  const { search, statement, band } = subject;
+  const width = hasVectorTypes(statement) ? search.model.machine.tileBits / widestBits(statement) : 1;
+  const usable = band.filter((row) => row !== innerRow && spanAlong(search, statement, row) > 1);
+  const free = usable.filter((row) => !carriesInnermost(subject, row));
+  const kernels: Kernel[] = [];
+  for (const row of free) {
+    kernels.push(sized(subject, [row], 1, innerRow));
+    if (width < 2) continue;
+    kernels.push(sized(subject, [row], width, innerRow));
+    if (innerRow === undefined || !moves(statement.write, counterAlong(statement, innerRow).direction)) {
+      kernels.push(
+        ...free
+          .filter((other) => other !== row && sharesOperand(subject, other))
+          .map((other) => sized(subject, [other, row], width, innerRow)),
+      );
+    }
+  }
+  if (innerRow && carriesInnermost(subject, innerRow)) {
+    kernels.push(...usable.filter((row) => !free.includes(row)).flatMap((row) => wavefronts(subject, row, innerRow)));
+  }
+  return kernels;
+}
+
+function sharesOperand({ statement }: Subject, row: Placement): boolean {
+  return accessesOf(statement).some((access) => !moves(access, counterAlong(statement, row).direction));
+}
+
+/** Where both rows carry chains, each point of the tile runs one step behind the last, which leaves them independent. */
+function wavefronts({ statement }: Subject, row: Placement, innerRow: Placement): Kernel[] {
+  const inner = { values: mapPlacement(innerRow, (value) => value.plus(placementOf(row, statement.name))) };
+  return [4, 8].map((size) => ({
+    tile: { kind: "jam", dimensions: [{ values: row, size }], lanes: 1 },
+    innerRow,
+    inner,
+  }));
+}
+
+/** Rows by vectors. Products reach the peak of two fused multiply-adds a cycle with 8 or more accumulators. */
+const tileSizes = [
+  [6, 4],
+  [8, 3],
+  [6, 3],
+  [4, 4],
+  [8, 2],
+  [6, 2],
+  [4, 3],
+  [4, 2],
+  [8, 1],
+  [3, 2],
+  [4, 1],
+  [2, 2],
+];
+const vectorCounts = [[1], [2], [4], [8]];
+const chainCounts = [[4], [8]];
+
+function sized(subject: Subject, rows: readonly Placement[], lanes: number, innerRow: Placement | undefined): Kernel {
+  const { search, statement } = subject;
+  const holdsWrite = innerRow !== undefined && canHoldWrite(subject, rows, innerRow);
+  const directions = rows.map((row) => counterAlong(statement, row).direction);
+  // Loops inside that are not of the band are taken to move the innermost counter.
+  const inner = innerRow
+    ? counterAlong(statement, innerRow).direction
+    : statement.position.slice(1).map((_, d, all) => (d === all.length - 1 ? 1 : 0));
+  const packed = new Set(rows.length === 2 ? accessesOf(statement).slice(1).map(accessKey) : []);
+  const motionFor = (sizes: readonly number[]): Motion => ({
+    inner,
+    points: directions.map((direction, d) => ({ direction, size: sizes[d] })),
+    lanes,
+    registerBits: search.model.machine.tileBits,
+    packed,
+    inRegisters: new Set(),
+    holdsWrite,
+  });
+  const choices = (rows.length === 2 ? tileSizes : lanes > 1 ? vectorCounts : chainCounts).map((counts) =>
+    counts.with(-1, counts[counts.length - 1] * lanes),
+  );
+  const latency = recurrenceLatency([{ statement, motion: motionFor(choices[0]) }]);
+  const spans = rows.map((row) => spanAlong(search, statement, row));
+  const time = (sizes: readonly number[]): number =>
+    Math.max(latency, bodyCost(search.model, statement, motionFor(sizes)).cycles + 0.5) *
+    sizes.reduce((tiles, size, d) => tiles * (spans[d] > 256 ? spans[d] / size + 0.5 : Math.ceil(spans[d] / size)), 1);
+  const times = choices.map(time);
+  const sizes = choices[times.findIndex((value) => value <= Math.min(...times) * 1.02)];
+  return {
+    tile: { kind: "jam", dimensions: rows.map((values, d) => ({ values, size: sizes[d] })), lanes },
+    innerRow,
+    inner: innerRow && { values: innerRow, holdsWrite, independent: !carriesInnermost(subject, innerRow) },
+  };
+}
+
+/** Each point of the tile has a cell of its own for the whole loop, and nothing else reads what the loop writes. */
+function canHoldWrite(subject: Subject, rows: readonly Placement[], innerRow: Placement): boolean {
+  const { scope, statement, band } = subject;
+  const isCounter = (row: Placement): boolean =>
+    slopesOf(placementOf(row, statement.name)).filter(Boolean).length === 1;
+  const depthOf = (row: Placement): number => counterAlong(statement, row).depth;
+  const hasOwnSubscript = (row: Placement): boolean =>
+    statement.write.subscripts.some(
+      (value) => !value.hasFloors && rows.every((other) => !slopesOf(value)[depthOf(other)] === (other !== row)),
+    );
+  if (statement.predicate || statement.ordered || !band.every(isCounter) || !rows.every(hasOwnSubscript)) return false;
+  if (statement.write.subscripts.some((value) => value.mentions(`i${depthOf(innerRow)}`))) return false;
+  const outer = band.filter((row) => row !== innerRow && !rows.includes(row));
+  const written = accessKey(statement.write);
+  return !insideOf(scope.dependences, outer).some(
+    ({ kind, targetAccess }) => kind === "flow" && accessKey(targetAccess) !== written,
+  );
+}

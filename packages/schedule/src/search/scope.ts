@@ -1,0 +1,112 @@
+import {
+  type BandMember,
+  type Jam,
+  type Placement,
+  placementOf,
+  type ScheduleTree,
+  type Statement,
+} from "@hedron/scop";
+import { type Estimate, estimate } from "../cost/estimate.ts";
+import type { CostModel } from "../cost/model.ts";
+import type { Dependence } from "../dependences.ts";
+import { insideOf, isCarriedBy } from "../distances.ts";
+import type { ScheduleOptions } from "../options.ts";
+import { inherited } from "./splitting.ts";
+
+/** What stays the same during the search for one region's schedule. */
+export interface Search {
+  readonly model: CostModel;
+  readonly options: ScheduleOptions;
+  /** Statements with fewer instances than this cannot matter, and get a plain order. */
+  readonly negligible: number;
+  /** Groups that may still be searched in breadth; after that, each gets its first legal order. */
+  effort: number;
+  readonly plans: Map<string, Plan | undefined>;
+}
+
+export type RegisterTile = Omit<Jam, "child">;
+
+/** A place in the tree under construction: the nodes above it, and what they leave to be ordered. */
+export interface Scope {
+  readonly above: readonly (BandMember | RegisterTile)[];
+  readonly dependences: readonly Dependence[];
+}
+
+/** A subtree, and the time of its statements in their scope. Splitting makes them differ from those asked for. */
+export interface Plan extends Estimate {
+  readonly tree: ScheduleTree;
+  readonly statements: readonly Statement[];
+}
+
+function isJam(node: BandMember | RegisterTile): node is RegisterTile {
+  return "lanes" in node;
+}
+
+export function isJammed({ above }: Scope): boolean {
+  return above.some(isJam);
+}
+
+export function isTiled({ above }: Scope): boolean {
+  return above.some((node) => !isJam(node) && node.tile);
+}
+
+/** The rows that have one value at each instance that runs here together. */
+export function fixedRows({ above }: Scope): Placement[] {
+  return above.flatMap((node) =>
+    isJam(node) ? node.dimensions.map(({ values }) => values) : node.tile ? [] : [node.values],
+  );
+}
+
+export function scopeKey({ above }: Scope, statements: readonly Statement[]): string {
+  const rowKey = (row: Placement): string =>
+    statements.map((statement) => placementOf(inherited(row, [statement]), statement.name).key).join();
+  const nodeKey = (node: BandMember | RegisterTile): string =>
+    isJam(node) ? `jam ${node.lanes}` : rowKey(node.values);
+  return [statements.map(({ name }) => name).join(), ...above.map(nodeKey)].join("|");
+}
+
+/** A loop over the row, directly in the scope. */
+export function loopIn({ dependences }: Scope, values: Placement): BandMember {
+  return { values, independent: !dependences.some((dependence) => isCarriedBy(dependence, values)) };
+}
+
+/** Inside the nodes. Tiles keep all dependences, which errs on the safe side and spares the arithmetic of floors. */
+export function enter(scope: Scope, nodes: readonly (BandMember | RegisterTile)[]): Scope {
+  const rows = nodes.flatMap((node) => (isJam(node) || node.tile ? [] : [node.values]));
+  return { above: [...scope.above, ...nodes], dependences: insideOf(scope.dependences, rows) };
+}
+
+/** The tree under the nodes, outermost first. */
+export function under(
+  nodes: readonly (BandMember | RegisterTile)[],
+  tree: ScheduleTree,
+  statements: readonly Statement[],
+): ScheduleTree {
+  return nodes.reduceRight((child, node): ScheduleTree => {
+    if (isJam(node)) {
+      const dimensions = node.dimensions.map(({ values, size }) => ({ values: inherited(values, statements), size }));
+      return { ...node, dimensions, child };
+    }
+    const tile = node.tile && { ...node.tile, values: inherited(node.tile.values, statements) };
+    return {
+      kind: "band",
+      members: [{ ...node, values: inherited(node.values, statements), tile }],
+      permutable: false,
+      child,
+    };
+  }, tree);
+}
+
+export function planOf(search: Search, scope: Scope, tree: ScheduleTree, statements: readonly Statement[]): Plan {
+  return { tree, statements, ...estimate(search.model, statements, under(scope.above, tree, statements)) };
+}
+
+/** The model is not exact, so a later candidate, which is the more elaborate one, must win by this factor. */
+const clearGain = 1.03;
+
+export function best<T extends Plan>(plans: Iterable<T | undefined>): T | undefined {
+  let winner: T | undefined;
+  for (const plan of plans)
+    if (plan && (winner === undefined || plan.cycles * clearGain < winner.cycles)) winner = plan;
+  return winner;
+}

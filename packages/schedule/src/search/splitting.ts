@@ -1,0 +1,120 @@
+import { type Affine, type Constraint, equal, greaterThan, lessThan, Polyhedron } from "@hedron/polyhedra";
+import { type Placement, placementOf, type Statement } from "@hedron/scop";
+import { accessesOf } from "../accesses.ts";
+import type { Sizes } from "../cost/sizes.ts";
+import { type Dependence, primed } from "../dependences.ts";
+import { isCounter, slopesOf } from "../rows.ts";
+
+// Index-set splitting. In A[i][j] -= A[i][k]·A[k][j], step k reads row and column k, so only the instances with
+// i or j in the same block as k feed others of that block. Cut off from them, the rest is free of those dependences.
+
+const parents = new WeakMap<Statement, Statement>();
+
+/** The row for exactly these statements; a piece has the value of the statement that it was cut from. */
+export function inherited(row: Placement, statements: readonly Statement[]): Placement {
+  if (row.size === statements.length && statements.every(({ name }) => row.has(name))) return row;
+  const valueFor = (statement: Statement): Affine => {
+    const parent = parents.get(statement);
+    return row.has(statement.name) || parent === undefined ? placementOf(row, statement.name) : valueFor(parent);
+  };
+  return new Map(statements.map((statement) => [statement.name, valueFor(statement)]));
+}
+
+export function isPiece(statement: Statement): boolean {
+  return parents.has(statement);
+}
+
+/**
+ * Where the statement reads and writes one array at different subscripts, one of which follows the row:
+ * the other subscript, as the value that the row has when it gets there.
+ */
+export function cutsOf(statement: Statement, row: Affine, lastSubscriptOnly: boolean): Affine[] {
+  const cuts = new Map<string, Affine>();
+  const { array, subscripts } = statement.write;
+  for (const read of accessesOf(statement).filter((access) => access.array === array)) {
+    for (let d = lastSubscriptOnly ? subscripts.length - 1 : 0; d >= 0 && d < subscripts.length; d++) {
+      for (const [follower, other] of [
+        [subscripts[d], read.subscripts[d]],
+        [read.subscripts[d], subscripts[d]],
+      ]) {
+        for (const sign of [1, -1]) {
+          const gap = other.minus(follower).times(sign);
+          const follows = hasCounters(row) && !hasCounters(follower.times(sign).minus(row));
+          if (follows && hasCounters(gap) && hasCounters(other) && !gap.hasFloors) cuts.set(gap.key, row.plus(gap));
+        }
+      }
+    }
+  }
+  return [...cuts.values()];
+}
+
+function hasCounters(value: Affine): boolean {
+  return value.variables().some(isCounter);
+}
+
+export interface Split {
+  readonly statements: readonly Statement[];
+  readonly dependences: readonly Dependence[];
+}
+
+/** Cuts each statement into its instances before, in and after the row's current block of `size` values. */
+export function splitAtBlocks(whole: Split, row: Placement, size: number, sizes: Sizes): Split {
+  const pieces = new Map(
+    whole.statements.map((statement) => [
+      statement,
+      piecesOf(statement, placementOf(row, statement.name), size, sizes),
+    ]),
+  );
+  const dependences = whole.dependences.flatMap((dependence) => {
+    const sameBlock = equal(
+      placementOf(row, dependence.source.name).floorDiv(size),
+      placementOf(row, dependence.target.name).floorDiv(size).rename(primed),
+    );
+    const inBlock = dependence.pairs.and(sameBlock);
+    if (inBlock.isEmpty()) return [];
+    return (pieces.get(dependence.source) ?? []).flatMap((source) =>
+      (pieces.get(dependence.target) ?? []).flatMap((target) => {
+        const pairs = inBlock.intersect(source.domain).intersect(target.domain.rename(primed));
+        return pairs.isEmpty() ? [] : [{ ...dependence, source, target, pairs }];
+      }),
+    );
+  });
+  return { statements: [...pieces.values()].flat(), dependences };
+}
+
+function piecesOf(statement: Statement, row: Affine, size: number, sizes: Sizes): Statement[] {
+  const { instances, spans } = sizes.shapeOf(statement);
+  let parts = [{ cut: Polyhedron.universe, label: "", share: 1, spans }];
+  for (const value of cutsOf(statement, row, size === 1)) {
+    const [block, current] = [value.floorDiv(size), row.floorDiv(size)];
+    const counter = slopesOf(value).findLastIndex(Boolean);
+    const sides: [string, Constraint][] = [
+      ["b", lessThan(block, current)],
+      ["i", equal(block, current)],
+      ["a", greaterThan(block, current)],
+    ];
+    parts = parts.flatMap((part) =>
+      sides.flatMap(([label, side]) => {
+        const cut = part.cut.and(side);
+        if (statement.domain.intersect(cut).isEmpty()) return [];
+        if (label !== "i") return [{ ...part, cut, label: part.label + label }];
+        const share = part.share * Math.min(1, (1.5 * size) / spans[counter]);
+        return [
+          { cut, label: part.label + label, share, spans: part.spans.with(counter, Math.min(size, spans[counter])) },
+        ];
+      }),
+    );
+  }
+  if (parts.length <= 1) return [statement];
+  const total = parts.reduce((sum, { share }) => sum + share, 0);
+  return parts.map((part) => {
+    const piece = {
+      ...statement,
+      name: `${statement.name}_${size}${part.label}`,
+      domain: statement.domain.intersect(part.cut),
+    };
+    parents.set(piece, statement);
+    sizes.assume(piece, { instances: (instances * part.share) / total, spans: part.spans });
+    return piece;
+  });
+}
