@@ -2,8 +2,8 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { runMain } from "@hedron/cli";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { runMain, splitWords, wholeNumberFrom } from "@hedron/cli";
+import { Command, Option } from "commander";
 import { type RunOptions, type Setting, settings, toolchain } from "../support/programs.ts";
 import { type Failure, judge, type Verdict } from "./differential.ts";
 import { generateNest, type Nest } from "./nest.ts";
@@ -25,20 +25,12 @@ interface Choices {
   readonly reasons?: boolean;
 }
 
-const atLeast =
-  (least: number) =>
-  (text: string): number => {
-    if (!/^\d+$/.test(text) || Number(text) < least)
-      throw new InvalidArgumentError(`Give a whole number from ${least}.`);
-    return Number(text);
-  };
-
 const choices = new Command("npm run fuzz --")
   .description("Builds random affine nests plain and with Hedron, and compares their bits. HEDRON_LLVM picks the LLVM.")
-  .option("--seed <number>", "the same seed gives the same nests", atLeast(0), 1)
-  .option("--nests <count>", "how many nests", atLeast(1), 100)
-  .option("--first <index>", "the number of the first nest", atLeast(0), 0)
-  .option("--per-file <count>", "nests in each C file", atLeast(1), 10)
+  .option("--seed <number>", "the same seed gives the same nests", wholeNumberFrom(0), 1)
+  .option("--nests <count>", "how many nests", wholeNumberFrom(1), 100)
+  .option("--first <index>", "the number of the first nest", wholeNumberFrom(0), 0)
+  .option("--per-file <count>", "nests in each C file", wholeNumberFrom(1), 10)
   .addOption(
     new Option("--settings <names...>", "Hedron's builds")
       .choices(Object.keys(settings))
@@ -46,23 +38,22 @@ const choices = new Command("npm run fuzz --")
   )
   .option("--flags <flags>", "compiler flags besides -O3", "-march=native")
   .option("--options <options>", "further options for Hedron", "")
-  .option("--shrink <attempts>", "the most builds spent on shrinking one failure", atLeast(0), 60)
-  .option("--most-failures <count>", "stop after this many", atLeast(1), 5)
+  .option("--shrink <attempts>", "the most builds spent on shrinking one failure", wholeNumberFrom(0), 60)
+  .option("--most-failures <count>", "stop after this many", wholeNumberFrom(1), 5)
   .option("--save <folder>", "where failures go", join(tmpdir(), "hedron-fuzz"))
   .option("--reasons", "also count the reasons why nests were declined")
   .option("--print", "only print the nests, as one C program")
   .parse()
   .opts<Choices>();
 
-const words = (text: string): string[] => text.split(/\s+/).filter((word) => word !== "");
-const runOptions: RunOptions = { flags: words(choices.flags), options: words(choices.options) };
+const runOptions: RunOptions = { flags: splitWords(choices.flags), options: splitWords(choices.options) };
 
 function nestsFrom(first: number, count: number): Nest[] {
   return Array.from({ length: count }, (_, at) => generateNest(choices.seed, first + at));
 }
 
 function save(name: string, nests: readonly Nest[], setting: Setting, { kind, detail }: Failure): void {
-  const options = ["-hedron-strict", ...settings[setting], ...words(choices.options)].join(" ");
+  const options = ["-hedron-strict", ...settings[setting], ...splitWords(choices.options)].join(" ");
   const command = `hedron cc --llvm ${toolchain.version} -O3 ${choices.flags} ${options}`;
   const path = join(choices.save, `seed${choices.seed}-${name}.c`);
   mkdirSync(choices.save, { recursive: true });

@@ -1,4 +1,4 @@
-/** Runs once before all tests: bundles Hedron and compiles the bridge, so that no test pays for either. */
+/** Runs once before all tests: the command and the server that they start are bundles of the current source. */
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 

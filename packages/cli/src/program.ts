@@ -1,9 +1,12 @@
 /** The commands, their arguments and their help. Each command's code is loaded when it runs. */
 import { Command, Option } from "commander";
 import packageJson from "../package.json" with { type: "json" };
+import type { BenchChoices } from "./commands/bench.ts";
 import { compilerCommands } from "./commands/compile.ts";
+import { splitArguments } from "./driver/arguments.ts";
 import { pluginFlags, pluginPath } from "./toolchain/bridge.ts";
 import { findToolchain } from "./toolchain/discovery.ts";
+import { wholeNumberFrom } from "./whole-number.ts";
 
 interface LlvmChoice {
   readonly llvm?: string;
@@ -20,8 +23,18 @@ Options of the optimizer, here or in HEDRON_OPTIONS:
   -hedron-trace                the program reports at exit how often each new nest ran
   -hedron-caches=L1,L2,L3      cache sizes (default under -march=native: this machine's)`;
 
+/** `bench` also takes the optimizer's options, anywhere, and the compiler's flags after `--`. */
+function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: string[]; options: string[] } {
+  if (args[0] !== "bench") return { ownArgs: [...args], compilerFlags: [], options: [] };
+  const { llvm, options, rest } = splitArguments(args);
+  const end = rest.includes("--") ? rest.indexOf("--") : rest.length;
+  const ownArgs = [...rest.slice(0, end), ...(llvm === undefined ? [] : ["--llvm", llvm])];
+  return { ownArgs, compilerFlags: rest.slice(end + 1), options };
+}
+
 export async function runProgram(args: readonly string[]): Promise<number> {
-  const status = 0;
+  const { ownArgs, compilerFlags, options } = separate(args);
+  let status = 0;
   const program = new Command("hedron")
     .description("A polyhedral loop optimizer that stock LLVM loads as a pass plugin.")
     .version(packageJson.version)
@@ -61,6 +74,37 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     )
     .action(async ({ llvm }: LlvmChoice) => console.log(await pluginPath(findToolchain(llvm))));
 
-  await program.parseAsync(args, { from: "user" });
+  program
+    .command("bench")
+    .summary("build a program with and without Hedron, and compare output and time")
+    .description(
+      "Builds each program with -O3 -march=native, plain and with Hedron, runs the builds in turns, checks that they " +
+        "print the same, and reports the speed-up with its 95% confidence interval. Each file with a main function " +
+        "is a program; the other files are linked into each. The whole run is timed, unless the program prints " +
+        "`seconds N` on stderr.",
+    )
+    .usage("[options] <files...> [-- compiler flags]")
+    .argument("<files...>", "C, C++ or Fortran sources")
+    .addOption(llvmOption())
+    .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 5)
+    .option("--polly", "also build with LLVM's own Polly")
+    .option("--args <arguments>", "the program's arguments, separated by spaces", "")
+    .addHelpText("after", `${commonOptionsHelp}\n\nExample:\n  hedron bench --polly kernel.c -- -DSIZE=2000`)
+    .action(async (files: string[], choices: BenchChoices) => {
+      const { bench } = await import("./commands/bench.ts");
+      status = await bench(files, choices, compilerFlags, options);
+    });
+
+  program
+    .command("doctor")
+    .summary("check the installation")
+    .description("Shows what was found and what is missing, and optimizes and runs a tiny program.")
+    .addOption(llvmOption())
+    .action(async ({ llvm }: LlvmChoice) => {
+      const { doctor } = await import("./commands/doctor.ts");
+      status = await doctor(llvm);
+    });
+
+  await program.parseAsync(ownArgs, { from: "user" });
   return status;
 }

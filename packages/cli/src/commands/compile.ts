@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { environmentOptions, splitArguments } from "../driver/arguments.ts";
+import { splitArguments, withEnvironmentOptions } from "../driver/arguments.ts";
 import { type Driver, hedronInvocation } from "../driver/invocation.ts";
 import { expandResponseFiles, responseFileText } from "../driver/response-files.ts";
 import { withScratchFolder } from "../files.ts";
@@ -18,7 +18,7 @@ export const compilerCommands: ReadonlyMap<string, Driver> = new Map([
 export async function compile(driver: Driver, args: readonly string[]): Promise<number> {
   const expanded = expandResponseFiles(args);
   const { llvm, options, rest } = splitArguments(expanded);
-  const allOptions = [...environmentOptions(), ...options];
+  const allOptions = withEnvironmentOptions(options);
   const { program, before, after, env } = await hedronInvocation(findToolchain(llvm), driver, rest, allOptions);
   const run = (middle: readonly string[]): Promise<Ending> => delegate(program, [...before, ...middle, ...after], env);
 

@@ -1,4 +1,5 @@
 /** Separates Hedron's arguments from the compiler's, and works out what Hedron adds to a compile. */
+import { isOption, OptionError, parseOptions } from "@hedron/registration/options";
 import { UserError } from "../user-error.ts";
 
 export interface SplitArguments {
@@ -11,10 +12,6 @@ export interface SplitArguments {
 
 /** Compiler flags whose value is the next argument, which may look like anything. */
 const takesValue = /^(-o|-x|-D|-U|-I|-L|-l|-MF|-MT|-MQ|-X[\w-]+|-include|-isystem|-iquote|-mllvm|-mmlir)$/;
-
-export function isHedronOption(word: string): boolean {
-  return /^--?(polly($|[-=])|hedron-)/.test(word);
-}
 
 export function splitArguments(args: readonly string[]): SplitArguments {
   let llvm: string | undefined;
@@ -31,16 +28,28 @@ export function splitArguments(args: readonly string[]): SplitArguments {
       if (next === undefined) throw new UserError("--llvm needs a version");
       llvm = args[++at];
     } else if (word.startsWith("--llvm=")) llvm = word.slice("--llvm=".length);
-    else if (isHedronOption(word)) takeOption(word);
-    else if (word === "-mllvm" && next !== undefined && isHedronOption(next)) takeOption(args[++at]);
+    else if (isOption(word)) takeOption(word);
+    else if (word === "-mllvm" && next !== undefined && isOption(next)) takeOption(args[++at]);
     else if (takesValue.test(word) && next !== undefined) rest.push(word, args[++at]);
     else rest.push(word);
   }
   return { llvm, options, rest };
 }
 
-export function environmentOptions(): string[] {
-  return (process.env.HEDRON_OPTIONS ?? "").split(/\s+/).filter((word) => word !== "");
+/** `HEDRON_OPTIONS`, then the command's own options, which so win. A bad one is reported before anything is built. */
+export function withEnvironmentOptions(options: readonly string[]): string[] {
+  const inherited = (process.env.HEDRON_OPTIONS ?? "").split(/\s+/).filter((word) => word !== "");
+  checkOptions(inherited, "in HEDRON_OPTIONS: ");
+  checkOptions(options, "");
+  return [...inherited, ...options];
+}
+
+function checkOptions(options: readonly string[], place: string): void {
+  try {
+    parseOptions(options);
+  } catch (error) {
+    throw error instanceof OptionError ? new UserError(place + error.message) : error;
+  }
 }
 
 const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;

@@ -63,7 +63,7 @@ async function invocationFor(request: BuildRequest, args: readonly string[]): Pr
   }
 }
 
-function driverFor(sources: readonly string[]): Driver {
+export function driverFor(sources: readonly string[]): Driver {
   const hasExtension = (pattern: RegExp): boolean => sources.some((source) => pattern.test(extname(source)));
   if (hasExtension(/^\.f(\d\d)?$/i)) return "flang";
   return hasExtension(/^\.(cc|cpp|cxx|c\+\+|C)$/) ? "clang++" : "clang";

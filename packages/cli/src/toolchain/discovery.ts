@@ -80,6 +80,12 @@ export function llvmPackages(version: number = testedVersions[0]): string[] {
   return [`clang-${version}`, `llvm-${version}`, `llvm-${version}-dev`];
 }
 
+/** The Debian packages that a toolchain lacks for C and C++. */
+export function missingPackages(toolchain: Toolchain): string[] {
+  const [, tools, headers] = llvmPackages(toolchain.version);
+  return [...(findTool(toolchain, "opt") ? [] : [tools]), ...(hasHeaders(toolchain) ? [] : [headers])];
+}
+
 export function installAdvice(packages: readonly string[]): string {
   return `on Debian or Ubuntu, run: sudo apt-get install ${packages.join(" ")}`;
 }

@@ -1,0 +1,68 @@
+/** Installs LLVM where it is missing, and with `--openblas` OpenBLAS. Nothing else in Hedron installs system packages. */
+import { spawnSync } from "node:child_process";
+import { createInterface } from "node:readline/promises";
+
+import {
+  findToolchain,
+  installAdvice,
+  installedToolchains,
+  llvmPackages,
+  missingPackages,
+  requestedVersion,
+  requireTool,
+  testedVersions,
+} from "../src/toolchain/discovery.ts";
+import { runMain, UserError } from "../src/user-error.ts";
+
+/** Without a request, any complete installation of a tested version will do. */
+function missingLlvm(): string[] {
+  const version = requestedVersion();
+  const candidates = installedToolchains().filter((each) =>
+    (version === undefined ? testedVersions : [version]).includes(each.version),
+  );
+  const [leastMissing] = candidates.map(missingPackages).sort((a, b) => a.length - b.length);
+  return leastMissing ?? llvmPackages(version ?? testedVersions[0]);
+}
+
+function missingOpenBlas(): string[] {
+  const input = "#include <cblas.h>\nint main(void) { return !cblas_dgemm; }";
+  const args = ["-x", "c", "-", "-lopenblas", "-o", "/dev/null"];
+  return spawnSync(requireTool(findToolchain(), "clang"), args, { input }).status === 0 ? [] : ["libopenblas-dev"];
+}
+
+async function ensure(missing: () => string[]): Promise<void> {
+  const packages = missing();
+  if (packages.length === 0) return;
+  const list = packages.join(" ");
+  const hasApt = spawnSync("apt-get", ["--version"]).status === 0;
+  if (!hasApt) throw new UserError(`install your system's counterpart of ${list}; ${installAdvice(packages)}`);
+  const isRoot = process.getuid?.() === 0;
+  if (!isRoot && !(await agrees(`Hedron needs ${list}. Install with sudo apt-get?`))) {
+    throw new UserError(`not installed: ${list}; ${installAdvice(packages)}`);
+  }
+  console.error(`hedron: installing ${list} with apt`);
+  const apt = (...args: string[]): number | null =>
+    spawnSync(isRoot ? "env" : "sudo", ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", ...args], {
+      stdio: "inherit",
+    }).status;
+  // One unreachable source fails the update, though the others may have the packages.
+  apt("update");
+  if (apt("install", "--yes", "--no-install-recommends", ...packages) !== 0 || missing().length > 0) {
+    throw new UserError(`apt could not install ${list}; https://apt.llvm.org has LLVM for releases that lack it`);
+  }
+}
+
+async function agrees(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ""), closed]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+await runMain(async () => {
+  await ensure(missingLlvm);
+  if (process.argv.includes("--openblas")) await ensure(missingOpenBlas);
+  return 0;
+});

@@ -1,0 +1,98 @@
+/** `hedron doctor`: checks each step from the compiler to a running optimized program. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import colors from "picocolors";
+import { withEnvironmentOptions } from "../driver/arguments.ts";
+import { withScratchFolder } from "../files.ts";
+import { buildProgram } from "../measure/builds.ts";
+import { parseTrace } from "../measure/reports.ts";
+import { capture, describeEnding } from "../processes.ts";
+import { pluginPath } from "../toolchain/bridge.ts";
+import {
+  findToolchain,
+  installedToolchains,
+  requireTool,
+  type Toolchain,
+  testedVersions,
+} from "../toolchain/discovery.ts";
+import { UserError } from "../user-error.ts";
+
+/** A check gives what it found, or throws a `UserError` that says what to do. */
+interface Check {
+  readonly subject: string;
+  /** Hedron works without it. */
+  readonly isOptional?: boolean;
+  run(): string | Promise<string>;
+}
+
+const probe = `
+double a[64][64];
+volatile int size = 64;
+__attribute__((noinline)) void scale(int n) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      a[i][j] = 2 * a[i][j] + i;
+}
+int main(void) {
+  a[5][7] = 3;
+  scale(size);
+  return a[5][7] != 11 || a[63][63] != 63;
+}
+`;
+
+export async function doctor(llvm: string | undefined): Promise<number> {
+  const toolchain = (): Toolchain => findToolchain(llvm);
+  const checks: Check[] = [
+    { subject: "Node", run: () => `${process.version} at ${process.execPath}` },
+    { subject: "options", run: () => withEnvironmentOptions([]).join(" ") || "HEDRON_OPTIONS is not set" },
+    { subject: "LLVM", run: () => describeLlvm(toolchain()) },
+    { subject: "bridge", run: () => pluginPath(toolchain()) },
+    { subject: "compile", run: () => tryProbe(toolchain(), []) },
+    { subject: "threads", isOptional: true, run: () => tryProbe(toolchain(), ["-polly-parallel"]) },
+    { subject: "opt", isOptional: true, run: () => requireTool(toolchain(), "opt") },
+    { subject: "Fortran", isOptional: true, run: () => requireTool(toolchain(), "flang") },
+  ];
+  for (const { subject, isOptional, run } of checks) {
+    const report = (verdict: string, text: string): void => console.log(`${verdict}  ${subject.padEnd(8)} ${text}`);
+    try {
+      report(colors.green("ok      "), await run());
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      report(isOptional ? colors.yellow("optional") : colors.red("failed  "), error.message);
+      if (!isOptional) return 1;
+    }
+  }
+  return 0;
+}
+
+function describeLlvm({ version, prefix }: Toolchain): string {
+  const others = installedToolchains().filter((other) => other.version !== version);
+  const notes = [
+    ...(testedVersions.includes(version) ? [] : [`only ${testedVersions.join(" and ")} are tested`]),
+    ...(others.length > 0 ? [`--llvm also takes ${others.map((other) => other.version).join(", ")}`] : []),
+  ];
+  return [`${version} in ${prefix}`, ...notes].join("; ");
+}
+
+function tryProbe(toolchain: Toolchain, extraOptions: readonly string[]): Promise<string> {
+  return withScratchFolder(async (folder) => {
+    const source = join(folder, "probe.c");
+    writeFileSync(source, probe);
+    const options = ["-hedron-strict", "-hedron-trace", "-polly-process-unprofitable", ...extraOptions];
+    const output = join(folder, "probe");
+    const { remarks } = await buildProgram({
+      toolchain,
+      optimizer: "hedron",
+      sources: [source],
+      flags: ["-O2"],
+      options,
+      output,
+    });
+    const run = await capture(output, [], { timeoutSeconds: 60 });
+    if (run.status !== 0) throw new UserError(`the test program ${describeEnding(run)}\n${run.stderr}`.trim());
+    if (!parseTrace(run.stderr).some((count) => count.new > 0)) {
+      throw new UserError(["the test nest ran no new code", ...remarks.map(({ message }) => message)].join("; "));
+    }
+    return `a test nest was transformed and ran correctly${extraOptions.map((option) => ` under ${option}`).join("")}`;
+  });
+}
