@@ -1,0 +1,70 @@
+/* What the benchmarks share. Each prints its kernel's time on stderr, and a hash of its results on stdout. */
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define KERNEL __attribute__((noinline))
+
+/* No optimizer sees this code, so compile times and remarks belong to the kernels. */
+#define SUPPORT __attribute__((optnone, noinline, unused)) static
+
+SUPPORT int at_run_time(int size) { return size; }
+
+/* Uniform in [0, 1). */
+SUPPORT double next_random(void)
+{
+    static uint64_t state = 1;
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return (double)(state >> 11) / 0x1p53;
+}
+
+#define DEFINE_ARRAY(name, T, value)         \
+    SUPPORT void *name(size_t count)         \
+    {                                        \
+        T *cells = malloc(count * sizeof(T)); \
+        if (!cells)                          \
+            exit(1);                         \
+        for (size_t i = 0; i < count; i++)   \
+            cells[i] = (T)(value);           \
+        return cells;                        \
+    }
+DEFINE_ARRAY(random_doubles, double, next_random() - 0.5)
+DEFINE_ARRAY(random_floats, float, next_random() - 0.5)
+DEFINE_ARRAY(random_ints, int, 1 + 100 * next_random())
+DEFINE_ARRAY(random_letters, char, 'a' + 4 * next_random())
+
+/* Symmetric and diagonally dominant, so that it can be factored without pivoting. */
+SUPPORT void *dominant_matrix(int n)
+{
+    double (*a)[n] = random_doubles((size_t)n * n);
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < i; j++)
+            a[j][i] = a[i][j];
+        a[i][i] += n;
+    }
+    return a;
+}
+
+SUPPORT double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+#define TIMED(call)                                      \
+    do {                                                 \
+        double start = now();                            \
+        call;                                            \
+        fprintf(stderr, "seconds %.6f\n", now() - start); \
+    } while (0)
+
+SUPPORT void print_hash(const void *cells, size_t cell_size, size_t count)
+{
+    uint64_t hash = 14695981039346656037u;
+    for (size_t i = 0; i < count * cell_size; i++)
+        hash = (hash ^ ((const unsigned char *)cells)[i]) * 1099511628211u;
+    printf("%016llx\n", (unsigned long long)hash);
+}
