@@ -12,8 +12,8 @@ import { atLeast, atMost, equal, lessThan } from "./constraint.ts";
 import type { Linearized } from "./existentials.ts";
 import { gcd } from "./integers.ts";
 import { Polyhedron } from "./polyhedron.ts";
+import { exchangeRow, gomoryCut, lexicographicColumn } from "./solver/pivoting.ts";
 import { combine, content, divided, narrow, type Row } from "./solver/row.ts";
-import { exchangeRow, gomoryCut, lexicographicColumn } from "./solver/tableau.ts";
 
 export interface Leaf {
   readonly where: Polyhedron;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Affine, atLeast, atMost, equal, Polyhedron, parseAffine, parseConditions } from "../src/index.ts";
+import { Affine, atLeast, atMost, equal, Polyhedron, parseAffine, parseConditions, withBudget } from "../src/index.ts";
 import {
   constraintLists,
   cube,
@@ -195,4 +195,20 @@ test("wrapping at 64 bits is exact", () => {
   const range = Polyhedron.of([atLeast(x, 0), atMost(x, (1n << 63n) - 1n)]);
   expect(range.implies(equal(wrapped, x))).toBe(true);
   expect(Polyhedron.of([atLeast(x, 0), atMost(wrapped, -1)]).minimum(x)).toEqual({ kind: "bounded", value: 1n << 63n });
+});
+
+test.each([7n, 1000n, 1n << 63n])("the first point of a line with slope 1 + 1/%s lies far along it", (n) => {
+  const line = Polyhedron.of([atLeast(x, 0), atLeast(y, 0), equal(x.times(n + 1n).minus(y.times(n)), n - 1n)]);
+  expect(line.lexicographicMinimum(["x", "y"])).toEqual({ kind: "bounded", value: [n - 1n, n - 1n] });
+});
+
+test("a scheduling problem whose rational optimum is fractional stays cheap", () => {
+  // Each of 30 statements needs a + b >= 1, and w bounds 2a and 2b: the rational optimum has a = b = 1/2 and w = 1.
+  const pairs = Array.from({ length: 30 }, (_, s) => [`a${s}`, `b${s}`]);
+  const rows = pairs.map(([a, b]) => polyhedron(`${a}, ${b} >= 0 and ${a} + ${b} >= 1 and w >= 2${a}, 2${b}`));
+  const problem = rows.reduce((all, row) => all.intersect(row), polyhedron("w >= 0"));
+  expect(withBudget(100_000, () => problem.lexicographicMinimum(["w", ...pairs.flat()]))).toEqual({
+    kind: "bounded",
+    value: [2n, ...pairs.flatMap(() => [0n, 1n])],
+  });
 });

@@ -7,7 +7,7 @@ import { add, narrow, negate, negated, opposite, plusConstant, quotient, type Ro
 import { Tableau } from "./tableau.ts";
 
 /** Branching on variables settles easy systems at once, but need not end on thin or unbounded ones. */
-const BRANCHING_DEPTH = 6;
+const BRANCHES_PER_VARIABLE = 4;
 
 export function hasIntegerPoint(system: System): boolean {
   const reduced = presolve(system.outputs.length === 0 ? system : { ...system, outputs: [] });
@@ -15,7 +15,7 @@ export function hasIntegerPoint(system: System): boolean {
   if (reduced.inequalities.every((row) => row[0] >= 0)) return true;
   const tableau = Tableau.of(reduced.width, reduced.inequalities);
   if (!tableau.restore()) return false;
-  return branch(tableau, BRANCHING_DEPTH) ?? searchSlices(reduced, tableau);
+  return branch(tableau) ?? searchSlices(reduced, tableau);
 }
 
 /** The tableau of a system at a feasible sample, if it has a rational point. */
@@ -24,17 +24,21 @@ export function feasibleTableau({ width, equalities, inequalities }: System): Ta
   return tableau.restore() ? tableau : undefined;
 }
 
-/** Branch and bound from a feasible sample; `undefined` as soon as a branch reaches the depth limit. */
-function branch(tableau: Tableau, depth: number): boolean | undefined {
-  const variable = tableau.fractionalVariable();
-  if (variable < 0) return true;
-  if (depth === 0) return undefined;
-  const above = plusConstant(unitRow(tableau.width, variable + 1), negate(tableau.ceiling(variable)));
-  for (const side of [above, opposite(above)]) {
-    const half = tableau.clone();
-    half.add(side, "nonNegative");
-    const found = half.restore() && branch(half, depth - 1);
-    if (found !== false) return found;
+/** Breadth-first branch and bound from a feasible sample; `undefined` if it reaches its limit. */
+function branch(root: Tableau): boolean | undefined {
+  if (root.fractionalVariable() < 0) return true;
+  const open = [root];
+  for (const [index, tableau] of open.entries()) {
+    if (index === BRANCHES_PER_VARIABLE * root.width) return undefined;
+    const variable = tableau.fractionalVariable();
+    const above = plusConstant(unitRow(tableau.width, variable + 1), negate(tableau.ceiling(variable)));
+    for (const side of [above, opposite(above)]) {
+      const half = tableau.clone();
+      half.add(side, "nonNegative");
+      if (!half.restore()) continue;
+      if (half.fractionalVariable() < 0) return true;
+      open.push(half);
+    }
   }
   return false;
 }

@@ -59,7 +59,9 @@ export function irredundant(
     }
     return hasIntegerPoint({ width: system.width, equalities, inequalities, outputs: [] });
   };
+  const sole = soleBounds([...rows, ...system.inequalities], system.width);
   for (const [candidate, numbers] of rowNumbers.entries()) {
+    if (numbers.some((number) => sole.has(rows[number]))) continue;
     const without: typeof tableau = tableau.clone();
     for (const number of numbers) without.release(system.width - 1 + number);
     const isNeeded = numbers.some((number) => {
@@ -78,4 +80,16 @@ export function irredundant(
 
 function tightened(row: Row): Row {
   return divided(row, content(row, 1));
+}
+
+/** The rows that alone bound some variable on one side. Without one its variable could run off, so it is needed. */
+function soleBounds(rows: readonly Row[], width: number): Set<Row> {
+  const sole = new Set<Row>();
+  for (let column = 1; column < width; column++) {
+    const lowers = rows.filter((row) => row[column] > 0);
+    const uppers = rows.filter((row) => row[column] < 0);
+    if (lowers.length === 1) sole.add(lowers[0]);
+    if (uppers.length === 1) sole.add(uppers[0]);
+  }
+  return sole;
 }

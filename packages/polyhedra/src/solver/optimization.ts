@@ -1,14 +1,11 @@
 /** Optima of the outputs of a system. */
 import type Fraction from "fraction.js";
 import type { Optimum } from "../optimum.ts";
+import { branchAndCut } from "./branch-and-cut.ts";
 import type { System } from "./encoding.ts";
 import { feasibleTableau, hasIntegerPoint } from "./feasibility.ts";
 import { presolve } from "./presolve.ts";
 import { add, dot, type Int, multiply, negate, negated, plusConstant, quotient, type Row } from "./row.ts";
-import { Tableau } from "./tableau.ts";
-
-/** Gomory's method is quick on small coefficients, but can crawl on large ones and need not end on an empty set. */
-const CUT_LIMIT = 100;
 
 export function rationalMinimum(system: System, objective: Row): Optimum<Fraction> {
   const tableau = feasibleTableau(system);
@@ -84,39 +81,7 @@ function valueNearZero(system: System, form: Row): Int | undefined {
 
 /** The lexicographic minimum of the outputs, which must be the leading variables. */
 export function lexicographicMinimum(system: System): Optimum<Int[]> {
-  return minimumByCuts(system) ?? minimumOneByOne(system);
-}
-
-/** The lexicographic dual simplex with Gomory cuts; `undefined` if it does not apply or takes too long. */
-function minimumByCuts(system: System): Optimum<Int[]> | undefined {
-  const rows = [...system.equalities, ...system.equalities.map(negated), ...system.inequalities];
-  const isBound = (row: Row): boolean => row.filter((entry, column) => column > 0 && entry !== 0).length === 1;
-  // If the bounds alone have a minimum, the other rows can join the tableau when they are first violated.
-  let waiting = rows.filter((row) => !isBound(row));
-  let tableau = Tableau.of(system.width, rows.filter(isBound));
-  if (!tableau.restore()) return { kind: "empty" };
-  if (!tableau.minimizeLexicographically()) {
-    waiting = [];
-    tableau = Tableau.of(system.width, rows);
-    if (!tableau.restore()) return { kind: "empty" };
-    if (!tableau.minimizeLexicographically()) return undefined;
-  }
-  for (let cuts = 0; cuts <= CUT_LIMIT; ) {
-    if (!tableau.restoreLexicographically()) return { kind: "empty" };
-    const point = tableau.scaledSample();
-    const stillWaiting: Row[] = [];
-    for (const row of waiting) {
-      if (dot(point, row) < 0) tableau.add(row, "nonNegative");
-      else stillWaiting.push(row);
-    }
-    if (stillWaiting.length === waiting.length) {
-      if (point[0] === 1) return { kind: "bounded", value: system.outputs.map((output) => dot(output, point)) };
-      tableau.cut(tableau.fractionalVariable());
-      cuts++;
-    }
-    waiting = stillWaiting;
-  }
-  return undefined;
+  return branchAndCut(system) ?? minimumOneByOne(system);
 }
 
 function minimumOneByOne(system: System): Optimum<Int[]> {

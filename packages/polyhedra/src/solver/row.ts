@@ -3,7 +3,7 @@
  * so that a constant near 2^63 slows down one entry and not its row. Each value has one form: `===` and `<` just work.
  */
 import { spend } from "../budget.ts";
-import { floorDiv, gcd } from "../integers.ts";
+import { abs, floorDiv, gcd } from "../integers.ts";
 
 export type Int = number | bigint;
 
@@ -14,6 +14,8 @@ const LARGEST = Number.MAX_SAFE_INTEGER;
 const LARGEST_BIG = BigInt(LARGEST);
 
 export function narrow(value: bigint): Int {
+  if (value === 1n) return 1;
+  if (value === -1n) return -1;
   return value <= LARGEST_BIG && value >= -LARGEST_BIG ? Number(value) : value;
 }
 
@@ -56,7 +58,8 @@ export function remainder(a: Int, b: Int): Int {
 }
 
 export function commonDivisor(first: Int, second: Int): Int {
-  if (typeof first !== "number" || typeof second !== "number") return narrow(gcd(BigInt(first), BigInt(second)));
+  if (typeof first !== "number" || typeof second !== "number")
+    return narrow(wideDivisor(BigInt(first), BigInt(second)));
   let a = Math.abs(first);
   let b = Math.abs(second);
   while (b !== 0) {
@@ -65,6 +68,12 @@ export function commonDivisor(first: Int, second: Int): Int {
     b = rest;
   }
   return a;
+}
+
+/** Euclid's algorithm takes a step for every two bits or so, which on wide operands outweighs a row operation. */
+function wideDivisor(a: bigint, b: bigint): bigint {
+  spend(1 + ((abs(a) < abs(b) ? a : b).toString(16).length >> 1));
+  return gcd(a, b);
 }
 
 export function zeros(length: number): Int[] {
@@ -117,7 +126,11 @@ export function content(row: Row, start: number): Int {
 
 /** Divides each entry, rounding down. */
 export function divided(row: Row, divisor: Int): Row {
-  return divisor === 1 || divisor === 0 ? row : row.map((entry) => quotient(entry, divisor));
+  if (divisor === 1 || divisor === 0) return row;
+  spend(1 + (row.length >> 5));
+  const result = row.slice();
+  for (let i = 0; i < result.length; i++) if (result[i] !== 0) result[i] = quotient(result[i], divisor);
+  return result;
 }
 
 export function primitive(row: Row): Row {

@@ -1,21 +1,7 @@
 import Fraction from "fraction.js";
 import { spend } from "../budget.ts";
-import {
-  add,
-  combine,
-  commonDivisor,
-  type Int,
-  magnitude,
-  multiply,
-  negate,
-  negated,
-  primitive,
-  quotient,
-  type Row,
-  remainder,
-  unitRow,
-  zeros,
-} from "./row.ts";
+import { pivotRows, rowOfForm, scaledSample } from "./pivoting.ts";
+import { type Int, magnitude, multiply, negate, quotient, type Row, remainder, unitRow } from "./row.ts";
 
 /** The values that an unknown may take. */
 export type Role = "free" | "nonNegative" | "zero";
@@ -57,18 +43,7 @@ export class Tableau {
 
   /** Makes a form of the variables a new unknown, and returns its number. */
   add(form: Row, role: "free" | "nonNegative"): number {
-    const { width } = this;
-    let sum = zeros(width + 1);
-    sum[0] = form[0];
-    sum[width] = 1;
-    for (let column = 1; column < width; column++) {
-      if (form[column] === 0) continue;
-      const row = this.rows[column - 1];
-      const denominator = sum[width];
-      sum = combine(row[width], sum, multiply(form[column], denominator), row);
-      sum[width] = multiply(denominator, row[width]);
-    }
-    return this.addRow(primitive(sum), role);
+    return this.addRow(rowOfForm(this.rows, form), role);
   }
 
   private addRow(row: Row, role: Role): number {
@@ -113,21 +88,9 @@ export class Tableau {
     return -1;
   }
 
-  /** The sample as [d, d·x₁, …, d·xₙ] for the least possible d. Its dot product with a form is d times the form's value. */
-  scaledSample(): Row {
-    const variables = this.rows.slice(0, this.width - 1);
-    let scale: Int = 1;
-    for (const row of variables) {
-      const denominator = row[this.width];
-      if (denominator !== 1)
-        scale = multiply(scale, quotient(denominator, commonDivisor(denominator, multiply(scale, row[0]))));
-    }
-    return [scale, ...variables.map((row) => quotient(multiply(row[0], scale), row[this.width]))];
-  }
-
   /** The sample as [1, x₁, …, xₙ], if it is integral. */
   integerSample(): Row | undefined {
-    return this.fractionalVariable() < 0 ? this.scaledSample() : undefined;
+    return this.fractionalVariable() < 0 ? scaledSample(this.rows, this.width) : undefined;
   }
 
   /** Moves the sample until it satisfies all inequalities (the dual simplex); false if no rational point does. */
@@ -166,22 +129,6 @@ export class Tableau {
       for (let column = 1; column < this.width; column++) frozen[column] ||= this.rows[variable][column] !== 0;
     }
     return true;
-  }
-
-  /** Like `restore`, but keeps the columns lexicographically positive, so that the sample stays the minimum. */
-  restoreLexicographically(): boolean {
-    for (let violated = this.violated(); violated >= 0; violated = this.violated()) {
-      const column = lexicographicColumn(this.rows, this.rows[violated]);
-      if (column === 0) return false;
-      this.pivot(violated, column);
-    }
-    return true;
-  }
-
-  /** Adds the Gomory cut of a fractional variable. All columns must be non-negative. */
-  cut(variable: number): void {
-    const row = this.rows[variable];
-    this.addRow(gomoryCut(row, negate(remainder(negate(row[0]), row[this.width]))), "nonNegative");
   }
 
   private violated(): number {
@@ -230,58 +177,7 @@ export class Tableau {
   }
 
   private pivot(unknown: number, column: number): void {
-    const { rows, width } = this;
-    spend(1 + (rows.length >> 4));
-    const scale = magnitude(rows[unknown][column]);
-    const change = exchangeRow(rows[unknown], column);
-    for (let i = 0; i < rows.length; i++) {
-      const row = rows[i];
-      if (row[column] === 0) continue;
-      const updated = combine(scale, row, row[column], change);
-      rows[i] = updated[width] === 1 ? updated : primitive(updated);
-    }
+    pivotRows(this.rows, this.rows[unknown], column);
     this.columns[column] = unknown;
   }
-}
-
-/**
- * The row E with which a pivot updates every row R to |p|·R + R[column]·E, where p is `pivot[column]`.
- * It comes from solving d·u = c + Σ aⱼ·yⱼ for the column: y = (d·u - c - Σ' aⱼ·yⱼ)/p.
- */
-export function exchangeRow(pivot: Row, column: number): Row {
-  const last = pivot.length - 1;
-  const positive = pivot[column] > 0;
-  const change = positive ? negated(pivot) : pivot.slice();
-  change[column] = add(change[column], positive ? pivot[last] : negate(pivot[last]));
-  change[last] = 0;
-  return change;
-}
-
-/**
- * Among the columns that raise a violated row, the one that raises the variables lexicographically least for each unit
- * of that row, or 0 if there is none. The rows of the variables come first in `rows`.
- */
-export function lexicographicColumn(rows: readonly Row[], violated: Row): number {
-  let best = 0;
-  for (let column = violated.length - 2; column > 0; column--) {
-    if (violated[column] <= 0) continue;
-    spend(1);
-    if (best === 0) best = column;
-    for (let variable = 0; best !== column; variable++) {
-      const candidate = multiply(rows[variable][column], violated[best]);
-      const incumbent = multiply(rows[variable][best], violated[column]);
-      if (candidate > incumbent) break;
-      if (candidate < incumbent) best = column;
-    }
-  }
-  return best;
-}
-
-/**
- * If d·x = c + Σ aⱼ·yⱼ with integers x and yⱼ ≥ 0, then Σ (aⱼ mod d)·yⱼ is congruent to -c modulo d and not negative.
- * Hence (Σ (aⱼ mod d)·yⱼ - (-c mod d))/d is a non-negative integer. Returns that row, with `constant` as its first entry.
- */
-export function gomoryCut(row: Row, constant: Int): Row {
-  const last = row.length - 1;
-  return row.map((entry, j) => (j === 0 ? constant : j === last ? entry : remainder(entry, row[last])));
 }
