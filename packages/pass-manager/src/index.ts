@@ -1,9 +1,14 @@
+export * from "./cpu-target.ts";
 export * from "./extension-points.ts";
 export * from "./host.ts";
+export * from "./host-passes.ts";
 export type { InstrumentationOptions } from "./instrumentation.ts";
 export * from "./levels.ts";
+export * from "./load-plugin.ts";
 export * from "./nearest-name.ts";
+export * from "./opt.ts";
 export type { Analysis, Level, NestedLevel, Pass, PassContext, Pipeline, Remark } from "./pass.ts";
 export * from "./pass-builder.ts";
 export * from "./pipeline-text.ts";
 export * from "./preserved.ts";
+export { formatRemark, type RemarkFilters } from "./remarks.ts";

@@ -2,8 +2,10 @@
  * Natural loops. An edge latch → header is a back edge when the header dominates the latch; the loop is the header
  * and every block that reaches a latch without passing through the header. A cycle with no such edge is irreducible.
  */
+
+import { instructionLocation, type SourceLocation, sourceLocationOf } from "../core/debug-info.ts";
 import { loopProperties } from "../core/loop-metadata.ts";
-import type { Metadata, MetadataNode } from "../core/metadata.ts";
+import { asNode, type Metadata, type MetadataNode } from "../core/metadata.ts";
 import { type Block, type IrFunction, terminatorOf } from "../core/module.ts";
 import type { Value } from "../core/values.ts";
 import { postOrderFrom, predecessorMap, reversePostOrder, successors } from "./control-flow.ts";
@@ -76,6 +78,13 @@ export class Loop {
   /** The operands of each property in `id`, by name. */
   properties(): Map<string, Metadata[]> {
     return loopProperties(this.id);
+  }
+
+  /** Where the loop starts in the source: by its node, or else by the first instruction that has a location. */
+  location(): SourceLocation | undefined {
+    const start = this.id?.operands.map(asNode).find((operand) => operand?.tag === "DILocation");
+    const candidates = this.blocks.flatMap((block) => block.instructions);
+    return sourceLocationOf(start) ?? candidates.map(instructionLocation).find((location) => location);
   }
 }
 

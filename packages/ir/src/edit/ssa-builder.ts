@@ -84,7 +84,9 @@ export class SsaBuilder {
 
   /** Has `finish` replace every use of `value`. */
   replace(value: Value, replacement: Value): void {
-    if (resolveValue(this.replacements, replacement) !== value) this.replacements.set(value, replacement);
+    // Unreachable code may define a value by itself.
+    const isCircular = resolveValue(this.replacements, replacement) === value;
+    this.replacements.set(value, isCircular ? poison(value.type) : replacement);
   }
 
   finish(): void {

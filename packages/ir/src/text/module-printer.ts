@@ -15,9 +15,12 @@ function paragraphs(...groups: readonly (readonly string[])[]): string {
 /** Prints a module piece by piece: `header`, any symbols, `footer`. LLVM takes symbols in any order. */
 export class ModulePrinter {
   private readonly printer = new OperandPrinter();
+  /** How many entries of each part of the header have been printed. */
+  private printed = [0, 0, 0];
 
   constructor(private readonly module: Module) {}
 
+  /** The target, types and opaque lines; on a later call, those added since. */
   header(): string {
     const { sourceFilename, dataLayout, triple, structs, opaqueLines } = this.module;
     const target = [
@@ -28,7 +31,10 @@ export class ModulePrinter {
     const types = [...structs.values()].map(
       ({ text, fields, packed }) => `${text} = type ${fields ? printStructBody(fields, packed) : "opaque"}`,
     );
-    return paragraphs(target, types, opaqueLines);
+    const parts = [target, types, opaqueLines];
+    const fresh = parts.map((lines, index) => lines.slice(this.printed[index]));
+    this.printed = parts.map((lines) => lines.length);
+    return paragraphs(...fresh);
   }
 
   globals(globals: Iterable<GlobalVariable>): string {

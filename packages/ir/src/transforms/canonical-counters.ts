@@ -1,0 +1,148 @@
+/**
+ * Canonical counters: as wide as a pointer, stepped by an `add`, and one for each start and step.
+ *
+ * A counter i = start + k·step whose addition is `nsw` never wraps, so sext(i) is the counter sext(start) + k·sext(step).
+ * For the same reason sext(a + b) = sext(a) + sext(b) for each `nsw` operation on it. Every narrow value becomes a
+ * `trunc nsw` of the wide one, which cancels against a later `sext`.
+ */
+import type { Loop } from "../analysis/loops.ts";
+import { UseLists } from "../analysis/uses.ts";
+import { addIncoming, type Instruction, incomingValue, isBinary, type Phi } from "../core/instructions.ts";
+import { type Block, firstNonPhi, phisOf, terminatorOf } from "../core/module.ts";
+import { type IntegerType, integerType } from "../core/types.ts";
+import { integerConstant, sameValue, signedValue, type Value } from "../core/values.ts";
+import { Builder } from "../edit/builder.ts";
+import { removeInstructions, replaceValues } from "../edit/surgery.ts";
+import { inSimpleForm } from "./loop-simplify.ts";
+
+interface Counter {
+  readonly phi: Phi;
+  readonly start: Value;
+  readonly step: Value;
+  readonly next: Instruction;
+}
+
+export function canonicalizeCounters(original: Loop): boolean {
+  const [loop, simplified] = inSimpleForm(original);
+  const { header, preheader, latch } = loop;
+  if (!preheader || !latch) return simplified;
+  const wideType = integerType(header.parent.parent.dataLayout.pointerBits());
+  const counters = (): Counter[] => phisOf(header).flatMap((phi) => asCounter(phi, loop, preheader, latch) ?? []);
+  const normalized = counters().filter(({ next }) => next.opcode === "sub" && stepByAddition(next));
+  const narrow = counters().filter(
+    ({ phi: { type }, next }) => type.kind === "integer" && type.bits < wideType.bits && next.flags.has("nsw"),
+  );
+  for (const counter of narrow) new Widening(loop, preheader, latch, wideType).run(counter.phi);
+  return mergeEqual(counters()) || simplified || normalized.length + narrow.length > 0;
+}
+
+function asCounter(phi: Phi, loop: Loop, preheader: Block, latch: Block): Counter | undefined {
+  const [start, next] = [incomingValue(phi, preheader), incomingValue(phi, latch)];
+  if (!start || phi.type.kind !== "integer" || phi.operands.length !== 2 || next?.kind !== "instruction")
+    return undefined;
+  const [left, right] = next.operands;
+  if (next.opcode !== "add" && next.opcode !== "sub") return undefined;
+  const step = left === phi ? right : next.opcode === "add" && right === phi ? left : undefined;
+  return step && !loop.defines(step) ? { phi, start, step, next } : undefined;
+}
+
+/** i − c becomes i + (−c), unless −c does not fit. */
+function stepByAddition(next: Instruction): boolean {
+  const [phi, step] = next.operands;
+  if (step.kind !== "integer") return false;
+  const negated = integerConstant(step.type, -step.value);
+  if (negated.value === step.value) return false;
+  const flags = new Set(next.flags.has("nsw") ? (["nsw"] as const) : []);
+  Object.assign(next, { opcode: "add", operands: [phi, negated], flags });
+  return true;
+}
+
+function mergeEqual(counters: readonly Counter[]): boolean {
+  const replacements = new Map<Value, Value>();
+  for (const { phi, start, step, next } of counters) {
+    // Different flags would make one of them poison where the other is not.
+    const first = counters.find(
+      (other) =>
+        other.next.opcode === next.opcode &&
+        [...other.next.flags].join() === [...next.flags].join() &&
+        sameValue(other.start, start) &&
+        sameValue(other.step, step),
+    );
+    if (first && first.phi !== phi) replacements.set(phi, first.phi);
+  }
+  if (replacements.size === 0) return false;
+  const header = counters[0].phi.parent;
+  replaceValues(header.parent, replacements);
+  removeInstructions(header, (instruction) => replacements.has(instruction));
+  return true;
+}
+
+class Widening {
+  private readonly wide = new Map<Value, Value>();
+  private readonly replacements = new Map<Value, Value>();
+
+  constructor(
+    private readonly loop: Loop,
+    private readonly preheader: Block,
+    private readonly latch: Block,
+    private readonly type: IntegerType,
+  ) {}
+
+  run(phi: Phi): void {
+    const { header } = this.loop;
+    const uses = new UseLists(header.parent);
+    const [start, next] = [this.preheader, this.latch].map((from) => incomingValue(phi, from) ?? phi);
+    const entry = this.extended(start, terminatorOf(this.preheader));
+    const widePhi = Builder.atEnd(header).phi(this.type, [[entry, this.preheader]], phi.name);
+    this.widened(phi, widePhi, firstNonPhi(header));
+    // Widening a user adds it to the map, and so to this iteration.
+    for (const narrow of this.wide.keys()) for (const user of uses.usersOf(narrow)) this.widenUser(user);
+    addIncoming(widePhi, this.extended(next, terminatorOf(this.latch)), this.latch);
+    replaceValues(header.parent, this.replacements);
+    for (const block of header.parent.blocks) removeInstructions(block, (old) => this.replacements.has(old));
+    this.cancelRoundTrips();
+  }
+
+  private widenUser(user: Instruction): void {
+    if (this.replacements.has(user)) return;
+    const builder = Builder.before(user);
+    builder.location = user.metadata.get("dbg");
+    const operands = (): Value[] => user.operands.map((operand) => this.extended(operand, user));
+    if (user.opcode === "icmp" && user.operands[0].type !== this.type) {
+      // Sign extension keeps both the signed and the unsigned order.
+      user.operands = operands();
+    } else if (isBinary(user) && ["add", "sub", "mul"].includes(user.opcode) && user.flags.has("nsw")) {
+      const [left, right] = operands();
+      this.widened(user, builder.binary(user.opcode, left, right, ["nsw"], user.name), user);
+    }
+  }
+
+  private widened(narrow: Instruction, wide: Instruction, before: Instruction): void {
+    this.wide.set(narrow, wide);
+    this.replacements.set(narrow, Builder.before(before).cast("trunc", wide, narrow.type, ["nsw"]));
+  }
+
+  private extended(value: Value, user: Instruction): Value {
+    if (value.kind === "integer") return integerConstant(this.type, signedValue(value));
+    const isInvariant = this.loop.contains(user.parent) && !this.loop.defines(value);
+    const point = isInvariant ? terminatorOf(this.preheader) : user;
+    return this.wide.get(value) ?? Builder.before(point).cast("sext", value, this.type);
+  }
+
+  /** sext(trunc nsw x) is x. */
+  private cancelRoundTrips(): void {
+    const fn = this.loop.header.parent;
+    const cancelled = new Map<Value, Value>();
+    for (const block of fn.blocks) {
+      removeInstructions(block, (instruction) => {
+        const [inner] = instruction.operands;
+        if (instruction.opcode !== "sext" || inner.kind !== "instruction" || inner.opcode !== "trunc") return false;
+        if (!inner.flags.has("nsw") || inner.operands[0].type !== instruction.type || inner.operands[0] === instruction)
+          return false;
+        cancelled.set(instruction, inner.operands[0]);
+        return true;
+      });
+    }
+    replaceValues(fn, cancelled);
+  }
+}
