@@ -18,6 +18,11 @@ export interface Scop {
   readonly assumptions: readonly Assumption[];
   readonly arrays: readonly ScopArray[];
   readonly statements: readonly Statement[];
+  /**
+   * Writes that no longer run because they store what the cell holds. That rests on the assumptions,
+   * whose tests therefore still count these cells as written.
+   */
+  readonly idleWrites?: readonly Statement[];
   /** Absent from a model that was read from text. */
   readonly site?: Site;
 }

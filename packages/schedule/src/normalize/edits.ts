@@ -1,0 +1,100 @@
+/** What the passes share to ask about a model and to change it. */
+import { arrayNamed, readsOf, type Scop, type Statement } from "@hedron/scop";
+import { Dataflow } from "../dataflow.ts";
+
+/** A rewrite of the model that `flow` describes. It returns `flow` itself if it finds nothing to do. */
+export type Rewrite = (flow: Dataflow) => Dataflow;
+
+export function applyRewrites(scop: Scop, ...rewrites: readonly Rewrite[]): Scop {
+  return inSequence(...rewrites)(Dataflow.of(scop)).scop;
+}
+
+export function inSequence(...rewrites: readonly Rewrite[]): Rewrite {
+  return (start) => rewrites.reduce((flow, rewrite) => rewrite(flow), start);
+}
+
+/** Chains of phis shorten by a link in each round. Stopping early only leaves temporaries behind. */
+const mostRounds = 12;
+
+export function repeatedly(...rewrites: readonly Rewrite[]): Rewrite {
+  return (start) => {
+    let flow = start;
+    for (let round = 0; round < mostRounds; round++) {
+      const next = inSequence(...rewrites)(flow);
+      if (next === flow) break;
+      flow = next;
+    }
+    return flow;
+  };
+}
+
+/** Replaces each statement by any number of others. */
+export function mapStatements(
+  flow: Dataflow,
+  rewrite: (statement: Statement) => Statement | readonly Statement[],
+): Dataflow {
+  const before = flow.scop.statements;
+  const after = before.flatMap(rewrite);
+  return after.length === before.length && after.every((statement, index) => statement === before[index])
+    ? flow
+    : flow.with(after);
+}
+
+export function isTemporary(scop: Scop, array: string): boolean {
+  return arrayNamed(scop, array).storage.kind === "temporary";
+}
+
+export function isLiveOut({ site }: Scop, array: string): boolean {
+  return site?.liveOuts.some((liveOut) => liveOut.array === array) ?? false;
+}
+
+/** The names of the temporaries of rank 0 that are written. */
+export function scalarsOf({ arrays, statements }: Scop): string[] {
+  const written = new Set(statements.map(({ write }) => write.array));
+  return arrays
+    .filter(({ name, rank, storage }) => storage.kind === "temporary" && rank === 0 && written.has(name))
+    .map(({ name }) => name);
+}
+
+export function reads(statement: Statement, array: string): boolean {
+  return readsOf(statement).some(({ access }) => access.array === array);
+}
+
+export function touches(statement: Statement, array: string): boolean {
+  return statement.write.array === array || reads(statement, array);
+}
+
+/** A source of names that differ from those in `named`, and from each other: `s` gives `s_1`, `s_2`, …. */
+export function nameSupply(named: readonly { readonly name: string }[]): (stem: string) => string {
+  const taken = new Set(named.map(({ name }) => name));
+  return (stem) => {
+    let suffix = 1;
+    while (taken.has(`${stem}_${suffix}`)) suffix++;
+    taken.add(`${stem}_${suffix}`);
+    return `${stem}_${suffix}`;
+  };
+}
+
+export function byPosition(a: Statement, b: Statement): number {
+  return a.position.map((place, depth) => place - (b.position[depth] ?? place)).find(Boolean) ?? 0;
+}
+
+/** The statements in their order, with positions, which may have been fractions, counted from 0 in each loop. */
+export function renumbered(statements: readonly Statement[]): Statement[] {
+  const sorted = statements.toSorted(byPosition);
+  const places = new Map<string, number[]>();
+  return sorted.map((statement) => {
+    const position = statement.position.map((place, depth) => {
+      const loop = `${statement.position.slice(0, depth)}`;
+      const seen = places.get(loop) ?? [];
+      places.set(loop, seen);
+      return seen.includes(place) ? seen.indexOf(place) : seen.push(place) - 1;
+    });
+    return `${position}` === `${statement.position}` ? statement : { ...statement, position };
+  });
+}
+
+/** The position that is `offset` places after the statement's. */
+export function beside({ position }: Statement, offset: number): number[] {
+  return position.with(-1, position[position.length - 1] + offset);
+}

@@ -1,0 +1,46 @@
+import { depthOf, type Expression, operandsOf, readsOf, type Statement, sharedDepth } from "@hedron/scop";
+import type { Dataflow } from "../dataflow.ts";
+import { byPosition, isLiveOut, mapStatements, reads, scalarsOf } from "./edits.ts";
+import { alwaysStores, hasEffects, replaceNodes } from "./expressions.ts";
+import { isRight } from "./forward-operands.ts";
+
+/**
+ * Moves the only definition of a scalar into its only reader, in the same iteration of the same loops. Nothing is
+ * evaluated more often, so divisions and calls move too. A call that may set `errno` must keep all its instances.
+ */
+export function inlineSingleUses(start: Dataflow): Dataflow {
+  return scalarsOf(start.scop).reduce((flow, scalar) => {
+    const writers = flow.writersOf(scalar);
+    const readers = flow.scop.statements.filter((statement) => reads(statement, scalar));
+    if (writers.length !== 1 || readers.length !== 1 || isLiveOut(flow.scop, scalar)) return flow;
+    const merged = inline(flow, writers[0], readers[0]);
+    if (merged === undefined) return flow;
+    return mapStatements(flow, (statement) =>
+      statement === writers[0] ? [] : statement === readers[0] ? merged : statement,
+    );
+  }, start);
+}
+
+function inline(flow: Dataflow, writer: Statement, reader: Statement): Statement | undefined {
+  const [read, ...others] = readsOf(reader).filter(({ access }) => access.array === writer.write.array);
+  const depth = sharedDepth(writer, reader);
+  if (others.length > 0 || writer.ordered || !alwaysStores(writer, read)) return undefined;
+  if (depth !== depthOf(writer) || depth !== depthOf(reader) || byPosition(writer, reader) >= 0) return undefined;
+  if (!reader.domain.intersect(flow.known).isSubsetOf(writer.domain)) return undefined;
+  if (
+    hasEffects(writer) &&
+    !(isAlwaysEvaluated(reader, read) && writer.domain.intersect(flow.known).isSubsetOf(reader.domain))
+  )
+    return undefined;
+  if (!isRight(flow, reader, read, writer.value, reader.domain)) return undefined;
+  return replaceNodes(reader, (node) => (node === read ? writer.value : undefined));
+}
+
+function isAlwaysEvaluated({ predicate, value }: Statement, target: Expression): boolean {
+  const certain = new Set([predicate ?? value]);
+  for (const node of certain) {
+    const eager = node.kind === "piecewise" ? 0 : node.kind === "conditional" ? 1 : undefined;
+    for (const operand of operandsOf(node).slice(0, eager)) certain.add(operand);
+  }
+  return certain.has(target);
+}

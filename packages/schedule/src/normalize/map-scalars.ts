@@ -1,0 +1,128 @@
+import { sameType, type Type } from "@hedron/ir";
+import {
+  type Access,
+  accessKey,
+  arrayNamed,
+  rewriteAccesses,
+  type Scop,
+  type Statement,
+  sharedDepth,
+} from "@hedron/scop";
+import { type Dataflow, readTouches, type Source } from "../dataflow.ts";
+import { agreeOn } from "../regions.ts";
+import { isLiveOut, isTemporary, reads, scalarsOf, touches } from "./edits.ts";
+import { copiesOwnCell, isFixedFrom, shapeOf } from "./expressions.ts";
+import { dropRedundantWrites } from "./redundant-writes.ts";
+
+/**
+ * Lets a scalar live in the cell that its value ends in, which undoes promotion:
+ *
+ *     t = 0;  for (k …) t = t + x[k];  C[i] = t;        becomes        C[i] = 0;  for (k …) C[i] = C[i] + x[k];
+ *
+ * Failing that, it joins a scalar to another that it is copied to or from, as the phis of one variable are.
+ *
+ * The renaming is valid if every read keeps its value. By induction over time it is enough that
+ *  - each read of the scalar still sees the same write, and
+ *  - after each write of the scalar, the next access that the cell had before is a write.
+ * Statements that turn into `C[i] = C[i]` disturb nothing, and do not count against either. The second condition also
+ * means that the original stores to the cell anyway.
+ */
+export function mapScalarsToCells(start: Dataflow): Dataflow {
+  const refused = new Set<string>();
+  const mapNext = (flow: Dataflow, homesOf: (scop: Scop, scalar: string) => Access[]): Dataflow | undefined => {
+    for (const scalar of scalarsOf(flow.scop).filter((name) => !isLiveOut(flow.scop, name))) {
+      for (const home of homesOf(flow.scop, scalar)) {
+        const key = `${scalar} ${accessKey(home)}`;
+        const mapped = refused.has(key) ? undefined : moveScalar(flow, scalar, home);
+        if (mapped !== undefined) return dropRedundantWrites(mapped);
+        refused.add(key);
+      }
+    }
+    return undefined;
+  };
+  for (let flow = start; ; ) {
+    const next = mapNext(flow, memoryHomes) ?? mapNext(flow, scalarHomes);
+    if (next === undefined) return flow;
+    flow = next;
+  }
+}
+
+function typeOf(scop: Scop, scalar: string): Type | undefined {
+  const { storage } = arrayNamed(scop, scalar);
+  return storage.kind === "temporary" ? storage.type : undefined;
+}
+
+/** The cells that the scalar's readers write, if all its statements can name them. Plain copies come first. */
+function memoryHomes(scop: Scop, scalar: string): Access[] {
+  const web = scop.statements.filter((statement) => touches(statement, scalar));
+  const type = typeOf(scop, scalar);
+  const fits = ({ write, value }: Statement): boolean =>
+    type !== undefined &&
+    (sameType(type, value.type) ||
+      ("bits" in type &&
+        "bits" in value.type &&
+        type.bits === value.type.bits &&
+        type.bits === 8 * arrayNamed(scop, write.array).cellBytes));
+  return web
+    .filter((store) => !isTemporary(scop, store.write.array) && fits(store))
+    .filter((store) => web.every((other) => isFixedFrom(sharedDepth(store, other), store)))
+    .sort((a, b) => Number(b.value.kind === "read") - Number(a.value.kind === "read"))
+    .map(({ write }) => write);
+}
+
+/** The scalars that this one is copied to, or that get the same values. */
+function scalarHomes(scop: Scop, scalar: string): Access[] {
+  const type = typeOf(scop, scalar)?.text;
+  const others = new Set(scalarsOf(scop).filter((name) => name !== scalar && typeOf(scop, name)?.text === type));
+  const values = scop.statements.filter(({ write }) => write.array === scalar).map(({ value }) => value);
+  const fed = scop.statements.filter(
+    (statement) =>
+      reads(statement, scalar) &&
+      (statement.value.kind === "read" || values.some((value) => shapeOf(value) === shapeOf(statement.value))),
+  );
+  const accesses = [
+    ...fed.map(({ write }) => write),
+    ...values.flatMap((value) => (value.kind === "read" ? value.access : [])),
+  ];
+  return accesses.filter(({ array }) => others.has(array));
+}
+
+function moveScalar(flow: Dataflow, scalar: string, home: Access): Dataflow | undefined {
+  const { scop } = flow;
+  const web = scop.statements.filter((statement) => touches(statement, scalar));
+  const moved = new Map(
+    web.map((old) => [old, rewriteAccesses(old, (access) => (access.array === scalar ? home : access))]),
+  );
+  const renamed = (old: Statement): Statement => moved.get(old) ?? old;
+  const isDefinition = (old: Statement): boolean => old.write.array === scalar;
+
+  const disturbing = flow.with(
+    scop.statements.filter((old) => isDefinition(old) || !copiesOwnCell(renamed(old))).map(renamed),
+  );
+  const keepsItsSources = (old: Statement): boolean =>
+    readTouches(old)
+      .filter(({ access }) => access.array === scalar)
+      .every((read) => sameSources(flow.sources(read, read.access), disturbing.sources(read, home)));
+
+  const mayEndThere = isTemporary(scop, home.array) && !isLiveOut(scop, home.array);
+  const findsCellDead = (definition: Statement): boolean =>
+    copiesOwnCell(definition) ||
+    flow.fates(definition).every(({ kind }) => kind === "overwritten" || (kind === "final" && mayEndThere));
+
+  const isValid = web.every(keepsItsSources) && web.filter(isDefinition).map(renamed).every(findsCellDead);
+  return isValid ? flow.with(scop.statements.map(renamed)) : undefined;
+}
+
+/** A read of a scalar that was never written must not become a read of memory, which might fault. */
+function sameSources(before: readonly Source[], after: readonly Source[]): boolean {
+  return before.every(
+    (old) =>
+      old.writer !== undefined &&
+      after.every(({ where, writer, instance }) => {
+        const sameWriter = writer?.name === old.writer?.name;
+        if (sameWriter && instance.every((value, depth) => value.equals(old.instance[depth]))) return true;
+        const common = old.where.intersect(where);
+        return common.isEmpty() || (sameWriter && agreeOn(common, instance, old.instance));
+      }),
+  );
+}
