@@ -1,0 +1,75 @@
+import { afterEach, describe, expect, test, vi } from "vitest";
+import {
+  runtimeLibraries,
+  splitArguments,
+  targetsThisMachine,
+  withEnvironmentOptions,
+} from "../src/driver/arguments.ts";
+
+const words = (text) => text.split(" ");
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe("Hedron's arguments are taken out of the compiler's", () => {
+  test("bare, or behind -mllvm", () => {
+    expect(
+      splitArguments(words("-O3 -polly-parallel a.c -mllvm -polly --llvm 22 -hedron-trace -mllvm -stats")),
+    ).toEqual({
+      llvm: "22",
+      options: ["-polly-parallel", "-polly", "-hedron-trace"],
+      rest: words("-O3 a.c -mllvm -stats"),
+    });
+  });
+
+  test("but not where they are the value of another flag", () => {
+    const args = words("-o -hedron-out -Xclang -mllvm -Xclang -polly-parallel -D --llvm -pollyanna");
+    expect(splitArguments(args)).toEqual({ llvm: undefined, options: [], rest: args });
+  });
+
+  test("a value with a space goes to LLVM", () => {
+    expect(splitArguments(["-polly-import-jscop-dir=my files"]).rest).toEqual([
+      "-mllvm",
+      "-polly-import-jscop-dir=my files",
+    ]);
+  });
+
+  test("--llvm needs its value", () => {
+    expect(splitArguments(["--llvm=19"]).llvm).toBe("19");
+    expect(() => splitArguments(["--llvm"])).toThrow("--llvm needs a version");
+  });
+});
+
+test("the command's options follow those of the environment", () => {
+  vi.stubEnv("HEDRON_OPTIONS", " -hedron-trace\t-polly-tiling=false ");
+  expect(withEnvironmentOptions(["-polly-tiling"])).toEqual(["-hedron-trace", "-polly-tiling=false", "-polly-tiling"]);
+});
+
+test("a bad option says where it came from", () => {
+  vi.stubEnv("HEDRON_OPTIONS", "-polly-num-threads=many");
+  expect(() => withEnvironmentOptions([])).toThrow(/^in HEDRON_OPTIONS: -polly-num-threads takes .* not 'many'/);
+});
+
+test.each([
+  ["a.c", "-polly-parallel", true],
+  ["a.o b.o -o program", "-polly-parallel=true", true],
+  ["-x c -", "-polly-parallel", true],
+  ["a.c -Xlinker -S", "-polly-parallel", true],
+  ["a.c", "-polly-parallel-force", false],
+  ["a.c", "-polly-parallel -polly-parallel=false", false],
+  ["-c a.c", "-polly-parallel", false],
+  ["-E a.c", "-polly-parallel", false],
+  ["-v", "-polly-parallel", false],
+  ["a.c -fopenmp", "-polly-parallel", false],
+  ["a.c -lomp", "-polly-parallel", false],
+  ["a.c -l omp", "-polly-parallel", false],
+  ["a.c /opt/lib/libomp.so.5", "-polly-parallel", false],
+  ["a.c -fopenmp-simd", "-polly-parallel", true],
+])("`%s` under %s links libgomp: %s", (args, options, links) => {
+  expect(runtimeLibraries(words(args), words(options))).toEqual(links ? ["-lgomp"] : []);
+});
+
+test("the last -march decides whether this machine is the target", () => {
+  expect(targetsThisMachine(words("-march=haswell -march=native"))).toBe(true);
+  expect(targetsThisMachine(words("-march=native -march=haswell"))).toBe(false);
+  expect(targetsThisMachine(words("-O3"))).toBe(false);
+});

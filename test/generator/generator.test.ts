@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { runPlain } from "../support/programs.ts";
+import { generateNest } from "./nest.ts";
+import { generatedFolder, printProgram } from "./print-program.ts";
+import { reachOf } from "./reach.ts";
+import { shrink } from "./shrink.ts";
+import { allStatements, arraysOf, assign, branch, cell, compare, loop } from "./syntax.ts";
+
+const nestsOf = (seed, count) => Array.from({ length: count }, (_, index) => generateNest(seed, index));
+const checked = { flags: ["-I", generatedFolder, "-O0", "-fsanitize=undefined", "-fsanitize-trap=undefined"] };
+
+test("the seed decides the program", () => {
+  expect(printProgram(nestsOf(5, 3)).text).toBe(printProgram(nestsOf(5, 3)).text);
+  expect(printProgram(nestsOf(5, 3)).text).not.toBe(printProgram(nestsOf(6, 3)).text);
+});
+
+test("the reach of a nest heeds steps and conditions", () => {
+  const body = [
+    loop("i", "0", "n", [
+      branch(compare("i - 1", ">="), [loop("j", "0", "i", [assign(cell("A", "i - 1", "j - i"), cell("B", "j"))], 3)]),
+    ]),
+  ];
+  expect(Object.fromEntries(reachOf(body, { n: 10 }).subscripts)).toEqual({
+    A: [
+      { least: 0, greatest: 8 },
+      { least: -9, greatest: -1 },
+    ],
+    B: [{ least: 0, greatest: 6 }],
+  });
+});
+
+test("generated programs are free of undefined behaviour", async () => {
+  const nests = nestsOf(11, 40);
+  const { output } = await runPlain(printProgram(nests).text, checked);
+  expect(output.trim().split("\n")).toHaveLength(nests.flatMap(({ calls }) => calls).length);
+});
+
+test("shrinking keeps the fault and drops the rest, through valid programs", async () => {
+  const start = nestsOf(11, 40).find(({ body }) => allStatements(body).length > 10 && arraysOf(body).has("B"));
+  const tried = [];
+  const usesB = async (nest) => {
+    tried.push({ ...nest, name: `candidate${tried.length}` });
+    return arraysOf(nest.body).has("B");
+  };
+  const { body, calls } = await shrink(start, usesB, 200);
+  expect(arraysOf(body).has("B")).toBe(true);
+  expect(allStatements(body)).toHaveLength(1);
+  expect(calls).toHaveLength(1);
+  expect((await runPlain(printProgram(tried).text, checked)).output).toContain(`candidate${tried.length - 1} `);
+});
