@@ -1,4 +1,4 @@
-import { nearestName } from "../nearest.ts";
+import { nearestName } from "@hedron/pass-manager";
 import { pollyInternals } from "./polly-internals.ts";
 import { type OptionEntry, type Options, optionTable } from "./table.ts";
 

@@ -1,0 +1,63 @@
+// What the bridge knows of a function's source that the slice leaves out, and whether it is worth showing to Node.
+#pragma once
+#include "edits.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+namespace hedron {
+
+/// The strings of `__attribute__((annotate("hedron.…")))`.
+inline std::vector<std::string> annotationsOf(Function &function) {
+  std::vector<std::string> annotations;
+  StringRef text;
+  if (function.getParent()->getNamedGlobal("llvm.global.annotations"))
+    for (User *user : function.users())
+      if (isa<ConstantStruct>(user) && user->getNumOperands() == 5 && user->getOperand(0) == &function &&
+          getConstantStringInfo(user->getOperand(1), text) && text.starts_with("hedron."))
+        annotations.push_back(validText(text));
+  return annotations;
+}
+
+/// A header stands for its loop, whose location is that of the `for`.
+inline DebugLoc locationOf(Value *value, LoopInfo &loops) {
+  if (auto *instruction = dyn_cast<Instruction>(value)) return instruction->getDebugLoc();
+  auto *block = dyn_cast<BasicBlock>(value);
+  if (!block) return {};
+  return loops.isLoopHeader(block) ? loops.getLoopFor(block)->getStartLoc() : block->getTerminator()->getDebugLoc();
+}
+
+inline json::Object describe(Value *value, Function &function, LoopInfo &loops) {
+  json::Object description;
+  if (DebugLoc place = locationOf(value, loops))
+    description["location"] =
+        json::Object{{"file", validText(place->getFilename())}, {"line", place.getLine()}, {"column", place.getCol()}};
+  if (value->isUsedByMetadata())
+    for (Instruction &instruction : instructions(function))
+      for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
+        if (is_contained(record.location_ops(), value))
+          description.try_emplace("variable", validText(record.getVariable()->getName()));
+  return description;
+}
+
+/// No region can hold such an instruction. Functions of libm at most write `errno`.
+inline bool isObstacle(Instruction &instruction) {
+  if (instruction.isVolatile() || instruction.isAtomic()) return true;
+  auto *call = dyn_cast<CallBase>(&instruction);
+  return call && !isa<IntrinsicInst>(call) && !call->onlyWritesMemory();
+}
+
+inline bool counts(Loop &loop) {
+  for (PHINode &phi : loop.getHeader()->phis())
+    for (User *user : phi.users())
+      if (isa<BinaryOperator, GetElementPtrInst>(user) && loop.contains(cast<Instruction>(user))) return true;
+  return false;
+}
+
+/// Whether some counting loop holds another and no obstacle. Single loops are left to LLVM's vectorizer.
+inline bool hasPromisingNest(LoopInfo &loops) {
+  return any_of(loops.getLoopsInPreorder(), [](Loop *loop) {
+    return !getBooleanLoopAttribute(loop, optimizedProperty) && counts(*loop) &&
+           any_of(*loop, [](Loop *inner) { return counts(*inner); }) &&
+           none_of(loop->blocks(), [](BasicBlock *block) { return any_of(*block, isObstacle); });
+  });
+}
+} // namespace hedron

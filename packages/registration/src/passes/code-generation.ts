@@ -1,0 +1,49 @@
+import { buildAst, generate } from "@hedron/codegen";
+import { checkSchedule } from "@hedron/schedule";
+import { type FunctionContext, fileAndLine, warn } from "../regions/context.ts";
+import { carryProhibitions } from "../regions/hints.ts";
+import { declined, type ScopResult, type ScopState, type ScopTransform, scheduledOf } from "../regions/scop-pass.ts";
+
+/** Regenerates the region whether or not a gain is predicted. No code is emitted for an unchecked schedule. */
+export const generateCode: ScopTransform = (state, context) => {
+  const { options, module, target } = context;
+  const { site } = state.scop;
+  const limit = options["hedron-bisect"];
+  if (limit !== undefined && module.regionsTransformed >= limit) return declined(`it is past -hedron-bisect=${limit}`);
+  const refusal = refuseIfIllegal(state, context);
+  if (refusal) return refusal;
+
+  const places = (): string[] => site.nests.map(({ parent }) => fileAndLine(context, parent));
+  const generated = generate(scheduledOf(state), target, {
+    trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
+    threadCount: options["polly-num-threads"] || undefined,
+  });
+  if (generated.kind === "declined") return { ...generated, tryParts: true };
+  carryProhibitions(site, generated.edit.kernel, context);
+  if (++module.regionsTransformed === limit) {
+    context.print(
+      `hedron: region ${limit}, the last to be transformed, is at ${places()[0]} in ${context.fn.name}\n`,
+      "stderr",
+    );
+  }
+  return { ...generated, summary: state.schedule?.summary ?? "regenerated in the original order" };
+};
+
+/** The last pass of the default pipeline: without a predicted gain, the nest stays untouched. */
+export const generateCodeIfFaster: ScopTransform = (state, context) => {
+  const { options } = context;
+  if (!state.schedule && !options["polly-process-unprofitable"])
+    return declined(state.noGain ?? "no pass chose a new order");
+  const mode = options["polly-code-generation"];
+  if (mode === "ast") buildAst(scheduledOf(state));
+  return mode === "full" ? generateCode(state, context) : declined(`-polly-code-generation=${mode} stops before code`);
+};
+
+export function refuseIfIllegal(state: ScopState, context: FunctionContext): ScopResult | undefined {
+  const violations = checkSchedule(scheduledOf(state));
+  if (violations.length === 0) return undefined;
+  const reason = `the schedule is illegal: ${violations[0]}`;
+  if (!state.schedule || state.schedule.isOurs) throw new Error([reason, ...violations.slice(1)].join("\n"));
+  warn(context, `${fileAndLine(context, state.scop.site.nests[0].parent)}: ${reason}`);
+  return declined(reason);
+}

@@ -1,0 +1,35 @@
+import type { Options } from "../options/table.ts";
+
+/** The function passes that `hedron` stands for. */
+export function defaultPipeline(options: Options): string {
+  return listed(
+    options["polly-position"] === "early" && "polly-canonicalize",
+    options["polly-only-scop-detection"] ? "require<polly-detect>" : `scop(${scopPipeline(options)})`,
+  );
+}
+
+function scopPipeline(options: Options): string {
+  return (
+    options["hedron-passes"] ??
+    listed(
+      options["polly-enable-prune-unprofitable"] && !options["polly-import"] && "polly-prune-unprofitable",
+      normalization(options),
+      options["polly-run-dce"] && "polly-dce",
+      options["polly-enable-mse"] && "polly-mse",
+      options["polly-import"] ? "polly-import-jscop" : options["polly-optimizer"] === "isl" && "polly-opt-isl",
+      options["polly-export"] && "polly-export-jscop",
+      "polly-codegen<if-faster>",
+    )
+  );
+}
+
+function normalization(options: Options): string {
+  const simplify = options["polly-enable-simplify"] && "polly-simplify";
+  const forward = options["polly-enable-optree"] && "polly-optree";
+  const map = options["polly-enable-delicm"] && "polly-delicm";
+  return simplify && forward && map ? "hedron-normalize" : listed(simplify, forward, map, simplify);
+}
+
+function listed(...passes: readonly (string | false)[]): string {
+  return passes.filter(Boolean).join(",");
+}

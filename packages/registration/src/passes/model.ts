@@ -1,0 +1,29 @@
+/** Scop passes that rewrite or judge the model, before it has a schedule. */
+import { depthOf, type Scop } from "@hedron/scop";
+import { note } from "../regions/context.ts";
+import { declined, type ScopTransform } from "../regions/scop-pass.ts";
+
+/** A schedule names the statements, so a model that has one stays as it is. */
+export function rewriting(rewrite: (scop: Scop) => Scop): ScopTransform {
+  return ({ scop, schedule }, context) => {
+    if (schedule) {
+      note(
+        context,
+        scop.site.nests[0].parent,
+        "Skipped",
+        "the model is not rewritten, because it has a schedule already",
+      );
+      return undefined;
+    }
+    const result = rewrite(scop);
+    return result === scop
+      ? undefined
+      : { kind: "changed", state: { scop: { ...result, site: result.site ?? scop.site } } };
+  };
+}
+
+export const pruneUnprofitable: ScopTransform = ({ scop, schedule }, { options }) => {
+  if (schedule || options["polly-process-unprofitable"] || options["polly-parallel"]) return undefined;
+  const isOneLoop = scop.site.nests.length === 1 && scop.statements.every((statement) => depthOf(statement) <= 1);
+  return isOneLoop ? declined("a single loop is left to LLVM's vectorizer") : undefined;
+};

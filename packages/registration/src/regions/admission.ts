@@ -1,0 +1,60 @@
+/** What the user's options, attributes and pragmas rule out, before any pass runs. */
+import { optimizedLoopProperty, terminatorOf } from "@hedron/ir";
+import { type Detection, detectScops } from "@hedron/scop-detection";
+import type { FunctionContext } from "./context.ts";
+import { reportFault } from "./fault.ts";
+import { loopsOf, requestOn } from "./hints.ts";
+import { stepsPerRegion } from "./region.ts";
+import { declined, type ScopTransform } from "./scop-pass.ts";
+
+/** The bridge puts this on the loops of a function that opts out, so that they stay out after inlining. */
+const optedOutProperty = "hedron.off";
+
+export function detect(context: FunctionContext): Detection {
+  const { fn, options } = context;
+  const exclusion = whyExcluded(context);
+  if (exclusion) return rejectAll(context, exclusion);
+  try {
+    return detectScops(fn, {
+      stepsPerRegion: stepsPerRegion(options),
+      ignoreAliasing: options["polly-ignore-aliasing"],
+    });
+  } catch (error) {
+    return rejectAll(context, reportFault(context, "polly-detect", error));
+  }
+}
+
+function whyExcluded({ fn, options, annotations }: FunctionContext): string | undefined {
+  const matches = (pattern: RegExp): boolean => pattern.test(fn.name);
+  const only = options["polly-only-func"];
+  if (only.length > 0 && !only.some(matches)) return "the function does not match -polly-only-func";
+  if (options["polly-ignore-func"].some(matches)) return "the function matches -polly-ignore-func";
+  if (fn.attributes.has("polly.skip.fn") || annotations.includes("hedron.off")) return "the function opts out";
+  return undefined;
+}
+
+function rejectAll({ loops }: FunctionContext, message: string): Detection {
+  const nests = loops.topLevel
+    .filter((loop) => !loop.properties().has(optimizedLoopProperty))
+    .map(({ header }) => terminatorOf(header));
+  return {
+    scops: [],
+    rejections: nests.map((nest) => ({ reason: "unsupported-function", nest, instruction: nest, message })),
+  };
+}
+
+export const admit: ScopTransform = ({ scop }, context) => {
+  if (!context.promising)
+    return declined("the function has no nest of counting loops free of calls; single loops are left to LLVM");
+  for (const loop of loopsOf(scop.site, context)) {
+    const request = requestOn(loop);
+    const reason = loop.properties().has(optedOutProperty)
+      ? "the loop comes from a function that opts out"
+      : request && `a loop carries the hint ${request}, which is left for LLVM to honour; remove its pragma`;
+    if (reason) return { kind: "declined", reason, tryParts: true };
+  }
+  if (!context.options["polly-use-runtime-alias-checks"] && scop.assumptions.some(({ kind }) => kind === "disjoint")) {
+    return declined("arrays may overlap, and -polly-use-runtime-alias-checks is off; declare the pointers restrict");
+  }
+  return undefined;
+};

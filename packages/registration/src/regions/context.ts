@@ -1,0 +1,37 @@
+import type { IrFunction, LoopInfo } from "@hedron/ir";
+import type { PassContext } from "@hedron/pass-manager";
+import type { Target } from "@hedron/scop";
+import type { HostFunction, Place } from "../host.ts";
+import type { Options } from "../options/table.ts";
+
+/** What the passes know of one function and can do about it, the same in LLVM and in `hedron opt`. */
+export interface FunctionContext extends HostFunction, Pick<PassContext, "remark" | "print" | "submit"> {
+  readonly fn: IrFunction;
+  readonly loops: LoopInfo;
+  readonly options: Options;
+  readonly target: Target;
+}
+
+/** What `-Rpass=` matches. */
+export const remarkPass = "polly";
+
+/** `FILE:LINE`; the line is 0 if the IR has no locations. */
+export function fileAndLine(context: FunctionContext, place: Place): string {
+  const location = context.locate(place);
+  return `${location?.file ?? context.fn.parent.sourceFilename ?? context.module.name}:${location?.line ?? 0}`;
+}
+
+/** Each distinct warning is given once for a module. */
+export function warn({ module, remark }: Pick<FunctionContext, "module" | "remark">, message: string): void {
+  if (!module.warnings.has(message)) remark({ kind: "warning", pass: remarkPass, message });
+  module.warnings.add(message);
+}
+
+/** A note on a nest besides its verdict, for `-Rpass-analysis=polly`. */
+export function note(context: FunctionContext, at: Place, name: string, message: string): void {
+  context.remark({ kind: "analysis", pass: remarkPass, name, at, message });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

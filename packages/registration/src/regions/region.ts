@@ -1,0 +1,71 @@
+import { BudgetExceeded, stepsSpent, withBudget } from "@hedron/polyhedra";
+import type { DetectedScop } from "@hedron/scop-detection";
+import type { Options } from "../options/table.ts";
+import type { FunctionContext } from "./context.ts";
+import { reportFault } from "./fault.ts";
+import type { ScopResult, ScopState, ScopTransform } from "./scop-pass.ts";
+
+const defaultSteps = 30_000_000;
+
+export function stepsPerRegion(options: Options): number {
+  const steps = options["hedron-budget"] ?? options["polly-dependences-computeout"] ?? defaultSteps;
+  return steps === 0 ? Number.POSITIVE_INFINITY : steps;
+}
+
+export interface Allowance {
+  stepsLeft: number;
+}
+
+/** Runs the action within each of the allowances, and charges them all. */
+export function spending<Result>(allowances: readonly Allowance[], action: () => Result): Result {
+  const before = stepsSpent();
+  try {
+    return withBudget(Math.min(...allowances.map(({ stepsLeft }) => stepsLeft)), action);
+  } finally {
+    for (const allowance of allowances) allowance.stepsLeft -= stepsSpent() - before;
+  }
+}
+
+/** The unit that scop passes run on: one region of a function, with its model, its schedule and its budget. */
+export class Region {
+  state: ScopState;
+  /** Set once the region is declined or regenerated. Later passes skip it. */
+  outcome: Exclude<ScopResult, { kind: "changed" }> | undefined;
+  /** The transforms so far. They are run again on the parts, should those take the region's place. */
+  readonly history: [name: string, transform: ScopTransform][] = [];
+  private readonly own: Allowance;
+
+  /** `family` is shared with the regions that this one is a part of, and with its own parts. */
+  constructor(
+    readonly detected: DetectedScop,
+    readonly context: FunctionContext,
+    readonly family: Allowance,
+  ) {
+    this.state = { scop: detected.scop };
+    this.own = { stepsLeft: stepsPerRegion(context.options) };
+  }
+
+  /** Returns whether the state changed. */
+  apply(name: string, transform: ScopTransform): boolean {
+    this.history.push([name, transform]);
+    const result = this.attempt(name, () => transform(this.state, this.context));
+    if (result?.kind === "changed") this.state = result.state;
+    else this.outcome ??= result;
+    return result?.kind === "changed";
+  }
+
+  /** Runs the action within the budget. If it runs out or throws, the region is declined. */
+  attempt<Result>(name: string, action: () => Result): Result | undefined {
+    if (this.outcome) return undefined;
+    try {
+      return spending([this.own, this.family], action);
+    } catch (error) {
+      const overBudget = `the step budget ran out in ${name}; simplify the nest, or raise -hedron-budget`;
+      this.outcome =
+        error instanceof BudgetExceeded
+          ? { kind: "declined", reason: overBudget, tryParts: true }
+          : { kind: "declined", reason: reportFault(this.context, name, error) };
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,119 @@
+/** The regions of one function on their way through the scop passes: second tries, edits and one verdict for each nest. */
+import type { Instruction, ReplaceRegion } from "@hedron/ir";
+import { BudgetExceeded } from "@hedron/polyhedra";
+import type { Detection } from "@hedron/scop-detection";
+import { admit } from "./admission.ts";
+import { type FunctionContext, remarkPass } from "./context.ts";
+import { reportFault } from "./fault.ts";
+import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
+
+/** A region and all the parts that are tried in its place share this many budgets. */
+const budgetsPerFamily = 3;
+
+interface Verdict {
+  readonly transformed: boolean;
+  readonly message: string;
+}
+
+export class Regions {
+  /** Those that are neither declined nor regenerated, in execution order. */
+  open: readonly Region[];
+  /** By nest, until they are given as remarks. */
+  private readonly verdicts = new Map<Instruction, Verdict>();
+
+  constructor(
+    detection: Detection,
+    private readonly context: FunctionContext,
+  ) {
+    const stepsLeft = budgetsPerFamily * stepsPerRegion(context.options);
+    const regions = this.adopt(detection, () => ({ stepsLeft }));
+    const admitted = (region: Region): unknown => region.apply("polly-detect", admit);
+    this.open = this.settle(regions.flatMap((region) => this.runWithSecondTries(region, admitted)));
+  }
+
+  /** Runs passes on each open region, gives each nest whose fate is settled its remark, and returns the edits. */
+  runOnEach(runPasses: (region: Region) => void): ReplaceRegion[] {
+    const regions = this.open.flatMap((region) => this.runWithSecondTries(region, runPasses));
+    const edits = this.soundEdits(regions);
+    this.open = this.settle(regions);
+    this.giveRemarks();
+    return edits;
+  }
+
+  private adopt({ scops, rejections }: Detection, family: () => Allowance): Region[] {
+    for (const { nest, instruction, message } of rejections) {
+      const line = instruction === nest ? undefined : this.context.locate(instruction)?.line;
+      this.verdicts.set(nest, { transformed: false, message: line ? `at line ${line}, ${message}` : message });
+    }
+    return scops.map((detected) => new Region(detected, this.context, family()));
+  }
+
+  private runWithSecondTries(region: Region, runPasses: (region: Region) => void): Region[] {
+    const earlier = [...region.history];
+    runPasses(region);
+    const { outcome, family } = region;
+    if (outcome?.kind !== "declined" || !outcome.tryParts || family.stepsLeft <= 0) return [region];
+    this.settle([region]);
+    return this.adopt(this.partsOf(region), () => family).flatMap((part) => {
+      // A part that has the same outermost loop brings its own verdict.
+      for (const nest of part.detected.scop.site.nests) this.verdicts.delete(nest);
+      return this.runWithSecondTries(part, (each) => {
+        if (each.history.length === 0) for (const [name, transform] of earlier) each.apply(name, transform);
+        runPasses(each);
+      });
+    });
+  }
+
+  private partsOf({ detected, family }: Region): Detection {
+    try {
+      return spending([family], () => detected.parts());
+    } catch (error) {
+      if (!(error instanceof BudgetExceeded)) reportFault(this.context, "polly-detect", error);
+      return { scops: [], rejections: [] };
+    }
+  }
+
+  /** Records the verdicts of the regions that have an outcome, and returns the others. */
+  private settle(regions: readonly Region[]): Region[] {
+    for (const { outcome, detected } of regions) {
+      if (outcome === undefined) continue;
+      const message = outcome.kind === "declined" ? outcome.reason : outcome.summary;
+      const verdict = { transformed: outcome.kind === "generated", message };
+      for (const nest of detected.scop.site.nests) this.verdicts.set(nest, verdict);
+    }
+    return regions.filter(({ outcome }) => outcome === undefined);
+  }
+
+  /** Declines the regions whose edits the host objects to: those at fault alone, or else all. */
+  private soundEdits(regions: readonly Region[]): ReplaceRegion[] {
+    const editsOf = (some: readonly Region[]): ReplaceRegion[] =>
+      some.flatMap(({ outcome }) => (outcome?.kind === "generated" ? [outcome.edit] : []));
+    const objectionTo = (some: readonly Region[]): string | undefined =>
+      editsOf(some).length > 0 ? this.context.objectionTo(editsOf(some)) : undefined;
+    if (objectionTo(regions) === undefined) return editsOf(regions);
+    for (const suspects of [...regions.map((region) => [region]), regions]) {
+      const objection = objectionTo(suspects);
+      if (objection === undefined) continue;
+      const reason = reportFault(this.context, "the generated code", objection);
+      for (const region of suspects) {
+        if (region.outcome?.kind === "generated") region.outcome = { kind: "declined", reason };
+      }
+    }
+    return editsOf(regions);
+  }
+
+  /** LLVM may have made several copies of one nest of the source. It counts as transformed if any copy is. */
+  private giveRemarks(): void {
+    const bySource = new Map<unknown, Verdict & { nest: Instruction; line: number }>();
+    for (const [nest, verdict] of this.verdicts) {
+      const { file, line = 0, column } = this.context.locate(nest.parent) ?? {};
+      const key = line ? `${file}:${line}:${column}` : nest;
+      if (!bySource.get(key)?.transformed) bySource.set(key, { ...verdict, nest, line });
+    }
+    this.verdicts.clear();
+    for (const { transformed, message, nest } of [...bySource.values()].sort((a, b) => a.line - b.line)) {
+      const [kind, name] = transformed ? (["passed", "Transformed"] as const) : (["missed", "Declined"] as const);
+      this.context.remark({ kind, name, pass: remarkPass, message, at: nest.parent });
+    }
+  }
+}

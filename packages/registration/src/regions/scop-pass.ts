@@ -1,0 +1,38 @@
+import type { ReplaceRegion } from "@hedron/ir";
+import { keepOrder } from "@hedron/schedule";
+import type { ScheduledScop, ScheduleTree, Scop, Site } from "@hedron/scop";
+import type { FunctionContext } from "./context.ts";
+
+/** A region between two scop passes. */
+export interface ScopState {
+  readonly scop: Scop & { readonly site: Site };
+  /** Absent while the statements are in their original order. */
+  readonly schedule?: Schedule;
+  /** Why the scheduler left the order alone, if it ran and did. */
+  readonly noGain?: string;
+}
+
+export interface Schedule {
+  readonly tree: ScheduleTree;
+  /** What was done, for the remark. */
+  readonly summary: string;
+  /** Made by Hedron's scheduler, so that breaking a dependence is a fault of ours and not bad input. */
+  readonly isOurs?: boolean;
+}
+
+export type ScopResult =
+  | { readonly kind: "changed"; readonly state: ScopState }
+  /** The region stays as it was. With `tryParts`, the smaller regions in it take its place. */
+  | { readonly kind: "declined"; readonly reason: string; readonly tryParts?: boolean }
+  | { readonly kind: "generated"; readonly edit: ReplaceRegion; readonly summary: string };
+
+/** Returns nothing if it changed nothing. */
+export type ScopTransform = (state: ScopState, context: FunctionContext) => ScopResult | undefined;
+
+export function scheduledOf({ scop, schedule }: ScopState): ScheduledScop {
+  return schedule ? { scop, tree: schedule.tree } : keepOrder(scop);
+}
+
+export function declined(reason: string): ScopResult {
+  return { kind: "declined", reason };
+}

@@ -1,0 +1,69 @@
+/** One function that LLVM has shown: its IR here, and the questions that the bridge answers about the original. */
+import { definedFunctions, type Edit, type IrFunction, isLocal, type Local, parseModule } from "@hedron/ir";
+import type * as z from "zod/mini";
+import type { HostFunction, ModuleState } from "../host.ts";
+import { messageOf } from "../regions/context.ts";
+import type { Channel } from "./channel.ts";
+import { description, type Question, type RunRequest, verdict } from "./protocol.ts";
+import { Numbering, toWire } from "./wire-edits.ts";
+
+export class BridgedFunction {
+  readonly fn: IrFunction;
+  readonly numbering: Numbering;
+  readonly services: HostFunction;
+  private readonly descriptions = new Map<Local, z.infer<typeof description>>();
+  /** The edits that the bridge will carry out when this run is done. */
+  private accepted: readonly Edit[] = [];
+
+  constructor(
+    request: RunRequest,
+    module: ModuleState,
+    private readonly channel: Channel,
+  ) {
+    [this.fn] = definedFunctions(parseModule(request.text, { file: module.name, lenient: true }));
+    this.numbering = new Numbering(this.fn);
+    this.services = {
+      module,
+      vectors: request,
+      annotations: request.annotations,
+      promising: request.promising,
+      locate: (place) => this.describe(place).location,
+      variableName: (value) => (isLocal(value) ? this.describe(value).variable : undefined),
+      objectionTo: (edits) => this.propose(edits),
+      text: () => request.text,
+    };
+  }
+
+  /** Makes these the edits of this run, unless LLVM objects; then it has none. Returns the objection. */
+  propose(edits: readonly Edit[]): string | undefined {
+    if (edits.length === this.accepted.length && edits.every((edit, at) => edit === this.accepted[at]))
+      return undefined;
+    let problem: string;
+    try {
+      const wire = edits.map((edit) => toWire(edit, this.numbering));
+      ({ problem } = verdict.parse(this.ask({ kind: "rehearse", edits: wire })));
+    } catch (error) {
+      this.propose([]);
+      return messageOf(error);
+    }
+    this.accepted = problem ? [] : edits;
+    return problem || undefined;
+  }
+
+  endRun(): void {
+    this.accepted = [];
+  }
+
+  private describe(local: Local): z.infer<typeof description> {
+    const known =
+      this.descriptions.get(local) ??
+      description.parse(this.ask({ kind: "describe", value: this.numbering.of(local) }));
+    this.descriptions.set(local, known);
+    return known;
+  }
+
+  private ask(question: Question): unknown {
+    this.channel.send(question);
+    return this.channel.receive();
+  }
+}

@@ -1,0 +1,86 @@
+/** Restates edits, which name the function's values by object, in the bridge's numbers. */
+import {
+  type Block,
+  createModule,
+  definedFunctions,
+  type Edit,
+  type IrFunction,
+  instructionsOf,
+  isLocal,
+  type Local,
+  loopPropertyName,
+  type Module,
+  printModule,
+  printValue,
+  type Value,
+} from "@hedron/ir";
+import type { WireArgument, WireDefinitions, WireEdit } from "./protocol.ts";
+
+export class Numbering {
+  private readonly numbers: ReadonlyMap<Local, number>;
+
+  constructor(fn: IrFunction) {
+    const locals = [...fn.parameters, ...fn.blocks.flatMap((block): Local[] => [block, ...block.instructions])];
+    this.numbers = new Map(locals.map((local, index) => [local, index]));
+  }
+
+  readonly of = (local: Local): number => {
+    const number = this.numbers.get(local);
+    if (number === undefined) throw new Error(`${printValue(local)} is not in the function that LLVM sent`);
+    return number;
+  };
+}
+
+export function toWire(edit: Edit, numbering: Numbering): WireEdit {
+  const { of } = numbering;
+  switch (edit.kind) {
+    case "replace-region": {
+      const { start, end } = edit;
+      return {
+        kind: edit.kind,
+        ...(start.kind === "before"
+          ? { startBefore: of(start.instruction) }
+          : { startFrom: of(start.from), startTo: of(start.to) }),
+        ...(end.kind === "before" ? { endBefore: of(end.instruction) } : { endTo: of(end.to) }),
+        ...definitions(edit.kernel, numbering),
+        blocks: edit.blocks.map((block: Block) => of(block)),
+        entry: edit.entry,
+        arguments: edit.arguments.map((value) => argument(value, numbering)),
+        liveOuts: edit.liveOuts.map(of),
+        addsCalls: edit.addsCalls,
+      };
+    }
+    case "set-loop-metadata": {
+      const holder = createModule();
+      holder.namedMetadata.set(
+        "properties",
+        edit.properties.filter((property) => property.kind === "node"),
+      );
+      return {
+        kind: edit.kind,
+        header: of(edit.header),
+        module: printModule(holder),
+        remove: [...(edit.remove ?? []), ...edit.properties.flatMap((property) => loopPropertyName(property) ?? [])],
+        parallelAccesses: edit.parallelAccesses?.map(of),
+      };
+    }
+    case "split-block":
+      return { kind: edit.kind, before: of(edit.before), name: edit.name ?? "" };
+    case "add-definitions":
+      return { kind: edit.kind, ...definitions(edit.module, numbering) };
+  }
+}
+
+function argument(value: Value, numbering: Numbering): WireArgument {
+  if (isLocal(value)) return numbering.of(value);
+  if (value.kind === "global" || value.kind === "function") return { global: value.name };
+  return `${value.type.text} ${printValue(value)}`;
+}
+
+function definitions(module: Module, numbering: Numbering): WireDefinitions {
+  const origins = definedFunctions(module).map((fn) => [
+    fn.name,
+    instructionsOf(fn).map(({ origin }) => (origin ? numbering.of(origin) : null)),
+  ]);
+  return { module: printModule(module), origins: Object.fromEntries(origins) };
+}

@@ -1,0 +1,79 @@
+/** The machine that a function is compiled for, from its attributes and what the host knows. */
+import type { IrFunction } from "@hedron/ir";
+import { cacheSizesAttribute } from "@hedron/pass-manager";
+import type { Target } from "@hedron/scop";
+
+/** From LLVM's `TargetTransformInfo`. */
+export interface VectorFacts {
+  readonly vectorBits: number;
+  readonly vectorRegisters: number;
+}
+
+const [KiB, MiB] = [2 ** 10, 2 ** 20];
+
+/** The first match counts. The third size is that of the cache that one core can reach. */
+const cachesByCpu: readonly (readonly [RegExp, Target["caches"]])[] = [
+  [/^znver1$/, [32 * KiB, 512 * KiB, 8 * MiB]],
+  [/^znver2$/, [32 * KiB, 512 * KiB, 16 * MiB]],
+  [/^znver3$/, [32 * KiB, 512 * KiB, 32 * MiB]],
+  [/^znver4$/, [32 * KiB, MiB, 32 * MiB]],
+  [/^znver/, [48 * KiB, MiB, 32 * MiB]],
+  [/^(skylake-avx512|skx|cascadelake|cooperlake|x86-64-v4)$/, [32 * KiB, MiB, 16 * MiB]],
+  [/^(icelake-client|rocketlake)$/, [48 * KiB, 512 * KiB, 8 * MiB]],
+  [/^(icelake-server|tigerlake|alderlake)$/, [48 * KiB, 1280 * KiB, 12 * MiB]],
+  [/^(\w+rapids(-d)?|raptorlake|meteorlake|arrowlake(-s)?|lunarlake|pantherlake)$/, [48 * KiB, 2 * MiB, 24 * MiB]],
+  [/^apple-/, [128 * KiB, 4 * MiB, 12 * MiB]],
+  [/^(neoverse-[nv]\d|grace)/, [64 * KiB, MiB, 32 * MiB]],
+];
+const modestCaches: Target["caches"] = [32 * KiB, 256 * KiB, 8 * MiB];
+
+/** For IR that names a CPU and no features, as rustc's does. */
+const featuresByCpu: readonly (readonly [RegExp, readonly string[]])[] = [
+  [
+    /^(znver[4-9]|skylake-avx512|skx|cascadelake|cooperlake|icelake-\w+|tigerlake|rocketlake|\w+rapids(-d)?|x86-64-v4)$/,
+    ["avx", "fma", "avx512f"],
+  ],
+  [/^(znver\d|haswell|core-avx2|broadwell|\w+lake(-s)?|x86-64-v3)$/, ["avx", "fma"]],
+  [/^(sandybridge|ivybridge)$/, ["avx"]],
+];
+
+export function targetOf(fn: IrFunction, facts?: VectorFacts, caches?: Target["caches"]): Target {
+  const triple = fn.parent.triple ?? "";
+  const architecture = /^(x86_64|i\d86)/.test(triple) ? "x86" : /^(aarch64|arm64)/.test(triple) ? "aarch64" : "other";
+  const cpu = fn.attributes.get("target-cpu") ?? "generic";
+  const features = featuresOf(fn, cpu);
+  const { vectorBits, vectorRegisters } = facts ?? guessVectors(fn, architecture, cpu, features);
+  return {
+    architecture,
+    cpu,
+    // LLVM reports no width for a target without vectors, whose scalar registers then serve.
+    vectorBits: vectorBits || 64,
+    vectorRegisters: vectorRegisters || 8,
+    maskedMemory: features.has("avx"),
+    fusedMultiplyAdd: architecture === "aarch64" || features.has("fma") || features.has("fma4"),
+    caches: caches ?? attachedCaches(fn) ?? cachesByCpu.find(([pattern]) => pattern.test(cpu))?.[1] ?? modestCaches,
+    hosted: !fn.attributes.has("no-builtins"),
+  };
+}
+
+function attachedCaches(fn: IrFunction): Target["caches"] | undefined {
+  const [first, second, third] = (fn.attributes.get(cacheSizesAttribute) ?? "").split(",").map(Number);
+  return first > 0 && second > 0 && third > 0 ? [first, second, third] : undefined;
+}
+
+function featuresOf(fn: IrFunction, cpu: string): Set<string> {
+  const features = new Set(featuresByCpu.find(([pattern]) => pattern.test(cpu))?.[1]);
+  for (const change of (fn.attributes.get("target-features") ?? "").split(",")) {
+    if (change.startsWith("+")) features.add(change.slice(1));
+    else features.delete(change.slice(1));
+  }
+  return features;
+}
+
+/** LLVM prefers 256 bits on Intel's CPUs with AVX-512, unless told otherwise. */
+function guessVectors(fn: IrFunction, architecture: string, cpu: string, features: ReadonlySet<string>): VectorFacts {
+  if (architecture === "aarch64") return { vectorBits: 128, vectorRegisters: 32 };
+  const widest = features.has("avx512f") ? 512 : features.has("avx") ? 256 : 128;
+  const preferred = Number(fn.attributes.get("prefer-vector-width")) || (cpu.startsWith("znver") ? 512 : 256);
+  return { vectorBits: Math.min(widest, preferred), vectorRegisters: widest === 512 ? 32 : 16 };
+}
