@@ -42,7 +42,9 @@ async function bundleCommand(): Promise<void> {
 
 async function bundleServer(): Promise<void> {
   const entry = join(checkoutRoot, "packages/registration/src/server/main.ts");
-  if (existsSync(entry)) await bundle({ entryPoints: [entry], outfile: serverBundle, format: "cjs" }, serverBundle);
+  // The pass manager's plugin loader uses `import.meta`, but the server has a loader of its own.
+  const logOverride = { "empty-import-meta": "silent" } as const;
+  await bundle({ entryPoints: [entry], outfile: serverBundle, format: "cjs", logOverride }, serverBundle);
 }
 
 function linkCommand(): void {
