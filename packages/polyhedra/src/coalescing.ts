@@ -12,7 +12,8 @@ export function coalesce(pieces: readonly Polyhedron[]): Polyhedron[] {
   const result: Polyhedron[] = [];
   for (const piece of pieces) {
     if (piece.isEmpty()) continue;
-    let current = simplified(piece);
+    // Redundant constraints stay until the end: one of them may be a side of the union.
+    let current = piece.withExplicitEqualities();
     let position = result.length;
     for (let index = result.length - 1; index >= 0; index--) {
       const fused = fuse(result[index], current);
@@ -24,20 +25,17 @@ export function coalesce(pieces: readonly Polyhedron[]): Polyhedron[] {
     }
     result.splice(position, 0, current);
   }
-  if (result.length <= 2) return result;
+  const lean = result.map((piece) => piece.withoutRedundancy());
+  if (lean.length <= 2) return lean;
   // Three or more pieces can tile a polyhedron although no two of them do.
   const whole = envelope(result);
-  return isCovered(whole, result) ? [simplified(whole)] : result;
+  return isCovered(whole, lean) ? [whole.withExplicitEqualities().withoutRedundancy()] : lean;
 }
 
 /** The inequalities of the pieces that hold on all of them. */
 export function envelope(pieces: readonly Polyhedron[]): Polyhedron {
   const distinct = new Map(pieces.flatMap(inequalities).map((side) => [side.expression.key, side]));
   return Polyhedron.of(pieces.reduce((valid, piece) => classify(valid, piece).valid, [...distinct.values()]));
-}
-
-function simplified(piece: Polyhedron): Polyhedron {
-  return piece.withExplicitEqualities().withoutRedundancy();
 }
 
 function inequalities({ constraints }: Polyhedron): Constraint[] {
@@ -62,9 +60,9 @@ function fuse(a: Polyhedron, b: Polyhedron): Polyhedron | undefined {
       return ofB.cutting.every((side) => outside.implies(side));
     });
   const both = Polyhedron.of([...ofA.valid, ...ofB.valid]);
-  if (isExact(both)) return simplified(both);
+  if (isExact(both)) return both.withExplicitEqualities();
   const wrapped = both.and(...tiltedSides(a, b, ofB.cutting), ...tiltedSides(b, a, ofA.cutting));
-  return wrapped !== both && isExact(wrapped) ? simplified(wrapped) : undefined;
+  return wrapped !== both && isExact(wrapped) ? wrapped.withExplicitEqualities() : undefined;
 }
 
 /**

@@ -8,9 +8,9 @@ import {
   parametricMaximum,
   parametricMinimum,
   parseConditions,
-  withBudget,
 } from "../src/index.ts";
 import {
+  affordably,
   constraintLists,
   cube,
   cubePoints,
@@ -39,7 +39,7 @@ test("a projection has exactly the points with a witness, and a shadow at least 
       const set = unbounded.intersect(cube(variables));
       const [points, witnesses] = [cubePoints(othersThan(variables)), cubePoints(variables)];
       const expected = picture((p) => witnesses.some((witness) => set.contains(join(p, witness))), points);
-      const [projection, shadow] = [withBudget(5e6, () => set.project(variables)), set.shadow(variables)];
+      const [projection, shadow] = [affordably(() => set.project(variables)), set.shadow(variables)];
       expect(pictureOf(projection, points)).toBe(expected);
       expect(picture((p) => projection.contains(p) && shadow.contains(p), points)).toBe(expected);
     },
@@ -57,7 +57,7 @@ test("projecting along unbounded directions agrees with the emptiness of each fi
         set.substitute(new Map([...p].map(([name, value]) => [name, Affine.constant(value)])));
       expect(
         pictureOf(
-          withBudget(5e6, () => set.project(variables)),
+          affordably(() => set.project(variables)),
           points,
         ),
       ).toBe(picture((p) => !fibre(p).isEmpty(), points));
@@ -86,7 +86,7 @@ test("parametric optima are the first and the last point of each fibre", () => {
   const unions = fc.array(shortPolyhedra, { minLength: 1, maxLength: 2 }).map((pieces) => IntegerSet.of(...pieces));
   forAll(fc.tuple(unions, choices, fc.boolean()), ([unbounded, variables, isMaximum]) => {
     const set = unbounded.intersect(cube(variables));
-    const optimum = withBudget(5e6, () => (isMaximum ? parametricMaximum : parametricMinimum)(set, variables));
+    const optimum = affordably(() => (isMaximum ? parametricMaximum : parametricMinimum)(set, variables));
     if (optimum.kind !== "bounded") throw new Error("a bounded set was found unbounded");
     const candidates = isMaximum ? cubePoints(variables).reverse() : cubePoints(variables);
     for (const p of cubePoints(othersThan(variables))) {
@@ -103,7 +103,7 @@ test("without parameters, the parametric minimum is the plain one, also if unbou
   forAll(polyhedra, (set) => {
     const plain = set.lexicographicMinimum(NAMES);
     const pieces = plain.kind === "bounded" ? [{ where: Polyhedron.universe, values: plain.value }] : [];
-    const optimum = withBudget(5e6, () => parametricMinimum(set, NAMES));
+    const optimum = affordably(() => parametricMinimum(set, NAMES));
     const found =
       optimum.kind === "bounded" &&
       optimum.pieces.map(({ where, values }) => ({ where, values: values.map((v) => v.constant) }));

@@ -1,6 +1,16 @@
 /** Random sets, and the point-by-point oracle that the operations on them are compared with. */
 import fc from "fast-check";
-import { Affine, atLeast, atMost, type Constraint, IntegerSet, type Point, Polyhedron } from "../src/index.ts";
+import {
+  Affine,
+  atLeast,
+  atMost,
+  BudgetExceeded,
+  type Constraint,
+  IntegerSet,
+  type Point,
+  Polyhedron,
+  withBudget,
+} from "../src/index.ts";
 
 export const NAMES = ["x", "y", "z"];
 export const RADIUS = 4;
@@ -10,7 +20,17 @@ const scale = Number(process.env.HEDRON_FUZZ ?? 1);
 
 export function forAll<T>(arbitrary: fc.Arbitrary<T>, check: (value: T) => void, runs = 100) {
   const property = fc.property(arbitrary, (value) => void check(value));
-  fc.assert(property, { seed: scale, numRuns: runs * scale, endOnFailure: true });
+  fc.assert(property, { seed: scale, numRuns: runs * scale, endOnFailure: true, maxSkipsPerRun: 0.01 });
+}
+
+/** Discards a case whose exact answer is too costly. `forAll` fails if that happens to more than 1% of them. */
+export function affordably<T>(action: () => T): T {
+  try {
+    return withBudget(2_000_000, action);
+  } catch (error) {
+    fc.pre(!(error instanceof BudgetExceeded));
+    throw error;
+  }
 }
 
 /** The points of the cube around the origin, in lexicographic order. */

@@ -105,6 +105,12 @@ test.each([
   expect(fused.equals(parseConditions(expected))).toBe(true);
 });
 
+test("a side that is redundant in both pieces can still bound their union", () => {
+  const whole = parseConditions("z <= 4 and 2x + 1 = y and 2z >= x + y + 1 and 2y + z >= 2x + 1");
+  const fused = whole.intersect(parseConditions("z >= y or z < y")).coalesce();
+  expect([fused.pieces.length, fused.equals(whole)]).toEqual([1, true]);
+});
+
 test("pieces with a gap between them stay apart", () => {
   expect(`${parseConditions("0 <= i <= 3 or 5 <= i <= 9").coalesce()}`).toBe(
     "(i >= 0 and i <= 3) or (i >= 5 and i <= 9)",
