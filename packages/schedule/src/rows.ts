@@ -53,3 +53,18 @@ export function freeDirections(statement: Statement, rows: readonly Placement[])
   const fixed = [...flat, ...rows.map((row) => placementOf(row, statement.name))].filter((value) => !value.hasFloors);
   return nullSpace(fixed.map(linearPart), depth);
 }
+
+/**
+ * Whether each row brings in at most one counter beyond those of the rows before it. A skewed row outside
+ * the loop that it is skewed by would make that loop walk a diagonal of the arrays.
+ */
+export function followsSkews(statement: Statement, outer: readonly Placement[], rows: readonly Placement[]): boolean {
+  const countersIn = (row: Placement): number[] =>
+    slopesOf(placementOf(row, statement.name)).flatMap((slope, depth) => (slope ? [depth] : []));
+  const seen = new Set(outer.flatMap(countersIn));
+  return rows.every((row) => {
+    const before = seen.size;
+    for (const depth of countersIn(row)) seen.add(depth);
+    return seen.size <= before + 1;
+  });
+}

@@ -1,7 +1,7 @@
 import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { hasVectorTypes, widestBits } from "../cost/operations.ts";
-import { freeDirections, tileLoop } from "../rows.ts";
+import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings } from "./cache-tiles.ts";
 import { isNegligible, planStatements } from "./plan.ts";
 import {
@@ -33,9 +33,12 @@ export function groupCandidates(
   const isFinal = statements.length === 1 && freeDirections(statements[0], [...fixedRows(scope), ...band]).length === 0;
   if (!isFinal) search.effort--;
 
+  const leading = band.filter(
+    (row, d) => d === 0 || statements.every((statement) => followsSkews(statement, fixedRows(scope), [row])),
+  );
   const plans: (Plan | undefined)[] = [];
   if (!isFinal || isJammed(scope)) {
-    const outermost = isBroad && statements.length > 1 && !isJammed(scope) ? band : band.slice(0, 1);
+    const outermost = isBroad && statements.length > 1 && !isJammed(scope) ? leading : band.slice(0, 1);
     plans.push(...outermost.map((row) => around(group, [loopIn(scope, row)])));
   }
   if (isJammed(scope)) return plans;
@@ -44,8 +47,8 @@ export function groupCandidates(
   if (!isBroad) return plans;
 
   if (statements.length > 1 && search.options.registerTiling !== false)
-    plans.push(...band.map((row) => jammed(group, row)));
-  if (!statements.some(isPiece)) plans.push(...band.flatMap((row) => split(group, row)));
+    plans.push(...leading.map((row) => jammed(group, row)));
+  if (!statements.some(isPiece)) plans.push(...leading.flatMap((row) => split(group, row)));
   const { memory = 0, cycles = 0 } = best(plans) ?? {};
   if (statements.length > 1 && search.options.tiling !== false && !isTiled(scope) && memory > cycles / 4) {
     plans.push(around(group, [tileLoop(band[0], rowsAtOnce)]), tiled(group, band));

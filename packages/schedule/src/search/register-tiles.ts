@@ -3,6 +3,7 @@ import { accessesOf } from "../accesses.ts";
 import { bodyCost, type Motion, recurrenceLatency } from "../cost/body.ts";
 import { moves } from "../cost/model.ts";
 import { hasVectorTypes, widestBits } from "../cost/operations.ts";
+import type { Dependence } from "../dependences.ts";
 import { insideOf, isCarriedBy } from "../distances.ts";
 import { mapPlacement, slopesOf } from "../rows.ts";
 import { counterAlong, spanAlong } from "./cache-tiles.ts";
@@ -118,13 +119,25 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
   return {
     tile: { kind: "jam", dimensions: rows.map((values, d) => ({ values, size: sizes[d] })), lanes },
     innerRow,
-    inner: innerRow && { values: innerRow, holdsWrite, independent: !carriesInnermost(subject, innerRow) },
+    inner: innerRow && {
+      values: innerRow,
+      holdsWrite,
+      independent: !withinTile(subject, rows, innerRow).some((dependence) => isCarriedBy(dependence, innerRow)),
+    },
   };
+}
+
+/** The dependences that may join two instances of one execution of the loop inside the tile. */
+function withinTile({ scope, band }: Subject, rows: readonly Placement[], innerRow: Placement): readonly Dependence[] {
+  return insideOf(
+    scope.dependences,
+    band.filter((row) => row !== innerRow && !rows.includes(row)),
+  );
 }
 
 /** Each point of the tile has a cell of its own for the whole loop, and nothing else reads what the loop writes. */
 function canHoldWrite(subject: Subject, rows: readonly Placement[], innerRow: Placement): boolean {
-  const { scope, statement, band } = subject;
+  const { statement, band } = subject;
   const isCounter = (row: Placement): boolean =>
     slopesOf(placementOf(row, statement.name)).filter(Boolean).length === 1;
   const depthOf = (row: Placement): number => counterAlong(statement, row).depth;
@@ -134,9 +147,8 @@ function canHoldWrite(subject: Subject, rows: readonly Placement[], innerRow: Pl
     );
   if (statement.predicate || statement.ordered || !band.every(isCounter) || !rows.every(hasOwnSubscript)) return false;
   if (statement.write.subscripts.some((value) => value.mentions(`i${depthOf(innerRow)}`))) return false;
-  const outer = band.filter((row) => row !== innerRow && !rows.includes(row));
   const written = accessKey(statement.write);
-  return !insideOf(scope.dependences, outer).some(
+  return !withinTile(subject, rows, innerRow).some(
     ({ kind, targetAccess }) => kind === "flow" && accessKey(targetAccess) !== written,
   );
 }

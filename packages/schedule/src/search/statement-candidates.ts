@@ -1,6 +1,6 @@
 import type { BandMember, Placement, ScheduleTree, Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import { freeDirections, tileLoop } from "../rows.ts";
+import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { packedBlocks } from "./packing.ts";
 import { isNegligible, planStatements } from "./plan.ts";
@@ -57,8 +57,8 @@ function restOf({ search, scope, statement, band }: Subject): ScheduleTree | und
   return planStatements(search, inside, [statement])?.tree;
 }
 
-/** Loops over the rows that are not taken: in the band's order, and with the longest strides outermost. */
-function outerOrders({ search, statement, band }: Subject, taken: readonly Placement[]): BandMember[][] {
+/** Loops over the rows that `taken` leaves, to go outside it: in the band's order, and with the longest strides outermost. */
+function outerOrders({ search, scope, statement, band }: Subject, taken: readonly Placement[]): BandMember[][] {
   const rows = band.filter((row) => !taken.includes(row));
   const reach = (row: Placement): number =>
     accessesOf(statement).reduce(
@@ -66,9 +66,12 @@ function outerOrders({ search, statement, band }: Subject, taken: readonly Place
       0,
     );
   const byStride = rows.toSorted((a, b) => reach(b) - reach(a));
-  return (byStride.every((row, d) => row === rows[d]) ? [rows] : [rows, byStride]).map((order) =>
-    order.map((values) => ({ values })),
-  );
+  const isBandOrder = (order: readonly Placement[]): boolean => order.every((row, d) => row === band[d]);
+  return (byStride.every((row, d) => row === rows[d]) ? [rows] : [rows, byStride])
+    .filter(
+      (order) => isBandOrder([...order, ...taken]) || followsSkews(statement, fixedRows(scope), [...order, ...taken]),
+    )
+    .map((order) => order.map((values) => ({ values })));
 }
 
 /** With this many steps of the inner loop at a time, a column walk becomes as many row streams. */
@@ -81,6 +84,7 @@ function aroundKernel(subject: Subject, kernel: Kernel, rest: ScheduleTree): Sch
     ...tile.dimensions.map(({ values }) => values),
     ...(innerRow ? [innerRow] : []),
   ]);
+  if (outer === undefined) return [];
   const body = under(inner ? [inner] : [], rest, [statement]);
   const tiles = tile.dimensions.map(({ values, size }) => tileLoop(values, size));
   const trees = [under([...outer, ...tiles, tile], body, [statement])];

@@ -1,0 +1,98 @@
+import { parseScop, printScheduleTree } from "@hedron/scop";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { interpret } from "../../scop/test/support/interpreter.ts";
+import { checkSchedule, optimize } from "../src/index.ts";
+import { randomNests } from "./support/random-nests.ts";
+import { avx2, avx512, sse2 } from "./support/targets.ts";
+
+/** Optimizes, and shows by the legality check and by running both orders that the result is the same. */
+function optimized(text, { target = avx2, options = {}, sizes = { n: 11, m: 14, p: 9 } } = {}) {
+  const scop = parseScop(text);
+  const outcome = optimize(scop, target, options);
+  if (outcome.kind !== "optimized") return { summary: outcome.reason, tree: "" };
+  const { scheduled, summary } = outcome;
+  expect(checkSchedule(scheduled)).toEqual([]);
+  expect(interpret(scheduled.scop, sizes, scheduled.tree).memory).toEqual(interpret(scop, sizes).memory);
+  return { summary, tree: printScheduleTree(scheduled.tree) };
+}
+
+const over = (name, first, end) => `for (${name} = ${first}; ${name} < ${end}; ${name}++)`;
+const loops = { i: over("i", 0, "n"), j: over("j", 0, "m"), k: over("k", 0, "p") };
+const product = `${loops.i} ${loops.j} ${loops.k} C[i][j] += A[i][k] * B[k][j];`;
+
+describe("products", () => {
+  test.each(["ijk", "ikj", "jik", "jki", "kij", "kji"])("the order %s gets the same packed register tile", (order) => {
+    const { summary } = optimized(`${[...order].map((name) => loops[name]).join(" ")} C[i][j] += A[i][k] * B[k][j];`);
+    expect(summary).toMatch(/register tile of (6x8|4x12), packed 1 operand/);
+  });
+
+  test("the tile follows the target's registers", () => {
+    expect(optimized(product, { target: avx512 }).summary).toMatch(/register tile of (6x32|8x24)/);
+    expect(optimized(product, { target: sse2 }).summary).toMatch(/register tile of (6x4|4x6|4x4)/);
+  });
+
+  test("a triangular product in place is packed too", () => {
+    const text = `${loops.i} ${loops.j} ${over("k", "i + 1", "n")} B[i][j] += A[k][i] * B[k][j];`;
+    expect(optimized(text).summary).toMatch(/packed 2 operands/);
+  });
+
+  test("a factorization is split into blocks, whose far part is a packed product", () => {
+    const text = `${over("k", 0, "n")} ${over("i", "k + 1", "n")} {
+      A[i][k] /= A[k][k];
+      ${over("j", "k + 1", "n")} A[i][j] -= A[i][k] * A[k][j];
+    }`;
+    expect(optimized(text, { sizes: { n: 70 } }).summary).toMatch(/^split.*packed/);
+  });
+
+  test("freestanding code gets no packing buffers", () => {
+    const { summary } = optimized(product, { target: { ...avx2, hosted: false } });
+    expect(summary).toMatch(/register tile/);
+    expect(summary).not.toMatch(/packed/);
+  });
+
+  test("threads go on a loop outside the register tile, and only on request", () => {
+    expect(optimized(product, { options: { parallel: true } }).summary).toMatch(/threaded/);
+    expect(optimized(product).summary).not.toMatch(/threaded/);
+  });
+});
+
+describe("other nests", () => {
+  test("a walk down the columns is interchanged", () => {
+    expect(optimized(`${loops.j} ${loops.i} B[i][j] = A[i][j] + 1;`).summary).toBe("interchanged");
+  });
+
+  test("a nest that is already in its best order is declined", () => {
+    expect(optimized(`${loops.i} ${loops.j} B[i][j] = A[i][j] + 1;`).summary).toMatch(/no other order/);
+  });
+
+  test("products with a matrix and with its transpose share one pass over it", () => {
+    const text = `${loops.i} ${loops.j} x[i] += A[i][j] * u[j]; ${loops.j} ${loops.i} y[j] += A[i][j] * v[i];`;
+    expect(optimized(text).summary).toMatch(/fused/);
+  });
+
+  test("relaxation in place runs along a wavefront", () => {
+    const text = `${loops.i} ${loops.j} A[i][j] = (A[i - 1][j] + A[i][j - 1] + A[i - 1][j + 1]) / 3;`;
+    expect(optimized(text).summary).toMatch(/skewed.*interleaved/);
+  });
+
+  test("shortest paths are split at the pivot, which frees the inner loops", () => {
+    const text = `int P[n][n]; ${over("k", 0, "n")} ${loops.i} ${over("j", 0, "n")} P[i][j] = min(P[i][j], P[i][k] + P[k][j]);`;
+    const { summary, tree } = optimized(text);
+    expect(summary).toMatch(/split/);
+    expect(tree).toMatch(/independent|lanes/);
+  });
+});
+
+test("random nests keep their results under every kind of schedule", () => {
+  const seen = new Set();
+  const targets = fc.constantFrom(avx512, avx2, sse2);
+  fc.assert(
+    fc.property(randomNests, targets, fc.boolean(), (text, target, parallel) => {
+      const { summary } = optimized(text, { target, options: { processUnprofitable: true, parallel } });
+      for (const word of summary.split(/\W+/)) seen.add(word);
+    }),
+    { seed: Number(process.env.HEDRON_SEED ?? 1), numRuns: Number(process.env.HEDRON_RUNS ?? 60), endOnFailure: true },
+  );
+  expect([...seen]).toEqual(expect.arrayContaining(["interchanged", "distributed", "tiled", "vectorized", "threaded"]));
+});

@@ -1,0 +1,44 @@
+import fc from "fast-check";
+
+const counters = ["i", "j", "k"];
+
+function subscript(depth) {
+  const name = fc.constantFrom(...counters.slice(0, depth));
+  return fc.oneof(
+    { weight: 8, arbitrary: name },
+    { weight: 2, arbitrary: fc.tuple(name, fc.constantFrom("+ 1", "- 1", "+ 2")).map((parts) => parts.join(" ")) },
+    { weight: 1, arbitrary: fc.tuple(fc.constantFrom("n - ", "2 * ", "i + "), name).map((parts) => parts.join("")) },
+  );
+}
+
+function cell(depth, matrices, vectors) {
+  const matrix = fc
+    .tuple(fc.constantFrom(...matrices), subscript(depth), subscript(depth))
+    .map(([a, r, c]) => `${a}[${r}][${c}]`);
+  const vector = fc.tuple(fc.constantFrom(...vectors), subscript(depth)).map(([a, r]) => `${a}[${r}]`);
+  return fc.oneof({ weight: 3, arbitrary: matrix }, { weight: 1, arbitrary: vector });
+}
+
+function assignment(depth) {
+  const read = cell(depth, ["A", "B", "C", "D"], ["x", "y"]);
+  return fc
+    .tuple(cell(depth, ["A", "B"], ["x"]), fc.constantFrom("+=", "+=", "="), read, read)
+    .map(([write, operator, a, b]) => `${write} ${operator} ${a} * ${b};`);
+}
+
+function loop(depth) {
+  const outer = counters.slice(0, depth);
+  const lower = fc.constantFrom("0", "0", "0", "1", ...outer.map((name) => `${name} + 1`));
+  const upper = fc.constantFrom("n", "n", "m", ...outer);
+  const item =
+    depth === 2
+      ? assignment(3)
+      : fc.oneof({ weight: 1, arbitrary: assignment(depth + 1) }, { weight: 2, arbitrary: loop(depth + 1) });
+  const name = counters[depth];
+  return fc
+    .tuple(lower, upper, fc.array(item, { minLength: 1, maxLength: depth === 2 ? 1 : 2 }))
+    .map(([first, end, body]) => `for (${name} = ${first}; ${name} < ${end}; ${name}++) { ${body.join(" ")} }`);
+}
+
+/** The text of one or two imperfect nests, up to three deep, over the parameters n and m. */
+export const randomNests = fc.array(loop(0), { minLength: 1, maxLength: 2 }).map((nests) => nests.join("\n"));
