@@ -33,8 +33,12 @@ export function certainReads(statement: Statement): Set<string> {
   return new Set([...certain].flatMap((node) => (node.kind === "read" ? [accessKey(node.access)] : [])));
 }
 
-export function bodyOf(statement: Statement): Expression[] {
-  return nodesOf(statement.predicate, statement.value);
+const bodies = new WeakMap<Statement, readonly Expression[]>();
+
+export function bodyOf(statement: Statement): readonly Expression[] {
+  const body = bodies.get(statement) ?? nodesOf(statement.predicate, statement.value);
+  bodies.set(statement, body);
+  return body;
 }
 
 export function statementNamed(scop: Scop, name: string): Statement {

@@ -119,36 +119,3 @@ export function bodyCost(model: CostModel, statement: Statement, motion: Motion)
   loop.slots += 2 * spilled;
   return { cycles: loop.cycles, setup: setup.cycles, instructions: loop.instructions, hasScalarLanes };
 }
-
-const storeForwarding = 5;
-
-/**
- * The cycles by which each iteration must follow the one before: the longest chain of operations from a cell
- * that the loop writes to its next value. Found by timing a few iterations with unlimited ports.
- */
-export function recurrenceLatency(loop: readonly { statement: Statement; motion: Motion }[]): number {
-  const ready = new Map<string, number>();
-  const finish: number[] = [];
-  for (let iteration = 0; iteration < 5; iteration++) {
-    for (const { statement, motion } of loop) {
-      const cell = ({ array, subscripts }: Access): string => {
-        const along = subscripts.map(
-          (value) =>
-            `${value.minus(value.constant).key}+${Number(value.constant) + iteration * dot(slopesOf(value), motion.inner ?? [])}`,
-        );
-        return `${array}[${along.join()}]`;
-      };
-      const times = new Map<Expression, number>();
-      for (const node of bodyOf(statement)) {
-        const start = Math.max(0, ...operandsOf(node).map((operand) => times.get(operand) ?? 0));
-        const latency = node.kind === "operation" || node.kind === "call" ? operationCost(node).latency : 0;
-        times.set(node, node.kind === "read" ? (ready.get(cell(node.access)) ?? 0) : start + latency);
-      }
-      const throughMemory = motion.points.length > 0 && !motion.holdsWrite && statement.write.subscripts.length > 0;
-      const done = Math.max(times.get(statement.value) ?? 0, times.get(statement.predicate ?? statement.value) ?? 0);
-      ready.set(cell(statement.write), done + (throughMemory ? storeForwarding : 0));
-    }
-    finish.push(Math.max(...ready.values()));
-  }
-  return (finish[4] - finish[2]) / 2;
-}

@@ -1,6 +1,7 @@
 import type { BandMember, Statement } from "@hedron/scop";
 import { bodyOf } from "../accesses.ts";
-import { bodyCost, type Motion, recurrenceLatency } from "./body.ts";
+import { bodyCost, type Motion } from "./body.ts";
+import { recurrenceLatency } from "./latency.ts";
 import { type CostModel, moves } from "./model.ts";
 import { type Box, directionOf, leavesOf, type Nest } from "./nest.ts";
 import { widestBits } from "./operations.ts";

@@ -26,6 +26,10 @@ export class Sizes {
     return shape;
   }
 
+  heaviest(statements: readonly Statement[]): Statement {
+    return statements.reduce((a, b) => (this.shapeOf(b).instances > this.shapeOf(a).instances ? b : a));
+  }
+
   /** For a piece of a statement that is too thin to be sampled. */
   assume(statement: Statement, shape: Shape): void {
     this.shapes.set(statement, shape);

@@ -32,9 +32,7 @@ export function cacheTilings(
   if (options.tileSizes?.length || options.defaultTileSize) {
     return [band.map((row, d) => tileLoop(row, options.tileSizes?.[d] ?? options.defaultTileSize ?? 32))];
   }
-  const main = statements.reduce((a, b) =>
-    model.sizes.shapeOf(b).instances > model.sizes.shapeOf(a).instances ? b : a,
-  );
+  const main = model.sizes.heaviest(statements);
   const { cellBytes } = model.array(main.write.array);
   return tileShapes.map(({ adjacent, across, repeating }) =>
     band.map((row) => {

@@ -1,8 +1,9 @@
-import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { accessKey, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
+import { moves } from "../cost/model.ts";
 import { hasVectorTypes, widestBits } from "../cost/operations.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
-import { cacheTilings } from "./cache-tiles.ts";
+import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { isNegligible, planStatements } from "./plan.ts";
 import {
   best,
@@ -11,15 +12,21 @@ import {
   isJammed,
   isTiled,
   loopIn,
+  type Node,
   type Plan,
   planOf,
-  type RegisterTile,
   type Scope,
   type Search,
   under,
 } from "./scope.ts";
-import { cutsOf, inherited, isPiece, splitAtBlocks } from "./splitting.ts";
-import { statementCandidates } from "./statement-candidates.ts";
+import { cutsOf, inherited, splitAtBlocks } from "./splitting.ts";
+import { hasPack, statementCandidates } from "./statement-candidates.ts";
+
+interface Group {
+  readonly search: Search;
+  readonly scope: Scope;
+  readonly statements: readonly Statement[];
+}
 
 /** The ways to use a permutable band, the plainest first. */
 export function groupCandidates(
@@ -29,60 +36,53 @@ export function groupCandidates(
   band: readonly Placement[],
 ): (Plan | undefined)[] {
   const group = { search, scope, statements };
-  const isBroad = search.effort > 0 && !isNegligible(search, statements);
-  const isFinal = statements.length === 1 && freeDirections(statements[0], [...fixedRows(scope), ...band]).length === 0;
-  if (!isFinal) search.effort--;
+  const settled = { ...group, scope: { ...scope, isSettled: true } };
+  const rows = fixedRows(scope);
+  const isAlone = statements.length === 1;
+  const isFinal = isAlone && freeDirections(statements[0], [...rows, ...band]).length === 0;
+  const firstLoop = (): Plan | undefined => around(band.length > 1 ? settled : group, [loopIn(scope, band[0])]);
+  if (isJammed(scope) || (!isFinal && (search.effort-- <= 0 || isNegligible(search, statements)))) return [firstLoop()];
 
   const leading = band.filter(
-    (row, d) => d === 0 || statements.every((statement) => followsSkews(statement, fixedRows(scope), [row])),
+    (row, d) => d === 0 || statements.every((statement) => followsSkews(statement, rows, [row])),
   );
-  const plans: (Plan | undefined)[] = [];
-  if (!isFinal || isJammed(scope)) {
-    const outermost = isBroad && statements.length > 1 && !isJammed(scope) ? leading : band.slice(0, 1);
-    plans.push(...outermost.map((row) => around(group, [loopIn(scope, row)])));
-  }
-  if (isJammed(scope)) return plans;
-  if (statements.length === 1 && (isFinal || isBroad))
+  const blocked = scope.isSettled
+    ? undefined
+    : best(blockedRows(group, leading).map((row) => split(settled, row, blockSize)));
+  // Blocks that leave most of the work to a packed product beat every order of the whole loops.
+  if (blocked && hasPack(blocked.tree)) return [blocked];
+
+  const plans = isFinal ? [] : [firstLoop()];
+  if (isAlone) {
     plans.push(...statementCandidates(search, scope, statements[0], band));
-  if (!isBroad) return plans;
-
-  if (statements.length > 1 && search.options.registerTiling !== false)
-    plans.push(...leading.map((row) => jammed(group, row)));
-  if (!statements.some(isPiece)) plans.push(...leading.flatMap((row) => split(group, row)));
-  const { memory = 0, cycles = 0 } = best(plans) ?? {};
-  if (statements.length > 1 && search.options.tiling !== false && !isTiled(scope) && memory > cycles / 4) {
-    plans.push(around(group, [tileLoop(band[0], rowsAtOnce)]), tiled(group, band));
+    if (!isFinal && !scope.isSettled) plans.push(split(settled, band[0], 1));
+    return [...plans, blocked];
   }
-  return plans;
-}
-
-interface Group {
-  readonly search: Search;
-  readonly scope: Scope;
-  readonly statements: readonly Statement[];
+  plans.push(...leading.slice(1).map((row) => around(settled, [loopIn(scope, row)])));
+  if (search.options.registerTiling !== false) plans.push(...leading.map((row) => jammed(settled, row)));
+  const { memory = 0, cycles = 0 } = best(plans) ?? {};
+  if (search.options.tiling !== false && !scope.isSettled && !isTiled(scope) && memory > cycles / 4) {
+    plans.push(around(settled, [tileLoop(band[0], rowsAtOnce)]));
+    if (band.length > 1) plans.push(resized(settled, cacheTilings(search, statements, band)));
+  }
+  return [...plans, blocked];
 }
 
 /** A strip of this many rows stays in cache from one statement to the next, and gives each enough chains. */
 const rowsAtOnce = 8;
 
 /** The nodes around the best plan for their inside. */
-function around({ search, scope, statements }: Group, nodes: readonly (BandMember | RegisterTile)[]): Plan | undefined {
+function around({ search, scope, statements }: Group, nodes: readonly Node[]): Plan | undefined {
   const inner = planStatements(search, enter(scope, nodes), statements);
   return inner && { ...inner, tree: under(nodes, inner.tree, inner.statements) };
 }
 
 /** The best of several choices of nodes that differ only in size: the inside is planned for the first, and kept. */
-function resized(
-  group: Group,
-  [first, ...others]: readonly (readonly (BandMember | RegisterTile)[])[],
-): Plan | undefined {
-  const { search, scope, statements } = group;
-  const inner = first && planStatements(search, enter(scope, first), statements);
-  if (!inner) return undefined;
-  return best(
-    [first, ...others].map((nodes) =>
-      planOf(search, scope, under(nodes, inner.tree, inner.statements), inner.statements),
-    ),
+function resized({ search, scope, statements }: Group, choices: readonly (readonly Node[])[]): Plan | undefined {
+  const inner = planStatements(search, enter(scope, choices[0]), statements);
+  return (
+    inner &&
+    best(choices.map((nodes) => planOf(search, scope, under(nodes, inner.tree, inner.statements), inner.statements)))
   );
 }
 
@@ -90,43 +90,50 @@ function resized(
 function jammed(group: Group, row: Placement): Plan | undefined {
   const { search, scope, statements } = group;
   const fixed = [...fixedRows(scope), row];
-  if (statements.every((statement) => freeDirections(statement, fixed).length === 0)) return undefined;
+  const isFree = loopIn(scope, row).independent;
+  // A statement that the jam leaves without a loop would run for one point at a time, inside the others' loop.
+  const looping = statements.filter((statement) => freeDirections(statement, fixed).length > 0);
+  if (looping.length < (isFree ? 1 : statements.length)) return undefined;
   const width = search.model.machine.tileBits / Math.max(...statements.map(widestBits));
-  const inLanes = width > 1 && loopIn(scope, row).independent && statements.every(hasVectorTypes);
-  const shapes = [
-    [rowsAtOnce, 1],
-    [rowsAtOnce / 2, 1],
-    ...(inLanes ? [1, 2, 4].map((vectors) => [vectors * width, width]) : []),
-  ];
+  const vectorCounts = width > 1 && isFree && statements.every(hasVectorTypes) ? [1, 2, 4] : [];
+  const shapes = [[rowsAtOnce, 1], [rowsAtOnce / 2, 1], ...vectorCounts.map((vectors) => [vectors * width, width])];
   return resized(
     group,
     shapes.map(([size, lanes]) => [tileLoop(row, size), { kind: "jam", dimensions: [{ values: row, size }], lanes }]),
   );
 }
 
-function tiled(group: Group, band: readonly Placement[]): Plan | undefined {
-  return band.length > 1 ? resized(group, cacheTilings(group.search, group.statements, band)) : undefined;
-}
-
 /** A block's own instances run slowly, and the others want a long sum: a compromise between the two. */
 const blockSize = 64;
 
+/** The rows worth cutting into blocks. With three loops or more, that is the one along which the sums run. */
+function blockedRows({ search, scope, statements }: Group, rows: readonly Placement[]): Placement[] {
+  if (search.options.tiling === false) return [];
+  const main = search.model.sizes.heaviest(statements);
+  const loops = freeDirections(main, fixedRows(scope)).length;
+  return rows.filter(
+    (row) => loops === 2 || (loops > 2 && rows.length > 1 && !moves(main.write, counterAlong(main, row).direction)),
+  );
+}
+
 /** The row as the outermost loop, over single pivots or over blocks, with the statements cut at the current one. */
-function split({ search, scope, statements }: Group, row: Placement): (Plan | undefined)[] {
+function split({ search, scope, statements }: Group, row: Placement, size: number): Plan | undefined {
   const hasTemporary = (statement: Statement): boolean =>
     accessesOf(statement).some(({ array }) => search.model.array(array).temporaryUses);
-  if (statements.some(hasTemporary)) return [];
-  const isOnlyRow = statements.length === 1 && freeDirections(statements[0], [...fixedRows(scope), row]).length > 0;
-  return [...(isOnlyRow ? [1] : []), ...(search.options.tiling === false ? [] : [blockSize])].map((size) => {
-    if (statements.every((statement) => cutsOf(statement, placementOf(row, statement.name), size === 1).length === 0))
-      return undefined;
-    const pieces = splitAtBlocks({ statements, dependences: scope.dependences }, row, size, search.model.sizes);
-    if (pieces.statements.length === statements.length) return undefined;
-    const loop = size === 1 ? loopIn(scope, row) : tileLoop(row, size);
-    const above = [...scope.above, loop].map((node) =>
-      "lanes" in node ? node : { ...node, values: inherited(node.values, pieces.statements) },
-    );
-    const inner = planStatements(search, { above, dependences: pieces.dependences }, pieces.statements);
-    return inner && { ...inner, tree: under([loop], inner.tree, inner.statements) };
-  });
+  const hasCuts = (statement: Statement): boolean =>
+    cutsOf(statement, placementOf(row, statement.name), size === 1).length > 0;
+  const main = search.model.sizes.heaviest(statements);
+  const feedsItself = scope.dependences.some(
+    ({ kind, target, targetAccess }) =>
+      kind === "flow" && target === main && accessKey(targetAccess) !== accessKey(main.write),
+  );
+  if (!feedsItself || !hasCuts(main) || statements.some(hasTemporary)) return undefined;
+  const pieces = splitAtBlocks({ statements, dependences: scope.dependences }, row, size, search.model.sizes);
+  if (pieces.statements.length === statements.length) return undefined;
+  const loop = size === 1 ? loopIn(scope, row) : tileLoop(row, size);
+  const above = [...scope.above, loop].map((node) =>
+    "lanes" in node ? node : { ...node, values: inherited(node.values, pieces.statements) },
+  );
+  const inner = planStatements(search, { ...scope, above, dependences: pieces.dependences }, pieces.statements);
+  return inner && { ...inner, tree: under([loop], inner.tree, inner.statements) };
 }

@@ -113,7 +113,8 @@ function fuseNeighbours(search: Search, scope: Scope, parts: readonly Part[]): P
     const group = run.flatMap((member) => member.group);
     const worthTrying =
       start >= 0 &&
-      (greedyFusion || (search.effort > 0 && shareData(run[0], part) && mayGainByFusion(search, scope, run)));
+      (greedyFusion ||
+        (search.effort > 0 && !scope.isSettled && shareData(run[0], part) && mayGainByFusion(search, scope, run)));
     const plan = worthTrying ? planTogether(search, scope, group) : undefined;
     if (plan && (greedyFusion || plan.cycles * worthChanging < inSequence(search, scope, run).cycles)) {
       fused.splice(start, fused.length, { group, plan });

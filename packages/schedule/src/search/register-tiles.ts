@@ -1,6 +1,7 @@
 import { accessKey, type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import { bodyCost, type Motion, recurrenceLatency } from "../cost/body.ts";
+import { bodyCost, type Motion } from "../cost/body.ts";
+import { recurrenceLatency } from "../cost/latency.ts";
 import { moves } from "../cost/model.ts";
 import { hasVectorTypes, widestBits } from "../cost/operations.ts";
 import type { Dependence } from "../dependences.ts";

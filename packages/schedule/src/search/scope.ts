@@ -25,11 +25,14 @@ export interface Search {
 }
 
 export type RegisterTile = Omit<Jam, "child">;
+export type Node = BandMember | RegisterTile;
 
 /** A place in the tree under construction: the nodes above it, and what they leave to be ordered. */
 export interface Scope {
-  readonly above: readonly (BandMember | RegisterTile)[];
+  readonly above: readonly Node[];
   readonly dependences: readonly Dependence[];
+  /** Splitting, tiling and fusion of several statements were weighed further out, and are not tried again. */
+  readonly isSettled?: boolean;
 }
 
 /** A subtree, and the time of its statements in their scope. Splitting makes them differ from those asked for. */
@@ -38,7 +41,7 @@ export interface Plan extends Estimate {
   readonly statements: readonly Statement[];
 }
 
-function isJam(node: BandMember | RegisterTile): node is RegisterTile {
+function isJam(node: Node): node is RegisterTile {
   return "lanes" in node;
 }
 
@@ -60,8 +63,7 @@ export function fixedRows({ above }: Scope): Placement[] {
 export function scopeKey({ above }: Scope, statements: readonly Statement[]): string {
   const rowKey = (row: Placement): string =>
     statements.map((statement) => placementOf(inherited(row, [statement]), statement.name).key).join();
-  const nodeKey = (node: BandMember | RegisterTile): string =>
-    isJam(node) ? `jam ${node.lanes}` : rowKey(node.values);
+  const nodeKey = (node: Node): string => (isJam(node) ? `jam ${node.lanes}` : rowKey(node.values));
   return [statements.map(({ name }) => name).join(), ...above.map(nodeKey)].join("|");
 }
 
@@ -71,17 +73,13 @@ export function loopIn({ dependences }: Scope, values: Placement): BandMember {
 }
 
 /** Inside the nodes. Tiles keep all dependences, which errs on the safe side and spares the arithmetic of floors. */
-export function enter(scope: Scope, nodes: readonly (BandMember | RegisterTile)[]): Scope {
+export function enter(scope: Scope, nodes: readonly Node[]): Scope {
   const rows = nodes.flatMap((node) => (isJam(node) || node.tile ? [] : [node.values]));
-  return { above: [...scope.above, ...nodes], dependences: insideOf(scope.dependences, rows) };
+  return { ...scope, above: [...scope.above, ...nodes], dependences: insideOf(scope.dependences, rows) };
 }
 
 /** The tree under the nodes, outermost first. */
-export function under(
-  nodes: readonly (BandMember | RegisterTile)[],
-  tree: ScheduleTree,
-  statements: readonly Statement[],
-): ScheduleTree {
+export function under(nodes: readonly Node[], tree: ScheduleTree, statements: readonly Statement[]): ScheduleTree {
   return nodes.reduceRight((child, node): ScheduleTree => {
     if (isJam(node)) {
       const dimensions = node.dimensions.map(({ values, size }) => ({ values: inherited(values, statements), size }));

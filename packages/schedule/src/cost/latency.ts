@@ -1,0 +1,68 @@
+import { type Access, type Expression, operandsOf, type Statement } from "@hedron/scop";
+import { bodyOf } from "../accesses.ts";
+import { slopesOf } from "../rows.ts";
+import type { Motion } from "./body.ts";
+import { type Direction, dot } from "./model.ts";
+import { operationCost } from "./operations.ts";
+
+interface Member {
+  readonly statement: Statement;
+  readonly motion: Motion;
+}
+
+const storeForwarding = 5;
+const known = new WeakMap<Statement, Map<string, number>>();
+
+/**
+ * The cycles by which each iteration must follow the one before: the longest chain of operations from a cell
+ * that the loop writes to its next value.
+ */
+export function recurrenceLatency(loop: readonly Member[]): number {
+  const latencies = known.get(loop[0].statement) ?? new Map<string, number>();
+  known.set(loop[0].statement, latencies);
+  const key = loop
+    .map((member) => `${member.statement.name} ${member.motion.inner} ${goesThroughMemory(member)}`)
+    .join();
+  const latency = latencies.get(key) ?? timeIterations(loop);
+  latencies.set(key, latency);
+  return latency;
+}
+
+function goesThroughMemory({ statement, motion }: Member): boolean {
+  return motion.points.length > 0 && !motion.holdsWrite && !motion.inRegisters.has(statement.write.array);
+}
+
+function cellAt({ array, subscripts }: Access, direction: Direction, iteration: number): string {
+  const along = subscripts.map(
+    (value) =>
+      `${value.minus(value.constant).key}+${Number(value.constant) + iteration * dot(slopesOf(value), direction)}`,
+  );
+  return `${array}[${along.join()}]`;
+}
+
+/** Runs a few iterations on a machine with unlimited ports. */
+function timeIterations(loop: readonly Member[]): number {
+  const ready = new Map<string, number>();
+  const finish: number[] = [];
+  for (let iteration = 0; iteration < 5; iteration++) {
+    for (const member of loop) {
+      const { statement, motion } = member;
+      const times = new Map<Expression, number>();
+      for (const node of bodyOf(statement)) {
+        const start = Math.max(0, ...operandsOf(node).map((operand) => times.get(operand) ?? 0));
+        const latency = node.kind === "operation" || node.kind === "call" ? operationCost(node).latency : 0;
+        times.set(
+          node,
+          node.kind === "read" ? (ready.get(cellAt(node.access, motion.inner ?? [], iteration)) ?? 0) : start + latency,
+        );
+      }
+      const done = Math.max(times.get(statement.value) ?? 0, times.get(statement.predicate ?? statement.value) ?? 0);
+      ready.set(
+        cellAt(statement.write, motion.inner ?? [], iteration),
+        done + (goesThroughMemory(member) ? storeForwarding : 0),
+      );
+    }
+    finish.push(Math.max(...ready.values()));
+  }
+  return (finish[4] - finish[2]) / 2;
+}
