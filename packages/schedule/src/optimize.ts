@@ -5,10 +5,12 @@ import { markIndependent } from "./independence.ts";
 import type { ScheduleOptions } from "./options.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
 import type { Search } from "./search/scope.ts";
+import { isPiece } from "./search/splitting.ts";
 import { sizeAssumption } from "./size-test.ts";
 import { UnboundedTemporary, withStorage } from "./storage.ts";
 import { summarize } from "./summary.ts";
 import { withThreads } from "./threads.ts";
+import { withWavefronts } from "./wavefront.ts";
 
 export type Outcome =
   | { readonly kind: "optimized"; readonly scheduled: ScheduledScop; readonly summary: string }
@@ -45,7 +47,9 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
   if (!gains && !mayThread) return noGain;
 
   const { statements, tree: order } = gains ? found : source;
-  const serial = mayThread ? markIndependent(order, dependencesOf({ ...whole, statements })) : order;
+  const dependences =
+    mayThread && statements.some(isPiece) ? dependencesOf({ ...whole, statements }) : scope.dependences;
+  const serial = mayThread ? withWavefronts(markIndependent(order, dependences), dependences) : order;
   const tree = mayThread ? withThreads(model, statements, serial, options) : serial;
   if (!gains && tree === serial) return noGain;
   const sizeTests = options.processUnprofitable ? [] : [sizeAssumption(model, statements, tree)];

@@ -30,7 +30,7 @@ export interface Band {
 
 export interface BandMember {
   readonly values: Placement;
-  /** Set on a loop over tiles, whose `values` are ⌊tile.values/tile.size⌋. */
+  /** Set on a loop over tiles, whose `values` are ⌊tile.values/tile.size⌋, plus the values of an inner loop in a wavefront. */
   readonly tile?: JamDimension;
   /** No dependence joins two iterations of one execution of the loop. */
   readonly independent?: boolean;

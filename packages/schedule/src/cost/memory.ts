@@ -3,7 +3,7 @@ import type { Access, Statement } from "@hedron/scop";
 import { type AccessGroup, groupOf, groupsByArray, touched } from "./footprint.ts";
 import { lineBytes } from "./machine.ts";
 import type { CostModel, Direction } from "./model.ts";
-import { type Box, directionOf, executionsOf, leavesOf, type Nest, type Step } from "./nest.ts";
+import { type Box, directionOf, executionsOf, leavesOf, type Nest, reachOf, type Step } from "./nest.ts";
 
 /** What one array needs during one execution of a node. */
 interface Demand {
@@ -57,10 +57,11 @@ function demandsOf(
   const result = new Map<string, Demand>();
   for (const box of nest.boxes) {
     const executions = executionsOf(model, box);
+    const reach = reachOf(model, box);
     for (const { array, groups } of walks.get(box.statement) ?? []) {
       let [footprint, traffic] = [0, 0];
       for (const { group, isPacked, weight } of groups) {
-        const { lines, runBytes } = touched(model, group, box.extents, isPacked);
+        const { lines, runBytes } = touched(model, group, reach, isPacked);
         // Short runs at a long stride compete for few sets, and each needs a TLB entry.
         footprint += lines * lineBytes * (runBytes < 4 * lineBytes && lines > 32 ? 2 : 1);
         traffic += executions * lines * weight;

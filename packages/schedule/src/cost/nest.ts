@@ -143,6 +143,20 @@ export function directionOf(leaf: Box, step: Step): Direction {
   return direction[step.counter] < 0 ? direction.map((change) => -change) : direction;
 }
 
+/** The range of each counter in the box. A skewed tile slides along one counter as the others advance. */
+export function reachOf(model: CostModel, { statement, extents, steps }: Box): readonly number[] {
+  let reach = extents;
+  for (const { counter, slopes, stride } of steps) {
+    const slide = slopes.reduce(
+      (sum, slope, depth) => (depth === counter ? sum : sum + Math.abs(slope) * (extents[depth] - 1)),
+      0,
+    );
+    if (stride === 1 || slide === 0) continue;
+    reach = reach.with(counter, Math.min(model.sizes.shapeOf(statement).spans[counter], extents[counter] + slide));
+  }
+  return reach;
+}
+
 /** How often the statement's box is run. Below 1 where a triangle fills only part of its box. */
 export function executionsOf(model: CostModel, { statement, extents }: Box): number {
   return model.sizes.shapeOf(statement).instances / extents.reduce((volume, extent) => volume * extent, 1);

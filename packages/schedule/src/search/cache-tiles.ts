@@ -14,13 +14,24 @@ export function spanAlong({ model }: Search, statement: Statement, row: Placemen
 }
 
 /** Sizes for the row that walks the written array's adjacent cells, for the other rows, and for rows that repeat. */
-const tileShapes = [
-  { adjacent: 2048, across: 16, repeating: 32 },
-  { adjacent: 512, across: 8, repeating: 16 },
-  { adjacent: 256, across: 32, repeating: 32 },
-  { adjacent: 64, across: 64, repeating: 64 },
-  { adjacent: 32, across: 32, repeating: 32 },
-];
+const blocks = [256, 64, 32].map((side) => ({
+  adjacent: side,
+  across: Math.min(side, 64),
+  repeating: Math.min(side, 64),
+}));
+/** Time tiles keep long rows, which vectorize and stream best. */
+const slabs = [4096, 512].flatMap((adjacent) =>
+  [
+    [32, 32],
+    [16, 32],
+    [16, 16],
+    [8, 16],
+    [16, 8],
+    [8, 8],
+    [16, 4],
+    [8, 4],
+  ].map(([across, repeating]) => ({ adjacent, across, repeating })),
+);
 
 /** A few choices of loops over tiles of the whole band. */
 export function cacheTilings(
@@ -34,7 +45,8 @@ export function cacheTilings(
   }
   const main = model.sizes.heaviest(statements);
   const { cellBytes } = model.array(main.write.array);
-  return tileShapes.map(({ adjacent, across, repeating }) =>
+  const isSkewed = band.some((row) => slopesOf(placementOf(row, main.name)).filter(Boolean).length > 1);
+  return (isSkewed ? slabs : blocks).map(({ adjacent, across, repeating }) =>
     band.map((row) => {
       const step = model.stepBytes(main.write, counterAlong(main, row).direction);
       return tileLoop(row, step === 0 ? repeating : step <= 2 * cellBytes ? adjacent : across);

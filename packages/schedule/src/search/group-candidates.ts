@@ -1,10 +1,10 @@
 import { accessKey, type Placement, placementOf, type Statement } from "@hedron/scop";
-import { accessesOf } from "../accesses.ts";
+
 import { moves } from "../cost/model.ts";
 import { hasVectorTypes, widestBits } from "../cost/operations.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
-import { isNegligible, planStatements } from "./plan.ts";
+import { isNegligible, planStatements, usesTemporaries } from "./plan.ts";
 import {
   best,
   enter,
@@ -61,7 +61,10 @@ export function groupCandidates(
   plans.push(...leading.slice(1).map((row) => around(settled, [loopIn(scope, row)])));
   if (search.options.registerTiling !== false) plans.push(...leading.map((row) => jammed(settled, row)));
   const { memory = 0, cycles = 0 } = best(plans) ?? {};
-  if (search.options.tiling !== false && !scope.isSettled && !isTiled(scope) && memory > cycles / 4) {
+  const mayTile = search.options.tiling !== false && !scope.isSettled && !isTiled(scope);
+  if (mayTile && usesTemporaries(search, statements))
+    plans.push(around(settled, [tileLoop(band[0], rowsOfTemporaries)]));
+  if (mayTile && memory > cycles / 4) {
     plans.push(around(settled, [tileLoop(band[0], rowsAtOnce)]));
     if (band.length > 1) plans.push(resized(settled, cacheTilings(search, statements, band)));
   }
@@ -70,6 +73,8 @@ export function groupCandidates(
 
 /** A strip of this many rows stays in cache from one statement to the next, and gives each enough chains. */
 const rowsAtOnce = 8;
+/** A strip that bounds the temporaries between distributed statements, yet pays for packing their operands. */
+const rowsOfTemporaries = 192;
 
 /** The nodes around the best plan for their inside. */
 function around({ search, scope, statements }: Group, nodes: readonly Node[]): Plan | undefined {
@@ -118,8 +123,6 @@ function blockedRows({ search, scope, statements }: Group, rows: readonly Placem
 
 /** The row as the outermost loop, over single pivots or over blocks, with the statements cut at the current one. */
 function split({ search, scope, statements }: Group, row: Placement, size: number): Plan | undefined {
-  const hasTemporary = (statement: Statement): boolean =>
-    accessesOf(statement).some(({ array }) => search.model.array(array).temporaryUses);
   const hasCuts = (statement: Statement): boolean =>
     cutsOf(statement, placementOf(row, statement.name), size === 1).length > 0;
   const main = search.model.sizes.heaviest(statements);
@@ -127,7 +130,7 @@ function split({ search, scope, statements }: Group, row: Placement, size: numbe
     ({ kind, target, targetAccess }) =>
       kind === "flow" && target === main && accessKey(targetAccess) !== accessKey(main.write),
   );
-  if (!feedsItself || !hasCuts(main) || statements.some(hasTemporary)) return undefined;
+  if (!feedsItself || !hasCuts(main) || usesTemporaries(search, statements)) return undefined;
   const pieces = splitAtBlocks({ statements, dependences: scope.dependences }, row, size, search.model.sizes);
   if (pieces.statements.length === statements.length) return undefined;
   const loop = size === 1 ? loopIn(scope, row) : tileLoop(row, size);

@@ -95,9 +95,16 @@ export function isNegligible(search: Search, statements: readonly Statement[]): 
   return statements.every((statement) => search.model.sizes.shapeOf(statement).instances < search.negligible);
 }
 
+export function usesTemporaries({ model }: Search, statements: readonly Statement[]): boolean {
+  return statements.some(({ write }) => write.subscripts.length > 0 && model.array(write.array).temporaryUses);
+}
+
 /** Fusion saves traffic and overlaps chains; one part that keeps the arithmetic ports busy has neither to gain. */
 function mayGainByFusion(search: Search, scope: Scope, parts: readonly Part[]): boolean {
-  return search.options.greedyFusion || isJammed(scope) || !parts.some(({ plan }) => hasPack(plan.tree));
+  const savesStorage = parts.some(({ group }) => usesTemporaries(search, group));
+  return (
+    search.options.greedyFusion || savesStorage || isJammed(scope) || !parts.some(({ plan }) => hasPack(plan.tree))
+  );
 }
 
 /** Tries to fuse each weighty part with the previous weighty one, and the light ones between, if they share data. */
