@@ -97,7 +97,8 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
 
   const known = [...windows];
   for (const [index, member] of tree.members.entries()) {
-    const value = member.holdsWrite ? undefined : rowOfCell(member.tile?.values ?? member.values, temporary.uses);
+    const isOwnIteration = !member.holdsWrite && rowOfCell(member.values, temporary.uses) !== undefined;
+    const value = isOwnIteration ? rowOfCell(member.tile?.values ?? member.values, temporary.uses) : undefined;
     if (value === undefined) {
       const inner = local({ ...tree, members: tree.members.slice(index) }, known);
       return index === 0 ? inner : { ...tree, members: tree.members.slice(0, index), child: inner };
