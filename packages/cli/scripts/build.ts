@@ -1,9 +1,19 @@
 /** Bundles the `hedron` command and the server that the bridge starts inside a compile. */
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { writeAtomically } from "../src/files.ts";
 import { checkoutRoot, commandPath, serverBundle } from "../src/layout.ts";
+
+/** Lets esbuild leave out the modules of Hedron's packages whose exports are unused. */
+const workspacesHaveNoSideEffects: Plugin = {
+  name: "no-side-effects",
+  setup: (builder) =>
+    builder.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path),
+      sideEffects: false,
+    })),
+};
 
 /** A compile may be running meanwhile, so each file is replaced whole and the entry point goes last. */
 async function bundle(options: BuildOptions, entryFile: string): Promise<string[]> {
@@ -22,19 +32,21 @@ async function bundle(options: BuildOptions, entryFile: string): Promise<string[
   return outputFiles.map((file) => basename(file.path));
 }
 
-/** The command is split into chunks, so that `hedron cc` loads neither the optimizer nor the statistics. */
+/**
+ * `main.js` is all that `hedron cc` loads. It is bundled alone, so that it holds only what it uses of the modules
+ * that it shares with the other commands. Those are behind `program.js`, in chunks that load on demand.
+ */
 async function bundleCommand(): Promise<void> {
   const outdir = join(checkoutRoot, "packages/cli/dist");
-  const written = await bundle(
-    {
-      entryPoints: ["packages/cli/src/main.ts"],
-      outdir,
-      format: "esm",
-      splitting: true,
-      external: ["mathjs", "commander"],
-    },
-    join(outdir, "main.js"),
-  );
+  const bundleEntry = (name: string, options: BuildOptions): Promise<string[]> =>
+    bundle(
+      { ...options, entryPoints: [`packages/cli/src/${name}.ts`], outdir, format: "esm" },
+      join(outdir, `${name}.js`),
+    );
+  const written = [
+    ...(await bundleEntry("program", { splitting: true, external: ["mathjs", "commander"] })),
+    ...(await bundleEntry("main", { external: ["./program.js"], plugins: [workspacesHaveNoSideEffects] })),
+  ];
   for (const name of readdirSync(outdir)) {
     if (name.endsWith(".js") && !written.includes(name)) rmSync(join(outdir, name), { force: true });
   }

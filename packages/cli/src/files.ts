@@ -1,9 +1,15 @@
-import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Readers see the old file or the whole new one, never a part. */
-export function writeAtomically(path: string, contents: string | Uint8Array): void {
+/** Readers see the old file or the whole new one, never a part. A link is followed, and a device or pipe just written. */
+export function writeAtomically(destination: string, contents: string | Uint8Array): void {
+  const existing = statSync(destination, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) {
+    writeFileSync(destination, contents);
+    return;
+  }
+  const path = existing ? realpathSync(destination) : destination;
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, contents);

@@ -21,7 +21,7 @@ export interface CaptureOptions {
   /** Added to this process's environment. */
   readonly env?: Environment;
   readonly cwd?: string;
-  readonly input?: string;
+  readonly input?: string | Uint8Array;
   readonly timeoutSeconds?: number;
 }
 

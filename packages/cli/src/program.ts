@@ -1,11 +1,15 @@
 /** The commands, their arguments and their help. Each command's code is loaded when it runs. */
+
+import { isOption } from "@hedron/registration/options";
 import { Command, Option } from "commander";
 import packageJson from "../package.json" with { type: "json" };
 import type { BenchChoices } from "./commands/bench.ts";
 import { compilerCommands } from "./commands/compile.ts";
+import { type OptChoices, optCommand, withTwoDashes } from "./commands/opt-syntax.ts";
 import { splitArguments } from "./driver/arguments.ts";
 import { pluginFlags, pluginPath } from "./toolchain/bridge.ts";
 import { findToolchain } from "./toolchain/discovery.ts";
+import { runMain } from "./user-error.ts";
 import { wholeNumberFrom } from "./whole-number.ts";
 
 interface LlvmChoice {
@@ -23,8 +27,15 @@ Options of the optimizer, here or in HEDRON_OPTIONS:
   -hedron-trace                the program reports at exit how often each new nest ran
   -hedron-caches=L1,L2,L3      cache sizes (default under -march=native: this machine's)`;
 
-/** `bench` also takes the optimizer's options, anywhere, and the compiler's flags after `--`. */
+/** `opt` and `bench` also take the optimizer's options, anywhere, and `bench` the compiler's flags after `--`. */
 function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: string[]; options: string[] } {
+  if (args[0] === "opt") {
+    return {
+      ownArgs: withTwoDashes(args.filter((word) => !isOption(word))),
+      compilerFlags: [],
+      options: args.filter(isOption),
+    };
+  }
   if (args[0] !== "bench") return { ownArgs: [...args], compilerFlags: [], options: [] };
   const { llvm, options, rest } = splitArguments(args);
   const end = rest.includes("--") ? rest.indexOf("--") : rest.length;
@@ -32,8 +43,13 @@ function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: 
   return { ownArgs, compilerFlags: rest.slice(end + 1), options };
 }
 
-export async function runProgram(args: readonly string[]): Promise<number> {
+export function runProgram(args: readonly string[]): Promise<void> {
+  return runMain(() => runCommand(args));
+}
+
+async function runCommand(args: readonly string[]): Promise<number> {
   const { ownArgs, compilerFlags, options } = separate(args);
+  process.stdout.on("error", endQuietlyIfReaderLeft);
   let status = 0;
   const program = new Command("hedron")
     .description("A polyhedral loop optimizer that stock LLVM loads as a pass plugin.")
@@ -74,6 +90,20 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     )
     .action(async ({ llvm }: LlvmChoice) => console.log(await pluginPath(findToolchain(llvm))));
 
+  program.addCommand(
+    optCommand()
+      .copyInheritedSettings(program)
+      .addOption(llvmOption())
+      .addHelpText(
+        "after",
+        `${commonOptionsHelp}\n\nExample:\n  hedron opt -passes='scop(polly-codegen)' in.ll -S -o out.ll`,
+      )
+      .action(async (input: string, choices: OptChoices) => {
+        const { opt } = await import("./commands/opt.ts");
+        await opt(input, choices, options);
+      }),
+  );
+
   program
     .command("bench")
     .summary("build a program with and without Hedron, and compare output and time")
@@ -107,4 +137,10 @@ export async function runProgram(args: readonly string[]): Promise<number> {
 
   await program.parseAsync(ownArgs, { from: "user" });
   return status;
+}
+
+/** As when the output is piped into `head`. */
+function endQuietlyIfReaderLeft(error: NodeJS.ErrnoException): void {
+  if (error.code !== "EPIPE") throw error;
+  process.exit(1);
 }

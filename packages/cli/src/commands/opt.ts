@@ -1,0 +1,110 @@
+/** `hedron opt`: the files and messages around the TypeScript host. */
+import { readFileSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { IrSyntaxError, IrVerifyError } from "@hedron/ir";
+import {
+  cpuTarget,
+  describePasses,
+  describePipeline,
+  loadPlugin,
+  type OptOptions,
+  PassError,
+  PipelineError,
+  type Plugin,
+  RemarkError,
+  runOpt,
+} from "@hedron/pass-manager";
+import { hedronPlugin, parseOptions } from "@hedron/registration";
+import { withEnvironmentOptions } from "../driver/arguments.ts";
+import { writeAtomically } from "../files.ts";
+import { capture } from "../processes.ts";
+import { findToolchain, requireTool } from "../toolchain/discovery.ts";
+import { causeOf, UserError } from "../user-error.ts";
+import type { OptChoices } from "./opt-syntax.ts";
+
+export async function opt(input: string, choices: OptChoices, ownOptions: readonly string[]): Promise<void> {
+  const file = input === "-" ? "<stdin>" : input;
+  const options = { ...(await hostOptions(choices, withEnvironmentOptions(ownOptions))), file };
+  try {
+    if (choices.printPasses) return write("-", describePasses(options));
+    // This also reports a bad pipeline before anything waits for input.
+    const pipeline = describePipeline(options);
+    if (choices.printPipelinePasses) return write("-", pipeline);
+    const writesBitcode = !choices.S && !choices.disableOutput;
+    if (writesBitcode && choices.o === "-" && process.stdout.isTTY) {
+      throw new UserError("bitcode is not written to a terminal; add -S, -o FILE or -disable-output");
+    }
+    const bytes = await read(input);
+    const text = isBitcode(bytes) ? await convert(bytes, ["-S"], `${file} is bitcode`, choices.llvm) : bytes;
+    const result = runOpt(text.toString().replace(/^\uFEFF/, ""), options);
+    if (writesBitcode) write(choices.o, await convert(result, [], "without -S the output is bitcode", choices.llvm));
+    else if (!choices.disableOutput) write(choices.o, result);
+  } catch (error) {
+    throw forUser(error, file);
+  }
+}
+
+async function hostOptions(choices: OptChoices, words: readonly string[]): Promise<OptOptions> {
+  const { options, notices } = parseOptions(words);
+  for (const notice of notices) console.error(`hedron: note: ${notice}`);
+  const userPlugins = await Promise.all([...options["hedron-load"], ...(choices.loadPassPlugin ?? [])].map(load));
+  const { verifyEach, debugPassManager, printAfter, printAfterAll, timePasses, mcpu, mattr } = choices;
+  return {
+    passes: choices.O ? `default<O${choices.O}>` : choices.passes,
+    plugins: [hedronPlugin(options), ...userPlugins],
+    target: mcpu || mattr ? cpuTarget({ cpu: mcpu, features: mattr }) : undefined,
+    remarks: { passed: choices.passRemarks, missed: choices.passRemarksMissed, analysis: choices.passRemarksAnalysis },
+    verifyEach,
+    debugPassManager,
+    printAfter,
+    printAfterAll,
+    timePasses,
+  };
+}
+
+function load(path: string): Promise<Plugin> {
+  return loadPlugin(path).catch((error: Error) => Promise.reject(new UserError(error.message)));
+}
+
+function forUser(error: unknown, file: string): unknown {
+  if (error instanceof IrSyntaxError) {
+    const indent = error.sourceLine.slice(0, error.column - 1).replace(/[^\t]/g, " ");
+    return new UserError(`${error.message}\n${error.sourceLine}\n${indent}^`);
+  }
+  if (error instanceof IrVerifyError) return new UserError(`${file}: ${error.message}`);
+  const isExpected = error instanceof PipelineError || error instanceof PassError || error instanceof RemarkError;
+  return isExpected ? new UserError(error.message) : error;
+}
+
+async function read(input: string): Promise<Buffer> {
+  try {
+    return input === "-" ? await buffer(process.stdin) : readFileSync(input);
+  } catch (error) {
+    throw new UserError(`cannot read ${input}: ${causeOf(error)}`);
+  }
+}
+
+function write(output: string, contents: string | Uint8Array): void {
+  try {
+    if (output === "-") process.stdout.write(contents);
+    else writeAtomically(output, contents);
+  } catch (error) {
+    throw new UserError(`cannot write ${output}: ${causeOf(error)}`);
+  }
+}
+
+/** Bare, or in the wrapper that Apple's targets use. */
+function isBitcode(bytes: Buffer): boolean {
+  return ["4243c0de", "dec0170b"].includes(bytes.toString("hex", 0, 4));
+}
+
+/** Between text and bitcode, by LLVM's own opt. */
+async function convert(input: string | Buffer, flags: readonly string[], why: string, llvm?: string): Promise<Buffer> {
+  try {
+    const { status, stdout, stderr } = await capture(requireTool(findToolchain(llvm), "opt"), flags, { input });
+    if (status !== 0) throw new UserError(stderr.trim());
+    return stdout;
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(`${why}, and LLVM could not convert it: ${error.message}`) : error;
+  }
+}

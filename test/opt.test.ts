@@ -1,0 +1,92 @@
+/** The conventions of `hedron opt`, and its answers to bad input. */
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { inFolder } from "./support/commands.ts";
+
+const withDeadCode = `define i32 @f(i32 %x) {
+  %dead = mul i32 %x, 3
+  %sum = add i32 %x, 1
+  ret i32 %sum
+}
+`;
+
+test.each([[["-passes=dce"]], [["--passes", "dce"]], [["-p", "dce", "-o=-", "-"]], [["-O2"]]])(
+  "%j reads standard input and writes standard output, with no LLVM at hand",
+  (args) =>
+    inFolder({}, async ({ hedron, folder }) => {
+      const { status, stdout } = await hedron(["opt", "-S", ...args], { input: withDeadCode, env: { PATH: folder } });
+      expect(stdout).toContain("%sum = add i32 %x, 1");
+      expect(stdout).not.toContain("%dead");
+      expect(status).toBe(0);
+    }),
+);
+
+test("a byte-order mark and CRLF change nothing", () =>
+  inFolder({}, async ({ hedron }) => {
+    const clean = await hedron(["opt", "-S"], { input: withDeadCode });
+    expect(clean.stdout).toContain("%dead");
+    expect(await hedron(["opt", "-S"], { input: `\uFEFF${withDeadCode.trim().replaceAll("\n", "\r\n")}` })).toEqual(
+      clean,
+    );
+  }));
+
+test("bitcode is written without -S, and read", () =>
+  inFolder({ "in.ll": withDeadCode }, async ({ hedron, folder }) => {
+    await hedron(["opt", "in.ll", "-o", "out.bc"]);
+    expect(readFileSync(join(folder, "out.bc"), "latin1")).toMatch(/^BC/);
+    expect((await hedron(["opt", "out.bc", "-S"])).stdout).toContain("%dead = mul i32 %x, 3");
+    expect((await hedron(["opt", "out.bc", "-S"], { env: { PATH: folder } })).stderr).toContain("out.bc is bitcode");
+  }));
+
+test("a loop that is not understood passes through unchanged", () => {
+  const input = `define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %old = atomicrmw add ptr %p, i64 %i seq_cst, align 8
+  call void asm sideeffect "nop", ""()
+  %next = add nsw i64 %i, 1
+  %more = icmp slt i64 %next, %n
+  br i1 %more, label %loop, label %exit
+
+exit:
+  ret void
+}
+`;
+  return inFolder({}, async ({ hedron }) => {
+    const { status, stdout } = await hedron(["opt", "-S", "-passes=scop(polly-codegen)"], { input });
+    expect(stdout.replace(/ *;.*/g, "")).toContain(input);
+    expect(status).toBe(0);
+  });
+});
+
+const badFiles = {
+  "in.ll": withDeadCode,
+  "malformed.ll": withDeadCode.replace("add i32 %x, 1", "add i32 %x 1"),
+  "unverifiable.ll": withDeadCode.replace("mul i32 %x", "mul i32 %sum"),
+};
+
+test.each([
+  [["malformed.ll"], /malformed\.ll:3:21: .*\n {2}%sum = add i32 %x 1\n {20}\^/],
+  [["unverifiable.ll"], /unverifiable\.ll: in function '@f'/],
+  [["absent.ll"], /cannot read absent\.ll: no such file/],
+  [["in.ll", "-passes=scop(polly-codgen)"], /column 6: unknown pass 'polly-codgen'.*polly-codegen/],
+  [["in.ll", "-passes=scop(polly-codegen"], /pipeline, column \d+/],
+  [["in.ll", "-polly-default-tile-size=-1"], /-polly-default-tile-size takes .* not '-1'/],
+  [["in.ll", "-pass-remarks=("], /pass-remarks.*regular expression/],
+  [["in.ll", "-pases=dce"], /unknown option '--pases=dce'/],
+  [["in.ll", "-load-pass-plugin=absent.ts"], /cannot load plugin 'absent\.ts'/],
+  [["in.ll", "-o", "absent/out.ll"], /cannot write absent\/out\.ll: no such file/],
+])("%j gets one message and no output file", (args, message) =>
+  inFolder(badFiles, async ({ hedron, folder }) => {
+    const { status, stdout, stderr } = await hedron(["opt", "-S", "-o", "out.ll", ...args]);
+    expect(stderr).toMatch(message);
+    expect(stderr.match(/error:/g)).toHaveLength(1);
+    expect(stderr).not.toMatch(/^ +at /m);
+    expect([status, stdout]).toEqual([1, ""]);
+    expect(readdirSync(folder).sort()).toEqual(Object.keys(badFiles));
+  }),
+);
