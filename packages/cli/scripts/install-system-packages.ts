@@ -41,10 +41,11 @@ async function ensure(missing: () => string[]): Promise<void> {
     throw new UserError(`not installed: ${list}; ${installAdvice(packages)}`);
   }
   console.error(`hedron: installing ${list} with apt`);
-  const apt = (...args: string[]): number | null =>
-    spawnSync(isRoot ? "env" : "sudo", ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", ...args], {
-      stdio: "inherit",
-    }).status;
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  const apt = (...args: string[]): number | null => {
+    const [program, ...words] = [...(isRoot ? [] : ["sudo"]), "apt-get", "-q", ...args];
+    return spawnSync(program, words, { stdio: "inherit", env }).status;
+  };
   // One unreachable source fails the update, though the others may have the packages.
   apt("update");
   if (apt("install", "--yes", "--no-install-recommends", ...packages) !== 0 || missing().length > 0) {
