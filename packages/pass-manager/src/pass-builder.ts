@@ -146,8 +146,9 @@ export class PassBuilder {
       const pipeline = callback(elements);
       if (pipeline) return pipeline;
     }
-    const levels = elements.map((element) => this.levelOf(element)?.name);
-    const level = [moduleLevel, functionLevel].find(({ name }) => levels.includes(name)) ?? loopLevel;
+    const levels = elements.map((element) => this.levelOf(element)?.name ?? moduleLevel.name);
+    const isAllLoops = levels.every((name) => name === loopLevel.name);
+    const level = levels.includes(moduleLevel.name) ? moduleLevel : isAllLoops ? loopLevel : functionLevel;
     return wrap(moduleLevel, level as Level<unknown>, this.build<unknown>(level, elements));
   }
 
@@ -219,10 +220,11 @@ export class PassBuilder {
       const known = levels.flatMap(({ analyses }) => [...analyses.keys()]);
       return `unknown analysis '${parameters}'${suggestion(parameters, known)}`;
     }
-    if (levels.some(({ passes }) => passes.has(name))) return `'${name}' takes no parameters`;
+    const passNames = levels.flatMap(({ passes }) => [...passes.keys()]);
+    const hasVariants = passNames.some((known) => known.startsWith(`${name}<`));
+    if (passNames.includes(name) && !hasVariants) return `'${name}' takes no parameters`;
     if (levels.some(({ analyses }) => analyses.has(text))) return `'${text}' is an analysis; write require<${text}>`;
-    const known = inner ? this.registries.keys() : levels.flatMap(({ passes }) => [...passes.keys()]);
-    const names = [...known];
+    const names = inner ? [...this.registries.keys()] : passNames;
     return `unknown pass '${text}'${suggestion(text, names) || suggestion(name, names)}`;
   }
 }

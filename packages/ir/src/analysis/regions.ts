@@ -3,7 +3,7 @@
  * passing through `exit`, provided that control comes in only at `entry` and can leave only for `exit`.
  */
 import type { Block } from "../core/module.ts";
-import { postOrderFrom, reversePostOrder, successors } from "./control-flow.ts";
+import { postOrderFrom, predecessorMap, reversePostOrder, successors } from "./control-flow.ts";
 import type { DominatorTree, PostDominatorTree } from "./dominators.ts";
 
 export interface Region {
@@ -43,11 +43,17 @@ export class RegionInfo {
     }
   }
 
-  /** The smallest region at each block that branches; larger ones are sequences of regions. */
+  /** At each loop header the smallest region around the loop, and at any other block that branches the smallest one. */
   smallest(): Region[] {
+    const predecessors = predecessorMap(this.dominators.fn);
     return reversePostOrder(this.dominators.fn).flatMap((entry) => {
-      const [region] = this.from(entry);
-      return region && (region.blocks.length > 1 || successors(entry).length > 1) ? [region] : [];
+      const latches = (predecessors.get(entry) ?? []).filter(
+        (from) => this.dominators.isReachable(from) && this.dominators.dominates(entry, from),
+      );
+      if (latches.length === 0 && successors(entry).length < 2) return [];
+      for (const region of this.from(entry))
+        if (latches.every((latch) => region.blocks.includes(latch))) return [region];
+      return [];
     });
   }
 }

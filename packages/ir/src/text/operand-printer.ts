@@ -1,5 +1,5 @@
 /** Prints values and metadata, numbering the nodes and attribute groups that it meets. */
-import type { Attributes } from "../core/attributes.ts";
+import type { Attribute, Attributes } from "../core/attributes.ts";
 import { allFlags, type Flag, fastMathFlags } from "../core/instructions.ts";
 import type { Metadata, MetadataNode } from "../core/metadata.ts";
 import type { Block } from "../core/module.ts";
@@ -67,7 +67,9 @@ export class OperandPrinter {
   /** `#3`, or nothing for an empty set. */
   group(attributes: Attributes): string {
     if (attributes.list.length === 0) return "";
-    const text = attributes.toString();
+    const spelled = ({ name, value, isString, text }: Attribute): string =>
+      !isString && (name === "alignstack" || name === "align") ? `${name}=${value}` : text;
+    const text = attributes.list.map(spelled).join(" ");
     if (!this.groupNumbers.has(text)) this.groupNumbers.set(text, this.groupNumbers.size);
     return `#${this.groupNumbers.get(text)}`;
   }

@@ -81,23 +81,20 @@ class Round {
   }
 
   run(): boolean {
-    for (const block of reversePostOrder(this.fn)) {
+    const order = reversePostOrder(this.fn);
+    // A folded branch can make a loop vanish, so the other rules wait for a fresh round.
+    if (order.filter((block) => isPlainBranch(terminatorOf(block)) && this.foldBranch(block)).length > 0) return true;
+    for (const block of order) {
       if (this.touched.has(block) || !isPlainBranch(terminatorOf(block))) continue;
       const next = successors(block);
       const around = [block, ...this.sources(block), ...next, ...next.flatMap(successors)];
       if (around.some((neighbour) => this.touched.has(neighbour))) continue;
-      // A folded branch can make a loop vanish, which the facts of this round do not allow for.
-      if (this.foldBranch(block)) return this.finish();
       if (this.absorbSuccessor(block) || this.formSelects(block) || this.bypassEmpty(block) || this.thread(block)) {
         for (const neighbour of around) this.touched.add(neighbour);
       }
     }
-    return this.touched.size > 0 && this.finish();
-  }
-
-  private finish(): true {
     replaceValues(this.fn, this.replacements);
-    return true;
+    return this.touched.size > 0;
   }
 
   private sources(block: Block): Block[] {
