@@ -3,8 +3,9 @@ import { CostModel } from "./cost/model.ts";
 import { dependencesOf } from "./dependences.ts";
 import { markIndependent } from "./independence.ts";
 import type { ScheduleOptions } from "./options.ts";
+import { privatizeScratch } from "./privatize.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
-import type { Search } from "./search/scope.ts";
+import type { Plan, Scope, Search } from "./search/scope.ts";
 import { isPiece } from "./search/splitting.ts";
 import { sizeAssumption } from "./size-test.ts";
 import { UnboundedTemporary, withStorage } from "./storage.ts";
@@ -26,23 +27,33 @@ const groupsSearchedInBreadth = 120;
 const leastGain = 1.1;
 const guardCycles = 1000;
 
+/** The source's order and the best other one, for one spelling of the model. */
+interface Study {
+  readonly whole: Scop;
+  readonly model: CostModel;
+  readonly scope: Scope;
+  readonly source: Plan;
+  readonly found: Plan;
+}
+
+function study(whole: Scop, target: Target, options: ScheduleOptions): Study {
+  const model = new CostModel(whole, target);
+  const negligible = model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances / 200;
+  const search: Search = { model, options, negligible, effort: groupsSearchedInBreadth, plans: new Map() };
+  const scope = { above: [], dependences: dependencesOf(whole) };
+  const source = sourceOrder(search, scope, whole.statements);
+  return { whole, model, scope, source, found: planStatements(search, scope, whole.statements) ?? source };
+}
+
 /** The order that the machine model ranks first, for a normalized model. */
 export function optimize(original: Scop, target: Target, options: ScheduleOptions = {}): Outcome {
   if (original.statements.length === 0) return { kind: "declined", reason: "the loops compute nothing" };
-  const whole = { ...original, statements: original.statements.map(withoutOverflowFlags) };
-  const model = new CostModel(whole, target);
-  const heaviest = Math.max(...whole.statements.map((statement) => model.sizes.shapeOf(statement).instances));
-  const search: Search = {
-    model,
-    options,
-    negligible: heaviest / 200,
-    effort: groupsSearchedInBreadth,
-    plans: new Map(),
-  };
-  const scope = { above: [], dependences: dependencesOf(whole) };
-  const source = sourceOrder(search, scope, whole.statements);
-  const found = planStatements(search, scope, whole.statements) ?? source;
-  const gains = options.processUnprofitable || (found.cycles + guardCycles) * leastGain < source.cycles;
+  const asWritten = study({ ...original, statements: original.statements.map(withoutOverflowFlags) }, target, options);
+  const privatized = target.hosted ? privatizeScratch(asWritten.whole) : asWritten.whole;
+  const expanded = privatized === asWritten.whole ? asWritten : study(privatized, target, options);
+  const { whole, model, scope, source, found } =
+    expanded.found.cycles * leastGain < asWritten.found.cycles ? expanded : asWritten;
+  const gains = options.processUnprofitable || (found.cycles + guardCycles) * leastGain < asWritten.source.cycles;
   const mayThread = (options.parallel || options.parallelForce) && target.hosted;
   if (!gains && !mayThread) return noGain;
 

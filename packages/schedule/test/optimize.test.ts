@@ -45,6 +45,14 @@ describe("products", () => {
     expect(optimized(text, { sizes: { n: 70 } }).summary).toMatch(/^split.*packed/);
   });
 
+  test("a scratch row between two loops does not hide a product", () => {
+    const text = `${loops.i} {
+      ${loops.j} { row[j] = 0; ${loops.k} row[j] += A[i][k] * B[k][j]; }
+      ${loops.j} A[i][j] = row[j];
+    }`;
+    expect(optimized(text).summary).toMatch(/packed/);
+  });
+
   test("freestanding code gets no packing buffers", () => {
     const { summary } = optimized(product, { target: { ...avx2, hosted: false } });
     expect(summary).toMatch(/register tile/);

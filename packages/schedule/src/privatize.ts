@@ -1,0 +1,77 @@
+import { rewriteAccesses, type Scop, type ScopArray, type Statement, sharedDepth } from "@hedron/scop";
+import { accessesOf, bodyOf } from "./accesses.ts";
+import { Dataflow } from "./dataflow.ts";
+import { beside, nameSupply, renumbered, touches } from "./normalize/edits.ts";
+import { readOf } from "./normalize/expressions.ts";
+import { agreeOn } from "./regions.ts";
+import { counterValue } from "./rows.ts";
+
+/**
+ * Replaces the program's scratch arrays, which each iteration of some outer loops fills before it reads them, by
+ * temporaries with a copy for each iteration. The last value of each cell is still stored to the array itself.
+ * Returns the same model if it has no such array.
+ */
+export function privatizeScratch(scop: Scop): Scop {
+  return scop.arrays.filter(({ storage, rank }) => storage.kind === "memory" && rank > 0).reduce(privatize, scop);
+}
+
+function privatize(scop: Scop, array: ScopArray): Scop {
+  const web = scop.statements.filter((statement) => touches(statement, array.name));
+  const writers = web.filter(({ write }) => write.array === array.name);
+  const types = new Set([
+    ...writers.map(({ value }) => value.type),
+    ...web
+      .flatMap(bodyOf)
+      .flatMap((node) => (node.kind === "read" && node.access.array === array.name ? [node.type] : [])),
+  ]);
+  if (writers.length === 0 || types.size > 1 || writers.some(({ predicate }) => predicate)) return scop;
+  const subscripts = web
+    .flatMap(accessesOf)
+    .flatMap((access) => (access.array === array.name ? access.subscripts : []));
+  const shared = Math.min(...web.map((statement) => sharedDepth(web[0], statement)));
+  const repeating = Array.from({ length: shared }, (_, depth) => counterValue(depth)).filter(
+    (loop) => !subscripts.some((value) => value.mentions(loop.key)),
+  );
+  if (repeating.length === 0 || writers.every((writer) => readsOwnCell(writer))) return scop;
+
+  const flow = Dataflow.of(scop);
+  const sources = web.flatMap((reader) => flow.sourcesIn(reader, array.name));
+  if (sources.length === 0 || sources.some(({ writer }) => writer === undefined)) return scop;
+  const loops = repeating.filter((loop) =>
+    sources.every(({ where, instance }) => agreeOn(where, [instance[Number(loop.key.slice(1))]], [loop])),
+  );
+  if (loops.length === 0) return scop;
+
+  const name = nameSupply(scop.arrays)(array.name);
+  const inCopy = (access: Statement["write"]): Statement["write"] =>
+    access.array === array.name ? { array: name, subscripts: [...loops, ...access.subscripts] } : access;
+  const freshName = nameSupply(scop.statements);
+  const lastStores = writers.flatMap((writer) =>
+    flow
+      .fates(writer, "writes")
+      .filter(({ kind }) => kind === "final")
+      .map(({ where }): Statement => {
+        const value = readOf(inCopy(writer.write), writer.value);
+        return {
+          name: freshName(writer.name),
+          position: beside(writer, 0.5),
+          domain: where.gist(flow.known),
+          write: writer.write,
+          value,
+        };
+      }),
+  );
+  const [type] = types;
+  return {
+    ...scop,
+    arrays: [...scop.arrays, { ...array, name, rank: array.rank + loops.length, storage: { kind: "temporary", type } }],
+    statements: renumbered([
+      ...scop.statements.map((statement) => (web.includes(statement) ? rewriteAccesses(statement, inCopy) : statement)),
+      ...lastStores,
+    ]),
+  };
+}
+
+function readsOwnCell(statement: Statement): boolean {
+  return bodyOf(statement).some((node) => node.kind === "read" && node.access.array === statement.write.array);
+}
