@@ -1,17 +1,33 @@
-import type { ReplaceRegion } from "@hedron/ir";
+import { createModule, type ReplaceRegion } from "@hedron/ir";
 import type { ScheduledScop, Target } from "@hedron/scop";
-
-export interface GenerateOptions {
-  /** `FILE:LINE` of each nest. At exit the program prints, for each, how often the new code and the fallback ran. */
-  readonly trace?: string | readonly string[];
-  /** The size of a team of threads. By default the OpenMP runtime chooses. */
-  readonly threadCount?: number;
-}
+import { Decline } from "./decline.ts";
+import { buildKernel, entryName, type GenerateOptions } from "./kernel.ts";
 
 export type Generated =
   { readonly kind: "generated"; readonly edit: ReplaceRegion } | { readonly kind: "declined"; readonly reason: string };
 
 /** The edit that puts the scheduled loops, behind their guard, in front of the region. */
-export function generate(_scheduled: ScheduledScop, _target: Target, _options: GenerateOptions = {}): Generated {
-  return { kind: "declined", reason: "code generation is not implemented" };
+export function generate(scheduled: ScheduledScop, target: Target, options: GenerateOptions = {}): Generated {
+  const { site, inputs } = scheduled.scop;
+  if (site === undefined) return { kind: "declined", reason: "the model does not belong to a function" };
+  const { start, end, blocks } = site;
+  const kernel = createModule(site.nests[0]?.parent.parent.parent ?? blocks[0].parent.parent);
+  try {
+    const { callsRuntime } = buildKernel(kernel, scheduled, target, options);
+    const edit: ReplaceRegion = {
+      kind: "replace-region",
+      start,
+      end,
+      blocks,
+      kernel,
+      entry: entryName,
+      arguments: inputs.flatMap(({ source }) => (source.kind === "host" ? [source.value] : [])),
+      liveOuts: site.liveOuts.map(({ instruction }) => instruction),
+      addsCalls: callsRuntime,
+    };
+    return { kind: "generated", edit };
+  } catch (error) {
+    if (error instanceof Decline) return { kind: "declined", reason: error.message };
+    throw error;
+  }
 }

@@ -1,3 +1,5 @@
 export { buildAst } from "./ast/build.ts";
+export type { Ast } from "./ast/nodes.ts";
 export { printAst } from "./ast/print.ts";
-export { type Generated, type GenerateOptions, generate } from "./generate.ts";
+export { type Generated, generate } from "./generate.ts";
+export type { GenerateOptions } from "./kernel.ts";

@@ -1,0 +1,203 @@
+/**
+ * The schedule tree as plain loops over placed statements. A jam becomes the tile of each statement below it,
+ * a pack becomes a buffer and statements that fill it, and every access to a buffer gets the buffer's indices.
+ */
+import { Affine, type Variable } from "@hedron/polyhedra";
+import {
+  arrayNamed,
+  type BandMember,
+  countersOf,
+  type Local,
+  type Pack,
+  type Placement,
+  placementOf,
+  rewriteAccesses,
+  type ScheduledScop,
+  type ScheduleTree,
+  type Scop,
+  type Statement,
+  subscript,
+} from "@hedron/scop";
+import { Decline } from "../decline.ts";
+import { type Coordinate, changeCoordinates, mapAssignment } from "./coordinates.ts";
+import type { Buffer, Tile } from "./nodes.ts";
+import { copiesOf, packedValue } from "./packing.ts";
+import { type Names, namesFor, type Placed, placed, singlePoint } from "./placed.ts";
+
+export type LoopMarks = Omit<BandMember, "values">;
+
+export type Plan =
+  | { readonly kind: "statement"; readonly statement: Placed }
+  | { readonly kind: "sequence"; readonly children: readonly Plan[] }
+  | { readonly kind: "loop"; readonly variable: Variable; readonly marks: LoopMarks; readonly child: Plan }
+  | { readonly kind: "buffer"; readonly buffer: Buffer; readonly child: Plan };
+
+export function statementsIn(plan: Plan): Placed[] {
+  if (plan.kind === "statement") return [plan.statement];
+  return plan.kind === "sequence" ? plan.children.flatMap(statementsIn) : statementsIn(plan.child);
+}
+
+export function planOf({ scop, tree }: ScheduledScop): { readonly plan: Plan; readonly buffers: readonly Buffer[] } {
+  const planner = new Planner(scop);
+  const outside = { coordinates: [], loops: [], tile: singlePoint, locals: new Map(), threaded: false };
+  const plan = planner.planProgram(tree, outside);
+  return { plan, buffers: planner.buffers };
+}
+
+/** What lies above a node of the tree. */
+interface Path {
+  readonly coordinates: readonly { readonly variable: Variable; readonly values: Placement }[];
+  readonly loops: readonly Variable[];
+  readonly tile: Tile;
+  readonly locals: ReadonlyMap<string, Local>;
+  readonly threaded: boolean;
+}
+
+class Planner {
+  readonly buffers: Buffer[] = [];
+  private readonly names: Names;
+  /** By name, with the reads that enclosing packs serve redirected. */
+  private readonly statements: Map<string, Statement>;
+
+  constructor(private readonly scop: Scop) {
+    this.names = namesFor(scop);
+    this.statements = new Map(scop.statements.map((statement) => [statement.name, statement]));
+  }
+
+  /** Temporaries of rank 0 that no `local` node claims live as long as the region. */
+  planProgram(tree: ScheduleTree, path: Path): Plan {
+    let plan = this.plan(tree, path);
+    for (const { name, rank, cellBytes, storage } of this.scop.arrays) {
+      if (storage.kind !== "temporary" || rank > 0 || this.buffers.some((buffer) => buffer.name === name)) continue;
+      const buffer = { name, cellBytes, extents: [], perThread: false };
+      this.buffers.push(buffer);
+      plan = { kind: "buffer", buffer, child: plan };
+    }
+    return plan;
+  }
+
+  private plan(tree: ScheduleTree, path: Path): Plan {
+    switch (tree.kind) {
+      case "leaf":
+        return this.planLeaf(this.statementNamed(tree.statement), path);
+      case "sequence":
+        return { kind: "sequence", children: tree.children.map((child) => this.plan(child, path)) };
+      case "band":
+        return this.planLoops(tree.members, tree.child, path);
+      case "jam": {
+        const dimensions = tree.dimensions.map(({ size }, index) => ({ variable: this.names.point(index), size }));
+        const points = tree.dimensions.map(({ values, size }, index) => ({
+          variable: dimensions[index].variable,
+          values: new Map([...values].map(([name, value]) => [name, value.mod(size)])),
+        }));
+        const tile = { dimensions, lanes: tree.lanes };
+        return this.plan(tree.child, { ...path, coordinates: [...path.coordinates, ...points], tile });
+      }
+      case "pack":
+        return this.planPack(tree, path);
+      case "local": {
+        const buffer = this.addBuffer(tree.array, tree, tree.array, path);
+        const locals = new Map(path.locals).set(tree.array, tree);
+        return { kind: "buffer", buffer, child: this.plan(tree.child, { ...path, locals }) };
+      }
+    }
+  }
+
+  private planLoops(members: readonly BandMember[], child: ScheduleTree, path: Path): Plan {
+    if (members.length === 0) return this.plan(child, path);
+    const [{ values, ...marks }, ...inner] = members;
+    const variable = this.names.loop(path.loops.length);
+    const inside = {
+      ...path,
+      coordinates: [...path.coordinates, { variable, values }],
+      loops: [...path.loops, variable],
+      threaded: path.threaded || marks.threads !== undefined,
+    };
+    const unnested = path.threaded ? { ...marks, threads: undefined } : marks;
+    return { kind: "loop", variable, marks: unnested, child: this.planLoops(inner, child, inside) };
+  }
+
+  /** Counters that no equation determines get loops of their own, which run at most once. */
+  private planLeaf(original: Statement, path: Path): Plan {
+    const statement = withLocals(original, path);
+    const { domain, map, undetermined } = changeCoordinates(
+      statement.domain,
+      countersOf(statement),
+      coordinatesOf(statement, path),
+    );
+    if (domain.isEmpty()) return { kind: "sequence", children: [] };
+    if (undetermined.length > 0 && path.tile !== singlePoint) {
+      throw new Decline(
+        `the loops around a register tile do not give the counters of ${statement.name} in closed form`,
+      );
+    }
+    const extra = undetermined.map((_, index) => this.names.loop(path.loops.length + index));
+    const renaming = new Map(undetermined.map((name, index) => [name, Affine.variable(extra[index])]));
+    const assignment = mapAssignment(statement, (value) => map(value).substitute(renaming));
+    const leaf = placed(assignment, domain.substitute(renaming), [...path.loops, ...extra], path.tile);
+    return nested(extra, {}, leaf);
+  }
+
+  /** A read that depends on data might fault where the original skips it, so it stays unpacked. */
+  private planPack(pack: Pack, path: Path): Plan {
+    const statement = this.statementNamed(pack.statement);
+    const packed = packedValue(statement, pack.read);
+    if (packed === undefined) return this.plan(pack.child, path);
+    const buffer = this.addBuffer(this.freshName(`${pack.read.array}_packed`), pack, pack.read.array, path);
+    const write = { array: buffer.name, subscripts: pack.layout.map(({ index }) => index) };
+    this.statements.set(statement.name, packed.readingFrom(write));
+    const child = this.plan(pack.child, path);
+    const owner = statementsIn(child).find(({ assignment }) => assignment.name === statement.name);
+    if (owner === undefined) return child;
+    const copy = withLocals({ ...statement, name: "pack", write, value: packed.value, predicate: undefined }, path);
+    const copies = copiesOf(copy, packed.instances, {
+      source: arrayNamed(this.scop, pack.read.array),
+      buffer,
+      outer: coordinatesOf(statement, path),
+      names: this.names,
+    });
+    const fills = copies.map((fill) => {
+      const shadows = [...owner.shadows.slice(0, path.loops.length), ...fill.shadows.slice(path.loops.length)];
+      return nested(fill.loops.slice(path.loops.length), { independent: fill.pads }, { ...fill, shadows });
+    });
+    return { kind: "buffer", buffer, child: { kind: "sequence", children: [...fills, child] } };
+  }
+
+  private addBuffer(name: string, { layout }: Pack | Local, array: string, path: Path): Buffer {
+    const { cellBytes } = arrayNamed(this.scop, array);
+    const buffer = { name, cellBytes, extents: layout.map(({ extent }) => extent), perThread: path.threaded };
+    this.buffers.push(buffer);
+    return buffer;
+  }
+
+  private freshName(name: string): string {
+    const taken = [...this.scop.arrays, ...this.buffers].some((other) => other.name === name);
+    return taken ? this.freshName(`${name}_`) : name;
+  }
+
+  private statementNamed(name: string): Statement {
+    const statement = this.statements.get(name);
+    if (statement === undefined) throw new Error(`the schedule names a statement ${name} that the model lacks`);
+    return statement;
+  }
+}
+
+function coordinatesOf({ name }: Statement, path: Path): Coordinate[] {
+  return path.coordinates.map(({ variable, values }) => ({ variable, value: placementOf(values, name) }));
+}
+
+function withLocals(statement: Statement, { locals }: Path): Statement {
+  return rewriteAccesses(statement, (access) => {
+    const local = locals.get(access.array);
+    if (local === undefined) return access;
+    const values = new Map(access.subscripts.map((value, dimension) => [subscript(dimension), value]));
+    return { array: access.array, subscripts: local.layout.map(({ index }) => index.substitute(values)) };
+  });
+}
+
+function nested(variables: readonly Variable[], marks: LoopMarks, statement: Placed): Plan {
+  return variables.reduceRight<Plan>((child, variable) => ({ kind: "loop", variable, marks, child }), {
+    kind: "statement",
+    statement,
+  });
+}

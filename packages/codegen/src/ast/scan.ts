@@ -1,0 +1,228 @@
+/**
+ * Scanning: from the outermost loop inward, each loop takes its bounds from the shadows of the statements below it
+ * (Ancourt and Irigoin, "Scanning polyhedra with DO loops", 1991). The context gathers what the enclosing loops
+ * and tests ensure. A statement tests the rest of its domain itself, so a loose shadow costs only time.
+ */
+import { type Affine, type Constraint, negations, Polyhedron, type Variable } from "@hedron/polyhedra";
+import { accessKey } from "@hedron/scop";
+import { eagerNodes } from "../evaluation.ts";
+import { beyond, occursInFloor, type Stride, strideOf } from "./bounds.ts";
+import { simplifyCases } from "./cases.ts";
+import { mapAssignment } from "./coordinates.ts";
+import { type Assignment, type AstNode, type Buffer, branch, joined } from "./nodes.ts";
+import type { Placed } from "./placed.ts";
+import { type Plan, statementsIn } from "./plan.ts";
+import { around, firstValue, linearBeyond, onlyValue, type Range, rangeOf } from "./range.ts";
+import { type Allowance, type Group, separate } from "./separation.ts";
+import { attainable, forAllPoints, masking, variesInTile, withinTile } from "./tiles.ts";
+
+type LoopPlan = Extract<Plan, { kind: "loop" }>;
+
+export interface Position {
+  readonly buffers: readonly Buffer[];
+  readonly context: Polyhedron;
+  /** The statements that may have instances here. */
+  readonly live: ReadonlySet<Placed>;
+  /** The values of the enclosing loops that vanished. */
+  readonly fixed: ReadonlyMap<Variable, Affine>;
+  /** Enclosing code has told full tiles from partial ones, and nothing more is to be gained from another test. */
+  readonly tilesSorted: boolean;
+}
+
+export function scan(plan: Plan, at: Position): readonly AstNode[] {
+  switch (plan.kind) {
+    case "statement":
+      return at.live.has(plan.statement) ? scanStatement(plan.statement, at) : [];
+    case "sequence":
+      return joined(plan.children.flatMap((child) => scan(child, at)));
+    case "loop":
+      return scanLoop(plan, at);
+    case "buffer":
+      return [{ kind: "allocate", buffer: plan.buffer, body: scan(plan.child, at) }];
+  }
+}
+
+function assuming(at: Position, constraints: readonly Constraint[]): Position {
+  return { ...at, context: at.context.and(...constraints) };
+}
+
+function assignmentAt({ assignment }: Placed, { fixed }: Position): Assignment {
+  return fixed.size === 0 ? assignment : mapAssignment(assignment, (value) => value.substitute(fixed));
+}
+
+/** One version of the code for where `full` holds and one for elsewhere. */
+function fullAndPartial(
+  full: readonly Constraint[],
+  at: Position,
+  version: (at: Position, isFull: boolean) => readonly AstNode[],
+): readonly AstNode[] {
+  const sorted = { ...at, tilesSorted: true };
+  if (full.length === 0) return version(sorted, true);
+  const partial = full.length === 1 && full[0].kind === "nonNegative" ? assuming(sorted, negations(full[0])) : sorted;
+  return branch(full, version(assuming(sorted, full), true), version(partial, false));
+}
+
+/** Tests what all points of the tile need from `set`, and gives `inside` the constraints that are left for a mask. */
+function guarded(
+  set: Polyhedron,
+  { tile }: Placed,
+  at: Position,
+  inside: (at: Position, masked: readonly Constraint[]) => readonly AstNode[],
+): readonly AstNode[] {
+  const points = withinTile(at.context, tile);
+  if (points.intersect(set).isEmpty()) return [];
+  const needed = beyond(points, set.constraints);
+  const conditions = needed.filter((constraint) => !variesInTile(constraint, tile));
+  return branch(conditions, inside(assuming(at, conditions), needed));
+}
+
+function scanStatement(statement: Placed, outside: Position): readonly AstNode[] {
+  const { tile, pads } = statement;
+  const domain = statement.domain.substitute(outside.fixed);
+  const run = (around: Position): readonly AstNode[] =>
+    guarded(domain, statement, around, (at, constraints) => {
+      const assignment = simplifyCases(assignmentAt(statement, at), at.context.intersect(domain));
+      return [
+        { kind: "run", assignment, tile, pads, ...masking(constraints, { assignment, tile }, at.context, at.buffers) },
+      ];
+    });
+  if (tile.dimensions.length === 0) return run(outside);
+  const anyPoint = statement.shadows.at(-1)?.substitute(outside.fixed) ?? Polyhedron.universe;
+  return guarded(anyPoint, statement, outside, (at) =>
+    at.tilesSorted ? run(at) : fullAndPartial(attainable(forAllPoints(domain, tile, at.context), at.context), at, run),
+  );
+}
+
+function scanLoop(plan: LoopPlan, at: Position): readonly AstNode[] {
+  const statements = statementsIn(plan).filter((statement) => at.live.has(statement));
+  if (statements.length === 0) return [];
+  const depth = statements[0].loops.indexOf(plan.variable);
+  const loop = { plan, depth, statements, isInnermost: Math.max(...statements.map((s) => s.innermost)) === depth };
+  const held = plan.marks.holdsWrite && loop.isInnermost ? scanHeld(loop, at) : undefined;
+  return held ?? scanSlices(loop, at, true);
+}
+
+interface LoopScan {
+  readonly plan: LoopPlan;
+  readonly depth: number;
+  readonly statements: readonly Placed[];
+  readonly isInnermost: boolean;
+}
+
+/**
+ * A register is loaded and stored for exactly the points that the loop runs at least once. Nothing, if those
+ * points are not one polyhedron, or if data decide whether the cell may be read at all.
+ */
+function scanHeld(loop: LoopScan, outside: Position): readonly AstNode[] | undefined {
+  const [statement] = loop.statements;
+  const { tile } = statement;
+  const assignment = assignmentAt(statement, outside);
+  const inner = statement.loops.slice(loop.depth);
+  const varies = assignment.write.subscripts.some((subscript) => inner.some((name) => subscript.mentions(name)));
+  if (loop.statements.length > 1 || varies || !surelyTouchesCell(assignment)) return undefined;
+  const { pieces } = statement.domain.substitute(outside.fixed).project(inner).coalesce();
+  if (pieces.length !== 1) return undefined;
+  const [points] = pieces;
+  const anyPoint = points.shadow(tile.dimensions.map(({ variable }) => variable));
+  return guarded(anyPoint, statement, outside, (entered) =>
+    fullAndPartial(attainable(forAllPoints(points, tile, entered.context), entered.context), entered, (version) =>
+      guarded(points, statement, version, (at, constraints) => {
+        const masks = masking(constraints, { assignment, tile }, at.context, at.buffers);
+        return [{ kind: "hold", assignment, tile, ...masks, body: scanSlices(loop, at, false) }];
+      }),
+    ),
+  );
+}
+
+function surelyTouchesCell({ predicate, write }: Assignment): boolean {
+  if (predicate === undefined) return true;
+  return [...eagerNodes(predicate)].some((node) => node.kind === "read" && accessKey(node.access) === accessKey(write));
+}
+
+function scanSlices(loop: LoopScan, at: Position, mayTestTiles: boolean): readonly AstNode[] {
+  const { variable } = loop.plan;
+  const groups = groupsOf(loop, at);
+  if (groups.length === 0) return [];
+  const assignmentOf = (statement: Placed): Assignment => assignmentAt(statement, at);
+  const slices = separate(
+    { groups, cuts: [] },
+    { variable, context: at.context, allowance: allowanceOf(loop), assignmentOf },
+  );
+  const nodes = slices.flatMap((slice) => {
+    const statements = slice.groups.flatMap((group) => group.statements);
+    const range = rangeOf(slice, variable, at.context, sharedStride({ ...loop, statements }, at));
+    const inside = { ...assuming(at, range.conditions), live: new Set(statements) };
+    const sortsTiles = loop.isInnermost && !loop.plan.marks.threads;
+    const body = sortsTiles ? scanTiles(loop, range, inside, mayTestTiles) : scanRange(loop.plan, range, inside);
+    return branch(range.conditions, body);
+  });
+  return joined(nodes);
+}
+
+/** Only innermost loops are worth copies of statements: there a guard would stop vectorization. */
+function allowanceOf({ plan, statements, isInnermost }: LoopScan): Allowance {
+  if (!isInnermost || plan.marks.threads) return { weight: 0, cuts: 0 };
+  return { weight: 600, cuts: statements.some(({ tile }) => tile.dimensions.length > 0) ? 2 : 6 };
+}
+
+function groupsOf({ plan, depth, statements }: LoopScan, { context, fixed }: Position): Group[] {
+  const groups = new Map<string, { readonly range: Polyhedron; readonly statements: Placed[] }>();
+  const ranges = new Map<string, Polyhedron | undefined>();
+  for (const statement of statements) {
+    const shadow = statement.shadows[depth].substitute(fixed);
+    if (!ranges.has(shadow.key)) {
+      const isEmpty = context.intersect(shadow).isEmpty();
+      ranges.set(shadow.key, isEmpty ? undefined : linearBeyond(context, shadow, plan.variable));
+    }
+    const range = ranges.get(shadow.key);
+    if (range === undefined) continue;
+    const group = groups.get(range.key) ?? { range, statements: [] };
+    group.statements.push(statement);
+    groups.set(range.key, group);
+  }
+  return [...groups.values()];
+}
+
+function sharedStride({ plan, depth, statements }: LoopScan, { fixed }: Position): Stride | undefined {
+  const [first, ...others] = statements.map(({ shadows }) => strideOf(shadows[depth].substitute(fixed), plan.variable));
+  const agrees = (other: Stride | undefined): boolean =>
+    other?.step === first?.step && !!first && !!other?.residue.equals(first.residue);
+  return others.every(agrees) ? first : undefined;
+}
+
+/**
+ * An innermost loop. What full tiles need of the enclosing loops selects a version; what they need of this loop
+ * gives a range without masks, with masked iterations before and after it.
+ */
+function scanTiles(loop: LoopScan, range: Range, outside: Position, mayTest: boolean): readonly AstNode[] {
+  const { plan, depth } = loop;
+  const iterations = outside.context.and(...range.known);
+  const wanted = [...outside.live].flatMap(({ domain, tile, loops }) =>
+    forAllPoints(domain.substitute(outside.fixed), tile, iterations).filter(({ expression }) =>
+      loops.slice(depth + 1).every((inner) => !expression.mentions(inner)),
+    ),
+  );
+  const moves = ({ expression }: Constraint): boolean => expression.mentions(plan.variable);
+  const full = attainable(mayTest ? wanted : wanted.filter(moves), iterations);
+  const moving = full.filter((constraint) => moves(constraint) && !occursInFloor(constraint.expression, plan.variable));
+  const fixed = mayTest ? full.filter((constraint) => !moves(constraint)) : [];
+  return fullAndPartial(fixed, outside, (at, isFull) => {
+    const parts = isFull && moving.length > 0 ? around(range, moving, at.context) : [range];
+    return parts.flatMap((part) => scanRange(plan, part, at));
+  });
+}
+
+function scanRange({ variable, marks, child }: LoopPlan, range: Range, at: Position): readonly AstNode[] {
+  if (at.context.and(...range.known).isEmpty()) return [];
+  const value = marks.threads ? undefined : onlyValue(range, at.context);
+  if (value !== undefined) {
+    const binding = new Map([[variable, value]]);
+    const conditions = beyond(at.context, Polyhedron.of(range.known).substitute(binding).constraints);
+    return branch(conditions, scan(child, { ...assuming(at, conditions), fixed: new Map([...at.fixed, ...binding]) }));
+  }
+  const body = scan(child, assuming(at, range.known));
+  if (body.length === 0) return [];
+  const { independent = false, threads } = marks;
+  const step = range.stride?.step ?? 1n;
+  return [{ kind: "loop", variable, lower: firstValue(range), upper: range.upper, step, independent, threads, body }];
+}

@@ -1,0 +1,52 @@
+import type { IrFunction, MetadataNode, Module, Value } from "@hedron/ir";
+import type { Scop, Target } from "@hedron/scop";
+import type { Buffer } from "../ast/nodes.ts";
+import type { AliasScopes } from "./alias-scopes.ts";
+import { Integers } from "./integers.ts";
+import { Writer } from "./writer.ts";
+
+/** What all the functions of one kernel share. */
+export interface Kernel {
+  readonly scop: Scop;
+  readonly target: Target;
+  readonly module: Module;
+  readonly buffers: readonly Buffer[];
+  /** The size in bytes of each buffer that lives on the stack. */
+  readonly onStack: ReadonlyMap<string, number>;
+  readonly scopes: AliasScopes;
+  /** Set once the code calls the C library or the OpenMP runtime. */
+  callsRuntime: boolean;
+}
+
+/** What a value stands for: an input, the address of a buffer, the size of one thread's part of it, the size of a team. */
+export type Role = `input ${string}` | `buffer ${string}` | `slice ${string}` | "team";
+
+/** One function under construction. */
+export class Frame {
+  readonly writer: Writer;
+  readonly integers: Integers;
+  readonly values = new Map<Role, Value>();
+  /** Of the enclosing loop, if LLVM is told that its iterations are independent. */
+  accessGroup: MetadataNode | undefined;
+
+  constructor(
+    readonly kernel: Kernel,
+    fn: IrFunction,
+    /** Several threads run the function at once. */
+    private readonly isThreaded = false,
+  ) {
+    this.writer = new Writer(fn);
+    this.integers = new Integers(this.writer);
+  }
+
+  /** No other thread uses the buffer while this function does. */
+  ownsBuffer(name: string): boolean {
+    return this.kernel.buffers.some((buffer) => buffer.name === name && (buffer.perThread || !this.isThreaded));
+  }
+
+  valueFor(role: Role): Value {
+    const value = this.values.get(role);
+    if (value === undefined) throw new Error(`the ${role} is used where it has no value`);
+    return value;
+  }
+}

@@ -1,0 +1,149 @@
+/** The AST as IR. */
+import {
+  arrayType,
+  i8,
+  integerConstant,
+  loopProperty,
+  type Metadata,
+  metadataTuple,
+  type Value,
+  voidType,
+} from "@hedron/ir";
+import { nodesOf } from "@hedron/scop";
+import { type Allocate, type AstNode, descendants, type Loop, type Run } from "../ast/nodes.ts";
+import { Decline } from "../decline.ts";
+import type { Frame } from "./frame.ts";
+import type { Integer } from "./integers.ts";
+import { Memory } from "./memory.ts";
+import { type Accumulators, emitHold, emitRun } from "./statements.ts";
+import { emitThreaded } from "./threads.ts";
+import { int64, no } from "./writer.ts";
+
+/** Loops count in `i64`, and stay far enough from its limits that a step or a difference cannot overflow. */
+const counterLimit = 1n << 62n;
+
+export function emitNodes(frame: Frame, nodes: readonly AstNode[]): void {
+  frame.kernel.scopes.declare(frame.writer.ir);
+  new NodeEmitter(frame).emit(nodes);
+}
+
+class NodeEmitter {
+  private readonly memory: Memory;
+
+  constructor(private readonly frame: Frame) {
+    this.memory = new Memory(frame, true);
+  }
+
+  emit(nodes: readonly AstNode[], held?: Accumulators): void {
+    for (const node of nodes) this.emitNode(node, held);
+  }
+
+  private emitNode(node: AstNode, held?: Accumulators): void {
+    const { writer, integers } = this.frame;
+    switch (node.kind) {
+      case "run":
+        emitRun(this.memory, node, held);
+        break;
+      case "hold":
+        emitHold(this.memory, node, (registers) => this.emit(node.body, registers));
+        break;
+      case "branch": {
+        const otherwise = node.otherwise.length > 0 ? () => this.emit(node.otherwise, held) : undefined;
+        writer.when(integers.allHold(node.conditions), () => this.emit(node.body, held), otherwise);
+        break;
+      }
+      case "allocate":
+        this.allocate(node);
+        this.emit(node.body, held);
+        break;
+      case "loop":
+        this.emitLoop(node, held);
+        break;
+    }
+  }
+
+  private emitLoop(loop: Loop, held?: Accumulators): void {
+    const { frame } = this;
+    const [lower, upper] = [loop.lower, loop.upper].map((bound) => frame.integers.formula(bound));
+    if ([lower, upper].some(({ low, high }) => low < -counterLimit || high > counterLimit)) {
+      throw new Decline("the bounds of a new loop might not fit in 64 bits");
+    }
+    if (lower.low > upper.high) return;
+    const counter = (value: Value): Integer => ({ value, low: lower.low, high: upper.high });
+    if (loop.threads && frame.values.has("team") && held === undefined) {
+      emitThreaded(frame, loop, loop.threads, [lower.value, upper.value], (worker, first, last) => {
+        worker.kernel.scopes.declare(worker.writer.ir);
+        new NodeEmitter(worker).emitIterations(loop, first, last, counter);
+      });
+      this.memory.forget();
+    } else {
+      this.emitIterations(loop, lower.value, upper.value, counter, held);
+    }
+  }
+
+  private emitIterations(
+    loop: Loop,
+    first: Value,
+    last: Value,
+    counter: (value: Value) => Integer,
+    held?: Accumulators,
+  ): void {
+    const { frame, memory } = this;
+    const inside = descendants(loop.body);
+    // A buffer in the body carries nothing from one iteration to the next, but they do share its memory.
+    const isPlain = inside.every(
+      (node) => node.kind !== "loop" && (node.kind !== "allocate" || node.buffer.extents.length === 0),
+    );
+    const group = loop.independent && isPlain ? metadataTuple([], true) : undefined;
+    const parallel = group ? [loopProperty("llvm.loop.parallel_accesses", group)] : [];
+    const body = (value: Value): void => {
+      frame.integers.variables.set(loop.variable, counter(value));
+      frame.accessGroup = group;
+      memory.forget();
+      this.emit(loop.body, held);
+      memory.forget();
+      frame.accessGroup = undefined;
+      frame.integers.variables.delete(loop.variable);
+    };
+    const properties = [...parallel, ...restraints(inside.filter((node) => node.kind === "run"))];
+    frame.writer.loop(first, last, body, { name: loop.variable, step: loop.step, properties });
+  }
+
+  /** Buffers on the heap have their addresses from the guard. */
+  private allocate({ buffer: { name, extents }, body }: Allocate): void {
+    const { values, writer, kernel } = this.frame;
+    const bytes = kernel.onStack.get(name);
+    if (bytes === undefined) return;
+    const address =
+      values.get(`buffer ${name}`) ??
+      writer.ir.alloca(arrayType(i8, bytes), { alignment: bytes >= 64 ? 64 : 16, name });
+    values.set(`buffer ${name}`, address);
+    if (extents.length === 0 || !fitsRegisters(name, body)) return;
+    // Partial tiles blend their lanes into the old content, which would otherwise be live from tile to tile.
+    writer.ir.callNamed("llvm.memset.p0.i64", voidType, [address, integerConstant(i8, 0), int64(bytes), no]);
+    this.memory.forget();
+  }
+}
+
+/** Register tiles are unrolled already, and those with lanes or masks are not for LLVM's vectorizer. */
+function restraints(runs: readonly Run[]): Metadata[] {
+  if (runs.every(({ tile }) => tile.dimensions.length === 0)) return [];
+  const isFinal = runs.some(({ tile, mask }) => tile.lanes > 1 || mask.length > 0);
+  return [loopProperty("llvm.loop.unroll.disable"), ...(isFinal ? [loopProperty("llvm.loop.isvectorized", 1)] : [])];
+}
+
+/** Every index into the buffer is a constant, once the tile is unrolled. */
+function fitsRegisters(buffer: string, body: readonly AstNode[]): boolean {
+  return descendants(body).every((node) => {
+    if (node.kind !== "run") return true;
+    const { write, predicate, value } = node.assignment;
+    const accesses = [
+      write,
+      ...nodesOf(predicate, value).flatMap((part) => (part.kind === "read" ? [part.access] : [])),
+    ];
+    const variables = accesses.flatMap(({ array, subscripts }) =>
+      array === buffer ? subscripts.flatMap((index) => index.variables()) : [],
+    );
+    return variables.every((name) => node.tile.dimensions.some(({ variable }) => variable === name));
+  });
+}

@@ -1,0 +1,201 @@
+/** One statement for the points of a tile, and the registers that hold its cells. */
+import { integerType, sameType, type Type, type Value, withShapeOf } from "@hedron/ir";
+import { type Access, accessKey, nodesOf, type Read } from "@hedron/scop";
+import type { AffineMap } from "../ast/coordinates.ts";
+import type { Assignment, Hold, Run } from "../ast/nodes.ts";
+import { Decline } from "../decline.ts";
+import { eagerNodes } from "../evaluation.ts";
+import { Evaluator } from "./expressions.ts";
+import { accessInLane, lane, mapAccess, mayOverlap, variesByLane, vectorsOf } from "./lanes.ts";
+import {
+  ensures,
+  everyLane,
+  isFull,
+  type Mask,
+  type MaskUnion,
+  maskAt,
+  maskValue,
+  restricted,
+  united,
+} from "./masks.ts";
+import type { Memory } from "./memory.ts";
+import type { Cell } from "./writer.ts";
+
+interface Accumulator {
+  readonly register: Cell;
+  /** The lanes that go back to memory. What the others hold does not matter. */
+  readonly written: MaskUnion;
+}
+
+/** By the key of the access. */
+export type Accumulators = ReadonlyMap<string, Accumulator>;
+
+interface Vector {
+  readonly at: AffineMap;
+  readonly mask: Mask;
+}
+
+function activeVectors({ tile, mask: conditions }: Run | Hold): Vector[] {
+  return vectorsOf(tile).flatMap((at) => {
+    const mask = maskAt(conditions, at, tile.lanes);
+    return mask ? [{ at, mask }] : [];
+  });
+}
+
+/** For each distinct vector of cells that the accesses name, the lanes in which some point uses it. */
+function usesOf(
+  accesses: readonly Access[],
+  vectors: readonly Vector[],
+): Map<string, { access: Access; lanes: MaskUnion }> {
+  const uses = new Map<string, { access: Access; lanes: MaskUnion }>();
+  for (const { at, mask } of vectors) {
+    for (const access of accesses.map((general) => mapAccess(general, at))) {
+      uses.set(accessKey(access), { access, lanes: united(uses.get(accessKey(access))?.lanes ?? [], mask) });
+    }
+  }
+  return uses;
+}
+
+function readsIn({ predicate, value }: Assignment): Read[] {
+  return nodesOf(predicate, value).filter((node) => node.kind === "read");
+}
+
+/**
+ * Loads the cells, emits the body, and stores them. Under a predicate only the lanes whose bits changed are
+ * stored, so that no store is invented. If two vectors might share a cell, the body works on memory instead.
+ */
+export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators) => void): void {
+  const { assignment, tile, inBounds } = hold;
+  const { writer } = memory.frame;
+  const { type } = assignment.value;
+  const cells = [...usesOf([assignment.write], activeVectors(hold))];
+  const collide = cells.some(([, a], index) =>
+    cells.slice(0, index).some(([, b]) => mayOverlap(a.access, b.access, tile.lanes)),
+  );
+  const isOwn = ({ access }: Read): boolean => accessKey(access) === accessKey(assignment.write);
+  const punned = readsIn(assignment).some((read) => isOwn(read) && !sameType(read.type, type));
+  const lanesShare = tile.lanes > 1 && cells.some(([, { access }]) => !variesByLane(access));
+  if (collide || punned || lanesShare) {
+    body();
+    return;
+  }
+  requireScalars(hold);
+  const safe = inBounds.has(accessKey(assignment.write));
+  const initial = cells.map(([, { access, lanes }]) =>
+    writer.splat(
+      memory.read(access, type, tile.lanes, lanes.length === 1 ? lanes[0] : everyLane, safe ? [everyLane] : lanes),
+      tile.lanes,
+    ),
+  );
+  const registers = initial.map((value) => writer.cell(value, "held"));
+  body(new Map(cells.map(([key, { lanes }], index) => [key, { register: registers[index], written: lanes }])));
+  for (const [index, [, { access, lanes }]] of cells.entries()) {
+    const value = registers[index].get();
+    const changed = assignment.predicate && writer.compare("ne", bitsOf(memory, value), bitsOf(memory, initial[index]));
+    const stored = changed ? lanes.map((mask) => restricted(writer, mask, changed)) : lanes;
+    store(memory, access, value, tile.lanes, stored, safe);
+  }
+}
+
+function bitsOf({ frame }: Memory, value: Value): Value {
+  const element: Type = value.type.kind === "vector" ? value.type.element : value.type;
+  return element.kind === "float"
+    ? frame.writer.cast("bitcast", value, withShapeOf(value.type, integerType(element.bits)))
+    : value;
+}
+
+/** A masked store would keep a buffer in memory that is otherwise fit for registers, so there the lanes are blended. */
+function store(memory: Memory, access: Access, value: Value, lanes: number, union: MaskUnion, inBounds: boolean): void {
+  const { frame } = memory;
+  const isFixed = inBounds && accessInLane(access, 0).subscripts.every(({ isConstant }) => isConstant);
+  if (!isFixed || union.some(isFull) || !variesByLane(access) || !frame.ownsBuffer(access.array)) {
+    memory.write(access, value, lanes, union);
+    return;
+  }
+  const fresh = frame.writer.splat(value, lanes);
+  const old = memory.read(access, fresh.type.kind === "vector" ? fresh.type.element : fresh.type, lanes, everyLane);
+  memory.write(
+    access,
+    frame.writer.select(maskValue(frame, union, lanes), fresh, frame.writer.splat(old, lanes)),
+    lanes,
+    [everyLane],
+  );
+}
+
+function requireScalars({ assignment, tile }: Run | Hold): void {
+  const nodes = tile.lanes > 1 ? nodesOf(assignment.predicate, assignment.value) : [];
+  const unfit = nodes.find(({ type }) => !["integer", "float", "pointer"].includes(type.kind));
+  if (unfit) throw new Decline(`values of type ${unfit.type.text} cannot be the lanes of a vector`);
+}
+
+/**
+ * The vectors run in lexicographic order, and each operand is loaded at its first use. In a product's tile only
+ * one row's broadcast is then live at a time, beside the accumulators and one row of vectors.
+ *
+ * A vector that is inactive as a whole is skipped by a branch, except where the code should stay one block: around
+ * accumulators, and in a copy that fills its padding. There a shared operand is loaded once, for all its users.
+ */
+export function emitRun(memory: Memory, run: Run, held?: Accumulators): void {
+  requireScalars(run);
+  const { frame } = memory;
+  const { assignment, inBounds } = run;
+  const { lanes } = run.tile;
+  const pads = run.pads && inBounds.has(accessKey(assignment.write));
+  const isOneBlock = held !== undefined || pads;
+  const vectors = activeVectors(run);
+  const eager = eagerNodes(assignment.predicate ?? assignment.value);
+  const sure = readsIn(assignment)
+    .filter((read) => eager.has(read))
+    .map(({ access }) => access);
+  const uses = isOneBlock && run.mask.length > 0 ? usesOf(sure, vectors) : undefined;
+  frame.writer.ir.origin = assignment.origin;
+  for (const { at, mask: whole } of vectors) {
+    const read = (node: Read, mask: Mask): Value => {
+      const access = mapAccess(node.access, at);
+      const accumulator = held?.get(accessKey(access));
+      if (accumulator) return accumulator.register.get();
+      if (inBounds.has(accessKey(node.access))) return memory.read(access, node.type, lanes, mask, [everyLane]);
+      return memory.read(access, node.type, lanes, mask, united(uses?.get(accessKey(access))?.lanes ?? [], mask));
+    };
+    const write = (value: Value, mask: Mask): void => {
+      const access = mapAccess(assignment.write, at);
+      const accumulator = held?.get(accessKey(access));
+      if (accumulator) accumulate(memory, accumulator, value, lanes, mask);
+      else store(memory, access, value, lanes, [pads ? everyLane : mask], inBounds.has(accessKey(assignment.write)));
+    };
+    const uniform = whole.nonNegative.filter((value) => !isOneBlock && !value.mentions(lane));
+    const mask = { nonNegative: whole.nonNegative.filter((value) => !uniform.includes(value)) };
+    frame.writer.when(maskValue(frame, [{ nonNegative: uniform }], lanes), () =>
+      assign(memory, new Evaluator(memory, { lanes, at, read }), assignment, mask, write),
+    );
+  }
+  frame.writer.ir.origin = undefined;
+}
+
+function assign(
+  { frame: { writer } }: Memory,
+  evaluator: Evaluator,
+  { predicate, value }: Assignment,
+  mask: Mask,
+  write: (value: Value, mask: Mask) => void,
+): void {
+  const finish = (lanes: Mask): void => write(evaluator.evaluate(value, lanes), lanes);
+  const condition = predicate && evaluator.evaluate(predicate, mask);
+  if (condition === undefined) finish(mask);
+  else if (condition.type.kind === "vector") finish(restricted(writer, mask, condition));
+  else writer.when(evaluator.branchable(condition, mask), () => finish(mask));
+}
+
+/** Lanes that will not be stored may take any value, so a mask that is the same throughout the loop costs nothing. */
+function accumulate(
+  { frame }: Memory,
+  { register, written }: Accumulator,
+  value: Value,
+  lanes: number,
+  mask: Mask,
+): void {
+  const nonNegative = mask.nonNegative.filter((condition) => !written.every((stored) => ensures(stored, condition)));
+  const fresh = frame.writer.splat(value, lanes);
+  const keeps = { ...mask, nonNegative };
+  register.set(isFull(keeps) ? fresh : frame.writer.select(maskValue(frame, [keeps], lanes), fresh, register.get()));
+}

@@ -1,0 +1,227 @@
+/**
+ * A loop shared among threads. Its body becomes `share(context, member, members)`, which runs one member's
+ * iterations. Alone, the caller runs `share(context, 0, 1)`; a team gets there through `GOMP_parallel`.
+ * The members divide the iterations themselves, because the runtime's work sharing would bind to the program's own
+ * team when the kernel runs inside a parallel region.
+ */
+import {
+  arrayType,
+  functionType,
+  type IrFunction,
+  i8,
+  i32,
+  i64,
+  integerConstant,
+  integerType,
+  isLocal,
+  ptr,
+  type Type,
+  type Value,
+  voidType,
+} from "@hedron/ir";
+import type { BandMember } from "@hedron/scop";
+import { descendants, type Loop } from "../ast/nodes.ts";
+import { atomically } from "./atomics.ts";
+import { readFloatModes, writeFloatModes } from "./float-modes.ts";
+import { Frame, type Role } from "./frame.ts";
+import { addOutlined, callRuntime, errnoOf } from "./runtime.ts";
+import { int64 } from "./writer.ts";
+
+type Threads = NonNullable<BandMember["threads"]>;
+
+/** Emits the iterations from `first` to `last` in a member's function. */
+type Iterations = (member: Frame, first: Value, last: Value) => void;
+
+const int32 = (value: number): Value => integerConstant(i32, value);
+
+/** The block of memory through which the caller hands values to the team. */
+class Context {
+  /** The first cache line is left to the counter of dynamic sharing, which all members write. */
+  static readonly nextIteration = 0;
+  static readonly errno = 8;
+  private readonly places = new Map<Value, number>();
+  private bytes = 64;
+
+  constructor(private readonly caller: Frame) {}
+
+  /** The caller's value, as seen from a function that got the block's address. */
+  pass(value: Value, callee: Frame): Value {
+    if (!isLocal(value)) return value;
+    const place = this.places.get(value) ?? this.reserve(value.type);
+    this.places.set(value, place);
+    return callee.writer.ir.load(value.type, Context.field(callee, place), { alignment: 8 });
+  }
+
+  static field({ writer }: Frame, place: number): Value {
+    return writer.offset(writer.ir.fn.parameters[0], int64(place));
+  }
+
+  /** Allocates and fills the block in the caller. */
+  fill(): Value {
+    const { writer } = this.caller;
+    const block = writer.ir.alloca(arrayType(i8, this.bytes), { alignment: 64, name: "context" });
+    const fields = [[int64(0), Context.nextIteration] as const, [int32(0), Context.errno] as const, ...this.places];
+    for (const [value, place] of fields) writer.ir.store(value, writer.offset(block, int64(place)), { alignment: 8 });
+    return block;
+  }
+
+  private reserve(type: Type): number {
+    const place = this.bytes;
+    this.bytes += Math.ceil(this.caller.kernel.module.dataLayout.sizeOf(type) / 8) * 8;
+    return place;
+  }
+}
+
+/** How many threads a threaded loop may use: one inside a parallel region, or if no loop is worth more. */
+export function teamSize(frame: Frame, loops: readonly Threads[], threadCount: number | undefined): Value {
+  const { writer, integers } = frame;
+  const available = (): Value => {
+    const isNested = writer.compare("ne", callRuntime(frame, "omp_in_parallel", i32, []), int32(0));
+    const wanted = threadCount === undefined ? callRuntime(frame, "omp_get_max_threads", i32, []) : int32(threadCount);
+    return writer.select(isNested, int32(1), writer.intrinsic("llvm.smax", [wanted, int32(1)]));
+  };
+  return writer.choose(writer.any(loops.map(({ when }) => integers.test(when))), available, () => int32(1));
+}
+
+export function emitThreaded(
+  caller: Frame,
+  loop: Loop,
+  threads: Threads,
+  [lower, upper]: readonly Value[],
+  iterations: Iterations,
+): void {
+  const { writer, integers } = caller;
+  writer.when(writer.compare("sle", lower, upper), () => {
+    const span = writer.binary("udiv", writer.binary("sub", upper, lower), int64(loop.step));
+    const count = writer.binary("add", span, int64(1));
+    const context = new Context(caller);
+    const scalars = spillScalars(caller, loop);
+    const share = outlineShare(caller, context, scalars.addresses, (member) => {
+      const [start, total] = [lower, count].map((value) => context.pass(value, member));
+      const valueAt = (index: Value): Value =>
+        member.writer.binary("add", start, member.writer.binary("mul", index, int64(loop.step)));
+      divide(member, threads.balance, total, (from, to) => iterations(member, valueAt(from), valueAt(to)));
+    });
+    const entry = outlineEntry(caller, context, share);
+    const block = context.fill();
+    const team = caller.valueFor("team");
+    const worthwhile = [
+      integers.test(threads.when),
+      writer.compare("ugt", team, int32(1)),
+      writer.compare("ugt", count, int64(1)),
+    ];
+    writer.when(
+      writer.all(worthwhile),
+      () => runTeam(caller, entry, block, team),
+      () => writer.ir.call(share, [block, int64(0), int64(1)]),
+    );
+    scalars.reload();
+  });
+}
+
+/** The team works on copies of the scalars, whose own addresses must not escape if they are to stay in registers. */
+function spillScalars(caller: Frame, loop: Loop): { addresses: Map<Role, Value>; reload(): void } {
+  const { ir } = caller.writer;
+  const own = new Set(descendants(loop.body).flatMap((node) => (node.kind === "allocate" ? [node.buffer] : [])));
+  const spilled = caller.kernel.buffers.flatMap((buffer) => {
+    const role: Role = `buffer ${buffer.name}`;
+    const home = caller.values.get(role);
+    if (buffer.extents.length > 0 || own.has(buffer) || home === undefined) return [];
+    const type = integerType(8 * Math.ceil(buffer.cellBytes));
+    return [{ role, home, type, copy: ir.alloca(type, { alignment: 16 }) }];
+  });
+  for (const { home, type, copy } of spilled) ir.store(ir.load(type, home), copy);
+  return {
+    addresses: new Map(spilled.map(({ role, copy }) => [role, copy])),
+    reload: () => {
+      for (const { home, type, copy } of spilled) ir.store(ir.load(type, copy), home);
+    },
+  };
+}
+
+function outlineShare(
+  caller: Frame,
+  context: Context,
+  moved: ReadonlyMap<Role, Value>,
+  body: (member: Frame) => void,
+): IrFunction {
+  const { kernel } = caller;
+  const fn = addOutlined(kernel, "hedron.share", functionType(voidType, [ptr, i64, i64]));
+  const member = new Frame(kernel, fn, true);
+  for (const [role, value] of new Map([...caller.values, ...moved])) {
+    if (role !== "team") member.values.set(role, context.pass(value, member));
+  }
+  for (const [name, integer] of caller.integers.variables) {
+    member.integers.variables.set(name, { ...integer, value: context.pass(integer.value, member) });
+  }
+  for (const { name } of kernel.buffers) {
+    const slice = member.values.get(`slice ${name}`);
+    if (slice === undefined) continue;
+    const start = member.writer.binary("mul", fn.parameters[1], slice);
+    member.values.set(`buffer ${name}`, member.writer.offset(member.valueFor(`buffer ${name}`), start));
+  }
+  body(member);
+  member.writer.ir.ret();
+  return fn;
+}
+
+/** Calls `run` with the first and last index of each of this member's ranges of the iterations 0 … count - 1. */
+function divide(member: Frame, balance: Threads["balance"], count: Value, run: (from: Value, to: Value) => void): void {
+  const { writer } = member;
+  const [, id, members] = writer.ir.fn.parameters;
+  const less = (value: Value): Value => writer.binary("sub", value, int64(1));
+  if (balance === "static") {
+    const [each, extra] = [writer.binary("udiv", count, members), writer.binary("urem", count, members)];
+    const startOf = (index: Value): Value =>
+      writer.binary("add", writer.binary("mul", index, each), writer.intrinsic("llvm.umin", [index, extra]));
+    run(startOf(id), less(startOf(writer.binary("add", id, int64(1)))));
+    return;
+  }
+  // About 32 chunks for each member: enough to even out a triangle, and few enough that taking one costs nothing.
+  const fine = writer.intrinsic("llvm.umax", [
+    writer.binary("udiv", count, writer.binary("mul", members, int64(32))),
+    int64(1),
+  ]);
+  const chunk = writer.select(writer.compare("eq", members, int64(1)), count, fine);
+  writer.repeat(() => {
+    const from = atomically(writer.ir, "add", Context.field(member, Context.nextIteration), chunk);
+    const end = writer.intrinsic("llvm.umin", [writer.binary("add", from, chunk), count]);
+    writer.when(writer.compare("ult", from, count), () => run(from, less(end)));
+    return writer.compare("ult", end, count);
+  });
+}
+
+/** What each thread of the team runs: `share`, under the caller's floating-point modes, reporting a change of errno. */
+function outlineEntry(caller: Frame, context: Context, share: IrFunction): IrFunction {
+  const fn = addOutlined(caller.kernel, "hedron.member", functionType(voidType, [ptr]));
+  const member = new Frame(caller.kernel, fn, true);
+  const { writer } = member;
+  const [id, members] = ["omp_get_thread_num", "omp_get_num_threads"].map((name) =>
+    writer.cast("zext", callRuntime(member, name, i32, []), i64),
+  );
+  const isHelper = writer.compare("ne", id, int64(0));
+  const ownModes = readFloatModes(member);
+  const callerModes = readFloatModes(caller).map((value) => context.pass(value, member));
+  writer.when(isHelper, () => writeFloatModes(member, callerModes));
+  const errno = errnoOf(member);
+  const ownErrno = errno.get();
+  errno.set(int32(0));
+  writer.ir.call(share, [fn.parameters[0], id, members]);
+  const raised = errno.get();
+  writer.when(writer.compare("ne", raised, int32(0)), () =>
+    atomically(writer.ir, "xchg", Context.field(member, Context.errno), raised),
+  );
+  errno.set(ownErrno);
+  writer.when(isHelper, () => writeFloatModes(member, ownModes));
+  writer.ir.ret();
+  return fn;
+}
+
+function runTeam(caller: Frame, entry: IrFunction, block: Value, team: Value): void {
+  const { writer } = caller;
+  const errno = errnoOf(caller);
+  const before = errno.get();
+  callRuntime(caller, "GOMP_parallel", voidType, [entry, block, team, int32(0)]);
+  const raised = writer.ir.load(i32, writer.offset(block, int64(Context.errno)));
+  errno.set(writer.select(writer.compare("ne", raised, int32(0)), raised, before));
+}

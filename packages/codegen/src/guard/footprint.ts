@@ -1,0 +1,102 @@
+/** The cells of an array that the region may touch, bounded in each dimension by functions of the parameters. */
+import { Affine, equal, IntegerSet, type Polyhedron, type Variable } from "@hedron/polyhedra";
+import { affineFormula, arrayNamed, countersOf, type Formula, nodesOf, readsOf, type Scop } from "@hedron/scop";
+import { boundsOf } from "../ast/bounds.ts";
+import { linearBeyond } from "../ast/range.ts";
+import { evaluationSets } from "../evaluation.ts";
+import { extremum, mapBound, withoutConstant } from "../formulas.ts";
+
+/** The cells `subscripts`, for the points of `domain`. */
+export interface Use {
+  readonly domain: Polyhedron;
+  readonly counters: readonly Variable[];
+  readonly subscripts: readonly Affine[];
+}
+
+/** Holds the cells of some uses. Outside `when`, they touch none. */
+export interface Box {
+  readonly when: IntegerSet;
+  readonly lower: readonly Formula[];
+  readonly upper: readonly Formula[];
+}
+
+/** By statements, by computed inputs, and, for a table of rows, by the accesses through it. */
+export function usesOf(scop: Scop, array: string, mode: "possibly" | "surely" = "possibly"): Use[] {
+  const uses: Use[] = [];
+  for (const statement of scop.statements) {
+    const { domain, write, predicate } = statement;
+    const counters = countersOf(statement);
+    if (write.array === array && (mode === "possibly" || !predicate))
+      uses.push({ domain, counters, subscripts: write.subscripts });
+    const reads = readsOf(statement).filter(({ access }) => access.array === array);
+    const sets = reads.length > 0 ? evaluationSets(statement, mode) : undefined;
+    for (const read of reads) {
+      for (const piece of sets?.get(read)?.pieces ?? [])
+        uses.push({ domain: domain.intersect(piece), counters, subscripts: read.access.subscripts });
+    }
+  }
+  for (const { source } of scop.inputs) {
+    if (source.kind !== "computed") continue;
+    for (const node of nodesOf(source.value)) {
+      if (node.kind !== "read" || node.access.array !== array) continue;
+      uses.push(...source.when.pieces.map((domain) => ({ domain, counters: [], subscripts: node.access.subscripts })));
+    }
+  }
+  const { rank } = arrayNamed(scop, array);
+  for (const { name, storage } of scop.arrays) {
+    if (storage.kind !== "memory" || storage.base.kind !== "rows" || storage.base.table !== array) continue;
+    uses.push(...usesOf(scop, name, mode).map((use) => ({ ...use, subscripts: use.subscripts.slice(0, rank) })));
+  }
+  return uses;
+}
+
+/**
+ * One box for each distinct condition. The bounds are those of the shadow of domain ∧ (t = subscript) on t and the
+ * parameters. The conditions are exact if asked for, and otherwise may hold where nothing is touched.
+ */
+export function boxesOf(uses: readonly Use[], context: Polyhedron, precision: "exact" | "loose"): Box[] {
+  const conditions = new Map<string, IntegerSet>();
+  const ranges = new Map<string, readonly [Formula, Formula]>();
+  const boxes = new Map<string, Box>();
+  for (const { domain, counters, subscripts } of uses) {
+    const when = remembered(conditions, domain.key, () => {
+      if (context.intersect(domain).isEmpty()) return IntegerSet.empty;
+      return (precision === "exact" ? domain.project(counters) : IntegerSet.of(domain.shadow(counters))).gist(context);
+    });
+    if (when.pieces.length === 0) continue;
+    const sides = subscripts.map((subscript) => {
+      const linear = withoutConstant(subscript);
+      const range = remembered(ranges, `${domain.key} ${linear.key}`, () =>
+        rangeOver(domain, counters, linear, context),
+      );
+      return range.map((bound) => mapBound(bound, (value) => value.plus(subscript.constant)));
+    });
+    const other = boxes.get(`${when}`);
+    boxes.set(`${when}`, {
+      when,
+      lower: sides.map(([low], d) => extremum("min", other ? [low, other.lower[d]] : [low])),
+      upper: sides.map(([, high], d) => extremum("max", other ? [high, other.upper[d]] : [high])),
+    });
+  }
+  return [...boxes.values()];
+}
+
+function remembered<Value>(table: Map<string, Value>, key: string, compute: () => Value): Value {
+  const value = table.get(key) ?? compute();
+  table.set(key, value);
+  return value;
+}
+
+function rangeOver(
+  domain: Polyhedron,
+  counters: readonly Variable[],
+  value: Affine,
+  context: Polyhedron,
+): [Formula, Formula] {
+  if (!counters.some((name) => value.mentions(name))) return [affineFormula(value), affineFormula(value)];
+  const target = "#subscript";
+  const shadow = domain.and(equal(Affine.variable(target), value)).shadow(counters);
+  const { lower, upper } = boundsOf(linearBeyond(context, shadow, target).constraints, target);
+  if (lower.length === 0 || upper.length === 0) throw new Error(`the subscript ${value} is unbounded in ${domain}`);
+  return [extremum("max", lower.map(affineFormula)), extremum("min", upper.map(affineFormula))];
+}

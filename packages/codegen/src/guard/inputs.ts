@@ -1,0 +1,95 @@
+/** The first part of the guard: the inputs in order, each test as soon as its parameters are known. */
+import { type Block, type Value, zeroOf } from "@hedron/ir";
+import { IntegerSet, Polyhedron } from "@hedron/polyhedra";
+import type { Expression, Input, Parameter, Test } from "@hedron/scop";
+import { convexParts } from "../ast/build.ts";
+import { Evaluator } from "../emit/expressions.ts";
+import type { Frame } from "../emit/frame.ts";
+import { constant } from "../emit/integers.ts";
+import { everyLane } from "../emit/masks.ts";
+import { Memory } from "../emit/memory.ts";
+import { variablesOf } from "../formulas.ts";
+
+/** Larger parameters take the fallback. That leaves 18 bits for the coefficients in the bounds of the new loops. */
+const parameterLimit = 1n << 44n;
+
+/** The function's first parameters are the inputs that the host provides. */
+export function bindInputs(frame: Frame, fallback: Block): void {
+  const { writer, integers, kernel } = frame;
+  const { inputs, parameters, assumptions } = kernel.scop;
+  const provided = [...writer.ir.fn.parameters];
+  let pending = assumptions.flatMap((assumption) => (assumption.kind === "holds" ? conjuncts(assumption.test) : []));
+  const testWhatIsKnown = (): void => {
+    const ready = pending.filter((test) => variablesIn(test).every((name) => integers.variables.has(name)));
+    pending = pending.filter((test) => !ready.includes(test));
+    for (const test of ready) {
+      writer.require(integers.test(test), fallback);
+      for (const part of convexParts(test)) integers.assume(part);
+    }
+  };
+  const bind = (input: Input, value: Value): void => {
+    frame.values.set(`input ${input.name}`, value);
+    for (const parameter of parameters)
+      if (parameter.input === input.name) bindParameter(frame, parameter, value, fallback);
+    testWhatIsKnown();
+  };
+  testWhatIsKnown();
+  for (const [index, input] of inputs.filter(({ source }) => source.kind === "host").entries())
+    bind(input, provided[index]);
+  for (const input of inputs) {
+    const { source, type } = input;
+    if (source.kind === "computed")
+      bind(
+        input,
+        writer.choose(
+          integers.within(source.when),
+          () => evaluate(frame, source.value),
+          () => zeroOf(type),
+        ),
+      );
+  }
+  if (pending.length > 0)
+    throw new Error(`an assumption mentions ${variablesIn(pending[0])}, not all of them parameters`);
+}
+
+function bindParameter(
+  { writer, integers, kernel }: Frame,
+  { name, signed }: Parameter,
+  value: Value,
+  fallback: Block,
+): void {
+  integers.variables.set(name, integers.from(value, signed));
+  integers.assume(Polyhedron.of(kernel.scop.context.constraints.filter(({ expression }) => expression.mentions(name))));
+  const integer = integers.atom({ kind: "variable", name, key: name });
+  const isModest = [
+    integers.atMost(constant(-parameterLimit), integer),
+    integers.atMost(integer, constant(parameterLimit)),
+  ];
+  writer.require(writer.all(isModest), fallback);
+  integers.variables.set(name, integers.narrowed(integer, -parameterLimit, parameterLimit));
+}
+
+function evaluate(frame: Frame, expression: Expression): Value {
+  const memory = new Memory(frame, false);
+  const evaluator = new Evaluator(memory, {
+    lanes: 1,
+    at: (value) => value,
+    read: ({ access, type }, mask) => memory.read(access, type, 1, mask),
+  });
+  return evaluator.evaluate(expression, everyLane);
+}
+
+/** Parts that can be tested one after the other, so that each comes as early as it can. */
+function conjuncts(test: Test): Test[] {
+  if (test.kind === "all") return test.operands.flatMap(conjuncts);
+  if (test.kind !== "within" || test.set.pieces.length !== 1) return [test];
+  return test.set.pieces[0].constraints.map((constraint) => ({
+    kind: "within",
+    set: IntegerSet.of(Polyhedron.of([constraint])),
+  }));
+}
+
+function variablesIn(test: Test): string[] {
+  if (test.kind === "within") return test.set.variables();
+  return test.kind === "atMost" ? [test.left, test.right].flatMap(variablesOf) : test.operands.flatMap(variablesIn);
+}

@@ -1,0 +1,65 @@
+/** The memory of the buffers: a few KiB on the stack, and the rest in one block on the heap. */
+import { type Block, i64, ptr, type Value, zeroOf } from "@hedron/ir";
+import type { Buffer } from "../ast/nodes.ts";
+import { Decline } from "../decline.ts";
+import type { Frame } from "../emit/frame.ts";
+import { constant, type Integer } from "../emit/integers.ts";
+import { allocate } from "../emit/runtime.ts";
+import { int64 } from "../emit/writer.ts";
+import { constantOf, product } from "../formulas.ts";
+
+const stackBytes = 4096;
+/** A run that needs more takes the fallback. */
+const heapBytes = 1n << 30n;
+const cacheLine = 64n;
+
+/** The sizes of the buffers that go on the stack: all scalars, then those of constant size, the smallest first. */
+export function stackBuffers(buffers: readonly Buffer[]): Map<string, number> {
+  const fixed = buffers.flatMap(({ name, extents, cellBytes }) => {
+    const cells = constantOf(product(extents));
+    return cells === undefined
+      ? []
+      : [{ name, bytes: Math.max(1, Math.ceil(Number(cells) * cellBytes)), isScalar: extents.length === 0 }];
+  });
+  const sizes = new Map<string, number>();
+  let used = 0;
+  for (const { name, bytes, isScalar } of fixed.sort((a, b) => a.bytes - b.bytes)) {
+    if (!isScalar && used + bytes > stackBytes) continue;
+    if (!isScalar) used += bytes;
+    sizes.set(name, bytes);
+  }
+  return sizes;
+}
+
+/** Gives each other buffer its address, on a cache line, with a part for each thread if it needs one. Returns the block. */
+export function allocateHeapBuffers(frame: Frame, fallback: Block): Value | undefined {
+  const { kernel, writer, integers, values } = frame;
+  const buffers = kernel.buffers.filter(({ name }) => !kernel.onStack.has(name));
+  if (buffers.length === 0) return undefined;
+  if (!kernel.target.hosted)
+    throw new Decline("the new loops need memory from the heap, which freestanding code lacks");
+  const team = values.get("team");
+  let total: Integer = constant(0);
+  const offsets = buffers.map(({ name, extents, cellBytes, perThread }) => {
+    const counts = extents.map((extent) => integers.extremum("max", integers.formula(extent), constant(0)));
+    const bytes = counts.reduce((a, b) => integers.multiply(a, b), constant(Math.ceil(cellBytes)));
+    const lines = integers.floorDivide(integers.add(bytes, constant(cacheLine - 1n)), cacheLine);
+    const slice = integers.multiply(lines, constant(cacheLine));
+    const offset = integers.wrapped(total);
+    if (perThread && team) values.set(`slice ${name}`, integers.wrapped(slice));
+    total = integers.add(total, perThread && team ? integers.multiply(slice, integers.from(team, false)) : slice);
+    return offset;
+  });
+  writer.require(integers.atMost(total, constant(heapBytes)), fallback);
+  const block = allocate(frame, writer.binary("add", integers.wrapped(total), int64(cacheLine)));
+  writer.require(writer.compare("ne", block, zeroOf(ptr)), fallback);
+  const padding = writer.binary(
+    "and",
+    writer.binary("sub", int64(0), writer.cast("ptrtoint", block, i64)),
+    int64(cacheLine - 1n),
+  );
+  const aligned = writer.offset(block, padding);
+  for (const [index, { name }] of buffers.entries())
+    values.set(`buffer ${name}`, writer.offset(aligned, offsets[index]));
+  return block;
+}

@@ -1,0 +1,88 @@
+/** The kernel: `i1 entry(host inputs…, one pointer per live-out)`, which is the guard and then the new loops. */
+import { Attributes, addFunction, functionType, i1, type Module, ptr, type Value } from "@hedron/ir";
+import { arrayNamed, type ScheduledScop, type Target } from "@hedron/scop";
+import { buildAst, knownBehindGuard } from "./ast/build.ts";
+import { descendants } from "./ast/nodes.ts";
+import { Decline } from "./decline.ts";
+import { AliasScopes } from "./emit/alias-scopes.ts";
+import { Frame, type Kernel } from "./emit/frame.ts";
+import { emitNodes } from "./emit/nodes.ts";
+import { release } from "./emit/runtime.ts";
+import { teamSize } from "./emit/threads.ts";
+import { no, yes } from "./emit/writer.ts";
+import { bindInputs } from "./guard/inputs.ts";
+import { requireNoOverlap } from "./guard/overlap.ts";
+import { allocateHeapBuffers, stackBuffers } from "./guard/scratch.ts";
+import { addTrace } from "./guard/trace.ts";
+
+export interface GenerateOptions {
+  /** `FILE:LINE` of each nest. At exit the program prints, for each, how often the new code and the fallback ran. */
+  readonly trace?: string | readonly string[];
+  /** The size of a team of threads. By default the OpenMP runtime chooses. */
+  readonly threadCount?: number;
+}
+
+export const entryName = "hedron.kernel";
+
+/** Fills the empty `module`. Nothing in the program's memory is written before the last test has passed. */
+export function buildKernel(
+  module: Module,
+  scheduled: ScheduledScop,
+  target: Target,
+  { trace, threadCount }: GenerateOptions,
+): { readonly callsRuntime: boolean } {
+  if (module.dataLayout.pointerBits() !== 64) throw new Decline("the target's pointers do not have 64 bits");
+  const { scop } = scheduled;
+  const { buffers, body } = buildAst(scheduled);
+  const onStack = stackBuffers(buffers);
+  const inMemory = [
+    ...scop.arrays.filter(({ storage }) => storage.kind === "memory"),
+    ...buffers.filter(({ name }) => !onStack.has(name)),
+  ];
+  const scopes = new AliasScopes(inMemory.map(({ name }) => name));
+  const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, callsRuntime: false };
+  const frame = entryFrame(kernel);
+  const { ir } = frame.writer;
+  const count = trace === undefined ? undefined : addTrace(kernel, [trace].flat());
+  const fallback = ir.addBlock("fallback");
+
+  bindInputs(frame, fallback);
+  requireNoOverlap(frame, knownBehindGuard(scop), fallback);
+  const threaded = descendants(body).flatMap((node) => (node.kind === "loop" && node.threads ? [node.threads] : []));
+  if (threaded.length > 0 && target.hosted) frame.values.set("team", teamSize(frame, threaded, threadCount));
+  const heap = allocateHeapBuffers(frame, fallback);
+
+  count?.(ir, "new");
+  emitNodes(frame, body);
+  storeLiveOuts(frame);
+  if (heap) release(frame, heap);
+  ir.ret(yes);
+
+  count?.(ir.positionAtEnd(fallback), "fallback");
+  ir.positionAtEnd(fallback).ret(no);
+  return kernel;
+}
+
+function entryFrame(kernel: Kernel): Frame {
+  const { inputs, site } = kernel.scop;
+  const provided = inputs.filter(({ source }) => source.kind === "host");
+  const types = [...provided.map(({ type }) => type), ...(site?.liveOuts.map(() => ptr) ?? [])];
+  const options = {
+    linkage: "internal",
+    attributes: Attributes.of("nounwind"),
+    parameterNames: provided.map(({ name }) => name),
+  };
+  return new Frame(kernel, addFunction(kernel.module, entryName, functionType(i1, types), options));
+}
+
+function storeLiveOuts(frame: Frame): void {
+  const { scop } = frame.kernel;
+  const { ir } = frame.writer;
+  const liveOuts = scop.site?.liveOuts ?? [];
+  const results: readonly Value[] = ir.fn.parameters.slice(ir.fn.parameters.length - liveOuts.length);
+  for (const [index, { array }] of liveOuts.entries()) {
+    const { storage } = arrayNamed(scop, array);
+    if (storage.kind !== "temporary") throw new Error(`the live-out ${array} is not a temporary`);
+    ir.store(ir.load(storage.type, frame.valueFor(`buffer ${array}`)), results[index]);
+  }
+}
