@@ -1,4 +1,4 @@
-import { rewriteAccesses, type Scop, type ScopArray, type Statement, sharedDepth } from "@hedron/scop";
+import { counter, rewriteAccesses, type Scop, type ScopArray, type Statement, sharedDepth } from "@hedron/scop";
 import { accessesOf, bodyOf } from "./accesses.ts";
 import { Dataflow } from "./dataflow.ts";
 import { beside, nameSupply, renumbered, touches } from "./normalize/edits.ts";
@@ -29,17 +29,17 @@ function privatize(scop: Scop, array: ScopArray): Scop {
     .flatMap(accessesOf)
     .flatMap((access) => (access.array === array.name ? access.subscripts : []));
   const shared = Math.min(...web.map((statement) => sharedDepth(web[0], statement)));
-  const repeating = Array.from({ length: shared }, (_, depth) => counterValue(depth)).filter(
-    (loop) => !subscripts.some((value) => value.mentions(loop.key)),
+  const repeating = [...Array(shared).keys()].filter(
+    (depth) => !subscripts.some((value) => value.mentions(counter(depth))),
   );
   if (repeating.length === 0 || writers.every((writer) => readsOwnCell(writer))) return scop;
 
   const flow = Dataflow.of(scop);
   const sources = web.flatMap((reader) => flow.sourcesIn(reader, array.name));
   if (sources.length === 0 || sources.some(({ writer }) => writer === undefined)) return scop;
-  const loops = repeating.filter((loop) =>
-    sources.every(({ where, instance }) => agreeOn(where, [instance[Number(loop.key.slice(1))]], [loop])),
-  );
+  const loops = repeating
+    .filter((depth) => sources.every(({ where, instance }) => agreeOn(where, [instance[depth]], [counterValue(depth)])))
+    .map(counterValue);
   if (loops.length === 0) return scop;
 
   const name = nameSupply(scop.arrays)(array.name);
