@@ -1,0 +1,123 @@
+import { describe, expect, test } from "vitest";
+import {
+  exportJscop,
+  flatScheduleOf,
+  importJscop,
+  originalOrder,
+  parseScop,
+  printAssignment,
+  printScheduleTree,
+} from "../src/index.ts";
+
+const scop = parseScop(`
+  double A[n][m], B[m];
+  for (i = 0; i < n; i++) {
+    for (j = 0; j < m; j++)
+      S: A[i][j] = A[i][j] + B[j];
+    T: A[i][0] = 1.0;
+  }
+`);
+const exported = exportJscop({ scop, tree: originalOrder(scop.statements) }, { name: "%a---%b" });
+const parameters = `[${scop.parameters.map(({ name }) => name).join(", ")}] ->`;
+
+function importEdited(edit) {
+  const document = JSON.parse(exported);
+  edit(document);
+  return importJscop(scop, JSON.stringify(document));
+}
+
+const scheduling = (relation: string) => (document) => {
+  document.statements[0].schedule = `${parameters} { ${relation} }`;
+};
+const reading = (relation: string) => (document) => {
+  document.statements[0].accesses[1].relation = `${parameters} { ${relation} }`;
+};
+
+test("an export has Polly's keys and notation", () => {
+  const { arrays, statements, ...rest } = JSON.parse(exported);
+  expect(rest).toEqual({ context: `${parameters} {  :  }`, name: "%a---%b" });
+  expect(arrays).toEqual([
+    { name: "MemRef_A", sizes: ["*", "m"], type: "double" },
+    { name: "MemRef_B", sizes: ["*"], type: "double" },
+  ]);
+  expect(statements[0].accesses.map(({ kind }) => kind)).toEqual(["read", "read", "write"]);
+  expect(statements[0].accesses[1].relation).toBe(`${parameters} { S[i0, i1] -> MemRef_B[i1] }`);
+  expect(statements.map(({ schedule }) => schedule)).toEqual([
+    `${parameters} { S[i0, i1] -> [i0, 0, i1] }`,
+    `${parameters} { T[i0] -> [i0, 1, 0] }`,
+  ]);
+});
+
+test("an export comes back as the same model and order, also with CRLF and a byte-order mark", () => {
+  const imported = importJscop(scop, `\uFEFF${exported.replaceAll("\n", "\r\n")}`);
+  expect(imported.scop).toEqual(scop);
+  expect(imported.changedAccesses).toBe(0);
+  expect(printScheduleTree(imported.tree)).toBe(printScheduleTree(originalOrder(scop.statements)));
+});
+
+test.each([
+  ["S[a, b] -> [a, 0, -b]", "i0, 0, -i1"],
+  ["S[a, b] -> [a, 0, floor(b/4), b]", "i0, 0, floor(i1/4), i1"],
+  ["S[a, b] -> [a, 0, t, b] : 4t <= b <= 4t + 3", "i0, 0, floor(i1/4), i1"],
+  ["S[a, b] -> [a]", "i0, 0, i1"],
+])("the schedule %s runs S at %s", (relation, times) => {
+  expect(
+    flatScheduleOf(importEdited(scheduling(relation)).tree)
+      .get("S")
+      ?.join(", "),
+  ).toBe(times);
+});
+
+test("parameters are matched by position, and a narrower context becomes a run-time test", () => {
+  const { scop: narrowed } = importJscop(
+    scop,
+    exported.replace(/\bn\b/g, "p_0").replace(/\bm\b/g, "p_1").replace("{  :  }", "{  : p_1 <= 64 }"),
+  );
+  expect(narrowed.statements).toEqual(scop.statements);
+  const [{ test: added }] = narrowed.assumptions;
+  expect([64n, 65n].map((m) => added.set.contains(new Map([["m", m]])))).toEqual([true, false]);
+});
+
+test("an edited access replaces the old one", () => {
+  const { scop: edited, changedAccesses } = importEdited(reading("S[i, j] -> MemRef_B[m - 1 - j]"));
+  expect(changedAccesses).toBe(1);
+  expect(printAssignment(edited.statements[0])).toMatch(/\+ B\[(-i1 \+ m|m - i1) - 1\]$/);
+});
+
+const withNewArray = (type: string, size: string, relation: string) => (document) => {
+  document.arrays.push({ name: "E", sizes: [size], type });
+  reading(relation)(document);
+};
+
+test("a further array is created", () => {
+  const { scop: edited } = importEdited(withNewArray("double", "8", "S[i, j] -> E[j mod 8]"));
+  expect(edited.arrays.at(-1)).toMatchObject({ rank: 1, cellBytes: 8, storage: { kind: "temporary" } });
+});
+
+describe("a broken file names the key and the cause", () => {
+  test.each([
+    ["statements[1].schedule: expected string", (document) => delete document.statements[1].schedule],
+    ["statements: has 1 entries, but the region has 2", (document) => document.statements.pop()],
+    ["context: has 0 parameters, but the region has 2", (document) => Object.assign(document, { context: "{ : }" })],
+    [
+      "arrays[1]: does not match the region's MemRef_B",
+      (document) => Object.assign(document.arrays[1], { type: "float" }),
+    ],
+    ["statements[0].accesses: has 2 entries", (document) => document.statements[0].accesses.pop()],
+    [/^statements\[0\]\.schedule: .* at line 1, column \d+$/, scheduling("S[i, j] -> [i +]")],
+    ["statements[0].schedule: has 1 counters, but the statement has 2", scheduling("S[i] -> [i]")],
+    ["statements[0].schedule: does not cover the statement's domain", scheduling("S[i, j] -> [i, j] : j > 0")],
+    ["statements[0].schedule: is not one quasi-affine function", scheduling("S[i, j] -> [i, t] : j <= t <= j + 1")],
+    ["statements[0].accesses[1].relation: there is no array X", reading("S[i, j] -> X[j]")],
+    ["MemRef_A has 2 dimensions, not 1", reading("S[i, j] -> MemRef_A[j]")],
+    ["E holds float, but the access is to double", withNewArray("float", "8", "S[i, j] -> E[0]")],
+    ["E is too small for this access", withNewArray("double", "8", "S[i, j] -> E[j]")],
+    ["arrays[2].sizes: a new array needs constant, positive sizes", withNewArray("double", "*", "S[i, j] -> E[0]")],
+  ])("%s", (message, edit) => {
+    expect(() => importEdited(edit)).toThrow(message);
+  });
+
+  test("text that is not JSON", () => {
+    expect(() => importJscop(scop, exported.slice(0, 50))).toThrow(/^not JSON: /);
+  });
+});
