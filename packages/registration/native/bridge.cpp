@@ -193,6 +193,16 @@ inline std::string pipelineText(StringRef name, ArrayRef<PassBuilder::PipelineEl
   return inner.empty() ? text : text + ")";
 }
 
+/// Node checks the text at once, so that a mistake in it is reported before any pass runs.
+inline HedronPass namedPass(const std::shared_ptr<Compilation> &compilation, const std::string &pipeline) {
+  try {
+    if (pipeline != "scop" && pipeline != defaultPipeline) compilation->plan(pipeline, nullptr);
+  } catch (const Failure &failure) {
+    Session::get().giveUp(failure, nullptr);
+  }
+  return {{}, compilation, pipeline};
+}
+
 inline void registerCallbacks(PassBuilder &builder) {
   const Options &options = Session::get().options;
   auto compilation = std::make_shared<Compilation>(builder);
@@ -211,18 +221,19 @@ inline void registerCallbacks(PassBuilder &builder) {
     if (runsAt("before-vectorizer", level)) passes.addPass(HedronPass{{}, compilation, defaultPipeline});
   });
   // LLVM asks about every name that it does not know, and first with an empty inner pipeline.
-  builder.registerPipelineParsingCallback(
-      [=](StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::PipelineElement> inner) {
-        if (name != "scop" && !name.contains("polly") && !name.contains("hedron")) return false;
-        std::string pipeline = pipelineText(name, inner);
-        try {
-          if (pipeline != "scop" && pipeline != defaultPipeline) compilation->plan(pipeline, nullptr);
-        } catch (const Failure &failure) {
-          Session::get().giveUp(failure, nullptr);
-        }
-        passes.addPass(HedronPass{{}, compilation, pipeline});
-        return true;
-      });
+  using Elements = ArrayRef<PassBuilder::PipelineElement>;
+  builder.registerPipelineParsingCallback([=](StringRef name, FunctionPassManager &passes, Elements inner) {
+    if (name != "scop" && !name.contains("polly") && !name.contains("hedron")) return false;
+    passes.addPass(namedPass(compilation, pipelineText(name, inner)));
+    return true;
+  });
+  // Built-in Polly would claim these as module passes, before any function pass is considered.
+  builder.registerPipelineParsingCallback([=](StringRef name, ModulePassManager &passes, Elements inner) {
+    StringRef stem = name.split('<').first;
+    if (LLVM_VERSION_MAJOR < 22 || (stem != "polly" && stem != "polly-custom")) return false;
+    passes.addPass(createModuleToFunctionPassAdaptor(namedPass(compilation, pipelineText(name, inner))));
+    return true;
+  });
 }
 } // namespace hedron
 

@@ -15,6 +15,7 @@ import { dependencesOf } from "@hedron/schedule";
 import { type Detection, regionName } from "@hedron/scop-detection";
 import type { Host } from "./host.ts";
 import type { Options } from "./options/table.ts";
+import { type LoopDependences, loopDependences } from "./passes/parallel-loops.ts";
 import { detect } from "./regions/admission.ts";
 import { type FunctionContext, remarkPass } from "./regions/context.ts";
 import type { Region } from "./regions/region.ts";
@@ -58,6 +59,13 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
     description: "The model and the schedule of each region, as the scop passes have left them",
     level: functionLevel,
     run: (fn, passes) => new Regions(passes.get(this.detection, fn), passes.get(this.context, fn)),
+  };
+
+  readonly loopDependences: Analysis<IrFunction, LoopDependences> = {
+    name: "hedron-loop-dependences",
+    description: "For each loop in a region: whether it is parallel, and else its least dependence distance",
+    level: functionLevel,
+    run: (fn, passes) => loopDependences(passes.get(this.context, fn), passes.get(this.detection, fn)),
   };
 
   readonly dependences = this.analysis("polly-dependences", "The dependences between statements", ({ state }) =>

@@ -39,6 +39,7 @@ function registerLevel(builder: PassBuilder, level: ScopLevel): void {
   builder.registerLevel(level);
   builder.registerAnalysis(level.detection);
   builder.registerAnalysis(level.source);
+  builder.registerAnalysis(level.loopDependences);
   builder.registerAnalysis(level.dependences);
   builder.registerAnalysis(level.ast);
 }

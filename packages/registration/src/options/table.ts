@@ -81,7 +81,10 @@ export const optionTable = {
   "polly-tile-sizes": option(sizes, [], "The sizes of a cache tile, outermost dimension first."),
   "polly-register-tiling": option(onOff, true, "Unrolls and jams, to hold values in registers."),
   "polly-loopfusion-greedy": option(onOff, false, "Fuses loops wherever that is legal."),
-  "polly-opt-fusion": unset(oneOf("min", "max"), "Fuses as little, or as much, as is legal."),
+  "polly-opt-fusion": {
+    ...unset(oneOf("min", "max"), "`max` is `-polly-loopfusion-greedy`; `min` only gets a notice."),
+    notice: (amount: string) => (amount === "min" ? "the machine model chooses which loops to keep apart" : undefined),
+  },
   "polly-vectorizer": option(
     oneOf("none", "stripmine", "polly"),
     "stripmine",

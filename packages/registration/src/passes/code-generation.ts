@@ -1,8 +1,8 @@
 import { buildAst, generate } from "@hedron/codegen";
-import { checkSchedule } from "@hedron/schedule";
 import { type FunctionContext, fileAndLine, warn } from "../regions/context.ts";
 import { carryProhibitions } from "../regions/hints.ts";
 import { declined, type ScopResult, type ScopState, type ScopTransform, scheduledOf } from "../regions/scop-pass.ts";
+import { violationIn } from "./legality.ts";
 
 /** Regenerates the region whether or not a gain is predicted. No code is emitted for an unchecked schedule. */
 export const generateCode: ScopTransform = (state, context) => {
@@ -39,11 +39,10 @@ export const generateCodeIfFaster: ScopTransform = (state, context) => {
   return mode === "full" ? generateCode(state, context) : declined(`-polly-code-generation=${mode} stops before code`);
 };
 
-export function refuseIfIllegal(state: ScopState, context: FunctionContext): ScopResult | undefined {
-  const violations = checkSchedule(scheduledOf(state));
-  if (violations.length === 0) return undefined;
-  const reason = `the schedule is illegal: ${violations[0]}`;
-  if (!state.schedule || state.schedule.isOurs) throw new Error([reason, ...violations.slice(1)].join("\n"));
-  warn(context, `${fileAndLine(context, state.scop.site.nests[0].parent)}: ${reason}`);
-  return declined(reason);
+function refuseIfIllegal(state: ScopState, context: FunctionContext): ScopResult | undefined {
+  const violation = violationIn(scheduledOf(state));
+  if (violation === undefined) return undefined;
+  if (!state.schedule || state.schedule.isOurs) throw new Error(violation);
+  warn(context, `${fileAndLine(context, state.scop.site.nests[0].parent)}: ${violation}`);
+  return declined(violation);
 }

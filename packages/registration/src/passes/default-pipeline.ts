@@ -2,9 +2,19 @@ import type { Options } from "../options/table.ts";
 
 /** The function passes that `hedron` stands for. */
 export function defaultPipeline(options: Options): string {
+  const dumps = (moment: "before" | "after"): string | false =>
+    (options[`polly-dump-${moment}`] || options[`polly-dump-${moment}-file`].length > 0) &&
+    `polly-dump-function<${moment}>`;
   return listed(
     options["polly-position"] === "early" && "polly-canonicalize",
+    dumps("before"),
+    options["polly-dot"] && "polly-scop-printer",
+    options["polly-dot-only"] && "polly-scop-only-printer",
+    options["polly-show"] && "polly-scop-viewer",
+    options["polly-show-only"] && "polly-scop-only-viewer",
     options["polly-only-scop-detection"] ? "require<polly-detect>" : `scop(${scopPipeline(options)})`,
+    dumps("after"),
+    options["polly-view-cfg"] && "polly-scop-viewer",
   );
 }
 

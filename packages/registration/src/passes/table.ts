@@ -1,15 +1,31 @@
 /** Every pass of the plugin. `docs/passes.md` is generated from this table. */
+import { printAst } from "@hedron/codegen";
 import type { IrFunction } from "@hedron/ir";
-import { functionLevel, type PassBuilder, type PassRegistration } from "@hedron/pass-manager";
+import {
+  functionLevel,
+  type PassBuilder,
+  type PassContext,
+  type PassRegistration,
+  Preserved,
+} from "@hedron/pass-manager";
 import { eliminateDeadCode, expandScalars, forwardOperands, mapScalars, normalize, simplify } from "@hedron/schedule";
+import { printDetection } from "@hedron/scop-detection";
 import type { Host } from "../host.ts";
 import { type ScopLevel, scopPass } from "../level.ts";
 import type { Options } from "../options/table.ts";
+import type { FunctionContext } from "../regions/context.ts";
 import type { Region } from "../regions/region.ts";
 import type { ScopTransform } from "../regions/scop-pass.ts";
 import { generateCode, generateCodeIfFaster } from "./code-generation.ts";
 import { defaultPipeline } from "./default-pipeline.ts";
+import { flattenSchedule } from "./flatten.ts";
+import { dumpFunction, prepare } from "./function-passes.ts";
+import { type Detail, viewGraph, writeGraph } from "./graphviz.ts";
+import { exportRegion, importRegion } from "./jscop.ts";
 import { pruneUnprofitable, rewriting } from "./model.ts";
+import { annotateParallel, loopDependencesText } from "./parallel-loops.ts";
+import { pipelineOfPhases } from "./phases.ts";
+import { dependencesText, heading, modelText, scheduleText } from "./printers.ts";
 import { reschedule } from "./scheduling.ts";
 
 export interface Setting {
@@ -19,45 +35,130 @@ export interface Setting {
   readonly host: Host;
 }
 
-export function scopPasses(_setting: Setting): PassRegistration<Region>[] {
-  const transform = (name: string, description: string, run: ScopTransform): PassRegistration<Region> => ({
-    name,
-    description,
-    create: () => scopPass(name, run),
-  });
+/** One that has a `result` also gets a pass `print<NAME>`, which runs it and prints that. */
+const transforms: readonly [name: string, run: ScopTransform, description: string, result?: "model" | "schedule"][] = [
+  ["polly-simplify", rewriting(simplify), "Removes stores and statements that change nothing", "model"],
+  ["polly-optree", rewriting(forwardOperands), "Recomputes or reloads the values that scalars carry", "model"],
+  ["polly-delicm", rewriting(mapScalars), "Keeps an accumulator in the array cell that it ends in", "model"],
+  ["polly-dce", rewriting(eliminateDeadCode), "Removes iterations whose results are never used", "model"],
+  ["polly-mse", rewriting(expandScalars), "Gives each iteration its own copy of a scalar", "model"],
+  ["hedron-normalize", rewriting(normalize), "All the rewrites that the scheduler needs, in order", "model"],
+  ["polly-prune-unprofitable", pruneUnprofitable, "Declines a region that is one single loop"],
+  ["polly-opt-isl", reschedule, "Chooses the order, tiles, vectors and threads", "schedule"],
+  ["polly-flatten-schedule", flattenSchedule, "Merges schedule dimensions of constant extent", "schedule"],
+  ["polly-import-jscop", importRegion, "Reads a schedule and accesses from a JSCoP file", "schedule"],
+  ["polly-export-jscop", exportRegion, "Writes the model and its schedule to a JSCoP file"],
+  ["polly-codegen", generateCode, "Checks the schedule and generates its loops, gain or no gain"],
+  ["polly-codegen<if-faster>", generateCodeIfFaster, "The same, but only for a region that was given a new order"],
+];
+
+export function scopPasses({ level }: Setting): PassRegistration<Region>[] {
+  type Text = (region: Region, passes: PassContext) => string | undefined;
+  const printer = (
+    subject: string,
+    description: string,
+    text: Text,
+    first?: ScopTransform,
+  ): PassRegistration<Region> => {
+    const name = `print<${subject}>`;
+    const run = (region: Region, passes: PassContext): Preserved => {
+      const changed = first !== undefined && region.apply(subject, first);
+      const printed = region.attempt(name, () => text(region, passes));
+      if (printed !== undefined) passes.print(heading(subject, region) + printed);
+      return changed ? Preserved.none : Preserved.all;
+    };
+    return { name, description, create: () => ({ name, run }) };
+  };
   return [
-    transform("polly-simplify", "Removes stores and statements that change nothing", rewriting(simplify)),
-    transform(
-      "polly-optree",
-      "Recomputes or reloads values instead of passing them in scalars",
-      rewriting(forwardOperands),
+    ...transforms.map(([name, run, description]) => ({ name, description, create: () => scopPass(name, run) })),
+    ...transforms.flatMap(([name, run, , result]) =>
+      result
+        ? printer(name, `Runs ${name} and prints the ${result}`, result === "model" ? modelText : scheduleText, run)
+        : [],
     ),
-    transform("polly-delicm", "Keeps an accumulator in the array cell that it ends in", rewriting(mapScalars)),
-    transform("polly-dce", "Removes iterations whose results are never used", rewriting(eliminateDeadCode)),
-    transform("polly-mse", "Gives each iteration its own copy of a scalar", rewriting(expandScalars)),
-    transform("hedron-normalize", "The rewrites above, in the order that the scheduler needs", rewriting(normalize)),
-    transform("polly-prune-unprofitable", "Declines a region that is one single loop", pruneUnprofitable),
-    transform("polly-opt-isl", "Chooses the order, tiles, vectors and threads", reschedule),
-    transform("polly-codegen", "Checks the schedule and generates its loops, whether or not they gain", generateCode),
-    transform(
-      "polly-codegen<if-faster>",
-      "The same, for a region that has been given a new order",
-      generateCodeIfFaster,
-    ),
+    printer("polly-dependences", "Prints the dependences in isl's notation", (region, passes) => {
+      const dependences = passes.get(level.dependences, region);
+      return dependences && dependencesText(dependences);
+    }),
+    printer("polly-ast", "Prints the loops that the schedule gives", (region, passes) => {
+      const ast = passes.get(level.ast, region);
+      return ast && printAst(ast);
+    }),
   ];
 }
 
-export function functionPasses({ builder, options, host }: Setting): PassRegistration<IrFunction>[] {
+export function functionPasses({ builder, level, options, host }: Setting): PassRegistration<IrFunction>[] {
+  type Action = (context: FunctionContext, passes: PassContext) => void;
+  /** These change the function only by edits, after which the host invalidates all. */
+  const pass = (name: string, description: string, action: Action): PassRegistration<IrFunction> => {
+    const run = (fn: IrFunction, passes: PassContext): Preserved => {
+      action(passes.get(level.context, fn), passes);
+      return Preserved.all;
+    };
+    return { name, description, create: () => ({ name, run }) };
+  };
+  const graph =
+    (show: typeof writeGraph, detail: Detail): Action =>
+    (context, passes) =>
+      show(context, passes.get(level.detection, context.fn), detail);
+  const phases = (name: "polly" | "polly-custom", description: string): PassRegistration<IrFunction> => ({
+    name,
+    description,
+    parameters: "PHASE;no-PHASE;…",
+    create({ parameters }) {
+      const pipeline = pipelineOfPhases(name, parameters);
+      return pipeline === "" ? [] : builder.build(functionLevel, pipeline);
+    },
+  });
   return [
     {
       name: "hedron",
       description: "The default pipeline, as the options shape it",
       create: () => builder.build(functionLevel, defaultPipeline(options)),
     },
+    phases("polly", "LLVM 22's form: the default phases, and the changes listed"),
+    phases("polly-custom", "LLVM 22's form: only the phases listed"),
     {
       name: "polly-canonicalize",
       description: "Turns a front end's IR into rotated loops in SSA form",
       create: () => host.canonicalization(builder),
     },
+    pass("polly-prepare", "Splits the entry block after its allocas", prepare),
+    pass("print<polly-detect>", "Prints the regions, and why other loops are in none", ({ fn, print }, passes) =>
+      print(`Detected Scops in Function ${fn.name}\n${printDetection(passes.get(level.detection, fn))}`, "stderr"),
+    ),
+    pass("print<polly-function-scops>", "Prints the model of each region", ({ fn, print }, passes) => {
+      for (const region of passes.get(level.source, fn).open)
+        print(heading("model", region) + modelText(region), "stderr");
+    }),
+    pass(
+      "print<hedron-loop-dependences>",
+      "Prints which loops are parallel, and the least distance of the others",
+      ({ fn, print }, passes) =>
+        print(`Loops of '${fn.name}':\n${loopDependencesText(passes.get(level.loopDependences, fn))}`, "stderr"),
+    ),
+    pass(
+      "hedron-annotate-parallel",
+      "Writes llvm.loop.parallel_accesses on loops that are parallel without a test",
+      (context, passes) => annotateParallel(context, passes.get(level.loopDependences, context.fn)),
+    ),
+    pass(
+      "polly-scop-printer",
+      "Writes the blocks and regions to scops.FUNCTION.dot",
+      graph(writeGraph, "instructions"),
+    ),
+    pass(
+      "polly-scop-only-printer",
+      "The same without instructions, to scopsonly.FUNCTION.dot",
+      graph(writeGraph, "names"),
+    ),
+    pass("polly-scop-viewer", "Shows the blocks and regions in xdot", graph(viewGraph, "instructions")),
+    pass("polly-scop-only-viewer", "The same without instructions", graph(viewGraph, "names")),
+    pass("polly-dump-function<before>", "Writes the function to MODULE-FUNCTION-before.ll", (context) =>
+      dumpFunction(context, "before"),
+    ),
+    pass("polly-dump-function<after>", "Writes the function to MODULE-FUNCTION-after.ll", (context) =>
+      dumpFunction(context, "after"),
+    ),
   ];
 }

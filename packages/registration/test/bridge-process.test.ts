@@ -1,0 +1,152 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { parseOptions } from "../src/index.ts";
+import { optionTable } from "../src/options/table.ts";
+import { bridge, clangPath, Folder, succeeded } from "./hosts.ts";
+
+const nest = (name: string) => `void ${name}(int n, float a[n][n]) {
+  for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i][j] *= 2;
+}\n`;
+const files = { "nests.c": nest("first") + nest("second") };
+const toAssembly = ["-S", "nests.c", "-o", "-"];
+
+/** A shell script in Node's place. The bridge's socket is its descriptor 3. */
+function standIn(folder: Folder, script: string) {
+  folder.write("node", `#!/bin/sh\n${script}\n`);
+  return { HEDRON_NODE: join(folder.path, "node") };
+}
+
+describe.each([
+  ["is missing", undefined, "cannot be run from"],
+  ["is killed", "kill -9 $$", "ended unexpectedly"],
+  ["dies after its first answer", `read line <&3; echo '{"kind":"done","messages":[]}' >&3`, "ended unexpectedly"],
+  ["hangs", "exec sleep 1000", "did not answer within 1 s"],
+  ["talks nonsense", "echo hello >&3; exec sleep 1000", "sent nonsense"],
+  ["sends broken JSON", "echo '{oops' >&3; exec sleep 1000", "sent nonsense"],
+  ["sends the wrong JSON", `echo '{"kind":"done"}' >&3; exec sleep 1000`, "sent a bad 'messages'"],
+])("a child that %s", (_, script, cause) => {
+  const compile = (folder: Folder, args: string[], strict: boolean) =>
+    folder.clang(args, {
+      options: [`-hedron-strict=${strict}`, `-hedron-timeout=${script === "exec sleep 1000" ? 1 : 100}`],
+      env: script ? standIn(folder, script) : { HEDRON_NODE: join(folder.path, "absent") },
+    });
+
+  test("leaves the code as it was, with one warning that -Werror does not promote", () => {
+    const folder = new Folder(files);
+    const { stdout, stderr } = succeeded(compile(folder, ["-Werror", ...toAssembly], false));
+    expect(stdout).toBe(folder.run(clangPath, ["-O3", ...toAssembly]).stdout);
+    expect(stderr.trim().split("\n")).toEqual([expect.stringContaining(`hedron: warning: Node ${cause}`)]);
+  });
+
+  test("fails a strict compile, which leaves no object file", () => {
+    const folder = new Folder(files);
+    expect(compile(folder, ["-c", "nests.c"], true)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(cause),
+    });
+    expect(existsSync(join(folder.path, "nests.o"))).toBe(false);
+  });
+});
+
+test.each(["SIGINT", "SIGKILL"] as const)("a busy child does not outlive a compiler that gets %s", async (signal) => {
+  const folder = new Folder(files);
+  const env = folder.environment({ env: standIn(folder, "echo $$ > draft; mv draft pid; exec sleep 1000") });
+  const compiler = spawn(clangPath, ["-O3", `-fpass-plugin=${bridge}`, "-c", "nests.c"], { cwd: folder.path, env });
+  const patience = { timeout: 60_000 };
+  const pid = await vi.waitFor(() => Number(folder.read("pid")), patience);
+  const isRunning = () => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  expect(isRunning()).toBe(true);
+  compiler.kill(signal);
+  await once(compiler, "exit");
+  await vi.waitFor(() => expect(isRunning()).toBe(false), patience);
+});
+
+/** The first request, or nothing if Node was not started. */
+function firstRequest(source: string, args: string[] = [], options: string[] = []) {
+  const folder = new Folder({ "a.c": source });
+  const env = { ...standIn(folder, "env > environment; head -n 1 <&3 > request"), NODE_OPTIONS: "--no-such-option" };
+  folder.clang(["-c", "a.c", ...args], { env, options });
+  if (!existsSync(join(folder.path, "request"))) return undefined;
+  expect(folder.read("environment")).not.toContain("NODE_OPTIONS");
+  return JSON.parse(folder.read("request"));
+}
+
+const singleLoop = "void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 2; }";
+const nestOfCalls =
+  "void g(int, int); void f(int n) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) g(i, j); }";
+
+test.each([
+  ["a nest", true, nest("f"), [], []],
+  ["a nest at -O2", true, nest("f"), ["-O2"], []],
+  ["a nest at -O1", false, nest("f"), ["-O1"], []],
+  ["a nest at -Os", false, nest("f"), ["-Os"], []],
+  ["a nest under -polly=false", false, nest("f"), [], ["-polly=false"]],
+  ["a function without loops", false, "int f(int n) { return n; }", ["-Rpass-missed=polly"], []],
+  ["a single loop", false, singleLoop, [], []],
+  ["a single loop under -polly-parallel", true, singleLoop, [], ["-polly-parallel"]],
+  ["a nest of calls", false, nestOfCalls, [], []],
+  ["a nest of calls, when remarks are wanted", true, nestOfCalls, ["-Rpass-missed=polly"], []],
+])("%s starts Node: %s", (_, starts, source, args, options) => {
+  expect(firstRequest(source, args, options) !== undefined).toBe(starts);
+});
+
+test.each([0, 1])("each of Polly's options arrives from -mllvm with its value (choice %i)", (choice) => {
+  const gone = ["polly", "polly-target", "polly-opt-fusion"];
+  const words = Object.entries(optionTable)
+    .filter(([name]) => name.startsWith("polly") && !gone.includes(name))
+    .map(([name, { kind }], index) => {
+      const samples = { "": ["true", "false"], N: [index + 2], "N,…": ["4,8"], "REGEX,…": ["a.*,b"] };
+      const values = samples[kind.placeholder] ?? kind.placeholder.split("|");
+      return `-${name}=${values[choice % values.length]}`;
+    });
+  const { options } = firstRequest(
+    nest("f"),
+    words.flatMap((word) => ["-mllvm", word]),
+  );
+  expect(options.toSorted()).toEqual([...words, "-hedron-strict"].toSorted());
+  expect(() => parseOptions(options)).not.toThrow();
+});
+
+test("built-in Polly does not run as well", () => {
+  const folder = new Folder(files);
+  const polly = ["-mllvm", "-polly", "-mllvm", "-polly-process-unprofitable"];
+  const plain = folder.run(clangPath, ["-O3", ...toAssembly]).stdout;
+  expect(folder.run(clangPath, ["-O3", ...polly, ...toAssembly]).stdout).not.toBe(plain);
+  expect(succeeded(folder.clang([...polly, ...toAssembly], { options: ["-polly-only-func=neither"] })).stdout).toBe(
+    plain,
+  );
+});
+
+test("a bad option fails the compile with one message, and one without effect gets a notice", () => {
+  const folder = new Folder(files);
+  const { status, stderr } = folder.clang(["-c", "nests.c"], { options: ["-hedron-strict=false", "-polly-tilling"] });
+  expect(status).toBe(1);
+  expect(stderr.match(/unknown option '-polly-tilling'; did you mean '-polly-tiling'/g)).toHaveLength(1);
+  expect(existsSync(join(folder.path, "nests.o"))).toBe(false);
+  expect(succeeded(folder.clang(["-c", "nests.c", "-mllvm", "-polly-delicm-max-ops=5"])).stderr).toBe(
+    "hedron: note: -polly-delicm-max-ops has no effect: it concerns the internals of Polly\n",
+  );
+});
+
+test.each([
+  ["scop(polly-codgen)", "column 6: unknown pass 'polly-codgen'; did you mean 'polly-codegen'?"],
+  ["scop(polly-prepare)", "'polly-prepare' is a function pass"],
+  ["scop(scop(polly-codegen))", "'scop' is a function pass"],
+  ["polly-custom<delcim>", "unknown phase 'delcim'; did you mean 'delicm'?"],
+])("the pipeline %s is refused, and no file is written", (passes, message) => {
+  const folder = new Folder({ "empty.ll": "" });
+  expect(folder.opt(passes, ["empty.ll", "-o", "out.ll"])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(message),
+  });
+  expect(existsSync(join(folder.path, "out.ll"))).toBe(false);
+});
+
+test("assembler sources take the plugin's flags", () => {
+  const folder = new Folder({ "a.S": ".text\n" });
+  expect(succeeded(folder.clang(["-c", "a.S"])).stderr).not.toContain("hedron:");
+  expect(existsSync(join(folder.path, "a.o"))).toBe(true);
+});
