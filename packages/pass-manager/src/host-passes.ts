@@ -71,6 +71,7 @@ const loopTransforms = [
     name: "indvars",
     description: "Widens counters to the size of a pointer and merges equal ones",
     run: canonicalizeCounters,
+    keepsControlFlow: true,
   },
 ];
 

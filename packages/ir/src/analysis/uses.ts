@@ -1,13 +1,14 @@
 import type { Instruction } from "../core/instructions.ts";
-import { type IrFunction, instructionsOf } from "../core/module.ts";
+import { type Block, instructionsOf } from "../core/module.ts";
 import type { Argument, Value } from "../core/values.ts";
 
 /** Who uses each argument, instruction and global in a function, as it was at construction. */
 export class UseLists {
   private readonly users = new Map<Value, Instruction[]>();
 
-  constructor(fn: IrFunction) {
-    for (const block of fn.blocks) {
+  /** Give a loop to see only the users within it. */
+  constructor(scope: { readonly blocks: readonly Block[] }) {
+    for (const block of scope.blocks) {
       for (const user of block.instructions) {
         for (const operand of user.operands) {
           const list = this.users.get(operand);

@@ -28,7 +28,8 @@ export function replaceValues(fn: IrFunction, replacements: ReadonlyMap<Value, V
   };
   for (const block of fn.blocks) {
     for (const { operands, debugRecords } of block.instructions) {
-      for (const [index, operand] of operands.entries()) operands[index] = resolveValue(replacements, operand);
+      for (let index = 0; index < operands.length; index++)
+        operands[index] = resolveValue(replacements, operands[index]);
       for (const record of debugRecords ?? []) record.operands.forEach(update);
     }
   }

@@ -7,13 +7,12 @@
  */
 import type { Loop } from "../analysis/loops.ts";
 import { UseLists } from "../analysis/uses.ts";
-import { addIncoming, type Instruction, incomingValue, isBinary, type Phi } from "../core/instructions.ts";
+import { addIncoming, flagSet, type Instruction, incomingValue, isBinary, type Phi } from "../core/instructions.ts";
 import { type Block, firstNonPhi, phisOf, terminatorOf } from "../core/module.ts";
 import { type IntegerType, integerType } from "../core/types.ts";
 import { integerConstant, sameValue, signedValue, type Value } from "../core/values.ts";
 import { Builder } from "../edit/builder.ts";
 import { removeInstructions, replaceValues } from "../edit/surgery.ts";
-import { inSimpleForm } from "./loop-simplify.ts";
 
 interface Counter {
   readonly phi: Phi;
@@ -22,10 +21,11 @@ interface Counter {
   readonly next: Instruction;
 }
 
-export function canonicalizeCounters(original: Loop): boolean {
-  const [loop, simplified] = inSimpleForm(original);
-  const { header, preheader, latch } = loop;
-  if (!preheader || !latch) return simplified;
+/** Needs one edge into the loop and one back, and changes no edge. What it leaves unused is for dead-code removal. */
+export function canonicalizeCounters(loop: Loop): boolean {
+  const { header, latch } = loop;
+  const [preheader, otherEntrance] = loop.entering;
+  if (otherEntrance || !latch || [preheader, latch].some((block) => terminatorOf(block).opcode !== "br")) return false;
   const wideType = integerType(header.parent.parent.dataLayout.pointerBits());
   const counters = (): Counter[] => phisOf(header).flatMap((phi) => asCounter(phi, loop, preheader, latch) ?? []);
   const normalized = counters().filter(({ next }) => next.opcode === "sub" && stepByAddition(next));
@@ -33,7 +33,7 @@ export function canonicalizeCounters(original: Loop): boolean {
     ({ phi: { type }, next }) => type.kind === "integer" && type.bits < wideType.bits && next.flags.has("nsw"),
   );
   for (const counter of narrow) new Widening(loop, preheader, latch, wideType).run(counter.phi);
-  return mergeEqual(counters()) || simplified || normalized.length + narrow.length > 0;
+  return mergeEqual(counters()) || normalized.length + narrow.length > 0;
 }
 
 function asCounter(phi: Phi, loop: Loop, preheader: Block, latch: Block): Counter | undefined {
@@ -52,7 +52,7 @@ function stepByAddition(next: Instruction): boolean {
   if (step.kind !== "integer") return false;
   const negated = integerConstant(step.type, -step.value);
   if (negated.value === step.value) return false;
-  const flags = new Set(next.flags.has("nsw") ? (["nsw"] as const) : []);
+  const flags = flagSet(next.flags.has("nsw") ? ["nsw"] : []);
   Object.assign(next, { opcode: "add", operands: [phi, negated], flags });
   return true;
 }
@@ -79,7 +79,6 @@ function mergeEqual(counters: readonly Counter[]): boolean {
 
 class Widening {
   private readonly wide = new Map<Value, Value>();
-  private readonly replacements = new Map<Value, Value>();
 
   constructor(
     private readonly loop: Loop,
@@ -90,21 +89,23 @@ class Widening {
 
   run(phi: Phi): void {
     const { header } = this.loop;
-    const uses = new UseLists(header.parent);
+    const uses = new UseLists(this.loop);
     const [start, next] = [this.preheader, this.latch].map((from) => incomingValue(phi, from) ?? phi);
     const entry = this.extended(start, terminatorOf(this.preheader));
     const widePhi = Builder.atEnd(header).phi(this.type, [[entry, this.preheader]], phi.name);
-    this.widened(phi, widePhi, firstNonPhi(header));
+    header.instructions.splice(header.instructions.indexOf(phi), 1);
+    Builder.before(firstNonPhi(header)).insert(phi);
+    this.widened(phi, widePhi);
     // Widening a user adds it to the map, and so to this iteration.
     for (const narrow of this.wide.keys()) for (const user of uses.usersOf(narrow)) this.widenUser(user);
     addIncoming(widePhi, this.extended(next, terminatorOf(this.latch)), this.latch);
-    replaceValues(header.parent, this.replacements);
-    for (const block of header.parent.blocks) removeInstructions(block, (old) => this.replacements.has(old));
-    this.cancelRoundTrips();
+    for (const user of this.loop.blocks.flatMap((block) => block.instructions)) {
+      user.operands = user.operands.map((operand) => this.withoutRoundTrip(operand));
+    }
   }
 
   private widenUser(user: Instruction): void {
-    if (this.replacements.has(user)) return;
+    if (this.wide.has(user)) return;
     const builder = Builder.before(user);
     builder.location = user.metadata.get("dbg");
     const operands = (): Value[] => user.operands.map((operand) => this.extended(operand, user));
@@ -113,13 +114,14 @@ class Widening {
       user.operands = operands();
     } else if (isBinary(user) && ["add", "sub", "mul"].includes(user.opcode) && user.flags.has("nsw")) {
       const [left, right] = operands();
-      this.widened(user, builder.binary(user.opcode, left, right, ["nsw"], user.name), user);
+      this.widened(user, builder.binary(user.opcode, left, right, ["nsw"], user.name));
     }
   }
 
-  private widened(narrow: Instruction, wide: Instruction, before: Instruction): void {
+  /** Turns `narrow` into a truncation in place, so that its users need not be found. */
+  private widened(narrow: Instruction, wide: Instruction): void {
     this.wide.set(narrow, wide);
-    this.replacements.set(narrow, Builder.before(before).cast("trunc", wide, narrow.type, ["nsw"]));
+    Object.assign(narrow, { opcode: "trunc", name: "", operands: [wide], blocks: [], flags: flagSet(["nsw"]) });
   }
 
   private extended(value: Value, user: Instruction): Value {
@@ -130,19 +132,8 @@ class Widening {
   }
 
   /** sext(trunc nsw x) is x. */
-  private cancelRoundTrips(): void {
-    const fn = this.loop.header.parent;
-    const cancelled = new Map<Value, Value>();
-    for (const block of fn.blocks) {
-      removeInstructions(block, (instruction) => {
-        const [inner] = instruction.operands;
-        if (instruction.opcode !== "sext" || inner.kind !== "instruction" || inner.opcode !== "trunc") return false;
-        if (!inner.flags.has("nsw") || inner.operands[0].type !== instruction.type || inner.operands[0] === instruction)
-          return false;
-        cancelled.set(instruction, inner.operands[0]);
-        return true;
-      });
-    }
-    replaceValues(fn, cancelled);
+  private withoutRoundTrip(value: Value): Value {
+    const isExtension = value.kind === "instruction" && value.opcode === "sext" && value.type === this.type;
+    return (isExtension && this.wide.get(value.operands[0])) || value;
   }
 }

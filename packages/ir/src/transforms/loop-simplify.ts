@@ -1,5 +1,5 @@
 /** Gives loops a preheader, a single latch, and exit blocks that are reached only from inside. */
-import { predecessors } from "../analysis/control-flow.ts";
+import { predecessors, successors } from "../analysis/control-flow.ts";
 import { type Loop, LoopInfo } from "../analysis/loops.ts";
 import { mnemonicOf } from "../core/instructions.ts";
 import { type Block, firstNonPhi, type IrFunction, terminatorOf } from "../core/module.ts";
@@ -8,10 +8,10 @@ import { derivedName, splitPredecessors } from "../edit/surgery.ts";
 export function simplifyLoops(fn: IrFunction): boolean {
   let changed = false;
   let loops = new LoopInfo(fn);
-  // Inner loops go first, so that a branch that closes two loops is left closing the inner one.
-  for (const { header } of loops.all.toReversed()) {
-    const loop = loops.loopAt(header);
-    if (!loop || !simplifyLoop(loop)) continue;
+  // Inner loops go first, so that a branch that closes two loops is left closing the inner one. The blocks added for
+  // one loop belong to no other of the same depth.
+  for (let depth = loops.all.reduce((deepest, loop) => Math.max(deepest, loop.depth), 0); depth > 0; depth--) {
+    if (loops.all.filter((loop) => loop.depth === depth && simplifyLoop(loop)).length === 0) continue;
     changed = true;
     loops = new LoopInfo(fn);
   }
@@ -25,11 +25,13 @@ function canSplit(target: Block, sources: readonly Block[]): boolean {
 }
 
 /** If this returns true, `loop` and those around it are out of date. */
-export function simplifyLoop(loop: Loop): boolean {
-  const { header, latches, entering } = loop;
+function simplifyLoop(loop: Loop): boolean {
+  const { header, latches } = loop;
+  const entering = predecessors(header).filter((source) => !loop.contains(source));
+  const hasPreheader = entering.length === 1 && successors(entering[0]).length === 1;
   const blockCount = header.parent.blocks.length;
   const exits = loop.exitBlocks();
-  if (!loop.preheader && canSplit(header, entering))
+  if (!hasPreheader && canSplit(header, entering))
     splitPredecessors(header, entering, derivedName(header, "preheader"));
   for (const exit of exits) {
     const sources = predecessors(exit);

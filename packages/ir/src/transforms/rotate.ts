@@ -86,7 +86,9 @@ function repairUses(header: Block, preheader: Block, copies: ReadonlyMap<Value, 
     return variable && block !== header ? ssa.valueAtEnd(variable, block) : value;
   };
   for (const user of instructionsOf(header.parent)) {
-    user.operands = user.operands.map((operand, k) => valueIn(blockOfUse(user, k), operand));
+    if (user.operands.some((operand) => variables.has(operand))) {
+      user.operands = user.operands.map((operand, k) => valueIn(blockOfUse(user, k), operand));
+    }
     for (const operand of user.debugRecords?.flatMap((record) => record.operands) ?? []) {
       if (operand.kind === "value") operand.value = valueIn(user.parent, operand.value);
     }
