@@ -1,0 +1,77 @@
+import { parseConditions } from "@hedron/polyhedra";
+import { parseScop } from "@hedron/scop";
+import { expect, test } from "vitest";
+import { differences, grid, kernelText, runWithDriver, target } from "./support/native.ts";
+import { band, local, packedProduct, sequence, threaded } from "./support/trees.ts";
+
+test.each(["static", "dynamic"] as const)("%s sharing, with a shared and a private pack", (threads) => {
+  const source = `
+    double A[n][p], B[p][m], C[n][m];
+    for (i = 0; i < n; i++) for (j = 0; j < m && j <= i; j++) for (k = 0; k < p; k++) S: C[i][j] += A[i][k] * B[k][j];`;
+  const tree = packedProduct({ rows: 2, columns: 4, lanes: 2, rowTiles: 3, columnTiles: 4, depth: 100, threads });
+  const sizes = grid({ n: [0, 5, 13, 700], m: [1, 37], p: [3, 130] });
+  expect(differences(source, sizes, { tree, threadCount: 3 })).toEqual([]);
+});
+
+test("scalars that are private, read by all, or written by one", () => {
+  const source = `
+    double A[m][n], B[m], scale, own, last;
+    for (t = 0; t < m; t++) {
+      R: scale = B[t];
+      for (i = 0; i < n; i++) {
+        S: own = A[t][i] * scale;
+        T: A[t][i] = own * own;
+        if (i == n - 1) U: last = own;
+      }
+      if (n > 0) V: B[t] = last;
+    }`;
+  const tree = band(["i0"], sequence("R", band([threaded("i1")], local("own", [], sequence("S", "T", "U"))), "V"));
+  expect(differences(source, grid({ n: [0, 1, 2, 50], m: [0, 3] }), { tree, threadCount: 3 })).toEqual([]);
+});
+
+const scop = parseScop("for (i = 0; i < n; i++) S: A[i] = log(A[i]) / 3.0;");
+const when = { kind: "within", set: parseConditions("n >= 10") } as const;
+const tree = band([["i0", { independent: true, threads: { when, balance: "static" } }]], "S");
+
+/** `log` is replaced by a function that notes which threads call it. */
+function run(main: string): string {
+  const driver = `bool kernel(int, double *);
+    int omp_get_thread_num(void);
+    void GOMP_parallel(void (*)(void *), void *, unsigned, unsigned);
+    static _Atomic int callers;
+    static double a[64];
+    double __wrap_log(double x) { callers |= 1 << omp_get_thread_num(); if (x < 0) errno = EDOM; return x; }
+    static void reset(void) { callers = 0; for (int i = 0; i < 64; i++) a[i] = 1; }
+    static void inside(void *_) { if (omp_get_thread_num() == 1) kernel(64, a); }
+    static void showRounding(void *_) { if (omp_get_thread_num() == 1) printf(" %d", fegetround() == FE_TONEAREST); }
+    int main(void) { reset(); ${main} }`;
+  return runWithDriver(kernelText(scop, { tree, threadCount: 3 }), driver, ["-Wl,--wrap=log"]).stdout;
+}
+
+test("a team starts only when worthwhile, and not inside a parallel region", () => {
+  const show = 'printf("%d %d, ", callers, a[8] != 1 && a[0] != 1); reset();';
+  expect(run(`kernel(64, a); ${show} kernel(9, a); ${show} GOMP_parallel(inside, 0, 2, 0); ${show}`)).toBe(
+    "7 1, 1 1, 2 1, ",
+  );
+});
+
+test("errno reaches the caller from a helper, and otherwise stays", () => {
+  const show = 'kernel(64, a); printf("%d %d, ", errno == EDOM, errno == 77);';
+  expect(run(`errno = 77; ${show} a[63] = -1; ${show} reset(); errno = 77; ${show}`)).toBe("0 1, 1 0, 0 1, ");
+});
+
+test("helpers take the caller's rounding mode, and get their own back", () => {
+  const main = `kernel(64, a);
+    double nearest = a[63];
+    reset();
+    fesetround(FE_UPWARD);
+    kernel(64, a);
+    printf("%d %d", a[63] == a[0], a[63] > nearest);
+    GOMP_parallel(showRounding, 0, 3, 0);`;
+  expect(run(main)).toBe("1 1 1");
+});
+
+test("freestanding code runs the loop alone", () => {
+  expect(kernelText(scop, { tree })).toContain("@GOMP_parallel");
+  expect(kernelText(scop, { tree, target: { ...target, hosted: false } })).not.toMatch(/omp_|GOMP/);
+});
