@@ -1,6 +1,12 @@
-import type { IrFunction } from "@hedron/ir";
+/** The search for the largest regions that can be modelled. */
+import { type Block, generatedFunctionAttribute, type IrFunction, Loop, terminatorOf } from "@hedron/ir";
+import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import type { Scop, Site } from "@hedron/scop";
-import type { Rejection } from "./rejection.ts";
+import { modelRegion } from "./model.ts";
+import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./regions/function-facts.ts";
+import { Region } from "./regions/region.ts";
+import { isOptimized, type Segment, Segmenter } from "./regions/segments.ts";
+import { Declined, type Rejection } from "./rejection.ts";
 
 export interface DetectionOptions {
   /** The steps that modelling one region may spend, within any enclosing budget. */
@@ -21,6 +27,117 @@ export interface Detection {
   readonly rejections: readonly Rejection[];
 }
 
-export function detectScops(_fn: IrFunction, _options: DetectionOptions = {}): Detection {
-  return { scops: [], rejections: [] };
+const defaultStepsPerRegion = 2_000_000;
+
+export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Detection {
+  if (fn.blocks.length === 0 || fn.attributes.has(generatedFunctionAttribute)) return { scops: [], rejections: [] };
+  const facts = new FunctionFacts(fn);
+  const obstacle = obstacleInFunction(fn);
+  if (obstacle) {
+    const nests = facts.loops.topLevel.filter((loop) => !isOptimized(loop));
+    return { scops: [], rejections: nests.map((loop) => obstacle.rejecting(terminatorOf(loop.header))) };
+  }
+  return new Search(facts, new Segmenter(facts), options).among(facts.nodesIn(undefined));
+}
+
+function obstacleInFunction({ attributes, parent }: IrFunction): Declined | undefined {
+  const decline = (detail: string): Declined => new Declined("unsupported-function", undefined, detail);
+  if (attributes.has("strictfp")) return decline("it uses strict floating-point semantics");
+  if (/^(nvptx|amdgcn|r600|spir)/.test(parent.triple ?? "")) return decline("it is GPU code");
+  return parent.dataLayout.pointerBits() === 64 ? undefined : decline("its pointers are not 64 bits wide");
+}
+
+const nothing: Detection = { scops: [], rejections: [] };
+
+function joined(detections: readonly Detection[]): Detection {
+  return {
+    scops: detections.flatMap(({ scops }) => scops),
+    rejections: detections.flatMap(({ rejections }) => rejections),
+  };
+}
+
+function hasLoops({ nodes }: Segment): boolean {
+  return nodes.some((node) => node instanceof Loop);
+}
+
+class Search {
+  constructor(
+    private readonly facts: FunctionFacts,
+    private readonly segmenter: Segmenter,
+    private readonly options: DetectionOptions,
+  ) {}
+
+  /** The regions among nodes of one level, which are in topological order. */
+  among(nodes: readonly Node[]): Detection {
+    if (loopsAmong(nodes).length === 0) return nothing;
+    const available = new Map<Block, Node>(nodes.map((node) => [firstBlockOf(node), node]));
+    const found: Detection[] = [];
+    for (const node of nodes) {
+      if (!available.has(firstBlockOf(node))) continue;
+      const run = this.segmenter.runFrom(node, available);
+      for (const taken of [node, ...run.flatMap((segment) => segment.nodes)]) available.delete(firstBlockOf(taken));
+      if (run.length > 0) found.push(this.inRun(run));
+      else if (node instanceof Loop) found.push(this.rejected(node, this.whyUnusable(node)));
+    }
+    return joined(found);
+  }
+
+  private whyUnusable(loop: Loop): Declined {
+    const exits = loop.exitingBlocks();
+    const misshapen =
+      exits.length > 1 ? new Declined("early-exit", terminatorOf(exits[0])) : new Declined("irregular-control-flow");
+    return this.segmenter.obstacleIn(loop) ?? misshapen;
+  }
+
+  /** One region from the run's first loop to its last, or failing that the regions in its pieces. */
+  private inRun(untrimmed: readonly Segment[]): Detection {
+    const run = untrimmed.slice(untrimmed.findIndex(hasLoops), untrimmed.findLastIndex(hasLoops) + 1);
+    const nodes = run.flatMap((segment) => segment.nodes);
+    const nests = loopsAmong(nodes);
+    if (nests.length === 0) return nothing;
+    const [first] = nests;
+    // A single nest needs none of the code around it: its guards serve as context.
+    if (nests.length === 1 && nodes.length > 1 && first.entering.length === 1 && first.exitBlocks().length === 1) {
+      return this.among([first]);
+    }
+    const result = this.attempt(new Region(this.facts, nodes, run[run.length - 1].exit));
+    if (!(result instanceof Declined)) return { scops: [result], rejections: [] };
+    if (run.length > 1) return joined(splitAround(run, result).map((part) => this.inRun(part)));
+    if (nests.length > 1 && nodes[0] !== first) return this.among(nodes.slice(1));
+    return joined([this.rejected(first, result), this.among(nodes.slice(nodes.indexOf(first) + 1))]);
+  }
+
+  private attempt(region: Region): DetectedScop | Declined {
+    try {
+      const steps = this.options.stepsPerRegion ?? defaultStepsPerRegion;
+      const scop = withBudget(steps, () => modelRegion(region, this.options));
+      const nests = region.nests.filter((loop) => scop.site.nests.includes(terminatorOf(loop.header)));
+      return { scop, parts: () => this.partsOf(nests) };
+    } catch (error) {
+      if (error instanceof BudgetExceeded) return new Declined("too-complex");
+      if (error instanceof Declined) return error;
+      throw error;
+    }
+  }
+
+  private partsOf(nests: readonly Loop[]): Detection {
+    if (nests.length === 1) return this.among(this.facts.nodesIn(nests[0]));
+    return joined(nests.map((nest) => this.among([nest])));
+  }
+
+  /** The rejection stands for the whole nest, so those of its inner loops are dropped. */
+  private rejected(loop: Loop, why: Declined): Detection {
+    if (isOptimized(loop)) return nothing;
+    return {
+      scops: this.among(this.facts.nodesIn(loop)).scops,
+      rejections: [why.rejecting(terminatorOf(loop.header))],
+    };
+  }
+}
+
+/** Sets apart the segment with the offending instruction; without one, halves the run. */
+function splitAround(run: readonly Segment[], { instruction }: Declined): (readonly Segment[])[] {
+  const culprit = run.findIndex(({ nodes }) => nodes.flatMap(blocksOf).some((block) => block === instruction?.parent));
+  if (culprit >= 0) return [run.slice(0, culprit), [run[culprit]], run.slice(culprit + 1)];
+  return [run.slice(0, run.length >> 1), run.slice(run.length >> 1)];
 }

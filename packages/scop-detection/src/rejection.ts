@@ -3,6 +3,11 @@ import type { Instruction } from "@hedron/ir";
 /** For each reason to decline a nest: the cause in the user's terms, and a change that would help. */
 const explanations = {
   "unsupported-function": ["the function cannot be optimized", ""],
+  "already-optimized": ["an inner loop is optimized already", ""],
+  "vectorize-hint": [
+    "a floating-point sum has a vectorize hint, which leaves its order to LLVM",
+    "remove the hint to keep the written order",
+  ],
   "irregular-control-flow": [
     "control enters or leaves the loop in an irregular way",
     "replace goto by structured loops and ifs",
@@ -60,7 +65,7 @@ export interface Rejection {
 export class Declined extends Error {
   constructor(
     readonly reason: RejectionReason,
-    readonly instruction?: Instruction,
+    public instruction?: Instruction,
     detail?: string,
   ) {
     const [cause, advice] = explanations[reason];
@@ -69,5 +74,15 @@ export class Declined extends Error {
 
   rejecting(nest: Instruction): Rejection {
     return { reason: this.reason, nest, instruction: this.instruction ?? nest, message: this.message };
+  }
+}
+
+/** Runs the action; if it declines without naming an instruction, names this one. */
+export function blaming<Result>(instruction: Instruction, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof Declined) error.instruction ??= instruction;
+    throw error;
   }
 }

@@ -1,0 +1,137 @@
+/** Truth values and branches as sets of counters and parameters. */
+import {
+  type Block,
+  type Instruction,
+  type IntegerCompare,
+  type IntegerPredicate,
+  terminatorOf,
+  type Value,
+} from "@hedron/ir";
+import { Affine, atLeast, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
+import type { Modelling } from "../modelling.ts";
+import { negated } from "./arithmetic.ts";
+import { allNeeds, type Condition, constant, restrictNeeds } from "./symbolic.ts";
+
+const always: Condition = { holds: IntegerSet.universe, needs: [] };
+const never: Condition = { holds: IntegerSet.empty, needs: [] };
+
+const mostPieces = 12;
+
+export class Conditions {
+  constructor(private readonly modelling: Modelling) {}
+
+  /** Where control goes from a block to one of its successors, if that does not depend on data. */
+  ofEdge(from: Block, to: Block): Condition | undefined {
+    const branch = terminatorOf(from);
+    if (branch.blocks.every((target) => target === to)) return always;
+    if (branch.opcode === "switch") return this.ofCase(branch, to);
+    const condition = branch.opcode === "br" ? this.of(branch.operands[0], from) : undefined;
+    return condition && (branch.blocks[0] === to ? condition : negated(condition));
+  }
+
+  private ofCase(branch: Instruction, to: Block): Condition | undefined {
+    const isDefault = branch.blocks[0] === to;
+    let matches = never;
+    for (const [index, label] of branch.operands.entries()) {
+      if (index === 0 || (branch.blocks[index] === to) === isDefault) continue;
+      const match = this.compare("eq", branch.operands[0], label, branch.parent);
+      if (!match) return undefined;
+      matches = { holds: matches.holds.union(match.holds), needs: allNeeds(matches, match) };
+    }
+    return isDefault ? negated(matches) : matches;
+  }
+
+  /** Where an `i1` that `user` sees is true. */
+  of(value: Value, user: Block): Condition | undefined {
+    if (value.kind === "integer") return value.value === 0n ? never : always;
+    spend(4);
+    const { invariants, parameters } = this.modelling;
+    const derived = value.kind === "instruction" ? this.derive(value, user) : undefined;
+    if (derived && derived.holds.pieces.length <= mostPieces) return derived;
+    const invariant = invariants.of(value);
+    if (!invariant || !parameters.of(invariant)) return undefined;
+    const flag = Affine.variable(invariants.nameOf(invariant));
+    return { holds: IntegerSet.of(Polyhedron.of([atLeast(flag, 1)])), needs: [] };
+  }
+
+  private derive(instruction: Instruction, user: Block): Condition | undefined {
+    const { opcode, operands } = instruction;
+    if (opcode === "icmp") return this.ofComparison(instruction, user);
+    if (opcode === "freeze") return this.of(operands[0], user);
+    if (opcode === "trunc") return this.isOdd(operands[0], user);
+    if (opcode === "phi") return this.ofPhi(instruction, user);
+    if (!["and", "or", "xor", "select"].includes(opcode)) return undefined;
+    const parts: Condition[] = [];
+    for (const operand of operands) {
+      const part = this.of(operand, user);
+      if (!part) return undefined;
+      parts.push(part);
+    }
+    const [a, b, c] = parts;
+    if (opcode === "select") return choice(a, b, c);
+    if (opcode === "xor") return choice(a, negated(b), b);
+    return opcode === "and" ? choice(a, b, never) : choice(a, always, b);
+  }
+
+  private ofComparison(comparison: IntegerCompare, user: Block): Condition | undefined {
+    const { predicate, flags, operands } = comparison;
+    // Operands of the same sign compare alike as signed and as unsigned.
+    const isSigned = flags.has("samesign") && predicate[0] === "u";
+    return this.compare(isSigned ? signedForm(predicate) : predicate, operands[0], operands[1], user);
+  }
+
+  private compare(predicate: IntegerPredicate, a: Value, b: Value, user: Block): Condition | undefined {
+    const { region, evolution } = this.modelling;
+    const scope = region.loopOf(user);
+    const arithmetic = evolution.arithmetic(region.facts.layout.bitsOf(a.type), user);
+    if (a.type.kind === "pointer") {
+      // No object straddles the middle or the end of the address space.
+      const gap = evolution.pointerGap(a, b, scope);
+      return gap && arithmetic.compare(signedForm(predicate), gap, constant(0n));
+    }
+    const left = evolution.at(a, scope);
+    const right = left && evolution.at(b, scope);
+    return left && right && arithmetic.compare(predicate, left, right);
+  }
+
+  private isOdd(value: Value, user: Block): Condition | undefined {
+    const { region, evolution, invariants } = this.modelling;
+    const number = invariants.of(value) ? undefined : evolution.at(value, region.loopOf(user));
+    const parts = number?.pieces.map(
+      ({ where, value }) => value.asAffine && where.and(equal(value.asAffine.mod(2), 1)),
+    );
+    if (!number || !parts?.every((part) => part !== undefined)) return undefined;
+    return { holds: IntegerSet.of(...parts), needs: number.needs };
+  }
+
+  /** A phi that joins affine branches, as `&&` leaves behind. */
+  private ofPhi(phi: Instruction, user: Block): Condition | undefined {
+    const { region, control, evolution } = this.modelling;
+    if (phi.opcode !== "phi" || !region.contains(phi.parent) || region.facts.loops.loopAt(phi.parent)) return undefined;
+    if (region.loopsLeft(phi.parent, region.loopOf(user)).length > 0) return undefined;
+    if (!control.hasVisited(phi.parent)) return evolution.tooEarly();
+    const edges = control.edgesInto(phi.parent);
+    if (!control.areDisjoint(edges)) return undefined;
+    let result = never;
+    for (const { from, domain } of edges) {
+      const part = this.of(phi.operands[phi.blocks.indexOf(from)], phi.parent);
+      if (!part) return undefined;
+      const needs = [...result.needs, ...restrictNeeds(part.needs, domain)];
+      result = { holds: result.holds.union(domain.intersect(part.holds)), needs };
+    }
+    return result;
+  }
+}
+
+function signedForm(predicate: IntegerPredicate): IntegerPredicate {
+  const forms: Partial<Record<IntegerPredicate, IntegerPredicate>> = { ult: "slt", ule: "sle", ugt: "sgt", uge: "sge" };
+  return forms[predicate] ?? predicate;
+}
+
+/** `test ? ifTrue : ifFalse`. An arm's needs count only where it is chosen. */
+function choice(test: Condition, ifTrue: Condition, ifFalse: Condition): Condition {
+  const otherwise = test.holds.complement();
+  const holds = test.holds.intersect(ifTrue.holds).union(otherwise.intersect(ifFalse.holds));
+  const needs = [...test.needs, ...restrictNeeds(ifTrue.needs, test.holds), ...restrictNeeds(ifFalse.needs, otherwise)];
+  return { holds: holds.pieces.length > 1 ? holds.coalesce() : holds, needs };
+}

@@ -1,0 +1,212 @@
+/** Values that stay the same throughout a region, numbered so that equal computations are one value. */
+import type { Instruction, Load, Phi, Type, Value } from "@hedron/ir";
+import type { Expression } from "@hedron/scop";
+import { withoutConstantOffset } from "../memory/pointers.ts";
+import { type Names, stemOf } from "../names.ts";
+import { argumentsOf, literalOf, operationOf } from "../operations.ts";
+import { isPure, mayFault } from "../regions/effects.ts";
+import type { Region } from "../regions/region.ts";
+
+export interface Invariant {
+  readonly id: number;
+  readonly type: Type;
+  readonly stem: string;
+  readonly source: InvariantSource;
+  /** Computing it reads no memory and cannot fault. */
+  readonly isHarmless: boolean;
+}
+
+export type InvariantSource =
+  | { readonly kind: "host"; readonly value: Value }
+  /** `instruction` is set if the computation may fault. */
+  | {
+      readonly kind: "computed";
+      readonly operands: readonly Invariant[];
+      readonly build: (operands: readonly Expression[]) => Expression;
+      readonly instruction?: Instruction;
+    }
+  /** A cell that the region is assumed to leave alone. */
+  | { readonly kind: "cell"; readonly pointer: Invariant; readonly bytes: bigint; readonly instruction: Load };
+
+export function dependenciesOf({ source }: Invariant): readonly Invariant[] {
+  return source.kind === "computed" ? source.operands : source.kind === "cell" ? [source.pointer] : [];
+}
+
+/** Flags that make a result poison. A hoisted computation drops them, as it may run where the original does not. */
+const poisoning = new Set(["nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "nnan", "ninf", "fast"]);
+
+/** Beyond this depth, a computation before the region is not compared with others. */
+const deepestLook = 8;
+
+export class Invariants {
+  /** Cells that were also loaded before the region. The earlier value stands for them, which a test confirms. */
+  readonly reloaded = new Map<Invariant, Invariant>();
+  private readonly byKey = new Map<string, Invariant>();
+  private readonly byValue = new Map<Value, Invariant>();
+  private readonly variant = new Set<Value>();
+  private readonly inputNames = new Map<Invariant, string>();
+  private readonly byName = new Map<string, Invariant>();
+  private earlierLoads: Load[] | undefined;
+
+  constructor(
+    private readonly region: Region,
+    private readonly names: Names,
+    /** Instructions that an earlier attempt found it cannot hoist. */
+    private readonly pinned: ReadonlySet<Instruction>,
+    private readonly possibleOperands: (phi: Phi) => Value[],
+  ) {}
+
+  of(value: Value, depth = 0): Invariant | undefined {
+    const known = this.byValue.get(value);
+    if (known || this.variant.has(value)) return known;
+    const instruction = this.region.definition(value);
+    // A cycle through a phi finds the value variant.
+    this.variant.add(value);
+    const invariant = instruction ? this.inside(instruction) : this.outside(value, depth);
+    if (invariant) this.byValue.set(value, invariant);
+    return invariant;
+  }
+
+  /** The answer of `of`, if it has been asked. */
+  alreadyFound(value: Value): Invariant | undefined {
+    return this.byValue.get(value);
+  }
+
+  /** Once an edge is known to be dead, phis may have become invariant. */
+  reconsider(): void {
+    this.variant.clear();
+  }
+
+  /** A value that no instruction has. `key` tells it from other functions of the same operands. */
+  derived(
+    key: string,
+    type: Type,
+    operands: readonly Invariant[],
+    build: (operands: readonly Expression[]) => Expression,
+  ): Invariant {
+    return this.intern(`${key}(${idsOf(operands)})`, type, key, { kind: "computed", operands, build });
+  }
+
+  /** A base pointer leaves its plain name to its array. */
+  nameOf(invariant: Invariant, role?: "base"): string {
+    const stem = role ? `${invariant.stem.replace(/\..*/, "")}_ptr` : invariant.stem;
+    const name = this.inputNames.get(invariant) ?? this.names.fresh(stem);
+    this.inputNames.set(invariant, name);
+    this.byName.set(name, invariant);
+    return name;
+  }
+
+  /** Those that have been given a name, which the model may therefore rely on. */
+  allNamed(): Invariant[] {
+    return [...this.inputNames.keys()];
+  }
+
+  named(name: string): Invariant {
+    const invariant = this.byName.get(name);
+    if (!invariant) throw new Error(`no input is named ${name}`);
+    return invariant;
+  }
+
+  expressionOf(invariant: Invariant): Expression {
+    const literal = invariant.source.kind === "host" ? literalOf(invariant.source.value) : undefined;
+    return literal ?? { kind: "input", type: invariant.type, name: this.nameOf(invariant) };
+  }
+
+  private intern(key: string, type: Type, stem: string, source: InvariantSource): Invariant {
+    const isHarmless =
+      source.kind === "host" ||
+      (source.kind === "computed" && !source.instruction && source.operands.every((operand) => operand.isHarmless));
+    const invariant = this.byKey.get(key) ?? { id: this.byKey.size, type, stem, source, isHarmless };
+    this.byKey.set(key, invariant);
+    return invariant;
+  }
+
+  private outside(value: Value, depth: number): Invariant {
+    const isComparable = value.kind === "instruction" && depth < deepestLook && isRepeatable(value);
+    const key = isComparable ? this.keyOf(value, depth + 1) : literalKey(value);
+    const stem = stemOf(value, value.type.kind === "pointer" ? "A" : value.type.kind === "integer" ? "n" : "x");
+    return this.intern(key ?? `#${this.byKey.size}`, value.type, stem, { kind: "host", value });
+  }
+
+  private inside(instruction: Instruction): Invariant | undefined {
+    if (this.pinned.has(instruction)) return undefined;
+    if (instruction.opcode === "load") return this.cell(instruction);
+    if (instruction.opcode === "phi") {
+      const others = this.possibleOperands(instruction).filter((operand) => operand !== instruction);
+      const first = others.length > 0 ? this.of(others[0]) : undefined;
+      return first && others.every((operand) => this.of(operand) === first) ? first : undefined;
+    }
+    const key = isPure(instruction) ? this.keyOf(instruction, 0) : undefined;
+    if (key === undefined) return undefined;
+    const values = argumentsOf(instruction);
+    const flags = [...instruction.flags].filter((flag) => !poisoning.has(flag));
+    return this.intern(key, instruction.type, stemOf(instruction, "v"), {
+      kind: "computed",
+      operands: values.flatMap((operand) => this.of(operand) ?? []),
+      build: (operands) =>
+        operationOf(instruction, flags, this.region.facts.layout, (operand) => operands[values.indexOf(operand)]),
+      instruction: mayFault(instruction) ? instruction : undefined,
+    });
+  }
+
+  private keyOf(instruction: Instruction, depth: number): string | undefined {
+    const operands: Invariant[] = [];
+    for (const operand of instruction.operands) {
+      const invariant = this.of(operand, depth);
+      if (!invariant) return undefined;
+      operands.push(invariant);
+    }
+    const variety =
+      "predicate" in instruction ? instruction.predicate : "sourceType" in instruction && instruction.sourceType.text;
+    return `${instruction.opcode} ${variety} ${instruction.type.text}(${idsOf(operands)})`;
+  }
+
+  private cell(load: Load): Invariant | undefined {
+    const address = this.addressOf(load);
+    if (!address) return undefined;
+    const source = { kind: "cell", pointer: address.pointer, bytes: address.bytes, instruction: load } as const;
+    const cell = this.intern(address.key, load.type, stemOf(load.operands[0], "m"), source);
+    this.earlierLoads ??= this.loadsBefore();
+    const earlier = this.earlierLoads.find(
+      (other) => other.type === load.type && this.addressOf(other)?.key === address.key,
+    );
+    const value = earlier && this.of(earlier);
+    if (value) this.reloaded.set(cell, value);
+    return value ?? cell;
+  }
+
+  private addressOf(load: Load): { key: string; pointer: Invariant; bytes: bigint } | undefined {
+    const address = withoutConstantOffset(load.operands[0], this.region.facts.layout);
+    const pointer = this.of(address.pointer);
+    return pointer && { key: `load ${load.type.text}(${pointer.id}+${address.bytes})`, pointer, bytes: address.bytes };
+  }
+
+  /** The loads that precede the region on every path, latest first, back to the last instruction that may write. */
+  private loadsBefore(): Load[] {
+    const { facts, head } = this.region;
+    const loads: Load[] = [];
+    const seen = new Set([head]);
+    for (const block of seen) {
+      for (const instruction of block.instructions.toReversed()) {
+        if (instruction.opcode === "load") loads.push(instruction);
+        else if (!isPure(instruction) && !["br", "phi", "switch"].includes(instruction.opcode)) return loads;
+      }
+      const predecessors = facts.predecessorsOf(block);
+      if (predecessors.length === 1) seen.add(predecessors[0]);
+    }
+    return loads;
+  }
+}
+
+function isRepeatable(instruction: Instruction): boolean {
+  return isPure(instruction) && instruction.opcode !== "freeze";
+}
+
+function literalKey(value: Value): string | undefined {
+  if (value.kind === "integer") return `${value.type.text} ${value.value}`;
+  return value.kind === "constant" ? `${value.type.text} ${value.text}` : undefined;
+}
+
+function idsOf(invariants: readonly Invariant[]): string {
+  return invariants.map(({ id }) => id).join();
+}

@@ -1,0 +1,151 @@
+/** The integer unknowns of a model: invariant values, their products, and distances between pointers. */
+import { type Instruction, i1, i64, instructionsOf, type Value } from "@hedron/ir";
+import { Affine, type Atom, abs, equal, type Variable } from "@hedron/polyhedra";
+import type { Expression, Parameter } from "@hedron/scop";
+import { addressStep } from "../memory/pointers.ts";
+import { comparison, integerLiteral, operation } from "../operations.ts";
+import type { Region } from "../regions/region.ts";
+import type { Invariant, Invariants } from "./invariants.ts";
+import { Polynomial, varies } from "./polynomial.ts";
+import type { Premises } from "./premises.ts";
+import { type Symbolic, whole } from "./symbolic.ts";
+
+const largestProduct = 2n ** 62n;
+
+export class Parameters {
+  private readonly declared = new Map<Variable, Parameter>();
+  private readonly products = new Set<Variable>();
+  private readonly distances = new Map<string, Polynomial>();
+
+  constructor(
+    private readonly region: Region,
+    private readonly invariants: Invariants,
+    private readonly premises: Premises,
+  ) {}
+
+  /**
+   * The parameter of an integer. It is read as signed, so that one parameter serves both extensions of a size,
+   * unless its type is so narrow that sizes do reach the sign bit.
+   */
+  of(invariant: Invariant): Symbolic | undefined {
+    const { type, source } = invariant;
+    if (type.kind !== "integer" || type.bits > 64) return undefined;
+    const name = this.invariants.nameOf(invariant);
+    const signed = type.bits >= 32 || (type.bits > 1 && source.kind === "host" && this.isSigned(source.value));
+    if (!this.declared.has(name)) {
+      const size = 2n ** BigInt(type.bits);
+      this.declared.set(name, { name, input: name, signed });
+      this.premises.declareRange(name, signed ? -size / 2n : 0n, (signed ? size / 2n : size) - 1n);
+    }
+    return { ...whole(Polynomial.variable(name)), signed, unsigned: !signed };
+  }
+
+  private isSigned(value: Value): boolean {
+    if (value.kind === "argument" && value.attributes.has("signext")) return true;
+    return this.region.facts.uses.usersOf(value).some(({ opcode }) => opcode === "sext");
+  }
+
+  get(name: Variable): Parameter | undefined {
+    return this.declared.get(name);
+  }
+
+  isProduct(name: Variable): boolean {
+    return this.products.has(name);
+  }
+
+  /** Makes the polynomial affine by giving each product of parameters a parameter of its own. */
+  linearize(value: Polynomial): Affine | undefined {
+    if (value.degree <= 1) return value.asAffine;
+    const isOpaque = (atom: Atom): boolean => atom.kind === "floor" || varies(atom);
+    if (value.terms.some(({ factors }) => factors.length > 1 && factors.some(isOpaque))) return undefined;
+    const terms = value.terms.map(({ coefficient, factors }) => {
+      if (factors.length === 0) return Affine.constant(coefficient);
+      return (factors.length === 1 ? Affine.ofAtom(factors[0]) : this.productOf(factors)).times(coefficient);
+    });
+    return Affine.sum(terms);
+  }
+
+  private productOf(factors: readonly Atom[]): Affine {
+    const operands = factors.map(({ key }) => this.invariants.named(key));
+    const widened = (value: Expression, index: number): Expression =>
+      value.type === i64
+        ? value
+        : operation(this.declared.get(factors[index].key)?.signed ? "sext" : "zext", i64, value);
+    const product = this.invariants.derived(factors.map(({ key }) => key).join("_"), i64, operands, (values) =>
+      values.map(widened).reduce((a, b) => operation("mul", i64, a, b)),
+    );
+    this.of(product);
+    const name = this.invariants.nameOf(product);
+    this.products.add(name);
+    if (operands.reduce((bits, { type }) => bits + this.region.facts.layout.bitsOf(type), 0) > 64) {
+      const exact = Polynomial.of([{ coefficient: 1n, factors }]);
+      this.premises.assumeAtMost(exact, Polynomial.constant(largestProduct));
+      this.premises.assumeAtMost(Polynomial.constant(-largestProduct), exact);
+    } else if (operands.length === 2) this.premises.declareRange(name, -largestProduct, largestProduct);
+    return Affine.variable(name);
+  }
+
+  /** Assumes that two values of one type are equal. */
+  assumeEqual(a: Invariant, b: Invariant, reason: string): void {
+    const bits = (value: Expression): Expression =>
+      value.type.kind === "float"
+        ? operation("bitcast", { kind: "integer", bits: value.type.bits, text: `i${value.type.bits}` }, value)
+        : value;
+    const same = this.invariants.derived("same", i1, [a, b], ([x, y]) => comparison("eq", bits(x), bits(y)));
+    this.of(same);
+    this.premises.assume(equal(Affine.variable(this.invariants.nameOf(same)), 1), reason);
+  }
+
+  /**
+   * a - b in bytes. Where the function counts elements between the two pointers, as `size()` does, the parameter is
+   * that count.
+   */
+  distance(a: Invariant, b: Invariant): Polynomial {
+    const known = this.distances.get(`${a.id} ${b.id}`) ?? this.distances.get(`${b.id} ${a.id}`)?.scaled(-1n);
+    if (known) return known;
+    const forward = this.elementBetween(a, b);
+    const backward = forward === undefined ? this.elementBetween(b, a) : undefined;
+    if (backward !== undefined) return this.distance(b, a).scaled(-1n);
+    const unit = integerLiteral(i64, forward ?? 1n);
+    const bytes = this.invariants.derived("bytes", i64, [a, b], (pointers) =>
+      operation("sub", i64, ...pointers.map((pointer) => operation("ptrtoint", i64, pointer))),
+    );
+    const count = this.invariants.derived("size", i64, [bytes], ([all]) => operation("sdiv", i64, all, unit));
+    if (forward !== undefined && forward > 1n) {
+      const covered = this.invariants.derived("covered", i64, [count], ([n]) => operation("mul", i64, n, unit));
+      this.assumeEqual(covered, bytes, "two pointers are a whole number of elements apart");
+    }
+    this.of(count);
+    const distance = Polynomial.variable(this.invariants.nameOf(count)).scaled(forward ?? 1n);
+    this.distances.set(`${a.id} ${b.id}`, distance);
+    return distance;
+  }
+
+  /** The size by which the function divides `end - begin`, or by which it steps a pointer from `begin`. */
+  private elementBetween(end: Invariant, begin: Invariant): bigint | undefined {
+    const { facts, head } = this.region;
+    const isVisible = ({ parent }: Instruction): boolean =>
+      this.region.contains(parent) || facts.dominators.dominates(parent, head);
+    const isAddressOf = (value: Value, pointer: Invariant): boolean =>
+      value.kind === "instruction" && isAddressCast(value) && this.invariants.of(value.operands[0]) === pointer;
+    const visible = instructionsOf(facts.fn).filter(isVisible);
+    for (const gap of visible) {
+      if (gap.opcode !== "sub" || !isAddressOf(gap.operands[0], end) || !isAddressOf(gap.operands[1], begin)) continue;
+      for (const { opcode, flags, operands } of facts.uses.usersOf(gap)) {
+        if (!flags.has("exact") || operands[1].kind !== "integer" || operands[1].value <= 0n) continue;
+        return opcode.endsWith("div") ? operands[1].value : 2n ** operands[1].value;
+      }
+    }
+    for (const phi of visible) {
+      if (phi.opcode !== "phi" || phi.type.kind !== "pointer" || !this.region.contains(phi.parent)) continue;
+      if (!phi.operands.some((operand) => this.invariants.of(operand) === begin)) continue;
+      const step = phi.operands.map((next) => addressStep(next, facts.layout)).find((next) => next?.pointer === phi);
+      if (step && step.bytes !== 0n && step.indices.length === 0) return abs(step.bytes);
+    }
+    return undefined;
+  }
+}
+
+export function isAddressCast({ opcode, type }: Instruction): boolean {
+  return (opcode === "ptrtoint" || opcode === "ptrtoaddr") && type === i64;
+}

@@ -1,0 +1,169 @@
+/** Turns the invariants that a model uses into its inputs and parameters, in an order in which they can be computed. */
+import type { Instruction } from "@hedron/ir";
+import { Affine, equal, IntegerSet, Polyhedron } from "@hedron/polyhedra";
+import type { Expression, Input, Parameter } from "@hedron/scop";
+import { dependenciesOf, type Invariant } from "./evolution/invariants.ts";
+import { isCounter } from "./evolution/polynomial.ts";
+import type { Arrays } from "./memory/arrays.ts";
+import { readableBytes } from "./memory/pointers.ts";
+import type { Modelling } from "./modelling.ts";
+import { Declined } from "./rejection.ts";
+import type { DataFlow } from "./statements/data-flow.ts";
+
+/** These instructions were taken for invariant but cannot be hoisted. Modelling starts again with them left in place. */
+export class NotHoistable extends Error {
+  constructor(
+    readonly instructions: readonly Instruction[],
+    readonly isOverwritten: boolean,
+  ) {
+    super("an invariant cannot be hoisted");
+  }
+}
+
+export class Inputs {
+  readonly inputs: Input[] = [];
+  readonly parameters: Parameter[] = [];
+  private readonly added = new Set<Invariant>();
+  private readonly instances = new Map<Invariant, Instruction[]>();
+  private readonly readiness = new Map<Invariant, number>();
+
+  constructor(
+    private readonly modelling: Modelling,
+    private readonly flow: DataFlow,
+    private readonly arrays: Arrays,
+  ) {}
+
+  /**
+   * Adds the cells that were taken for invariant, also those that cancelled out of the model: that they did rests
+   * on their being left alone.
+   */
+  addCells(): void {
+    const { invariants, parameters } = this.modelling;
+    for (const [cell, earlier] of invariants.reloaded) {
+      if (this.instancesOf(cell).length > 0) parameters.assumeEqual(cell, earlier, "a size or pointer is unchanged");
+    }
+    const relied = new Set(invariants.allNamed());
+    for (const invariant of relied) for (const operand of dependenciesOf(invariant)) relied.add(operand);
+    for (const cell of relied) if (cell.source.kind === "cell" && this.instancesOf(cell).length > 0) this.add(cell);
+  }
+
+  addParameter(name: string): void {
+    const parameter = this.modelling.parameters.get(name);
+    if (!parameter) throw new Error(`${name} is not a parameter`);
+    this.addNamed(name);
+    if (!this.parameters.includes(parameter)) this.parameters.push(parameter);
+  }
+
+  addNamed(name: string): void {
+    this.add(this.modelling.invariants.named(name));
+  }
+
+  private add(invariant: Invariant): void {
+    if (this.added.has(invariant)) return;
+    this.added.add(invariant);
+    const { invariants } = this.modelling;
+    const { source, type } = invariant;
+    if (source.kind === "host") {
+      this.inputs.push({ name: invariants.nameOf(invariant), type, source });
+      return;
+    }
+    const when = this.whenSafe(invariant);
+    for (const name of when.variables()) this.addParameter(name);
+    const operands = dependenciesOf(invariant).map((operand) => {
+      const expression = invariants.expressionOf(operand);
+      if (expression.kind === "input" || source.kind === "cell") this.add(operand);
+      return expression;
+    });
+    let value: Expression;
+    if (source.kind === "computed") value = source.build(operands);
+    else {
+      const access = this.arrays.addCell(source.instruction, source.pointer, source.bytes);
+      if (!access) throw new NotHoistable(this.instancesOf(invariant), true);
+      value = { kind: "read", type, access, origin: source.instruction };
+    }
+    this.inputs.push({ name: invariants.nameOf(invariant), type, source: { kind: "computed", value, when } });
+  }
+
+  /** The live instructions that compute the value, in program order. */
+  private instancesOf(invariant: Invariant): Instruction[] {
+    const { invariants } = this.modelling;
+    const standIn = invariants.reloaded.get(invariant) ?? invariant;
+    const found =
+      this.instances.get(invariant) ??
+      this.flow.instructions.filter((other) => other.opcode !== "phi" && invariants.alreadyFound(other) === standIn);
+    this.instances.set(invariant, found);
+    return found;
+  }
+
+  private isRisky(invariant: Invariant): boolean {
+    const { source } = invariant;
+    if (source.kind !== "cell") return source.kind === "computed" && source.instruction !== undefined;
+    const { layout } = this.modelling.region.facts;
+    const readable = source.pointer.source.kind === "host" ? readableBytes(source.pointer.source.value, layout) : 0n;
+    const isInside = source.bytes >= 0n && source.bytes + BigInt(layout.storeSizeOf(invariant.type)) <= readable;
+    return !isInside && !this.modelling.invariants.reloaded.has(invariant);
+  }
+
+  /** The first instance that runs whatever the data. */
+  private witnessOf(invariant: Invariant): Instruction | undefined {
+    return this.instancesOf(invariant).find(({ parent }) => !this.modelling.control.reachOf(parent).guarded);
+  }
+
+  /** The place in the region from which on the value can be had without risk. */
+  private readyAt(invariant: Invariant): number {
+    let ready = this.readiness.get(invariant);
+    if (ready === undefined) {
+      const witness = this.isRisky(invariant) ? this.witnessOf(invariant) : null;
+      const own = witness === null ? -1 : witness ? this.flow.orderOf(witness) : Number.POSITIVE_INFINITY;
+      ready = Math.max(own, ...dependenciesOf(invariant).map((operand) => this.readyAt(operand)));
+      this.readiness.set(invariant, ready);
+    }
+    return ready;
+  }
+
+  /**
+   * The values of earlier parameters for which the original is sure to compute the invariant. A loop whose bound is
+   * not known yet counts with its first iteration only.
+   */
+  private whenSafe(invariant: Invariant): IntegerSet {
+    const { region, control, invariants, premises } = this.modelling;
+    const instances = this.instancesOf(invariant);
+    if (!this.isRisky(invariant)) {
+      // An operand that was skipped is zero, and a harmless operation on it stays harmless.
+      return IntegerSet.universe;
+    }
+    const witness = this.witnessOf(invariant);
+    const { source } = invariant;
+    const culprits =
+      instances.length > 0 || source.kind === "host" || !source.instruction ? instances : [source.instruction];
+    if (!witness || this.readyAt(invariant) > this.flow.orderOf(witness)) throw new NotHoistable(culprits, false);
+    const isLate = (name: string): boolean =>
+      isCounter(name) ? false : this.readyAt(invariants.named(name)) >= this.flow.orderOf(witness);
+    let sure = control.reachOf(witness.parent).domain.intersect(premises.known);
+    for (const loop of region.loopsAround(region.loopOf(witness.parent))) {
+      const bounds = control
+        .rangeOf(loop)
+        ?.last.flatMap(({ where, value }) => [...where.variables(), ...value.variables()]);
+      if (!bounds?.some(isLate)) continue;
+      const count = Affine.variable(region.counterOf(loop));
+      const firsts = control
+        .firstCountOf(loop)
+        ?.pieces.map(({ where, value }) => where.and(equal(count, value.asAffine ?? 0)));
+      sure = sure.intersect(IntegerSet.of(...(firsts ?? [])));
+    }
+    const context = premises.context.shadow(premises.context.variables().filter(isLate));
+    const hidden = sure.variables().filter((name) => isCounter(name) || isLate(name));
+    const when = sure
+      .project(hidden)
+      .coalesce()
+      .gist(context.isEmpty() ? Polyhedron.universe : context);
+    try {
+      for (const { parent } of instances) {
+        premises.exclude(control.reachOf(parent).domain.subtract(when), "a size or pointer is read before the nest");
+      }
+    } catch (error) {
+      throw error instanceof Declined ? new NotHoistable(instances, false) : error;
+    }
+    return when;
+  }
+}

@@ -1,0 +1,280 @@
+/** Groups references into arrays, and finds what must be assumed of them. */
+import { calleeName, type Instruction, type Load, type Value } from "@hedron/ir";
+import { Affine, gcd } from "@hedron/polyhedra";
+import type { Access, Assumption, IndirectRead, Memory, ScopArray } from "@hedron/scop";
+import type { Invariant } from "../evolution/invariants.ts";
+import { Polynomial } from "../evolution/polynomial.ts";
+import type { Base } from "../evolution/symbolic.ts";
+import type { Modelling } from "../modelling.ts";
+import { Declined } from "../rejection.ts";
+import { areDistinctObjects, haveDistinctTypes, isReadOnlyObject } from "./aliasing.ts";
+import { objectBytes, underlyingPointer } from "./pointers.ts";
+import { type IndirectReference, type Reference, tableReference } from "./references.ts";
+import { coefficientsOf, type Shape, shapeOf } from "./shapes.ts";
+import { rangeOf } from "./value-range.ts";
+
+interface MemoryArray extends ScopArray {
+  readonly storage: Memory;
+  readonly base: Base;
+  readonly role: "data" | "table" | "indirect" | "cell";
+  readonly instructions: readonly Instruction[];
+  readonly references: readonly Reference[];
+  readonly isWritten: boolean;
+  readonly isOneToOne: boolean;
+}
+
+/** An indirect read over more than this is as good as unbounded: its range would overlap other arrays. */
+const widestReach = 2n ** 20n;
+
+export class Arrays {
+  private readonly arrays: MemoryArray[] = [];
+  private readonly accesses = new Map<Reference, Access>();
+  private readonly indirect = new Map<IndirectReference, Pick<IndirectRead, "array" | "reach">>();
+  private readonly unbounded = new Set<string>();
+
+  constructor(
+    private readonly modelling: Modelling,
+    references: readonly Reference[],
+    indirect: readonly IndirectReference[],
+  ) {
+    this.layOut(references, "data");
+    for (const reference of indirect) this.addIndirect(reference);
+  }
+
+  accessOf(reference: Reference): Access {
+    return required(this.accesses.get(reference));
+  }
+
+  indirectOf(reference: IndirectReference): Pick<IndirectRead, "array" | "reach"> {
+    return required(this.indirect.get(reference));
+  }
+
+  list(): ScopArray[] {
+    return this.arrays.map(({ name, rank, cellBytes, storage }) => ({ name, rank, cellBytes, storage }));
+  }
+
+  /** Tables are laid out first, since their subscripts lead those of their rows. */
+  private layOut(references: readonly Reference[], role: "data" | "table"): void {
+    const tables = new Map(
+      references.flatMap((reference) => {
+        const table = tableReference(this.modelling, reference);
+        return table ? [[reference, table] as const] : [];
+      }),
+    );
+    if (tables.size > 0) this.layOut([...tables.values()], "table");
+    for (const group of groupBy(references, ({ base, bytes }) => `${base.key} ${bytes}`)) {
+      for (const { members, shape } of this.shapesOf(group, role)) {
+        const leading = members.map((member) => tables.get(member)).map((table) => table && this.accessOf(table));
+        const name = this.add(members, role, shape, leading[0]);
+        for (const [k, member] of members.entries()) {
+          const own = shape.dimensions.map(({ subscripts }) => subscripts[k]);
+          this.accesses.set(member, { array: name, subscripts: [...(leading[k]?.subscripts ?? []), ...own] });
+        }
+      }
+    }
+  }
+
+  /** Memory that is only read may be seen in several shapes, as several arrays. */
+  private shapesOf(group: Reference[], role: "data" | "table"): { members: Reference[]; shape: Shape }[] {
+    const isTable = role === "table";
+    try {
+      return [{ members: group, shape: shapeOf(this.modelling, group, { lenient: isTable, dense: isTable }) }];
+    } catch (error) {
+      if (!(error instanceof Declined) || isTable || group.some(({ writes }) => writes)) throw error;
+      const strides = ({ offset }: Reference): string =>
+        `${coefficientsOf(offset)
+          .map(({ key }) => key)
+          .sort()}`;
+      return groupBy(group, strides).map((members) => ({
+        members,
+        shape: shapeOf(this.modelling, members, { lenient: true }),
+      }));
+    }
+  }
+
+  private add(
+    references: readonly Reference[],
+    role: "data" | "table",
+    shape: Shape,
+    table: Access | undefined,
+  ): string {
+    const [{ base, bytes }] = references;
+    const strides = [
+      ...(table?.subscripts ?? []).map(() => Polynomial.zero),
+      ...shape.dimensions.map(({ stride }) => stride),
+    ];
+    const alignment = Math.min(Number(bytes & -bytes), ...references.map((reference) => reference.alignment));
+    const name = this.freshName(base, role);
+    this.arrays.push({
+      name,
+      rank: strides.length,
+      cellBytes: Number(bytes),
+      storage: {
+        kind: "memory",
+        base: table ? { kind: "rows", table: table.array } : this.inputBase(rootOf(base)),
+        offset: shape.offset.toFormula(),
+        strides: strides.map((stride) => stride.toFormula()),
+        alignment,
+      },
+      base,
+      role,
+      instructions: [...new Set(references.map(({ instruction }) => instruction))],
+      references,
+      isWritten: references.some(({ writes }) => writes),
+      isOneToOne: shape.isOneToOne && !table,
+    });
+    return name;
+  }
+
+  private inputBase(pointer: Invariant): Memory["base"] {
+    return { kind: "input", name: this.modelling.invariants.nameOf(pointer, "base") };
+  }
+
+  private freshName(base: Base, role: MemoryArray["role"]): string {
+    const { stem } = rootOf(base);
+    return this.modelling.names.fresh(role === "table" ? `${stem.replace(/\..*/, "")}_rows` : stem);
+  }
+
+  /** An array of rank 0 for one load. */
+  private addSingle(load: Load, pointer: Invariant, bytes: bigint, role: "indirect" | "cell", stem: string): string {
+    const { layout } = this.modelling.region.facts;
+    const name = this.modelling.names.fresh(stem);
+    this.arrays.push({
+      name,
+      rank: 0,
+      cellBytes: layout.storeSizeOf(load.type),
+      storage: {
+        kind: "memory",
+        base: this.inputBase(pointer),
+        offset: Polynomial.constant(bytes).toFormula(),
+        strides: [],
+        alignment: Math.min(load.alignment ?? Number.POSITIVE_INFINITY, layout.alignOf(load.type)),
+      },
+      base: { kind: "fixed", key: `${pointer.id}`, pointer },
+      role,
+      instructions: [load],
+      references: [],
+      isWritten: false,
+      isOneToOne: true,
+    });
+    return name;
+  }
+
+  private addIndirect(reference: IndirectReference): void {
+    const { instruction, base } = reference;
+    const array = this.addSingle(instruction, base.pointer, 0n, "indirect", base.pointer.stem);
+    const reach = this.reachOf(reference);
+    if (!reach) this.unbounded.add(array);
+    this.indirect.set(reference, { array, reach });
+  }
+
+  private reachOf({ instruction, base, offset, indices }: IndirectReference): IndirectRead["reach"] {
+    const { layout } = this.modelling.region.facts;
+    const [least, greatest] = [0, 1].map((end) =>
+      indices.reduce((total, { index, scale }) => total + rangeOf(index)[end] * scale, 0n),
+    );
+    const start = offset.varies ? undefined : offset.asAffine;
+    if (start && greatest - least <= widestReach) return { least: start.plus(least), greatest: start.plus(greatest) };
+    const size = base.pointer.source.kind === "host" ? objectBytes(base.pointer.source.value, layout) : undefined;
+    const last = size && size - BigInt(layout.storeSizeOf(instruction.type));
+    return last === undefined ? undefined : { least: Affine.zero, greatest: Affine.constant(last) };
+  }
+
+  /** The cell of an invariant load, or nothing if the region probably writes it or reads it as a row pointer. */
+  addCell(load: Load, pointer: Invariant, bytes: bigint): Access | undefined {
+    const { region, invariants } = this.modelling;
+    const { layout } = region.facts;
+    const object = invariants.of(underlyingPointer(load.operands[0], layout));
+    const siblings = this.arrays.filter(({ base }) => base.kind === "fixed" && base.pointer === object);
+    const end = bytes + BigInt(layout.storeSizeOf(load.type));
+    // A field before or well behind an array in the same structure.
+    const isProbablyApart = ({ instruction, offset, bytes: size }: Reference): boolean =>
+      haveDistinctTypes(instruction, load) ||
+      (object === pointer &&
+        (offset.constantTerm >= end || offset.constantTerm + (offset.degree > 0 ? 64n * size : size) <= bytes));
+    const clashes = ({ role, references }: MemoryArray): boolean =>
+      references.some((other) => (other.writes || role === "table") && !isProbablyApart(other));
+    if (siblings.some(clashes)) return undefined;
+    return {
+      array: this.addSingle(load, pointer, bytes, "cell", `${pointer.stem.replace(/\..*/, "")}_field`),
+      subscripts: [],
+    };
+  }
+
+  /** Whether an access may be to `errno` itself. */
+  reachesErrno(): boolean {
+    return this.arrays.some(({ base }) => {
+      const { source } = rootOf(base);
+      const call = source.kind === "host" && source.value.kind === "instruction" ? source.value : undefined;
+      return call?.opcode === "call" && /errno|^__error$/.test(calleeName(call) ?? "");
+    });
+  }
+
+  assumptions(ignoreAliasing: boolean): Assumption[] {
+    const assumptions: Assumption[] = [];
+    for (const [index, array] of this.arrays.entries()) {
+      if (array.isWritten && !array.isOneToOne) {
+        assumptions.push({ kind: "oneToOne", array: array.name, reason: `the rows of ${array.name} do not overlap` });
+      }
+      for (const other of this.arrays.slice(0, index)) {
+        if (!this.mayOverlap(array, other) || (ignoreAliasing && array.base.key !== other.base.key)) continue;
+        this.requireTestable(array, other);
+        const reason = `${other.name} and ${array.name} do not overlap`;
+        assumptions.push({ kind: "disjoint", arrays: [other.name, array.name], reason });
+      }
+    }
+    return assumptions;
+  }
+
+  private mayOverlap(a: MemoryArray, b: MemoryArray): boolean {
+    if (!a.isWritten && !b.isWritten) return false;
+    const [first, second] = [this.objectOf(a), this.objectOf(b)];
+    if (first && second && areDistinctObjects(first, second)) return false;
+    if ([first, second].some((object) => object && isReadOnlyObject(object))) return false;
+    if (a.instructions.every((x) => b.instructions.every((y) => haveDistinctTypes(x, y)))) return false;
+    const areFields = a.base.kind === "fixed" && a.base.key === b.base.key && a.role === "data" && b.role === "data";
+    return !(areFields && a.references.every((x) => b.references.every((y) => areDifferentFields(x, y))));
+  }
+
+  private objectOf({ base }: MemoryArray): Value | undefined {
+    return base.kind === "fixed" && base.pointer.source.kind === "host" ? base.pointer.source.value : undefined;
+  }
+
+  /** Declines where the overlap test has no bounds to work with, or would hardly ever pass. */
+  private requireTestable(a: MemoryArray, b: MemoryArray): void {
+    const [reader, writer] = b.isWritten ? [a, b] : [b, a];
+    const [culprit] = reader.instructions;
+    const isSameMemory = a.base.key === b.base.key;
+    if (reader.role === "indirect" && isSameMemory) throw new Declined("non-affine-access", culprit);
+    if (this.unbounded.has(reader.name)) throw new Declined("unbounded-indirect-read", culprit);
+    if (reader.role === "table" && isSameMemory) throw new Declined("variant-base", culprit);
+    if (isSameMemory && reader.role === "data" && reader.rank > 0 && writer.rank > 0) {
+      throw new Declined("irregular-shape", culprit);
+    }
+  }
+}
+
+/** Whether two references stay on different bytes of elements of a common size. */
+function areDifferentFields(a: Reference, b: Reference): boolean {
+  const moving = [a, b].map(({ offset }) => offset.filter(({ factors }) => factors.length > 0).content);
+  const element = gcd(moving[0], moving[1]);
+  const gap = b.offset.constantTerm - a.offset.constantTerm;
+  if (element === 0n) return gap >= a.bytes || -gap >= b.bytes;
+  const ahead = ((gap % element) + element) % element;
+  return ahead >= a.bytes && element - ahead >= b.bytes;
+}
+
+function rootOf(base: Base): Invariant {
+  return base.kind === "fixed" ? base.pointer : rootOf(base.table);
+}
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return [...groups.values()];
+}
+
+function required<Found>(found: Found | undefined): Found {
+  if (found === undefined) throw new Error("a reference belongs to no array");
+  return found;
+}

@@ -1,0 +1,61 @@
+import type { DataLayout, Value } from "@hedron/ir";
+
+/** pointer + bytes + Σ index·scale, where each index is read as signed. */
+export interface AddressStep {
+  readonly pointer: Value;
+  readonly bytes: bigint;
+  readonly indices: readonly { readonly index: Value; readonly scale: bigint }[];
+}
+
+/** What a `getelementptr` adds to its base. */
+export function addressStep(value: Value, layout: DataLayout): AddressStep | undefined {
+  if (value.kind !== "constant-gep" && (value.kind !== "instruction" || value.opcode !== "getelementptr")) {
+    return undefined;
+  }
+  const [pointer, ...operands] = value.operands;
+  let type = value.sourceType;
+  if (!layout.isSized(type)) return undefined;
+  let bytes = 0n;
+  const indices: { index: Value; scale: bigint }[] = [];
+  for (const [position, index] of operands.entries()) {
+    if (position > 0 && type.kind === "struct" && type.fields && index.kind === "integer") {
+      bytes += BigInt(layout.offsetOf(type, Number(index.value)));
+      type = type.fields[Number(index.value)];
+      continue;
+    }
+    if (position > 0 && (type.kind === "array" || type.kind === "vector")) type = type.element;
+    const scale = BigInt(layout.sizeOf(type));
+    if (index.kind === "integer") bytes += index.value * scale;
+    else indices.push({ index, scale });
+  }
+  return { pointer, bytes, indices };
+}
+
+/** The address as a pointer plus a constant. */
+export function withoutConstantOffset(address: Value, layout: DataLayout): { pointer: Value; bytes: bigint } {
+  const step = addressStep(address, layout);
+  if (!step || step.indices.length > 0) return { pointer: address, bytes: 0n };
+  const { pointer, bytes } = withoutConstantOffset(step.pointer, layout);
+  return { pointer, bytes: bytes + step.bytes };
+}
+
+/** The pointer that the address is derived from by offsets alone. */
+export function underlyingPointer(address: Value, layout: DataLayout): Value {
+  const step = addressStep(address, layout);
+  return step ? underlyingPointer(step.pointer, layout) : address;
+}
+
+/** The number of bytes, from the pointer on, that can be read anywhere in the function. */
+export function readableBytes(pointer: Value, layout: DataLayout): bigint {
+  if (pointer.kind === "argument") return BigInt(pointer.attributes.get("dereferenceable") ?? 0);
+  return objectBytes(pointer, layout) ?? 0n;
+}
+
+/** The size of the variable that starts at the pointer. */
+export function objectBytes(pointer: Value, layout: DataLayout): bigint | undefined {
+  const isFixedSlot = pointer.kind === "instruction" && pointer.opcode === "alloca" && pointer.operands.length === 0;
+  const isVariable =
+    pointer.kind === "global" && ["global", "constant"].includes(pointer.keyword) && !pointer.linkage.includes("weak");
+  const type = isFixedSlot ? pointer.allocatedType : isVariable ? pointer.valueType : undefined;
+  return type && layout.isSized(type) && layout.sizeOf(type) > 0 ? BigInt(layout.sizeOf(type)) : undefined;
+}

@@ -1,0 +1,87 @@
+/** The places that loads and stores touch, as byte offsets from a base. */
+import { accessedType, addressOf, type Instruction, type Load, type Store, type Type, type Value } from "@hedron/ir";
+import type { IntegerSet, Polyhedron } from "@hedron/polyhedra";
+import type { Polynomial } from "../evolution/polynomial.ts";
+import type { Base, Symbolic } from "../evolution/symbolic.ts";
+import type { Modelling } from "../modelling.ts";
+import { blaming, Declined } from "../rejection.ts";
+import { addressStep, underlyingPointer } from "./pointers.ts";
+
+export interface Reference {
+  readonly instruction: Instruction;
+  readonly base: Base;
+  readonly offset: Polynomial;
+  /** The case of the instruction's address that this is, and the instances that fall under it. */
+  readonly where: Polyhedron;
+  readonly domain: IntegerSet;
+  readonly type: Type;
+  readonly bytes: bigint;
+  readonly alignment: number;
+  readonly writes: boolean;
+}
+
+/** A load from base + offset + Σ index·scale, where the indices are not affine. */
+export interface IndirectReference {
+  readonly instruction: Load;
+  readonly base: Extract<Base, { kind: "fixed" }>;
+  readonly offset: Polynomial;
+  readonly indices: readonly { readonly index: Value; readonly scale: bigint }[];
+}
+
+/** The pointer's cases, if each is affine in the counters. Their needs become assumptions. */
+export function affinePointer(modelling: Modelling, pointer: Value, user: Instruction): Symbolic | undefined {
+  const { region, control, evolution, premises } = modelling;
+  const { domain } = control.reachOf(user.parent);
+  const found = evolution.at(pointer, region.loopOf(user.parent));
+  const address = found && premises.prune(found, domain);
+  if (!address?.pieces.every(({ value }) => value.isLinearInCounters)) return undefined;
+  blaming(user, () => premises.require(address.needs, domain));
+  return address;
+}
+
+export function referencesOf(modelling: Modelling, instruction: Load | Store): Reference[] | undefined {
+  const { layout } = modelling.region.facts;
+  const { domain } = modelling.control.reachOf(instruction.parent);
+  const type = accessedType(instruction);
+  const common = {
+    instruction,
+    type,
+    bytes: BigInt(layout.storeSizeOf(type)),
+    alignment: instruction.alignment ?? layout.alignOf(type),
+    writes: instruction.opcode === "store",
+  };
+  return affinePointer(modelling, addressOf(instruction), instruction)?.pieces.flatMap(({ where, value, base }) =>
+    base ? { ...common, base, offset: value, where, domain: domain.intersect(where) } : [],
+  );
+}
+
+/** Why an address is not affine: its base, or its subscripts. */
+export function notAffine({ region, evolution }: Modelling, pointer: Value, user: Instruction): Declined {
+  const base = evolution.at(underlyingPointer(pointer, region.facts.layout), region.loopOf(user.parent));
+  return new Declined(base ? "non-affine-access" : "variant-base", user);
+}
+
+export function indirectReference(modelling: Modelling, load: Load): IndirectReference {
+  const indices: IndirectReference["indices"][number][] = [];
+  let bytes = 0n;
+  for (let step = addressStep(addressOf(load), modelling.region.facts.layout); step; ) {
+    indices.push(...step.indices);
+    bytes += step.bytes;
+    const pieces = affinePointer(modelling, step.pointer, load)?.pieces;
+    if (pieces?.length === 1 && pieces[0].base?.kind === "fixed") {
+      return { instruction: load, base: pieces[0].base, offset: pieces[0].value.shifted(bytes), indices };
+    }
+    step = addressStep(step.pointer, modelling.region.facts.layout);
+  }
+  throw notAffine(modelling, addressOf(load), load);
+}
+
+/** The read of the row pointer through which a reference goes. */
+export function tableReference({ control }: Modelling, reference: Reference): Reference | undefined {
+  if (reference.base.kind !== "row") return undefined;
+  const { load, table, offset } = reference.base;
+  // The guard reads every row pointer of the domain, so the original must read them all too.
+  if (control.reachOf(load.parent).guarded) throw new Declined("variant-base", load);
+  const alignment = load.alignment ?? 8;
+  return { ...reference, instruction: load, base: table, offset, type: load.type, bytes: 8n, alignment, writes: false };
+}

@@ -1,0 +1,115 @@
+/** From a region to its model. */
+import { type Instruction, terminatorOf } from "@hedron/ir";
+import type { Affine, Variable } from "@hedron/polyhedra";
+import { type Expression, type Formula, nodesOf, type Scop, type Site, type Statement, type Test } from "@hedron/scop";
+import { learnContext } from "./control/context.ts";
+import { assumeMainCase } from "./control/main-case.ts";
+import { isCounter } from "./evolution/polynomial.ts";
+import { Inputs, NotHoistable } from "./inputs.ts";
+import { Arrays } from "./memory/arrays.ts";
+import { Modelling } from "./modelling.ts";
+import { errnoOf } from "./regions/effects.ts";
+import type { Region } from "./regions/region.ts";
+import { Declined } from "./rejection.ts";
+import { DataFlow } from "./statements/data-flow.ts";
+import { buildStatements } from "./statements/statements.ts";
+
+const mostAttempts = 8;
+
+/** Throws `Declined` if there is no model. */
+export function modelRegion(region: Region, options: { readonly ignoreAliasing?: boolean }): Scop & { site: Site } {
+  const pinned = new Set<Instruction>();
+  let overwritten: Instruction | undefined;
+  for (let attempt = 0; attempt < mostAttempts; attempt++) {
+    try {
+      return build(new Modelling(region, pinned), options.ignoreAliasing ?? false);
+    } catch (error) {
+      if (error instanceof Declined && error.reason === "unknown-trip-count" && overwritten) {
+        throw new Declined("size-overwritten", overwritten);
+      }
+      if (!(error instanceof NotHoistable)) throw error;
+      for (const instruction of error.instructions) pinned.add(instruction);
+      if (error.isOverwritten) overwritten ??= error.instructions[0];
+    }
+  }
+  throw new Declined("too-complex");
+}
+
+function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Site } {
+  const { region, control, premises } = modelling;
+  learnContext(modelling);
+  assumeMainCase(modelling);
+  control.follow();
+  const nests = region.nests.filter(({ header }) => control.isLive(header));
+  const flow = new DataFlow(modelling);
+  if (nests.length === 0 || flow.effects.size + flow.liveOuts.length === 0) throw new Declined("no-effect");
+  const memory = new Arrays(modelling, flow.allReferences(), [...flow.indirect.values()]);
+  const setsErrno = [...flow.effects].find((effect) => errnoOf(effect).length > 0);
+  if (setsErrno && memory.reachesErrno()) throw new Declined("call", setsErrno, "the nest also uses errno");
+  const { statements, temporaries, liveOuts } = buildStatements(modelling, flow, memory);
+
+  const inputs = new Inputs(modelling, flow, memory);
+  inputs.addCells();
+  const addParameters = (names: readonly Variable[]): void => {
+    for (const name of names) if (!isCounter(name)) inputs.addParameter(name);
+  };
+  for (const statement of statements) {
+    addParameters(variablesOfStatement(statement));
+    for (const node of nodesOf(statement.predicate, statement.value))
+      if (node.kind === "input") inputs.addNamed(node.name);
+  }
+  // An input can bring in an array or an assumption, and those can bring in further inputs.
+  for (let count = -1; count !== inputs.inputs.length; ) {
+    count = inputs.inputs.length;
+    for (const { storage } of memory.list()) {
+      if (storage.kind !== "memory") continue;
+      if (storage.base.kind === "input") inputs.addNamed(storage.base.name);
+      addParameters([storage.offset, ...storage.strides].flatMap(variablesOfFormula));
+    }
+    for (const assumed of premises.assumptions())
+      if (assumed.kind === "holds") addParameters(variablesOfTest(assumed.test));
+  }
+  const unused = premises.context.variables().filter((name) => !inputs.parameters.some((used) => used.name === name));
+  return {
+    inputs: inputs.inputs,
+    parameters: inputs.parameters,
+    context: premises.context.shadow(unused).withoutRedundancy("rational"),
+    assumptions: [...premises.assumptions(), ...memory.assumptions(ignoreAliasing)],
+    arrays: [...memory.list(), ...temporaries],
+    statements,
+    site: {
+      start: region.start,
+      end: { kind: "edges", to: region.exit },
+      blocks: region.start.kind === "before" ? [region.head, ...region.blocks] : region.blocks,
+      nests: nests.map(({ header }) => terminatorOf(header)),
+      liveOuts,
+    },
+  };
+}
+
+function variablesOfStatement({ domain, write, predicate, value }: Statement): Variable[] {
+  const inNodes = nodesOf(predicate, value).flatMap(variablesOfNode);
+  return [...domain.variables(), ...variablesOfAll(write.subscripts), ...inNodes];
+}
+
+function variablesOfAll(values: readonly Affine[]): Variable[] {
+  return values.flatMap((value) => value.variables());
+}
+
+function variablesOfNode(node: Expression): Variable[] {
+  if (node.kind === "index") return node.value.variables();
+  if (node.kind === "read") return variablesOfAll(node.access.subscripts);
+  if (node.kind === "piecewise") return node.cases.flatMap(({ where }) => where.variables());
+  return node.kind === "indirectRead" && node.reach ? variablesOfAll([node.reach.least, node.reach.greatest]) : [];
+}
+
+function variablesOfFormula(formula: Formula): Variable[] {
+  return formula.kind === "affine" ? formula.value.variables() : formula.operands.flatMap(variablesOfFormula);
+}
+
+function variablesOfTest(test: Test): Variable[] {
+  if (test.kind === "within") return test.set.variables();
+  return test.kind === "atMost"
+    ? [test.left, test.right].flatMap(variablesOfFormula)
+    : test.operands.flatMap(variablesOfTest);
+}

@@ -1,0 +1,123 @@
+/** Which instructions a model can stand for, judged one by one. */
+import {
+  asInteger,
+  type Call,
+  callArguments,
+  callAttributes,
+  calleeName,
+  type Instruction,
+  isBinary,
+  isCast,
+  type Loop,
+  mnemonicOf,
+  phisOf,
+  type Type,
+} from "@hedron/ir";
+import { Declined } from "../rejection.ts";
+
+export type Errno = "EDOM" | "ERANGE";
+
+export type CallKind =
+  /** Tells the optimizer something and does nothing. */
+  | { readonly kind: "hint" }
+  | { readonly kind: "block"; readonly operation: "memset" | "memcpy" | "memmove" }
+  /** A function of its arguments, which may also set `errno` to one of these values. */
+  | { readonly kind: "function"; readonly errno: readonly Errno[] }
+  | { readonly kind: "unknown" };
+
+const hint = /^llvm\.(assume|dbg\.|lifetime\.|experimental\.noalias\.scope\.decl|donothing|prefetch|pseudoprobe)/;
+
+/** The errors that the C library's mathematical functions can report, by the name of the `double` version. */
+const libraryErrors = new Map<string, readonly Errno[]>(
+  (
+    [
+      ["fabs floor ceil trunc round rint nearbyint fmin fmax copysign cbrt atan tanh asinh erf", []],
+      ["sqrt sin cos tan asin acos acosh fmod remainder", ["EDOM"]],
+      ["exp exp2 exp10 expm1 sinh cosh hypot atan2 erfc ldexp scalbn fdim", ["ERANGE"]],
+      ["log log2 log10 log1p pow atanh tgamma", ["EDOM", "ERANGE"]],
+    ] as const
+  ).flatMap(([names, errors]) => names.split(" ").map((name): [string, readonly Errno[]] => [name, errors])),
+);
+
+export function classifyCall(call: Call): CallKind {
+  const name = calleeName(call);
+  if (name === undefined) return { kind: "unknown" };
+  if (hint.test(name)) return { kind: "hint" };
+  for (const operation of ["memset", "memcpy", "memmove"] as const) {
+    if (name.startsWith(`llvm.${operation}.p0`)) return { kind: "block", operation };
+  }
+  // The model's calls carry no calling convention and no extension attributes.
+  const isPlain = (type: Type): boolean =>
+    type.kind === "float" || (type.kind === "integer" && (type.bits >= 32 || name.startsWith("llvm.")));
+  const types = [call.type, ...callArguments(call).map(({ type }) => type)];
+  const attributes = callAttributes(call);
+  if (!types.every(isPlain) || call.convention !== "" || call.functionType.variadic || call.bundles.length > 0) {
+    return { kind: "unknown" };
+  }
+  if (!attributes.has("nounwind") || !attributes.has("willreturn") || attributes.has("convergent")) {
+    return { kind: "unknown" };
+  }
+  if (attributes.get("memory") === "none") return { kind: "function", errno: [] };
+  const errno = libraryErrors.get(name) ?? libraryErrors.get(name.replace(/[fl]$/, ""));
+  const callee = call.parent.parent.parent.functions.get(name);
+  const isLibrary = errno !== undefined && callee?.blocks.length === 0 && !attributes.has("nobuiltin");
+  return isLibrary ? { kind: "function", errno } : { kind: "unknown" };
+}
+
+/** The values that the instruction may store in `errno`. */
+export function errnoOf(instruction: Instruction): readonly Errno[] {
+  const call = instruction.opcode === "call" ? classifyCall(instruction) : undefined;
+  return call?.kind === "function" ? call.errno : [];
+}
+
+/** Whether the result depends on the operands alone, and nothing else happens except, perhaps, a fault. */
+export function isPure(instruction: Instruction): boolean {
+  if (instruction.opcode === "call") {
+    const call = classifyCall(instruction);
+    return call.kind === "function" && call.errno.length === 0;
+  }
+  const others = ["icmp", "fcmp", "fneg", "select", "freeze", "getelementptr"];
+  return isBinary(instruction) || isCast(instruction) || others.includes(instruction.opcode);
+}
+
+/** Whether a pure instruction must not run where the original would not run it. */
+export function mayFault(instruction: Instruction): boolean {
+  if (instruction.opcode === "call") return !callAttributes(instruction).has("speculatable");
+  if (!["sdiv", "udiv", "srem", "urem"].includes(instruction.opcode)) return false;
+  const divisor = instruction.operands[1];
+  return divisor.kind !== "integer" || divisor.value <= 0n;
+}
+
+function isScalar(type: Type): boolean {
+  if (type.kind === "pointer") return type.addressSpace === 0;
+  return type.kind === "integer" || type.kind === "float";
+}
+
+/** Why no region can hold the instruction, if none can. */
+export function obstacleIn(instruction: Instruction): Declined | undefined {
+  if (instruction.opcode === "call" || instruction.opcode === "invoke") {
+    const call = instruction.opcode === "call" ? classifyCall(instruction) : undefined;
+    if (!call || call.kind === "unknown") return new Declined("call", instruction, calleeName(instruction));
+    const flag = call.kind === "block" ? instruction.operands[3] : undefined;
+    return flag?.kind === "integer" && flag.value !== 0n ? new Declined("volatile-or-atomic", instruction) : undefined;
+  }
+  if (instruction.opcode === "load" || instruction.opcode === "store") {
+    if (instruction.volatile || instruction.atomic) return new Declined("volatile-or-atomic", instruction);
+  } else if (!["phi", "br", "switch"].includes(instruction.opcode) && !isPure(instruction)) {
+    const mnemonic = mnemonicOf(instruction);
+    return ["atomicrmw", "cmpxchg", "fence"].includes(mnemonic)
+      ? new Declined("volatile-or-atomic", instruction)
+      : new Declined("unsupported-instruction", instruction, mnemonic);
+  }
+  const types = [instruction.type, ...instruction.operands.map(({ type }) => type)];
+  const odd = types.find((type) => type.kind !== "void" && !isScalar(type));
+  return odd && new Declined("unsupported-instruction", instruction, `a value of type ${odd.text}`);
+}
+
+/** Under a forced vectorize hint LLVM may reorder a floating-point recurrence, and no other order gives its bits. */
+export function reordersFloats(loop: Loop): boolean {
+  const properties = loop.properties();
+  const setting = (name: string): bigint => asInteger(properties.get(`llvm.loop.vectorize.${name}`)?.[0]) ?? 0n;
+  const isForced = setting("enable") !== 0n || setting("width") > 1n;
+  return isForced && phisOf(loop.header).some(({ type }) => type.kind === "float");
+}

@@ -1,0 +1,67 @@
+import {
+  type Block,
+  type DataLayout,
+  DominatorTree,
+  type IrFunction,
+  Loop,
+  LoopInfo,
+  PostDominatorTree,
+  predecessorMap,
+  reversePostOrder,
+  UseLists,
+} from "@hedron/ir";
+
+/** A vertex of the acyclic graph that one loop level forms once its inner loops are collapsed. */
+export type Node = Block | Loop;
+
+/** The analyses of one function that all its regions share. */
+export class FunctionFacts {
+  readonly layout: DataLayout;
+  readonly dominators: DominatorTree;
+  readonly postDominators: PostDominatorTree;
+  readonly loops: LoopInfo;
+  readonly uses: UseLists;
+  private readonly order: ReadonlyMap<Block, number>;
+  private readonly predecessors: ReadonlyMap<Block, Block[]>;
+
+  constructor(readonly fn: IrFunction) {
+    this.layout = fn.parent.dataLayout;
+    this.dominators = new DominatorTree(fn);
+    this.postDominators = new PostDominatorTree(fn);
+    this.loops = new LoopInfo(fn, this.dominators);
+    this.uses = new UseLists(fn);
+    this.order = new Map(reversePostOrder(fn).map((block, index) => [block, index]));
+    this.predecessors = predecessorMap(fn);
+  }
+
+  /** The reachable ones, each once. */
+  predecessorsOf(block: Block): Block[] {
+    return [...new Set(this.predecessors.get(block))].filter((from) => this.order.has(from));
+  }
+
+  /** The blocks and loops directly in a loop or in the function, in topological order. */
+  nodesIn(level: Loop | undefined): Node[] {
+    return (level?.blocks ?? [...this.order.keys()]).flatMap((block): Node[] => {
+      const loop = this.loops.loopFor(block);
+      if (loop === level) return [block];
+      return loop?.header === block && loop.parent === level ? [loop] : [];
+    });
+  }
+
+  /** The place in reverse post-order. */
+  rankOf(block: Block): number {
+    return this.order.get(block) ?? Number.POSITIVE_INFINITY;
+  }
+}
+
+export function firstBlockOf(node: Node): Block {
+  return node instanceof Loop ? node.header : node;
+}
+
+export function blocksOf(node: Node): readonly Block[] {
+  return node instanceof Loop ? node.blocks : [node];
+}
+
+export function loopsAmong(nodes: readonly Node[]): Loop[] {
+  return nodes.filter((node) => node instanceof Loop);
+}

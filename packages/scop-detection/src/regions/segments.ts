@@ -1,0 +1,104 @@
+/** Cuts one loop level into runs of single-entry single-exit segments without obstacles. */
+import { type Block, Loop, optimizedLoopProperty, successors, terminatorOf } from "@hedron/ir";
+import { Declined } from "../rejection.ts";
+import { obstacleIn, reordersFloats } from "./effects.ts";
+import { blocksOf, type FunctionFacts, firstBlockOf, type Node } from "./function-facts.ts";
+
+/** The fewest nodes, from the first one on, that are entered only there and lead only to `exit`. */
+export interface Segment {
+  readonly nodes: readonly Node[];
+  readonly exit: Block;
+}
+
+export function isOptimized(loop: Loop): boolean {
+  return loop.properties().has(optimizedLoopProperty);
+}
+
+export class Segmenter {
+  private readonly obstacles = new Map<Node, Declined | undefined>();
+
+  constructor(private readonly facts: FunctionFacts) {}
+
+  /** Why no region can hold the node, as far as single instructions and the shape of its loops tell. */
+  obstacleIn(node: Node): Declined | undefined {
+    if (!this.obstacles.has(node)) {
+      this.obstacles.set(node, node instanceof Loop ? this.obstacleInLoop(node) : this.obstacleInBlock(node));
+    }
+    return this.obstacles.get(node);
+  }
+
+  private obstacleInBlock(block: Block): Declined | undefined {
+    if (this.facts.loops.irreducibleBlocks.has(block) || block.addressTaken) {
+      return new Declined("irregular-control-flow", terminatorOf(block));
+    }
+    for (const instruction of block.instructions) {
+      const obstacle = obstacleIn(instruction);
+      if (obstacle) return obstacle;
+    }
+    return undefined;
+  }
+
+  private obstacleInLoop(loop: Loop): Declined | undefined {
+    const here = terminatorOf(loop.header);
+    if (isOptimized(loop)) return new Declined("already-optimized", here);
+    if (reordersFloats(loop)) return new Declined("vectorize-hint", here);
+    for (const node of this.facts.nodesIn(loop)) {
+      const obstacle = this.obstacleIn(node);
+      if (obstacle) return obstacle;
+    }
+    const exiting = loop.exitingBlocks();
+    if (exiting.length === 0) return new Declined("unknown-trip-count", here);
+    const isTestedEachTime = (block: Block): boolean =>
+      this.facts.loops.loopFor(block) === loop &&
+      loop.latches.every((latch) => this.facts.dominators.dominates(block, latch));
+    const early = exiting.find((block) => !isTestedEachTime(block));
+    return early && new Declined("early-exit", terminatorOf(early));
+  }
+
+  /** The longest run of segments that starts at `first` and stays among `available`, which are keyed by first block. */
+  runFrom(first: Node, available: ReadonlyMap<Block, Node>): Segment[] {
+    const canStart =
+      first instanceof Loop
+        ? !this.obstacleIn(first) && first.entering.length === 1 && this.isBranch(first.entering[0])
+        : this.isBranch(first) && !this.facts.loops.irreducibleBlocks.has(first);
+    const run: Segment[] = [];
+    const taken = new Set<Block>();
+    for (let next = canStart ? first : undefined; next; ) {
+      const segment = this.segmentFrom(next, available, taken);
+      if (!segment) break;
+      run.push(segment);
+      next = this.addable(segment.exit, available, taken);
+    }
+    return run;
+  }
+
+  private isBranch(block: Block): boolean {
+    return ["br", "switch"].includes(terminatorOf(block).opcode);
+  }
+
+  /** The node at the block, if it is clean and is reached only from what is taken. */
+  private addable(block: Block, available: ReadonlyMap<Block, Node>, taken: ReadonlySet<Block>): Node | undefined {
+    const node = available.get(block);
+    if (!node || taken.has(block) || this.obstacleIn(node)) return undefined;
+    const sources = node instanceof Loop ? node.entering : this.facts.predecessorsOf(node);
+    return sources.every((from) => taken.has(from)) && !(node === block && this.facts.loops.loopAt(block))
+      ? node
+      : undefined;
+  }
+
+  /** Adds nodes in topological order until one target is left. A loop with several entries cannot start a region. */
+  private segmentFrom(first: Node, available: ReadonlyMap<Block, Node>, taken: Set<Block>): Segment | undefined {
+    const nodes: Node[] = [];
+    const targets = new Set<Block>();
+    for (let node: Node | undefined = first; node; ) {
+      nodes.push(node);
+      targets.delete(firstBlockOf(node));
+      for (const block of blocksOf(node)) taken.add(block);
+      for (const target of node instanceof Loop ? node.exitBlocks() : successors(node)) targets.add(target);
+      const ordered = [...targets].sort((a, b) => this.facts.rankOf(a) - this.facts.rankOf(b));
+      node = ordered.map((target) => this.addable(target, available, taken)).find((next) => next);
+      if (targets.size === 1 && !(node instanceof Loop && node.entering.length > 1)) return { nodes, exit: ordered[0] };
+    }
+    return undefined;
+  }
+}
