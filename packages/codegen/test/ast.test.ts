@@ -162,7 +162,7 @@ test("a pack stores the scaled operand, and its loops hold no division", () => {
     for (c0 = 0; c0 < floor((n + 31)/32); c0++) {
       buffer A_packed[8][50][4];
       independent for (c1 = 0; c1 < 50; c1++) {
-        independent for (c2 = 0; c2 < min(floor((n + 3)/4) - 8c0, 8, floor(n/4) - 8c0); c2++)
+        independent for (c2 = 0; c2 < min(8, floor(n/4) - 8c0); c2++)
           unrolled (p0 < 4; 4 lanes)
             pack: A_packed[c2][c1][p0] = alpha * A[c1][32c0 + 4c2 + p0];
         independent for (c2 = max(0, floor(n/4) - 8c0); c2 < min(floor((n + 3)/4) - 8c0, 8); c2++)

@@ -1,5 +1,14 @@
 /** The range of one loop: its bounds, the test in front of it, and what its body may take for granted. */
-import { Affine, atMost, type Constraint, equal, negations, Polyhedron, type Variable } from "@hedron/polyhedra";
+import {
+  Affine,
+  atLeast,
+  atMost,
+  type Constraint,
+  equal,
+  negations,
+  Polyhedron,
+  type Variable,
+} from "@hedron/polyhedra";
 import { affineFormula, type Formula } from "@hedron/scop";
 import { extremum, mapBound } from "../formulas.ts";
 import { beyond, boundsOf, distinct, inequalities, linearIn, type Stride } from "./bounds.ts";
@@ -83,8 +92,19 @@ export function around(range: Range, constraints: readonly Constraint[], context
     const last = extremum("min", [range.upper, extremum("max", shifted(lower, -1))]);
     parts.push({ ...range, upper: last, known: [...range.known, ...failing(starts)] });
   }
-  const end = extremum("min", [range.upper, ...shifted(upper, 0)]);
-  parts.push({ ...range, lower: start, upper: end, known: [...range.known, ...starts, ...ends] });
+  const ensured = context.and(...needed);
+  const isSlack = (bound: Formula, side: typeof atMost): boolean =>
+    bound.kind === "affine" && ensured.implies(side(Affine.variable(variable), bound.value));
+  const tighter = (kind: "min" | "max", old: Formula, added: readonly Affine[], side: typeof atMost): Formula => {
+    const kept = (old.kind === kind ? old.operands : [old]).filter((bound) => !isSlack(bound, side));
+    return extremum(kind, [...kept, ...shifted(added, 0)]);
+  };
+  parts.push({
+    ...range,
+    lower: tighter("max", range.lower, lower, atLeast),
+    upper: tighter("min", range.upper, upper, atMost),
+    known: [...range.known, ...starts, ...ends],
+  });
   if (ends.length > 0) {
     const first = extremum("max", [start, extremum("min", shifted(upper, 1))]);
     parts.push({ ...range, lower: first, known: [...range.known, ...starts, ...failing(ends)] });

@@ -14,7 +14,7 @@ import type { Placed } from "./placed.ts";
 import { type Plan, statementsIn } from "./plan.ts";
 import { around, firstValue, linearBeyond, onlyValue, type Range, rangeOf } from "./range.ts";
 import { type Allowance, type Group, separate } from "./separation.ts";
-import { attainable, forAllPoints, masking, variesInTile, withinTile } from "./tiles.ts";
+import { attainable, forAllPoints, masking, narrowTiles, variesInTile, withinTile } from "./tiles.ts";
 
 type LoopPlan = Extract<Plan, { kind: "loop" }>;
 
@@ -124,12 +124,16 @@ function scanHeld(loop: LoopScan, outside: Position): readonly AstNode[] | undef
   if (pieces.length !== 1) return undefined;
   const [points] = pieces;
   const anyPoint = points.shadow(tile.dimensions.map(({ variable }) => variable));
+  const hold = (version: Position): readonly AstNode[] =>
+    guarded(points, statement, version, (at, constraints) => {
+      const masks = masking(constraints, { assignment, tile }, at.context, at.buffers);
+      return [{ kind: "hold", assignment, tile, ...masks, body: scanSlices(loop, at, false) }];
+    });
+  const byWidth = (at: Position, [narrow, ...wider]: readonly Constraint[]): readonly AstNode[] =>
+    narrow ? branch([narrow], hold(assuming(at, [narrow])), byWidth(assuming(at, negations(narrow)), wider)) : hold(at);
   return guarded(anyPoint, statement, outside, (entered) =>
-    fullAndPartial(attainable(forAllPoints(points, tile, entered.context), entered.context), entered, (version) =>
-      guarded(points, statement, version, (at, constraints) => {
-        const masks = masking(constraints, { assignment, tile }, at.context, at.buffers);
-        return [{ kind: "hold", assignment, tile, ...masks, body: scanSlices(loop, at, false) }];
-      }),
+    fullAndPartial(attainable(forAllPoints(points, tile, entered.context), entered.context), entered, (at, isFull) =>
+      isFull ? hold(at) : byWidth(at, narrowTiles(points, tile, at.context)),
     ),
   );
 }

@@ -36,6 +36,31 @@ export function forAllPoints(set: Polyhedron, tile: Tile, context: Polyhedron): 
     });
 }
 
+/**
+ * Conditions, each weaker than the one before, under which only the first few vectors of each row can be active.
+ * A version for each spares the idle arithmetic of a narrow last tile.
+ */
+export function narrowTiles(set: Polyhedron, tile: Tile, context: Polyhedron): Constraint[] {
+  const last = tile.dimensions.at(-1);
+  if (last === undefined || tile.lanes === 1) return [];
+  const others = tile.dimensions.slice(0, -1);
+  const edge = beyond(withinTile(context, tile), set.constraints).find(
+    ({ kind, expression }) =>
+      kind === "nonNegative" &&
+      expression.coefficient(last.variable) < 0n &&
+      !occursInFloor(expression, last.variable) &&
+      !others.some(({ variable }) => expression.mentions(variable)),
+  );
+  if (edge === undefined) return [];
+  const vectors = last.size / tile.lanes;
+  const widths = new Set([Math.ceil(vectors / 3), Math.ceil(vectors / 2)].filter((width) => width < vectors));
+  return [...widths]
+    .map((width) =>
+      lessThan(edge.expression.substitute(new Map([[last.variable, Affine.constant(width * tile.lanes)]])), 0),
+    )
+    .filter((narrow) => !context.and(narrow).isEmpty());
+}
+
 /** As many of the constraints, taken in order, as can hold together in `context`. */
 export function attainable(constraints: readonly Constraint[], context: Polyhedron): readonly Constraint[] {
   const kept: Constraint[] = [];

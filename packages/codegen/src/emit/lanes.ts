@@ -64,20 +64,6 @@ export function laneSteps({ subscripts }: Access): bigint[] | undefined {
   return subscripts.map((subscript) => subscript.coefficient(lane));
 }
 
-/** False only if no lane of one access names the same cell as any lane of the other. */
-export function mayOverlap(a: Access, b: Access, lanes: number): boolean {
-  const reach = (step: bigint): bigint => step * BigInt(lanes - 1);
-  const isApart = (first: Affine, second: Affine): boolean => {
-    if (occursInFloor(first, lane) || occursInFloor(second, lane)) return false;
-    const gap = first.minus(second);
-    if (gap.terms.some(({ atom }) => atom.key !== lane)) return false;
-    const [forth, back] = [reach(first.coefficient(lane)), -reach(second.coefficient(lane))];
-    const corners = [0n, forth, back, forth + back].map((shift) => gap.constant + shift);
-    return corners.every((corner) => corner > 0n) || corners.every((corner) => corner < 0n);
-  };
-  return a.array === b.array && !a.subscripts.some((subscript, d) => isApart(subscript, b.subscripts[d]));
-}
-
 export function assemble({ ir }: Writer, elements: readonly Value[]): Value {
   const empty: Value = poison(vectorType(elements[0].type, elements.length));
   return elements.reduce((vector, element, index) => ir.insertElement(vector, element, index), empty);

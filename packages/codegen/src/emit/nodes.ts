@@ -6,6 +6,7 @@ import {
   loopProperty,
   type Metadata,
   metadataTuple,
+  stringAttribute,
   type Value,
   voidType,
 } from "@hedron/ir";
@@ -16,6 +17,7 @@ import type { Frame } from "./frame.ts";
 import type { Integer } from "./integers.ts";
 import { Memory } from "./memory.ts";
 import { type Accumulators, emitHold, emitRun } from "./statements.ts";
+import { emitSweep, type Iteration } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
 import { int64, no } from "./writer.ts";
 
@@ -23,8 +25,18 @@ import { int64, no } from "./writer.ts";
 const counterLimit = 1n << 62n;
 
 export function emitNodes(frame: Frame, nodes: readonly AstNode[]): void {
-  frame.kernel.scopes.declare(frame.writer.ir);
-  new NodeEmitter(frame).emit(nodes);
+  beginBody(frame, nodes).emit(nodes);
+}
+
+function beginBody(frame: Frame, nodes: readonly AstNode[]): NodeEmitter {
+  const { scopes, target } = frame.kernel;
+  const { ir } = frame.writer;
+  scopes.declare(ir);
+  // Without this, x86 splits vectors that are wider than those that the processor prefers.
+  const hasLanes = descendants(nodes).some((node) => node.kind === "run" && node.tile.lanes > 1);
+  if (hasLanes)
+    ir.fn.attributes = ir.fn.attributes.with(stringAttribute("min-legal-vector-width", `${target.vectorBits}`));
+  return new NodeEmitter(frame);
 }
 
 class NodeEmitter {
@@ -72,8 +84,7 @@ class NodeEmitter {
     const counter = (value: Value): Integer => ({ value, low: lower.low, high: upper.high });
     if (loop.threads && frame.values.has("team") && held === undefined) {
       emitThreaded(frame, loop, loop.threads, [lower.value, upper.value], (worker, first, last) => {
-        worker.kernel.scopes.declare(worker.writer.ir);
-        new NodeEmitter(worker).emitIterations(loop, first, last, counter);
+        beginBody(worker, loop.body).emitIterations(loop, first, last, counter);
       });
       this.memory.forget();
     } else {
@@ -96,17 +107,21 @@ class NodeEmitter {
     );
     const group = loop.independent && isPlain ? metadataTuple([], true) : undefined;
     const parallel = group ? [loopProperty("llvm.loop.parallel_accesses", group)] : [];
-    const body = (value: Value): void => {
+    const properties = [...parallel, ...restraints(inside.filter((node) => node.kind === "run"))];
+    const at: Iteration["at"] = (value, action) => {
       frame.integers.variables.set(loop.variable, counter(value));
-      frame.accessGroup = group;
       memory.forget();
-      this.emit(loop.body, held);
+      action();
       memory.forget();
-      frame.accessGroup = undefined;
       frame.integers.variables.delete(loop.variable);
     };
-    const properties = [...parallel, ...restraints(inside.filter((node) => node.kind === "run"))];
-    frame.writer.loop(first, last, body, { name: loop.variable, step: loop.step, properties });
+    const repeat: Iteration["loop"] = (from, to, step, body) => {
+      frame.accessGroup = group;
+      frame.writer.loop(from, to, (value) => at(value, body), { name: loop.variable, step, properties });
+      frame.accessGroup = undefined;
+    };
+    if (emitSweep(memory, loop, [first, last], { at, loop: repeat }, held)) return;
+    repeat(first, last, loop.step, () => this.emit(loop.body, held));
   }
 
   /** Buffers on the heap have their addresses from the guard. */

@@ -1,12 +1,15 @@
 /** One statement for the points of a tile, and the registers that hold its cells. */
 import { integerType, sameType, type Type, type Value, withShapeOf } from "@hedron/ir";
+import { Affine } from "@hedron/polyhedra";
 import { type Access, accessKey, nodesOf, type Read } from "@hedron/scop";
 import type { AffineMap } from "../ast/coordinates.ts";
 import type { Assignment, Hold, Run } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import { eagerNodes } from "../evaluation.ts";
+import { layoutOf } from "./addresses.ts";
+import { Cells } from "./cells.ts";
 import { Evaluator } from "./expressions.ts";
-import { accessInLane, lane, mapAccess, mayOverlap, variesByLane, vectorsOf } from "./lanes.ts";
+import { accessInLane, lane, mapAccess, variesByLane, vectorsOf } from "./lanes.ts";
 import {
   ensures,
   everyLane,
@@ -35,8 +38,9 @@ interface Vector {
   readonly mask: Mask;
 }
 
-function activeVectors({ tile, mask: conditions }: Run | Hold): Vector[] {
-  return vectorsOf(tile).flatMap((at) => {
+function activeVectors({ tile, mask: conditions }: Run | Hold, shift?: AffineMap): Vector[] {
+  return vectorsOf(tile).flatMap((points) => {
+    const at: AffineMap = shift ? (value) => points(shift(value)) : points;
     const mask = maskAt(conditions, at, tile.lanes);
     return mask ? [{ at, mask }] : [];
   });
@@ -69,9 +73,8 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
   const { writer } = memory.frame;
   const { type } = assignment.value;
   const cells = [...usesOf([assignment.write], activeVectors(hold))];
-  const collide = cells.some(([, a], index) =>
-    cells.slice(0, index).some(([, b]) => mayOverlap(a.access, b.access, tile.lanes)),
-  );
+  const vectors = cells.map(([, { access }]) => new Cells(access, tile.lanes));
+  const collide = vectors.some((a, index) => vectors.slice(0, index).some((b) => a.mayMeet(b)));
   const isOwn = ({ access }: Read): boolean => accessKey(access) === accessKey(assignment.write);
   const punned = readsIn(assignment).some((read) => isOwn(read) && !sameType(read.type, type));
   const lanesShare = tile.lanes > 1 && cells.some(([, { access }]) => !variesByLane(access));
@@ -88,6 +91,12 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
     ),
   );
   const registers = initial.map((value) => writer.cell(value, "held"));
+  if (hold.mask.length === 0)
+    prefetchNextTile(
+      memory,
+      cells.map(([, { access }]) => access),
+      type,
+    );
   body(new Map(cells.map(([key, { lanes }], index) => [key, { register: registers[index], written: lanes }])));
   for (const [index, [, { access, lanes }]] of cells.entries()) {
     const value = registers[index].get();
@@ -95,6 +104,25 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
     const stored = changed ? lanes.map((mask) => restricted(writer, mask, changed)) : lanes;
     store(memory, access, value, tile.lanes, stored, safe);
   }
+}
+
+/** The accumulators are loaded before the loop can start, so a miss there would stall it. */
+function prefetchNextTile({ frame, transfers }: Memory, cells: readonly Access[], type: Type): void {
+  const [first] = cells;
+  const moving = [...frame.integers.variables.keys()].findLast((name) =>
+    first.subscripts.some((subscript) => subscript.mentions(name)),
+  );
+  const isDense = variesByLane(first) && !transfers.isScattered(first, type);
+  if (moving === undefined || cells.length < 8 || !isDense || layoutOf(frame.kernel, first.array).base.kind !== "input")
+    return;
+  const next = new Map([[moving, Affine.variable(moving).plus(1)]]);
+  for (const access of cells)
+    transfers.prefetch(
+      accessInLane(
+        mapAccess(access, (subscript) => subscript.substitute(next)),
+        0,
+      ),
+    );
 }
 
 function bitsOf({ frame }: Memory, value: Value): Value {
@@ -134,15 +162,17 @@ function requireScalars({ assignment, tile }: Run | Hold): void {
  *
  * A vector that is inactive as a whole is skipped by a branch, except where the code should stay one block: around
  * accumulators, and in a copy that fills its padding. There a shared operand is loaded once, for all its users.
+ *
+ * `shift` moves a statement without a mask to a later iteration of its loop.
  */
-export function emitRun(memory: Memory, run: Run, held?: Accumulators): void {
+export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: AffineMap): void {
   requireScalars(run);
   const { frame } = memory;
   const { assignment, inBounds } = run;
   const { lanes } = run.tile;
   const pads = run.pads && inBounds.has(accessKey(assignment.write));
   const isOneBlock = held !== undefined || pads;
-  const vectors = activeVectors(run);
+  const vectors = activeVectors(run, shift);
   const eager = eagerNodes(assignment.predicate ?? assignment.value);
   const sure = readsIn(assignment)
     .filter((read) => eager.has(read))

@@ -112,10 +112,35 @@ export class Transfers {
     return this.annotated(writer.ir.load(type, safe, { alignment: alignment ?? this.alignmentOf(array) }), array);
   }
 
-  /** The distance between neighbouring lanes, in elements of `type`, if that is a whole constant. */
-  elementStep(access: Access, type: Type): bigint | undefined {
+  /** The cells from `first` on, as one vector. */
+  loadRow(first: Access, type: Type): Value {
+    return this.loadAt(this.address(first, yes), type, first.array);
+  }
+
+  storeRow(first: Access, value: Value): void {
+    this.storeAt(this.address(first, yes), value, first.array);
+  }
+
+  /** Asks for the cache line of a cell, which need not exist, to be brought near for writing. */
+  prefetch(cell: Access): void {
+    const [writes, secondLevel, data] = [1, 2, 1].map((value) => integerConstant(i32, value));
+    this.frame.writer.ir.callNamed("llvm.prefetch.p0", voidType, [this.address(cell, yes), writes, secondLevel, data]);
+  }
+
+  /** Whether the lanes, which name different cells, are too far apart for one load. */
+  isScattered(access: Access, type: Type): boolean {
+    const step = this.elementStep(access, type);
+    return step === undefined || step < -1n || step > widestGap;
+  }
+
+  private elementStep(access: Access, type: Type): bigint | undefined {
     const steps = laneSteps(access);
-    const bytes = steps && fixedDistance(this.frame.kernel, access.array, steps);
+    return steps && this.elementsBetween(access.array, steps, type);
+  }
+
+  /** The distance between cells whose subscripts differ by `steps`, in elements of `type`, if that is a whole constant. */
+  elementsBetween(array: string, steps: readonly bigint[], type: Type): bigint | undefined {
+    const bytes = fixedDistance(this.frame.kernel, array, steps);
     const { dataLayout } = this.frame.kernel.module;
     const size = BigInt(dataLayout.sizeOf(type));
     const isDense = BigInt(dataLayout.bitsOf(type)) === 8n * size;
