@@ -37,7 +37,7 @@ export interface BandMember {
   /** Share the iterations, which are independent, among threads `when` that is worth it. */
   readonly threads?: { readonly when: Test; readonly balance: "static" | "dynamic" };
   /**
-   * Of an innermost loop around one statement: the cell that it writes does not vary with the loop, and no other
+   * Of a loop around one statement: the cell that it writes does not vary within the loop, and no other
    * access in the loop reads that cell once it is written. It stays in a register, one for each point of a jam above.
    */
   readonly holdsWrite?: boolean;

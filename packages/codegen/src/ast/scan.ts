@@ -98,7 +98,7 @@ function scanLoop(plan: LoopPlan, at: Position): readonly AstNode[] {
   if (statements.length === 0) return [];
   const depth = statements[0].loops.indexOf(plan.variable);
   const loop = { plan, depth, statements, isInnermost: Math.max(...statements.map((s) => s.innermost)) === depth };
-  const held = plan.marks.holdsWrite && loop.isInnermost ? scanHeld(loop, at) : undefined;
+  const held = plan.marks.holdsWrite ? scanHeld(loop, at) : undefined;
   return held ?? scanSlices(loop, at, true);
 }
 

@@ -105,7 +105,7 @@ function fits(
 function canHold(scop: Scop, body: ScheduleTree, outer: readonly Placement[], jam: Jam | undefined): boolean {
   const names = statementsOf(body);
   const statement = statementNamed(scop, names[0]);
-  if (names.length > 1 || statement.predicate) return false;
+  if (names.length > 1) return false;
   const pairs = together(scop, statement, statement, outer);
   const point = (jam?.dimensions ?? []).map(({ values }) => placementOf(values, statement.name));
   const cell = statement.write.subscripts;

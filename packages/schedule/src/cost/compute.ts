@@ -23,6 +23,8 @@ interface Run {
   readonly motion: Motion;
   readonly iterations: number;
   readonly trips: number;
+  /** Executions of the loop for which its registers are set up once. */
+  readonly rounds: number;
 }
 
 const loopEntry = 4;
@@ -47,6 +49,7 @@ function loopCycles(model: CostModel, leaves: readonly Nest[], loop: BandMember 
 function runOf(model: CostModel, leaf: Nest, loop: BandMember | undefined): Run {
   const [box] = leaf.boxes;
   const step = box.steps.find(({ member }) => member === loop);
+  const held = box.steps.findIndex(({ member }) => member?.holdsWrite);
   const motion: Motion = {
     inner: step && directionOf(box, step),
     points: (box.jam?.steps ?? []).map((point) => ({ direction: directionOf(box, point), size: point.trips })),
@@ -54,10 +57,11 @@ function runOf(model: CostModel, leaf: Nest, loop: BandMember | undefined): Run 
     registerBits: model.machine.tileBits,
     packed: box.packed,
     inRegisters: leaf.reusable,
-    holdsWrite: loop?.holdsWrite ?? false,
+    holdsWrite: held >= 0,
   };
+  const rounds = held < 0 ? 1 : box.steps.slice(held, -1).reduce((count, { trips }) => count * trips, 1);
   const iterations = model.sizes.shapeOf(box.statement).instances / usefulPoints(model, box);
-  return { statement: box.statement, motion, iterations, trips: step?.trips ?? 1 };
+  return { statement: box.statement, motion, iterations, trips: step?.trips ?? 1, rounds };
 }
 
 /** Of the points of a register tile, how many lie in the domain on average. A slanted edge wastes half a tile more. */
@@ -78,7 +82,7 @@ function cyclesAsWritten(model: CostModel, runs: readonly Run[], loop: BandMembe
     const cost = bodyCost(model, run.statement, run.motion);
     busy += run.iterations * cost.cycles;
     instructions += cost.instructions;
-    entry += cost.setup;
+    entry += cost.setup / run.rounds;
   }
   const overlap = Math.max(1, window / (trips * (instructions + 2)));
   const waiting = loop.independent ? 0 : (iterations * recurrenceLatency(runs)) / overlap;

@@ -1,10 +1,11 @@
-import { accessKey, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { type Placement, placementOf, type Statement } from "@hedron/scop";
 
 import { moves } from "../cost/model.ts";
 import { hasVectorTypes, widestBits } from "../cost/operations.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { isNegligible, planStatements, usesTemporaries } from "./plan.ts";
+import { readsElsewhere } from "./register-tiles.ts";
 import {
   best,
   enter,
@@ -126,10 +127,7 @@ function split({ search, scope, statements }: Group, row: Placement, size: numbe
   const hasCuts = (statement: Statement): boolean =>
     cutsOf(statement, placementOf(row, statement.name), size === 1).length > 0;
   const main = search.model.sizes.heaviest(statements);
-  const feedsItself = scope.dependences.some(
-    ({ kind, target, targetAccess }) =>
-      kind === "flow" && target === main && accessKey(targetAccess) !== accessKey(main.write),
-  );
+  const feedsItself = scope.dependences.some((dependence) => dependence.target === main && readsElsewhere(dependence));
   if (!feedsItself || !hasCuts(main) || usesTemporaries(search, statements)) return undefined;
   const pieces = splitAtBlocks({ statements, dependences: scope.dependences }, row, size, search.model.sizes);
   if (pieces.statements.length === statements.length) return undefined;

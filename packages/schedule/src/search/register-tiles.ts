@@ -1,4 +1,5 @@
-import { accessKey, type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
+import type { Affine } from "@hedron/polyhedra";
+import { accessKey, type BandMember, counter, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { bodyCost, type Motion } from "../cost/body.ts";
 import { recurrenceLatency } from "../cost/latency.ts";
@@ -16,14 +17,17 @@ export interface Subject {
   readonly scope: Scope;
   readonly statement: Statement;
   readonly band: readonly Placement[];
+  /** The loops inside a band that does not cover the statement, in a fixed order. */
+  readonly rest: readonly BandMember[];
 }
 
-/** The innermost part of a nest: a register tile around a loop. */
+/** The innermost part of a nest: a register tile around some loops. */
 export interface Kernel {
   readonly tile: RegisterTile;
-  /** The row of the band that the loop runs through; absent where the loops inside are not of the band. */
+  /** The row of the band that goes inside the tile, if one does. */
   readonly innerRow?: Placement;
-  readonly inner?: BandMember;
+  /** That row, then the subject's rest. */
+  readonly loops: readonly BandMember[];
 }
 
 /** Whether the row carries a dependence even when it is the innermost of its band. */
@@ -51,7 +55,7 @@ export function kernelsAround(subject: Subject, innerRow: Placement | undefined)
       );
     }
   }
-  if (innerRow && carriesInnermost(subject, innerRow)) {
+  if (innerRow && subject.rest.length === 0 && carriesInnermost(subject, innerRow)) {
     kernels.push(...usable.filter((row) => !free.includes(row)).flatMap((row) => wavefronts(subject, row, innerRow)));
   }
   return kernels;
@@ -67,7 +71,7 @@ function wavefronts({ statement }: Subject, row: Placement, innerRow: Placement)
   return [4, 8].map((size) => ({
     tile: { kind: "jam", dimensions: [{ values: row, size }], lanes: 1 },
     innerRow,
-    inner,
+    loops: [inner],
   }));
 }
 
@@ -90,14 +94,16 @@ const vectorCounts = [[1], [2], [4], [8]];
 const chainCounts = [[4], [8]];
 
 function sized(subject: Subject, rows: readonly Placement[], lanes: number, innerRow: Placement | undefined): Kernel {
-  const { search, statement } = subject;
-  const holdsWrite = innerRow !== undefined && canHoldWrite(subject, rows, innerRow);
+  const { search, statement, rest } = subject;
+  const dependences = withinTile(subject, rows, innerRow);
+  const first = innerRow
+    ? [{ values: innerRow, independent: !dependences.some((dependence) => isCarriedBy(dependence, innerRow)) }]
+    : [];
+  const loops = [...first, ...rest];
+  const holdsWrite = canHoldWrite(subject, rows, loops) && !dependences.some(readsElsewhere);
   const directions = rows.map((row) => counterAlong(statement, row).direction);
-  // Loops inside that are not of the band are taken to move the innermost counter.
-  const inner = innerRow
-    ? counterAlong(statement, innerRow).direction
-    : statement.position.slice(1).map((_, d, all) => (d === all.length - 1 ? 1 : 0));
-  const packed = new Set(rows.length === 2 ? accessesOf(statement).slice(1).map(accessKey) : []);
+  const inner = counterAlong(statement, loops[loops.length - 1].values).direction;
+  const packed = new Set(rows.length === 2 && rest.length === 0 ? accessesOf(statement).slice(1).map(accessKey) : []);
   const motionFor = (sizes: readonly number[]): Motion => ({
     inner,
     points: directions.map((direction, d) => ({ direction, size: sizes[d] })),
@@ -120,36 +126,39 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
   return {
     tile: { kind: "jam", dimensions: rows.map((values, d) => ({ values, size: sizes[d] })), lanes },
     innerRow,
-    inner: innerRow && {
-      values: innerRow,
-      holdsWrite,
-      independent: !withinTile(subject, rows, innerRow).some((dependence) => isCarriedBy(dependence, innerRow)),
-    },
+    loops: loops.with(0, { ...loops[0], holdsWrite }),
   };
 }
 
 /** The dependences that may join two instances of one execution of the loop inside the tile. */
-function withinTile({ scope, band }: Subject, rows: readonly Placement[], innerRow: Placement): readonly Dependence[] {
+function withinTile(
+  { scope, band }: Subject,
+  rows: readonly Placement[],
+  innerRow: Placement | undefined,
+): readonly Dependence[] {
   return insideOf(
     scope.dependences,
     band.filter((row) => row !== innerRow && !rows.includes(row)),
   );
 }
 
-/** Each point of the tile has a cell of its own for the whole loop, and nothing else reads what the loop writes. */
-function canHoldWrite(subject: Subject, rows: readonly Placement[], innerRow: Placement): boolean {
-  const { statement, band } = subject;
+export function readsElsewhere({ kind, target, targetAccess }: Dependence): boolean {
+  return kind === "flow" && accessKey(targetAccess) !== accessKey(target.write);
+}
+
+/** Each point of the tile has a cell of its own, the same throughout the loops. */
+function canHoldWrite({ statement, band }: Subject, rows: readonly Placement[], loops: readonly BandMember[]): boolean {
+  const { subscripts } = statement.write;
+  const inside = loops.map(({ values }) => values);
   const isCounter = (row: Placement): boolean =>
     slopesOf(placementOf(row, statement.name)).filter(Boolean).length === 1;
-  const depthOf = (row: Placement): number => counterAlong(statement, row).depth;
+  const follows = (value: Affine, row: Placement): boolean =>
+    value.mentions(counter(counterAlong(statement, row).depth));
   const hasOwnSubscript = (row: Placement): boolean =>
-    statement.write.subscripts.some(
-      (value) => !value.hasFloors && rows.every((other) => !slopesOf(value)[depthOf(other)] === (other !== row)),
-    );
-  if (statement.predicate || statement.ordered || !band.every(isCounter) || !rows.every(hasOwnSubscript)) return false;
-  if (statement.write.subscripts.some((value) => value.mentions(`i${depthOf(innerRow)}`))) return false;
-  const written = accessKey(statement.write);
-  return !withinTile(subject, rows, innerRow).some(
-    ({ kind, targetAccess }) => kind === "flow" && accessKey(targetAccess) !== written,
+    subscripts.some((value) => !value.hasFloors && rows.every((other) => follows(value, other) === (other === row)));
+  return (
+    [...band, ...inside].every(isCounter) &&
+    rows.every(hasOwnSubscript) &&
+    !inside.some((row) => subscripts.some((value) => follows(value, row)))
   );
 }

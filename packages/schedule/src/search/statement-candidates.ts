@@ -1,11 +1,24 @@
 import type { BandMember, Placement, ScheduleTree, Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
+import { moves } from "../cost/model.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
+import { findBand } from "./band.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { packedBlocks } from "./packing.ts";
-import { isNegligible, planStatements } from "./plan.ts";
+import { isNegligible } from "./plan.ts";
 import { carriesInnermost, type Kernel, kernelsAround, type Subject } from "./register-tiles.ts";
-import { enter, fixedRows, isTiled, type Plan, planOf, type Scope, type Search, under } from "./scope.ts";
+import {
+  enter,
+  fixedRows,
+  isTiled,
+  loopIn,
+  type Node,
+  type Plan,
+  planOf,
+  type Scope,
+  type Search,
+  under,
+} from "./scope.ts";
 
 /** Orders, register tiles and cache tiles for one statement in a permutable band, the plainest first. */
 export function statementCandidates(
@@ -14,25 +27,23 @@ export function statementCandidates(
   statement: Statement,
   band: readonly Placement[],
 ): Plan[] {
-  const subject = { search, scope, statement, band };
-  const plan = (tree: ScheduleTree): Plan => planOf(search, scope, tree, [statement]);
-  const isComplete = freeDirections(statement, [...fixedRows(scope), ...band]).length === 0;
-  const leaf: ScheduleTree = { kind: "leaf", statement: statement.name };
-  const rest = isComplete ? leaf : restOf(subject);
+  const rest = restOf(scope, statement, band);
   if (rest === undefined) return [];
-
-  const innerRows = isComplete ? band.toReversed() : [undefined];
+  const subject = { search, scope, statement, band, rest };
+  const plan = (tree: ScheduleTree): Plan => planOf(search, scope, tree, [statement]);
+  const sumRows = band.filter((row) => !moves(statement.write, counterAlong(statement, row).direction));
+  const innerRows = rest.length === 0 ? band.toReversed() : [sumRows.at(-1)];
   const orders = innerRows.flatMap((innerRow) => {
     const inner = innerRow ? [{ values: innerRow, independent: !carriesInnermost(subject, innerRow) }] : [];
     return outerOrders(subject, innerRow ? [innerRow] : []).map((outer) =>
-      plan(under([...outer, ...inner], rest, [statement])),
+      plan(around(statement, [...outer, ...inner, ...rest])),
     );
   });
   if (isNegligible(search, [statement])) return orders;
 
   const kernels =
     search.options.registerTiling === false ? [] : innerRows.flatMap((innerRow) => kernelsAround(subject, innerRow));
-  const jammed = kernels.flatMap((kernel) => aroundKernel(subject, kernel, rest).map(plan));
+  const jammed = kernels.flatMap((kernel) => aroundKernel(subject, kernel).map(plan));
   const mayTile = search.options.tiling !== false && band.length > 1 && !isTiled(scope);
   // Cache tiles change only the wait for memory, so they are tried on the plans that compute fastest.
   const promising = [...orders, ...jammed]
@@ -51,10 +62,24 @@ export function hasPack(tree: ScheduleTree): boolean {
   return tree.kind === "pack" || (tree.kind === "sequence" ? tree.children.some(hasPack) : hasPack(tree.child));
 }
 
-/** The loops inside a band that does not cover the statement, free of tiles, so that they fit inside a jam. */
-function restOf({ search, scope, statement, band }: Subject): ScheduleTree | undefined {
-  const inside = enter(scope, [...band.map((values) => ({ values })), { kind: "jam", dimensions: [], lanes: 1 }]);
-  return planStatements(search, inside, [statement])?.tree;
+function around(statement: Statement, nodes: readonly Node[]): ScheduleTree {
+  return under(nodes, { kind: "leaf", statement: statement.name }, [statement]);
+}
+
+/** Plain loops over what the band leaves free. Nothing, if no rows are found for it. */
+function restOf(outer: Scope, statement: Statement, band: readonly Placement[]): BandMember[] | undefined {
+  const rest: BandMember[] = [];
+  let scope = enter(
+    outer,
+    band.map((values) => ({ values })),
+  );
+  while (freeDirections(statement, fixedRows(scope)).length > 0) {
+    const [row] = findBand([statement], scope.dependences, fixedRows(scope));
+    if (row === undefined) return undefined;
+    rest.push(loopIn(scope, row));
+    scope = enter(scope, rest.slice(-1));
+  }
+  return rest;
 }
 
 /** Loops over the rows that `taken` leaves, to go outside it: in the band's order, and with the longest strides outermost. */
@@ -77,20 +102,19 @@ function outerOrders({ search, scope, statement, band }: Subject, taken: readonl
 /** With this many steps of the inner loop at a time, a column walk becomes as many row streams. */
 const shortSum = 8;
 
-function aroundKernel(subject: Subject, kernel: Kernel, rest: ScheduleTree): ScheduleTree[] {
-  const { search, statement } = subject;
-  const { tile, inner, innerRow } = kernel;
+function aroundKernel(subject: Subject, kernel: Kernel): ScheduleTree[] {
+  const { search, statement, rest } = subject;
+  const { tile, loops, innerRow } = kernel;
   const [outer] = outerOrders(subject, [
     ...tile.dimensions.map(({ values }) => values),
     ...(innerRow ? [innerRow] : []),
   ]);
   if (outer === undefined) return [];
-  const body = under(inner ? [inner] : [], rest, [statement]);
   const tiles = tile.dimensions.map(({ values, size }) => tileLoop(values, size));
-  const trees = [under([...outer, ...tiles, tile], body, [statement])];
-  if (search.options.tiling === false || !inner?.holdsWrite) return trees;
+  const trees = [around(statement, [...outer, ...tiles, tile, ...loops])];
+  if (search.options.tiling === false || !loops[0].holdsWrite || rest.length > 0) return trees;
   if (tiles.length === 1 && tile.lanes > 1)
-    trees.push(under([...outer, tileLoop(inner.values, shortSum), ...tiles, tile], body, [statement]));
-  const packed = packedBlocks(subject, outer, kernel, body);
+    trees.push(around(statement, [...outer, tileLoop(loops[0].values, shortSum), ...tiles, tile, ...loops]));
+  const packed = packedBlocks(subject, outer, kernel, around(statement, loops));
   return packed ? [...trees, packed] : trees;
 }
