@@ -1,5 +1,5 @@
 /** Builds one program in several ways, so that they can be compared. */
-import { extname } from "node:path";
+import { dirname, extname } from "node:path";
 import { runtimeLibraries } from "../driver/arguments.ts";
 import { type Driver, hedronInvocation, type Invocation } from "../driver/invocation.ts";
 import { capture, describeEnding } from "../processes.ts";
@@ -32,7 +32,9 @@ export class BuildFailure extends UserError {}
 
 export async function buildProgram(request: BuildRequest): Promise<Build> {
   const { optimizer, sources, flags, output, timeoutSeconds } = request;
-  const args = [...sources, ...flags, "-o", output];
+  // flang would leave its module files in the user's folder.
+  const moduleFlags = driverFor(sources) === "flang" ? ["-module-dir", dirname(output)] : [];
+  const args = [...moduleFlags, ...sources, ...flags, "-o", output];
   const { program, before, after, env } = await invocationFor(request, args);
   const result = await capture(program, [...before, ...args, ...after], { env, timeoutSeconds });
   if (result.status !== 0) {
