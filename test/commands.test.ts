@@ -1,0 +1,130 @@
+/** Each way of using Hedron transforms a nest, which then runs and prints what the plain build prints. */
+import { readFileSync } from "node:fs";
+import { parseRemarks, parseTrace, requireTool } from "@hedron/cli";
+import { beforeAll, describe, expect, test } from "vitest";
+import { inFolder } from "./support/commands.ts";
+import { runPlain, toolchain } from "./support/programs.ts";
+
+const source = readFileSync(new URL("programs/column-sums.c", import.meta.url), "utf8");
+const lineOfNest = 10;
+const clang = requireTool(toolchain, "clang");
+const forced = "-polly-process-unprofitable";
+let plainOutput: string;
+
+beforeAll(async () => {
+  plainOutput = (await runPlain(source)).output;
+});
+
+async function expectNewCodeRuns({ run }) {
+  const { status, stdout, stderr } = await run("./a.out");
+  expect(parseTrace(stderr)).toMatchObject([{ new: 1, fallback: 0 }]);
+  expect(stdout).toBe(plainOutput);
+  expect(status).toBe(0);
+}
+
+test.each([
+  ["cc", "sums.c"],
+  ["c++", "sums.cpp"],
+  ["cc", "sömme s.c"],
+])("hedron %s %s", (command, file) =>
+  inFolder({ [file]: source }, async (shell) => {
+    const { stderr } = await shell.hedron([command, "-O2", "-Rpass=polly", "-hedron-trace", "-mllvm", forced, file]);
+    expect(parseRemarks(stderr)).toMatchObject([{ kind: "transformed", file, line: lineOfNest }]);
+    await expectNewCodeRuns(shell);
+  }),
+);
+
+test("hedron cc links the OpenMP runtime for threads", () =>
+  inFolder({ "sums.c": source }, async (shell) => {
+    await shell.hedron(["cc", "-O2", "-hedron-trace", forced, "-polly-parallel", "sums.c"]);
+    expect((await shell.run("nm", ["--undefined-only", "a.out"])).stdout).toContain("GOMP_parallel");
+    await expectNewCodeRuns(shell);
+  }));
+
+test("stock clang with hedron flags", () =>
+  inFolder({ "sums.c": source }, async (shell) => {
+    const { stdout } = await shell.hedron(["flags"]);
+    expect(stdout).toMatch(/^.+\n$/);
+    const env = { HEDRON_OPTIONS: "-hedron-strict -hedron-trace" };
+    await shell.run(clang, ["-O3", ...stdout.trim().split(" "), "-mllvm", forced, "sums.c"], { env });
+    await expectNewCodeRuns(shell);
+  }));
+
+describe("scop(polly-codegen) regenerates a nest, with no gain in view", () => {
+  const args = ["-passes=scop(polly-codegen)", "in.ll", "-S", "-o", "out.ll"];
+  const env = { HEDRON_OPTIONS: "-hedron-strict -hedron-trace" };
+  const hosts = {
+    "stock opt": async ({ hedron, run }) => {
+      const plugin = (await hedron(["plugin-path"])).stdout.trim();
+      return run(requireTool(toolchain, "opt"), [`-load-pass-plugin=${plugin}`, ...args], { env });
+    },
+    "hedron opt": ({ hedron }) => hedron(["opt", ...args], { env }),
+  };
+
+  test.each(Object.keys(hosts))("in %s", (host) =>
+    inFolder({ "sums.c": source }, async (shell) => {
+      await shell.run(clang, ["-O1", "-S", "-emit-llvm", "sums.c", "-o", "in.ll"]);
+      expect(await hosts[host](shell)).toEqual({ status: 0, stdout: "", stderr: "" });
+      expect((await shell.run(clang, ["out.ll"])).status).toBe(0);
+      await expectNewCodeRuns(shell);
+    }),
+  );
+});
+
+test("hedron doctor tries the whole way", () =>
+  inFolder({}, async ({ hedron }) => {
+    const { status, stdout } = await hedron(["doctor"]);
+    expect(stdout).toMatch(/^ok +compile +a test nest was transformed/m);
+    expect(stdout).toMatch(/^ok +threads/m);
+    expect(status).toBe(0);
+  }));
+
+test("hedron doctor names what to install", () =>
+  inFolder({}, async ({ hedron, folder }) => {
+    const { status, stdout } = await hedron(["doctor"], { env: { PATH: folder } });
+    expect(stdout).toMatch(new RegExp(`^failed +LLVM .*apt-get install clang-${toolchain.version} `, "m"));
+    expect(status).toBe(1);
+  }));
+
+describe("hedron bench", () => {
+  test("reports the nest, the ratio and that the outputs match", () =>
+    inFolder({ "sums.c": source }, async ({ hedron }) => {
+      const { status, stdout } = await hedron(["bench", "sums.c", "--rounds", "2", forced]);
+      expect(stdout).toContain(`sums.c:${lineOfNest}: `);
+      expect(stdout).not.toContain("No nest was transformed");
+      expect(stdout).toMatch(/Hedron .*× speed-up \(95%: .*outputs match/);
+      expect(status).toBe(0);
+    }));
+
+  test("takes a program's own time, and fails if the outputs differ", () => {
+    const printsItsPath = `#include <stdio.h>\nint main(int n, char **args) { puts(args[0]); fputs(TIME, stderr); }`;
+    return inFolder({ "path.c": printsItsPath }, async ({ hedron }) => {
+      const { status, stdout } = await hedron(["bench", "path.c", "--", '-DTIME="seconds 12.5"']);
+      expect(stdout).toMatch(/Hedron +12\.500 s +1\.00× .*noise.*OUTPUTS DIFFER/);
+      expect(status).toBe(1);
+    });
+  });
+
+  test.each([
+    [undefined, /cannot read a\.c: no such file/],
+    ["int main(void) { return 3; }", /the plain program ended with status 3/],
+    ["int main(void) { return }", /a\.c:1:25: error/],
+    [
+      '#include <stdio.h>\n#include <unistd.h>\nint main(void) { printf("%d", getpid()); }',
+      /something else on each run/,
+    ],
+  ])("refuses %j", (text, message) =>
+    inFolder(text ? { "a.c": text } : {}, async ({ hedron }) => {
+      expect(await hedron(["bench", "a.c"])).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
+    }),
+  );
+});
+
+test.each(["cc", "c++", "fc", "flags", "plugin-path", "opt", "bench", "doctor"])("hedron %s --help", (command) =>
+  inFolder({}, async ({ hedron }) => {
+    expect(await hedron([command, "--help"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining(`Usage: hedron ${command} `),
+    });
+  }),
+);
