@@ -1,10 +1,10 @@
 /** Runs stock clang and opt with the plugin, each test in a folder of its own. */
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { findToolchain, pluginPath, requireTool } from "@hedron/cli";
+import { commandPath, findToolchain, pluginPath, requireTool } from "@hedron/cli";
 import { expect, onTestFinished } from "vitest";
 
 export const toolchain = findToolchain(process.env.HEDRON_LLVM || "19");
@@ -59,6 +59,18 @@ export class Folder {
   opt(passes: string, args: readonly string[], settings?: Settings) {
     const common = [`-load-pass-plugin=${bridge}`, `-passes=${passes}`, "-verify-each", "-S"];
     return this.run(requireTool(toolchain, "opt"), [...common, ...args], settings);
+  }
+
+  hedronOpt(passes: string, args: readonly string[], settings?: Settings) {
+    return this.run(
+      process.execPath,
+      [commandPath, "opt", `-passes=${passes}`, "-verify-each", "-S", ...args],
+      settings,
+    );
+  }
+
+  list(): string[] {
+    return readdirSync(this.path).sort();
   }
 
   /** Builds the files without the plugin and runs the program. */

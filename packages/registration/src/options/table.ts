@@ -78,7 +78,11 @@ export const optionTable = {
   ),
   "polly-tiling": option(onOff, true, "Tiles for the caches."),
   "polly-default-tile-size": unset(size, "The size of a cache tile in each dimension, instead of the model's choice."),
-  "polly-tile-sizes": option(sizes, [], "The sizes of a cache tile, outermost dimension first."),
+  "polly-tile-sizes": option(
+    sizes,
+    [],
+    "The sizes of a cache tile, outermost first. The model still decides whether to tile, and sizes the blocks around a register tile.",
+  ),
   "polly-register-tiling": option(onOff, true, "Unrolls and jams, to hold values in registers."),
   "polly-loopfusion-greedy": option(onOff, false, "Fuses loops wherever that is legal."),
   "polly-opt-fusion": {

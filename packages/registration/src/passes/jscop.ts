@@ -39,7 +39,7 @@ export const importRegion: ScopTransform = ({ scop }, context) => {
   };
   try {
     const { tree, changedAccesses, scop: model } = importJscop(scop, readText(path));
-    const summary = `imported the schedule${changedAccesses > 0 ? ` and ${changedAccesses} accesses` : ""} from ${path}`;
+    const summary = `imported the schedule${changedAccesses > 0 ? ` and ${changedAccesses} changed access${changedAccesses > 1 ? "es" : ""}` : ""} from ${path}`;
     const state: ScopState = {
       scop: { ...model, site: scop.site },
       schedule: { tree: withStorage(model, tree), summary },

@@ -82,7 +82,7 @@ export function scopPasses({ level }: Setting): PassRegistration<Region>[] {
     }),
     printer("polly-ast", "Prints the loops that the schedule gives", (region, passes) => {
       const ast = passes.get(level.ast, region);
-      return ast && printAst(ast);
+      return ast && `${printAst(ast)}\n`;
     }),
   ];
 }

@@ -1,5 +1,5 @@
 /** The regions of one function on their way through the scop passes: second tries, edits and one verdict for each nest. */
-import type { Instruction, ReplaceRegion } from "@hedron/ir";
+import { type Instruction, type ReplaceRegion, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
 import { admit } from "./admission.ts";
@@ -102,10 +102,21 @@ export class Regions {
     return editsOf(regions);
   }
 
+  /** Such a loop was only tried as a part of the nest, whose own verdict says enough. */
+  private isLoneLoopInJudgedNest({ parent }: Instruction): boolean {
+    const loop = this.context.loops.loopAt(parent);
+    if (loop === undefined || loop.children.length > 0) return false;
+    for (let outer = loop.parent; outer; outer = outer.parent) {
+      if (this.verdicts.has(terminatorOf(outer.header))) return true;
+    }
+    return false;
+  }
+
   /** LLVM may have made several copies of one nest of the source. It counts as transformed if any copy is. */
   private giveRemarks(): void {
     const bySource = new Map<unknown, Verdict & { nest: Instruction; line: number }>();
     for (const [nest, verdict] of this.verdicts) {
+      if (!verdict.transformed && this.isLoneLoopInJudgedNest(nest)) continue;
       const { file, line = 0, column } = this.context.locate(nest.parent) ?? {};
       const key = line ? `${file}:${line}:${column}` : nest;
       if (!bySource.get(key)?.transformed) bySource.set(key, { ...verdict, nest, line });

@@ -1,0 +1,288 @@
+import { parseRemarks } from "@hedron/cli";
+import { describe, expect, test } from "vitest";
+import { bridge, clangPath, Folder, fixture, succeeded, toolchain } from "./hosts.ts";
+import { byColumns, byRows, kernelOf, main, product, slanted } from "./programs.ts";
+
+const forced = "-polly-process-unprofitable";
+const faults = `-hedron-load=${fixture("plugins/faults.ts")}`;
+const renamed = (source: string, name: string) => source.replace("kernel", name);
+
+function compile(source: string, options: string[] = [], flags: string[] = [], folder = new Folder()) {
+  folder.write("k.c", source);
+  const args = ["-Rpass=polly", "-Rpass-missed=polly", "-S", "-emit-llvm", "k.c", ...flags];
+  const { stderr } = succeeded(folder.clang(args, { options }));
+  const verdicts = parseRemarks(stderr).map(({ line, kind, message }) => `${line} ${kind}: ${message}`);
+  return { folder, stderr, verdicts, ir: folder.read("k.ll") };
+}
+
+function expectSameBits(body: string, options: string[] = [], flags: string[] = [], libraries: string[] = []) {
+  const result = compile(kernelOf(body), ["-hedron-trace", ...options], flags);
+  const { folder } = result;
+  folder.write("main.c", main);
+  const optimized = folder.execute("k.ll", "main.c", ...libraries);
+  expect(optimized.stderr).toMatch(/^hedron: k.c:\d+ new=[1-9]\d* fallback=0$/m);
+  expect(optimized.stdout).toBe(folder.execute("k.c", "main.c").stdout);
+  return result;
+}
+
+function expectUntouched(source: string, options: string[], reason: string, flags: string[] = []) {
+  const { verdicts, folder, stderr } = compile(source, options, flags);
+  expect(verdicts).toEqual([expect.stringMatching(`declined: .*${reason}`)]);
+  const assembly = ["-O3", "-S", "k.c", "-o", "-", ...flags];
+  expect(folder.clang(assembly, { options }).stdout).toBe(folder.run(clangPath, assembly).stdout);
+  return stderr;
+}
+
+describe("options", () => {
+  test.each([
+    [product, [], /2 transformed: .*tiled.*vectorized/],
+    [product, ["-polly-tiling=false"], /transformed: (?!.*tiled)/],
+    [product, ["-polly-register-tiling=false"], /transformed: (?!.*register tile)/],
+    [product, ["-polly-position=early"], /transformed: .*register tile/],
+    [product, [forced, "-polly-optimizer=none"], /transformed: regenerated in the original order/],
+    [product, [forced, "-polly-enable-delicm=false", "-polly-run-dce", "-polly-enable-mse"], /transformed/],
+    [byRows, [forced], /transformed/],
+  ])("case %#: %$ gives the same bits", (body, options, verdict) => {
+    expect(expectSameBits(body, options).verdicts).toEqual([expect.stringMatching(verdict)]);
+  });
+
+  test.each([
+    [["-polly-ignore-func=^ker"], "matches -polly-ignore-func"],
+    [["-polly-only-func=other"], "does not match -polly-only-func"],
+    [["-polly-code-generation=ast"], "-polly-code-generation=ast"],
+    [["-polly-code-generation=none"], "-polly-code-generation=none"],
+    [["-polly-optimizer=none"], "no pass chose a new order"],
+    [["-hedron-bisect=0"], "past -hedron-bisect=0"],
+  ])("%s leaves the code as it is", (options, reason) => {
+    expectUntouched(kernelOf(product), options, reason);
+  });
+
+  test("without a predicted gain the code is untouched", () => {
+    expectUntouched(kernelOf(byRows), [], "predicted to be faster");
+  });
+
+  const scheduleUnder = (body: string, ...options: string[]) => {
+    const folder = new Folder({ "k.c": kernelOf(body) });
+    const passes = "-hedron-passes=hedron-normalize,print<polly-opt-isl>";
+    return succeeded(folder.clang(["-c", "k.c"], { options: [passes, ...options] })).stdout;
+  };
+
+  test.each([
+    [["-polly-vectorizer=none"], /jam, 1 lanes/],
+    [["-polly-parallel", "-polly-scheduling=dynamic"], /dynamic threads/],
+    [["-polly-parallel", "-polly-scheduling=static"], /static threads/],
+  ])("%s reaches the schedule", (options, feature) => {
+    expect(scheduleUnder(product)).not.toMatch(feature);
+    expect(scheduleUnder(product, ...options)).toMatch(feature);
+  });
+
+  test("tile sizes are taken by dimension, and the default size fills the rest", () => {
+    const transposing = byRows.replace("B[i][j]", "B[j][i]");
+    const options = ["-hedron-caches=4K,16K,64K", "-polly-register-tiling=false", forced];
+    const schedule = scheduleUnder(transposing, ...options, "-polly-tile-sizes=12", "-polly-default-tile-size=14");
+    expect(schedule).toMatch(/\/12\)[\s\S]*\/14\)/);
+  });
+
+  test("the cache sizes change the tiles", () => {
+    expect(scheduleUnder(product, "-hedron-caches=4K,16K,64K")).not.toBe(scheduleUnder(product));
+  });
+
+  test("threads run the new code, with valid debug information", () => {
+    const options = ["-polly-parallel", "-polly-parallel-force", "-polly-num-threads=3"];
+    const { ir, folder, verdicts } = expectSameBits(product, options, ["-g"], ["-lgomp"]);
+    expect(verdicts).toEqual([expect.stringContaining("threaded")]);
+    expect(ir).toContain("@GOMP_parallel");
+    succeeded(folder.clang(["-g", "-c", "k.c"], { options }));
+    expect(folder.run(`${toolchain.prefix}/bin/llvm-dwarfdump`, ["--verify", "k.o"]).stdout).toContain("No errors");
+  });
+
+  test("run-time overlap tests can be refused, or taken for granted", () => {
+    const overlapping = kernelOf(product).replaceAll("restrict", "");
+    expectUntouched(overlapping, ["-polly-use-runtime-alias-checks=false"], "arrays may overlap");
+    const { verdicts } = compile(overlapping, ["-polly-use-runtime-alias-checks=false", "-polly-ignore-aliasing"]);
+    expect(verdicts).toEqual([expect.stringContaining("transformed")]);
+  });
+
+  test("at the early position, -polly-run-inliner brings a callee's body into the nest", () => {
+    const source = `static void add(double *a, double b) { *a += b; }${kernelOf(byColumns.replace("A[i][j] += B[i][j]", "add(&A[i][j], B[i][j])"))}`;
+    expect(compile(source, ["-polly-position=early"]).verdicts).toEqual([expect.stringContaining("a call")]);
+    expect(compile(source, ["-polly-position=early", "-polly-run-inliner"]).verdicts).toEqual([
+      expect.stringContaining("transformed"),
+    ]);
+  });
+
+  test("-hedron-bisect=N transforms the first N regions and names the last", () => {
+    const source = ["a", "b", "c"].map((name) => renamed(kernelOf(byColumns), name)).join("");
+    const { verdicts, stderr } = compile(source, ["-hedron-bisect=2"]);
+    expect(verdicts.map((verdict) => verdict.split(":")[0])).toEqual(["2 transformed", "7 transformed", "12 declined"]);
+    expect(stderr).toContain("region 2, the last to be transformed, is at k.c:7 in b");
+  });
+
+  test("options write files, and an exported schedule is imported", () => {
+    const options = [
+      "-polly-export",
+      "-polly-dot",
+      "-polly-dot-only",
+      "-polly-dump-before",
+      "-polly-dump-after-file=end.ll",
+    ];
+    const { folder } = compile(kernelOf(byColumns), options);
+    const [, , , , jscop] = folder.list();
+    expect(folder.list()).toEqual([
+      "end-kernel.ll",
+      "k-kernel-before.ll",
+      "k.c",
+      "k.ll",
+      jscop,
+      "scops.kernel.dot",
+      "scopsonly.kernel.dot",
+    ]);
+    expect(JSON.parse(folder.read(jscop)).location).toBe("k.c:2-4");
+    folder.write(`${jscop}.mine`, folder.read(jscop));
+    const importing = ["-polly-import", "-polly-import-jscop-postfix=mine", `-polly-import-jscop-dir=${folder.path}`];
+    expect(expectSameBits(byColumns, importing).verdicts).toEqual([expect.stringContaining(`${jscop}.mine`)]);
+  });
+
+  test("a user's pass runs inside clang", () => {
+    const options = [
+      `-hedron-load=${fixture("../../../examples/interchange-pass.ts")}`,
+      "-hedron-passes=interchange,polly-codegen",
+    ];
+    expect(expectSameBits(byColumns, options).verdicts).toEqual(["2 transformed: swapped the outer loops"]);
+  });
+
+  test("passes are initialized and finalized once for a module", () => {
+    const { stderr } = compile(kernelOf(byRows) + renamed(kernelOf(byRows), "other"), [faults, "-hedron-passes=logs"]);
+    expect(stderr).toBe("initialize\nrun\nrun\nfinalize\n");
+  });
+});
+
+describe("the user's word", () => {
+  const annotated = (word: string) => `__attribute__((annotate("hedron.${word}")))`;
+  const hinted = (pragma: string) => byColumns.replace("    for (long i", `#pragma clang loop ${pragma}\n$&`);
+
+  test("hedron.off keeps a function's loops out, also where it is inlined", () => {
+    const source = `${kernelOf(byColumns, `static inline ${annotated("off")}`)} void caller(long n, void *A, void *B) { kernel(n, A, B, 0); }`;
+    const { verdicts } = compile(source, [forced]);
+    expect(verdicts).toContainEqual(expect.stringContaining("comes from a function that opts out"));
+    expect(verdicts.filter((verdict) => !verdict.includes("opts out"))).toEqual([]);
+  });
+
+  test("hedron.require is an error only if no nest is transformed", () => {
+    compile(kernelOf(byColumns, annotated("require")));
+    const folder = new Folder({ "k.c": kernelOf(byRows, annotated("require")) });
+    expect(folder.clang(["-c", "k.c"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("'kernel' is marked hedron.require"),
+    });
+  });
+
+  test.each(["vectorize(enable)", "interleave_count(2)"])("a loop with %s is left to LLVM", (pragma) => {
+    expectUntouched(kernelOf(hinted(pragma)), [], "carries the hint llvm.loop.");
+  });
+
+  test("vectorize(disable) follows the body into the new loops", () => {
+    expect(compile(kernelOf(byColumns)).ir).toMatch(/fadd <\d+ x double>/);
+    const { ir, verdicts } = expectSameBits(hinted("vectorize(disable)"));
+    expect(verdicts).toEqual([expect.stringMatching(/interchanged(?!.*vectorized)/)]);
+    expect(ir).not.toMatch(/<\d+ x double>/);
+  });
+});
+
+describe("the build goes on", () => {
+  const lenient = [faults, "-hedron-strict=false"];
+
+  test("an exception declines its nest alone, with one warning for the file", () => {
+    const source = ["a", "b", "spared"].map((name) => renamed(kernelOf(byRows), name)).join("");
+    const { verdicts, stderr } = compile(source, [...lenient, "-hedron-passes=throws,polly-codegen"], ["-Werror"]);
+    expect(verdicts).toEqual([
+      "2 declined: internal error in throws: planted",
+      "7 declined: internal error in throws: planted",
+      "12 transformed: regenerated in the original order",
+    ]);
+    expect(stderr.match(/warning.*a reproducer is in/g)).toHaveLength(1);
+  });
+
+  test("an exception fails a strict compile", () => {
+    const folder = new Folder({ "k.c": kernelOf(byRows) });
+    const { status, stderr } = folder.clang(["-c", "k.c"], { options: [faults, "-hedron-passes=throws"] });
+    expect([status, folder.list().includes("k.o")]).toEqual([1, false]);
+    expect(stderr).toContain("internal error in throws: planted");
+  });
+
+  test("an illegal schedule of our own is a fault, and no code is emitted", () => {
+    const options = [...lenient, "-hedron-passes=schedules-wrongly,polly-codegen"];
+    expectUntouched(
+      kernelOf(slanted),
+      options,
+      "internal error in polly-codegen: the schedule breaks the flow dependence",
+    );
+  });
+
+  test("a region over its budget is replaced by its parts, which run the earlier passes too", () => {
+    const passes = "-hedron-passes=polly-opt-isl,wastes-steps-on-several-nests,polly-codegen";
+    const { verdicts } = expectSameBits(byColumns + byColumns.replace("A[i][j] += B", "B[i][j] -= A"), [
+      faults,
+      passes,
+      "-hedron-budget=1000000",
+    ]);
+    expect(verdicts).toEqual([
+      expect.stringMatching(/^2 transformed: interchanged/),
+      expect.stringMatching(/^5 transformed: interchanged/),
+    ]);
+  });
+
+  test.each([1, 300, 3000, 10000])("a budget of %i steps declines the nest without a fault", (steps) => {
+    const { verdicts, ir } = compile(kernelOf(product), [`-hedron-budget=${steps}`]);
+    expect(verdicts[0]).toMatch(/^2 declined: .*budget/);
+    expect(ir).not.toContain("hedron.optimized");
+  });
+
+  test("the object file is the same each time, and whether or not remarks are wanted", () => {
+    const folder = new Folder({
+      "k.c":
+        kernelOf(product) +
+        renamed(kernelOf("for (long i = 0; i < n; i++) x[i]++; for (long i = 0; i < n; i++) x[i] *= 3;"), "single"),
+    });
+    const [quiet, again, told] = [[], [], ["-Rpass-missed=polly"]].map(
+      (flags) => succeeded(folder.clang(["-S", "k.c", "-o", "-", ...flags])).stdout,
+    );
+    expect([again, told]).toEqual([quiet, quiet]);
+    expect(quiet).not.toBe(folder.run(clangPath, ["-O3", "-S", "k.c", "-o", "-"]).stdout);
+  });
+
+  test("no nest is optimized twice", () => {
+    const folder = new Folder({ "k.c": kernelOf(product) });
+    succeeded(folder.clang(["-flto=full", "-S", "-emit-llvm", "k.c", "-o", "k.ll"]));
+    expect(folder.read("k.ll")).toContain("hedron.optimized");
+    expect(succeeded(folder.opt("default<O3>", ["k.ll", "-pass-remarks=polly"], { options: [forced] })).stderr).toBe(
+      "",
+    );
+  });
+
+  test("ThinLTO optimizes several modules at once through one child", () => {
+    const names = ["a", "b", "c", "d"];
+    const folder = new Folder(Object.fromEntries(names.map((name) => [`${name}.c`, renamed(kernelOf(product), name)])));
+    succeeded(folder.run(clangPath, ["-O3", "-flto=thin", "-c", ...names.map((name) => `${name}.c`)]));
+    const inputs = names.flatMap((name) => [`${name}.o`, `-r=${name}.o,${name},plx`]);
+    const args = [
+      "run",
+      "-O3",
+      `--load-pass-plugin=${bridge}`,
+      "--thinlto-threads=4",
+      "-pass-remarks=polly",
+      "-o",
+      "linked",
+      ...inputs,
+    ];
+    const { stderr } = succeeded(folder.run(`${toolchain.prefix}/bin/llvm-lto2`, args));
+    expect(stderr.match(/register tile/g)).toHaveLength(4);
+  });
+
+  test("new code is instrumented by AddressSanitizer, and its lines are the source's", () => {
+    const { ir } = compile(kernelOf(product), [], ["-fsanitize=address", "-g"]);
+    const [, location] = /call <\d+ x double> @llvm.fmuladd.*!dbg (!\d+)/.exec(ir) ?? [];
+    expect(ir).toMatch(new RegExp(`^${location} = !DILocation\\(line: 5,`, "m"));
+    expect(ir).toMatch(/__asan_report_store(_n|16)/);
+  });
+});

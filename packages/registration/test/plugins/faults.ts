@@ -1,0 +1,42 @@
+/** Scop passes that go wrong, each in its own way, and one that counts its calls. */
+import { Preserved } from "@hedron/pass-manager";
+import { spend } from "@hedron/polyhedra";
+import { scopPass } from "@hedron/registration";
+import { originalOrder } from "@hedron/scop";
+
+const reversed = ({ members: [{ values }], ...band }) => ({
+  ...band,
+  members: [{ values: new Map([...values].map(([name, value]) => [name, value.negated()])) }],
+});
+
+const transforms = {
+  throws(_, { fn }) {
+    if (fn.name !== "spared") throw new Error("planted");
+  },
+  "wastes-steps-on-several-nests": ({ scop }) => void spend(scop.site.nests.length > 1 ? 1_000_001 : 0),
+  "schedules-wrongly": ({ scop }) => {
+    const schedule = { tree: reversed(originalOrder(scop.statements)), summary: "reversed", isOurs: true };
+    return { kind: "changed", state: { scop, schedule } };
+  },
+};
+
+export default {
+  name: "faults",
+  register(builder) {
+    const level = builder.level("scop");
+    for (const [name, transform] of Object.entries(transforms)) {
+      builder.registerPass(level, { name, create: () => scopPass(name, transform) });
+    }
+    const logs = (word) => (_, context) => {
+      context.print(`${word}\n`, "stderr");
+      return Preserved.all;
+    };
+    const create = () => ({
+      name: "logs",
+      initialize: logs("initialize"),
+      run: logs("run"),
+      finalize: logs("finalize"),
+    });
+    builder.registerPass(level, { name: "logs", create });
+  },
+};
