@@ -52,6 +52,13 @@ test("arrays are apart exactly up to the cells that are touched", () => {
   });
 });
 
+test("the cells of an idle write count as touched", () => {
+  const model = parseScop("for (i = 0; i < n; i++) { A[i] = A[i]; B[i] = 0; }");
+  const [idle, running] = model.statements;
+  const scop = { ...model, statements: [running], idleWrites: [idle], assumptions: [disjoint("A", "B")] };
+  expectVerdicts(scop, "n, A, B", "double x[16];", { "8, x, x + 8": true, "8, x, x + 7": false });
+});
+
 describe("strides that are known only at run time", () => {
   const model = parseScop("for (i = 0; i < n; i++) for (j = 0; j < m; j++) if (s + t < 999) A[i][j] = B[j];");
   const scop = withStorage(model, "A", { strides: ["8s", "8t"].map((text) => affineFormula(parseAffine(text))) });

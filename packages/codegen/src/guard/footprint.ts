@@ -20,10 +20,10 @@ export interface Box {
   readonly upper: readonly Formula[];
 }
 
-/** By statements, by computed inputs, and, for a table of rows, by the accesses through it. */
+/** By statements, idle writes and computed inputs, and, for a table of rows, by the accesses through it. */
 export function usesOf(scop: Scop, array: string, mode: "possibly" | "surely" = "possibly"): Use[] {
   const uses: Use[] = [];
-  for (const statement of scop.statements) {
+  for (const statement of [...scop.statements, ...(scop.idleWrites ?? [])]) {
     const { domain, write, predicate } = statement;
     const counters = countersOf(statement);
     if (write.array === array && (mode === "possibly" || !predicate))
