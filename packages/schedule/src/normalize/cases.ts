@@ -9,6 +9,8 @@ import { shareNodes, spelledAlike } from "./expressions.ts";
 
 /** A statement is split into at most this many: the interior of a volume and its six faces, twice over. */
 const mostPieces = 13;
+/** Cases of at least this width count as equally wide. */
+const wide = 32;
 
 export function simplifyCases(flow: Dataflow): Dataflow {
   return mapStatements(flow, (statement) => withSimplestCases(statement, flow.known));
@@ -71,11 +73,12 @@ function interiorOf(statement: Statement, known: Polyhedron): Polyhedron {
   const outermost = distinctionsOf(statement).findLast(({ cases }) => cases.some(dependsOnCounters));
   if (outermost === undefined) return statement.domain;
   const domain = statement.domain.intersect(known);
-  const parts = outermost.cases
-    .flatMap(({ where }) => where.pieces)
-    .filter((piece) => !domain.intersect(piece).isEmpty());
-  const widths = parts.map((piece) => widthOf(piece, domain));
-  const widest = parts[widths.indexOf(Math.max(...widths))];
+  const parts = outermost.cases.flatMap(({ where, value }) =>
+    where.pieces
+      .filter((piece) => !domain.intersect(piece).isEmpty())
+      .map((piece) => ({ piece, width: widthOf(piece, domain), variety: varietyOf(value) })),
+  );
+  const widest = parts.sort((a, b) => b.width - a.width || b.variety - a.variety)[0]?.piece;
   if (widest === undefined) return statement.domain;
   const narrowed = withSimplestCases({ ...statement, domain: statement.domain.intersect(widest) }, known);
   return distinctionsOf(narrowed).length < distinctionsOf(statement).length
@@ -88,7 +91,15 @@ function widthOf(piece: Polyhedron, domain: Polyhedron): number {
   const part = domain.intersect(piece);
   const depths = piece.gist(domain).constraints.map(({ expression }) => {
     const farthest = part.maximum(expression);
-    return farthest.kind === "bounded" ? Number(farthest.value) : Number.POSITIVE_INFINITY;
+    return farthest.kind === "bounded" ? Number(farthest.value) : wide;
   });
-  return Math.min(...depths);
+  return Math.min(wide, ...depths);
+}
+
+/** How many counters the value depends on. Where a clamp or a padding of unknown width applies, it loses some. */
+function varietyOf(value: Expression): number {
+  const subscripts = nodesOf(value).flatMap((node) =>
+    node.kind === "read" ? node.access.subscripts : node.kind === "index" ? node.value : [],
+  );
+  return subscripts.flatMap((subscript) => subscript.variables().filter(isCounter)).length;
 }

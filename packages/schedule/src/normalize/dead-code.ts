@@ -2,7 +2,7 @@ import { IntegerSet } from "@hedron/polyhedra";
 import { readsOf, type Statement } from "@hedron/scop";
 import type { Dataflow, Fate } from "../dataflow.ts";
 import { byPosition, isLiveOut, isTemporary, mapStatements, reads } from "./edits.ts";
-import { hasEffects } from "./expressions.ts";
+import { hasEffects, readsOwnCell } from "./expressions.ts";
 
 /** Removes the writes of temporaries from which no chain of reads leads to memory, a live-out or an effect. */
 export function dropUnreadTemporaries(flow: Dataflow): Dataflow {
@@ -22,7 +22,8 @@ export function dropUnreadTemporaries(flow: Dataflow): Dataflow {
 /** Removes the statements none of whose values is ever seen. */
 export function dropOverwrittenWrites(flow: Dataflow): Dataflow {
   return mapStatements(flow, (statement) => {
-    const mayBeDead = !hasEffects(statement) && flow.writersOf(statement.write.array).length > 1;
+    const mayKill = (other: Statement): boolean => byPosition(statement, other) < 0 && !readsOwnCell(other);
+    const mayBeDead = !hasEffects(statement) && flow.writersOf(statement.write.array).some(mayKill);
     return mayBeDead && !flow.fates(statement).some((fate) => isSeen(flow, statement, fate)) ? [] : statement;
   });
 }

@@ -56,8 +56,12 @@ export function scalarsOf({ arrays, statements }: Scop): string[] {
     .map(({ name }) => name);
 }
 
+const arraysRead = new WeakMap<Statement, ReadonlySet<string>>();
+
 export function reads(statement: Statement, array: string): boolean {
-  return readsOf(statement).some(({ access }) => access.array === array);
+  const arrays = arraysRead.get(statement) ?? new Set(readsOf(statement).map(({ access }) => access.array));
+  arraysRead.set(statement, arrays);
+  return arrays.has(array);
 }
 
 export function touches(statement: Statement, array: string): boolean {

@@ -8,6 +8,7 @@ import {
   type Expression,
   nodesOf,
   operandsOf,
+  readsOf,
   rewriteBody,
   rewriter,
   type Statement,
@@ -133,6 +134,11 @@ export function readOf(access: Access, { type }: Expression): Expression {
 /** Whether the statement stores what it has just read from the same cell. */
 export function copiesOwnCell({ write, value }: Statement): boolean {
   return value.kind === "read" && accessKey(value.access) === accessKey(write);
+}
+
+export function readsOwnCell(statement: Statement): boolean {
+  const cell = accessKey(statement.write);
+  return statement.predicate !== undefined || readsOf(statement).some(({ access }) => accessKey(access) === cell);
 }
 
 /** Whether a read of `type` gets back exactly what the statement computed. */

@@ -11,7 +11,7 @@ import {
 import { type Dataflow, readTouches, type Source } from "../dataflow.ts";
 import { agreeOn } from "../regions.ts";
 import { isLiveOut, isTemporary, reads, scalarsOf, touches } from "./edits.ts";
-import { copiesOwnCell, isFixedFrom, shapeOf } from "./expressions.ts";
+import { copiesOwnCell, isFixedFrom, spelledAlike } from "./expressions.ts";
 import { dropRedundantWrites } from "./redundant-writes.ts";
 
 /**
@@ -52,7 +52,10 @@ function typeOf(scop: Scop, scalar: string): Type | undefined {
   return storage.kind === "temporary" ? storage.type : undefined;
 }
 
-/** The cells that the scalar's readers write, if all its statements can name them. Plain copies come first. */
+/**
+ * The cells that the scalar's readers write, if all its statements can name them. Plain copies come first.
+ * A lone variable in memory is no better a home than a register.
+ */
 function memoryHomes(scop: Scop, scalar: string): Access[] {
   const web = scop.statements.filter((statement) => touches(statement, scalar));
   const type = typeOf(scop, scalar);
@@ -64,7 +67,7 @@ function memoryHomes(scop: Scop, scalar: string): Access[] {
         type.bits === value.type.bits &&
         type.bits === 8 * arrayNamed(scop, write.array).cellBytes));
   return web
-    .filter((store) => !isTemporary(scop, store.write.array) && fits(store))
+    .filter((store) => !isTemporary(scop, store.write.array) && store.write.subscripts.length > 0 && fits(store))
     .filter((store) => web.every((other) => isFixedFrom(sharedDepth(store, other), store)))
     .sort((a, b) => Number(b.value.kind === "read") - Number(a.value.kind === "read"))
     .map(({ write }) => write);
@@ -78,7 +81,8 @@ function scalarHomes(scop: Scop, scalar: string): Access[] {
   const fed = scop.statements.filter(
     (statement) =>
       reads(statement, scalar) &&
-      (statement.value.kind === "read" || values.some((value) => shapeOf(value) === shapeOf(statement.value))),
+      (statement.value.kind === "read" ||
+        values.some((value) => spelledAlike(value, statement.value, statement.domain))),
   );
   const accesses = [
     ...fed.map(({ write }) => write),

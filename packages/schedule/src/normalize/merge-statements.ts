@@ -1,11 +1,11 @@
 import { type Affine, equal, IntegerSet, type Polyhedron } from "@hedron/polyhedra";
 import { counter, depthOf, type Statement, sharedDepth, substituteStatement } from "@hedron/scop";
-import { type Dataflow, readTouches, writeOf } from "../dataflow.ts";
-import { primed } from "../dependences.ts";
-import { type Touch, timeOf } from "../nearest-touch.ts";
-import { atInstance, lexicographicallyPositive } from "../regions.ts";
+import type { Dataflow } from "../dataflow.ts";
+import { timeOf } from "../nearest-touch.ts";
+import { atInstance } from "../regions.ts";
 import { mapStatements } from "./edits.ts";
 import { operatorKey, ownInstance, sameCell, spelledAlike } from "./expressions.ts";
+import { keepsDependences } from "./interference.ts";
 
 /**
  * Joins statements that are pieces of one: the arms of a branch, unswitched copies, or a loop and an iteration that
@@ -87,40 +87,4 @@ function convexUnion(a: Polyhedron, b: Polyhedron, known: Polyhedron): Polyhedro
   const both = IntegerSet.of(a.intersect(known), b.intersect(known));
   const hull = both.hull();
   return IntegerSet.of(hull).isSubsetOf(both) ? hull.withoutRedundancy().gist(known) : undefined;
-}
-
-/** Whether the statement may run at `newTime`, a function of its counters that keeps its own instances in order. */
-function keepsDependences(flow: Dataflow, moved: Statement, newTime: readonly Affine[]): boolean {
-  const oldTime = timeOf(moved.position, ownInstance(moved));
-  return flow.scop.statements.every((other) => {
-    if (other === moved) return true;
-    const time = timeOf(other.position, ownInstance(other)).map((value) => value.rename(primed));
-    const lead = (own: readonly Affine[], sign: number): Affine[] =>
-      own.slice(0, time.length).map((value, d) => value.minus(time[d]).times(sign));
-    const isReversed = (pairs: Polyhedron, sign: number): boolean =>
-      lexicographicallyPositive(pairs, lead(oldTime, sign))
-        .flatMap((part) => lexicographicallyPositive(part, lead(newTime, -sign)))
-        .some((part) => !part.isEmpty());
-    return conflicts(moved, other, flow.known).every(
-      (pairs) => pairs.isEmpty() || !(isReversed(pairs, 1) || isReversed(pairs, -1)),
-    );
-  });
-}
-
-/** The pairs of instances whose order matters, with the second statement's counters primed. */
-function conflicts(first: Statement, second: Statement, known: Polyhedron): Polyhedron[] {
-  const pairsOf = (a: Polyhedron, b: Polyhedron): Polyhedron => known.intersect(a).intersect(b.rename(primed));
-  if (first.ordered && second.ordered) return [pairsOf(first.domain, second.domain)];
-  const meeting = (a: Touch, b: Touch): Polyhedron[] => {
-    if (a.access.array !== b.access.array) return [];
-    return [
-      pairsOf(a.domain, b.domain).and(
-        ...a.access.subscripts.map((value, d) => equal(value, b.access.subscripts[d].rename(primed))),
-      ),
-    ];
-  };
-  return [
-    ...[writeOf(second), ...readTouches(second)].flatMap((touch) => meeting(writeOf(first), touch)),
-    ...readTouches(first).flatMap((touch) => meeting(touch, writeOf(second))),
-  ];
 }

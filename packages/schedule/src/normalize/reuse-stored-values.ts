@@ -1,8 +1,20 @@
 import { type Expression, nodesOf, operandsOf, readsOf, type Statement, sharedDepth } from "@hedron/scop";
 import { type Dataflow, regionsOfNodes } from "../dataflow.ts";
 import { byPosition, isTemporary, mapStatements } from "./edits.ts";
-import { isCostly, isFixedFrom, readOf, replaceNodes, setsErrno, shapeOf, writesEachCellOnce } from "./expressions.ts";
+import {
+  isCostly,
+  isFixedFrom,
+  readOf,
+  replaceNodes,
+  setsErrno,
+  shapeOf,
+  spelledAlike,
+  writesEachCellOnce,
+} from "./expressions.ts";
 import { evaluatedIn, sameValue } from "./same-value.ts";
+
+/** Of the statements that spell a value alike, only the nearest are likely to mean the same. */
+const mostTried = 2;
 
 /**
  * Reads a value that an earlier statement has stored, instead of computing it again. An SSA value with several users
@@ -28,7 +40,8 @@ export function reuseStoredValues(flow: Dataflow): Dataflow {
       );
     return replaceNodes(statement, (node) =>
       earlier
-        .filter(({ value }) => shapeOf(value) === shapeOf(node))
+        .filter(({ value }) => shapeOf(value) === shapeOf(node) && spelledAlike(value, node, statement.domain))
+        .slice(-mostTried)
         .map(({ write }) => readOf(write, node))
         .find((read) => holds(read, node)),
     );

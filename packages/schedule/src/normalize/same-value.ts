@@ -8,12 +8,15 @@
 import { type Affine, type Polyhedron, spend } from "@hedron/polyhedra";
 import { type Expression, operandsOf, type Read, type Statement, substituteAccess } from "@hedron/scop";
 import type { Dataflow, Source } from "../dataflow.ts";
+import { timeOf } from "../nearest-touch.ts";
 import { agreeOn, atInstance } from "../regions.ts";
-import { alwaysStores, integerValue, operatorKey, ownInstance } from "./expressions.ts";
+import { isTemporary } from "./edits.ts";
+import { alwaysStores, integerValue, operatorKey, ownInstance, sameCell } from "./expressions.ts";
+import { isWrittenBetween } from "./interference.ts";
 
 /** The value of `node` if it is evaluated just before that instance of the statement writes. */
-export interface Evaluation {
-  readonly node: Expression;
+export interface Evaluation<Node = Expression> {
+  readonly node: Node;
   readonly statement: Statement;
   readonly instance: readonly Affine[];
 }
@@ -24,8 +27,9 @@ export function evaluatedIn(statement: Statement, node: Expression): Evaluation 
 
 /** A proof gives up after this many comparisons. */
 const mostComparisons = 600;
-/** The longest chain of reads that a proof unfolds. */
-const deepestUnfolding = 16;
+/** How far a proof unfolds. A copy counts 1 and a computation more, since a recurrence would unfold without end. */
+const deepestUnfolding = 20;
+const computationDepth = 5;
 
 /** Whether the two agree throughout `where`, which is not empty. False also if no proof is found. */
 export function sameValue(flow: Dataflow, a: Evaluation, b: Evaluation, where: Polyhedron): boolean {
@@ -89,14 +93,18 @@ class Prover {
     }
     if (right.kind === "piecewise" || (right.kind === "read" && left.kind !== "read"))
       return this.compare(b, a, where, depth);
+    if (left.kind === "read" && right.kind === "read") {
+      const [first, second] = [
+        { ...a, node: left },
+        { ...b, node: right },
+      ];
+      const isScalar = ({ access }: Read): boolean => isTemporary(this.flow.scop, access.array);
+      return isScalar(right) && !isScalar(left)
+        ? this.sameReads(second, first, where, depth)
+        : this.sameReads(first, second, where, depth);
+    }
     if (left.kind === "read") {
-      return sourcesAt(this.flow, a, left, where).every((source) =>
-        right.kind === "read"
-          ? sourcesAt(this.flow, b, right, source.where).every((other) =>
-              this.sameReads([a, b], [left, right], [source, other], depth),
-            )
-          : this.sameAsStored(source, b, source.where, depth),
-      );
+      return sourcesAt(this.flow, a, left, where).every((source) => this.sameAsStored(source, b, source.where, depth));
     }
     if (left.kind === "index" || right.kind === "index") {
       const [first, second] = [a, b].map(({ node, instance }) => integerValue(node)?.substitute(atInstance(instance)));
@@ -110,29 +118,37 @@ class Prover {
     );
   }
 
-  private sameReads(
-    [a, b]: readonly Evaluation[],
-    reads: readonly Read[],
-    [source, other]: readonly Source[],
-    depth: number,
-  ): boolean {
-    const { where } = other;
-    if (source.writer === undefined && other.writer === undefined) {
-      const [first, second] = [a, b].map(({ instance }, side) =>
-        substituteAccess(reads[side].access, atInstance(instance)),
-      );
-      return first.array === second.array && agreeOn(where, first.subscripts, second.subscripts);
+  private sameReads(a: Evaluation<Read>, b: Evaluation<Read>, where: Polyhedron, depth: number): boolean {
+    const { flow } = this;
+    const [cell, otherCell] = [a, b].map(({ node, instance }) => substituteAccess(node.access, atInstance(instance)));
+    const isOneArray = cell.array === otherCell.array;
+    if (isOneArray) {
+      if (!sameCell(cell, otherCell, where)) return false;
+      const [first, second] = [a, b].map(({ statement, instance }) => timeOf(statement.position, instance));
+      if (!isWrittenBetween(flow, cell, first, second, where)) return true;
     }
-    if (source.writer === other.writer && agreeOn(where, source.instance, other.instance)) return true;
-    // A copy leads to an earlier write, which the other side may see too. So copies are unfolded first.
-    const isCopy = ({ writer }: Source): boolean => writer?.value.kind === "read" || writer?.value.kind === "piecewise";
-    const leftFirst = other.writer === undefined || (source.writer !== undefined && (isCopy(source) || !isCopy(other)));
-    if (leftFirst ? this.sameAsStored(source, b, where, depth) : this.sameAsStored(other, a, where, depth)) return true;
-    return isCopy(source) && isCopy(other) && this.sameAsStored(other, a, where, depth);
+    return sourcesAt(flow, a, a.node, where).every((source) => {
+      if (!isOneArray && isCopy(source) && isTemporary(flow.scop, cell.array))
+        return this.sameAsStored(source, b, source.where, depth);
+      return sourcesAt(flow, b, b.node, source.where).every((other) => {
+        if (source.writer === undefined && other.writer === undefined) return isOneArray;
+        if (source.writer === other.writer) return agreeOn(other.where, source.instance, other.instance);
+        // A copy leads to an earlier write, which the other side may see too. So copies are unfolded first.
+        const unfoldsOther = source.writer === undefined || (isCopy(other) && !isCopy(source));
+        if (!unfoldsOther && this.sameAsStored(source, b, other.where, depth)) return true;
+        return (unfoldsOther || isCopy(other)) && this.sameAsStored(other, a, other.where, depth);
+      });
+    });
   }
 
-  private sameAsStored({ writer, instance }: Source, other: Evaluation, where: Polyhedron, depth: number): boolean {
+  private sameAsStored(source: Source, other: Evaluation, where: Polyhedron, depth: number): boolean {
+    const { writer, instance } = source;
     if (writer === undefined || !alwaysStores(writer, other.node)) return false;
-    return this.same({ node: writer.value, statement: writer, instance }, other, where, depth + 1);
+    const stored = { node: writer.value, statement: writer, instance };
+    return this.same(stored, other, where, depth + (isCopy(source) ? 1 : computationDepth));
   }
+}
+
+function isCopy({ writer }: Source): boolean {
+  return writer?.value.kind === "read" || writer?.value.kind === "piecewise";
 }
