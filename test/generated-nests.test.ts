@@ -1,0 +1,24 @@
+/** A short slice of `npm run fuzz`, and the cases that it once found. */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { judge } from "./generator/differential.ts";
+import { generateNest } from "./generator/nest.ts";
+import { generatedFolder } from "./generator/print-program.ts";
+import { expectOptimized, settings } from "./support/programs.ts";
+
+const nestsPerSeed = 8;
+
+test.each([1, 2, 3])("the nests of seed %i keep their bits", async (seed) => {
+  const nests = Array.from({ length: nestsPerSeed }, (_, index) => generateNest(seed, index));
+  for (const { setting, failure, ranNewCode } of await judge(nests, ["default", "forced", "threaded"])) {
+    expect(failure, setting).toBeUndefined();
+    expect(ranNewCode.size, setting).toBeGreaterThanOrEqual(setting === "default" ? 1 : nestsPerSeed / 2);
+  }
+});
+
+describe.each(readdirSync(generatedFolder).filter((name) => name.endsWith(".c")))("%s", (name) => {
+  test.each(["forced", "threaded"])("%s", async (setting) => {
+    await expectOptimized({ path: join(generatedFolder, name) }, { options: settings[setting] });
+  });
+});
