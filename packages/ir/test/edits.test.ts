@@ -66,8 +66,8 @@ ${[0, 1, 2, 3].map((n) => `%r${n} = call i32 @f(i32 ${n})\ncall i32 (ptr, ...) @
   ret i32 0
 }`;
 
-function setUp() {
-  const module = parseModule(host);
+function setUp(text = host) {
+  const module = parseModule(text);
   const fn = module.functions.get("f");
   const named = Object.fromEntries(
     [...fn.parameters, ...fn.blocks, ...instructionsOf(fn)].map((local) => [local.name, local]),
@@ -115,6 +115,19 @@ describe("replacing regions", () => {
     expect(run(edit)).toBe("-2 204 12 212");
     const marked = new LoopInfo(fn).all.filter((loop) => loop.properties().has("hedron.optimized"));
     expect(marked.map(({ header }) => header.name)).toEqual(["second"]);
+  });
+
+  test("a slot whose life starts in the region loses its lifetime markers, and no other does", () => {
+    const mark = (end, slot) => `call void @llvm.lifetime.${end}.p0(i64 4, ptr %${slot})\n`;
+    const text = host
+      .replace("entry:\n", `$&%inner = alloca i32\n%outer = alloca i32\n${mark("start", "outer")}`)
+      .replace("%i.next = add", `${mark("start", "inner")}$&`)
+      .replace("exit:\n", `$&${mark("end", "inner")}${mark("end", "outer")}`);
+    const declarations = ["start", "end"].map((end) => `\ndeclare void @llvm.lifetime.${end}.p0(i64, ptr)`).join("");
+    const { fn, named: v } = setUp(text + declarations);
+    applyEdits(fn, [replacement(edge(v.round, v.first), edges(v.latch), v.n, [v.result], 2, 100)]);
+    const markers = instructionsOf(fn).filter(({ operands }) => operands.at(-1)?.name?.startsWith("llvm.lifetime"));
+    expect(markers.map(({ operands }) => operands[1].name)).toEqual(["outer", "outer"]);
   });
 
   test("the end may have other predecessors", () => {

@@ -47,6 +47,7 @@ public:
     for (const json::Value &each : edits)
       if (const json::Object &edit = objectOf(each); textOf(edit, "kind") == "split-block")
         splitBefore(named<Instruction>(edit, "before"), textOf(edit, "name"));
+    dropBypassedLifetimes();
     if (!regions.empty())
       markLoops(function, optimizedProperty, [&](Loop &loop) { return fallback.contains(loop.getHeader()); });
   }
@@ -239,6 +240,20 @@ private:
       });
       for (BasicBlock *from : predecessors(region.join)) phi->addIncoming(from == region.done ? loaded : value, from);
     }
+  }
+
+  /// A kernel bypasses the lifetime markers of its region, so a slot that has one there loses all of them.
+  void dropBypassedLifetimes() {
+    SmallPtrSet<Value *, 4> slots;
+    SmallVector<IntrinsicInst *> markers;
+    auto slotOf = [](IntrinsicInst *marker) { return marker->getArgOperand(marker->arg_size() - 1)->stripPointerCasts(); };
+    for (Instruction &instruction : instructions(function)) {
+      if (!instruction.isLifetimeStartOrEnd()) continue;
+      markers.push_back(cast<IntrinsicInst>(&instruction));
+      if (fallback.contains(instruction.getParent())) slots.insert(slotOf(markers.back()));
+    }
+    for (IntrinsicInst *marker : markers)
+      if (slots.contains(slotOf(marker))) marker->eraseFromParent();
   }
 
   /// The new properties arrive as the operands of the named node `!properties`, in a module of their own.

@@ -10,7 +10,7 @@
 import { postOrderFrom, successors } from "../analysis/control-flow.ts";
 import { LoopInfo } from "../analysis/loops.ts";
 import { specializedNode, subprogramOf } from "../core/debug-info.ts";
-import { addIncoming, type Instruction } from "../core/instructions.ts";
+import { addIncoming, callArguments, calleeName, type Instruction } from "../core/instructions.ts";
 import type { MetadataNode } from "../core/metadata.ts";
 import { addBlock, type Block, type IrFunction, instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
 import { functionType, i1, ptr, sameType } from "../core/types.ts";
@@ -59,11 +59,23 @@ export function replaceRegions(fn: IrFunction, edits: readonly ReplaceRegion[]):
   for (const loop of loops.all) {
     if (sites.some(({ members }) => loop.blocks.every((block) => members.has(block)))) markOptimized(loop);
   }
+  dropBypassedLifetimes(fn, sites);
   const joins = sites.map((site) => addJoin(site, sites, loops));
   const liveOuts = new Map<Value, LiveOut>();
   for (const [index, site] of sites.entries()) addGuard(site, joins[index], locations[index], liveOuts);
   repairUses(fn, liveOuts);
   if (edits.some((edit) => edit.addsCalls)) fn.attributes = fn.attributes.without(...falsifiedByCalls);
+}
+
+/** A kernel bypasses the lifetime markers of its region, so a slot that has one there loses all of them. */
+function dropBypassedLifetimes(fn: IrFunction, sites: readonly Site[]): void {
+  const slotOf = (instruction: Instruction): Value | undefined =>
+    instruction.opcode === "call" && calleeName(instruction)?.startsWith("llvm.lifetime.")
+      ? callArguments(instruction).at(-1)
+      : undefined;
+  const bypassed = sites.flatMap(({ members }) => [...members].flatMap((block) => block.instructions));
+  const slots = new Set<Value | undefined>(bypassed.flatMap((instruction) => slotOf(instruction) ?? []));
+  for (const block of fn.blocks) block.instructions = block.instructions.filter((other) => !slots.has(slotOf(other)));
 }
 
 function isolate(edits: readonly ReplaceRegion[]): Site[] {
