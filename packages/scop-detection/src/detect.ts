@@ -65,6 +65,8 @@ class Search {
     private readonly facts: FunctionFacts,
     private readonly segmenter: Segmenter,
     private readonly options: DetectionOptions,
+    /** The blocks of the regions found so far. */
+    private claimed: ReadonlySet<Block> = new Set(),
   ) {}
 
   /** The regions among nodes of one level, which are in topological order. */
@@ -100,7 +102,7 @@ class Search {
     if (nests.length === 1 && nodes.length > 1 && first.entering.length === 1 && first.exitBlocks().length === 1) {
       return this.among([first]);
     }
-    const result = this.attempt(new Region(this.facts, nodes, run[run.length - 1].exit));
+    const result = this.attempt(new Region(this.facts, nodes, run[run.length - 1].exit, this.claimed));
     if (!(result instanceof Declined)) return { scops: [result], rejections: [] };
     if (run.length > 1) return joined(splitAround(run, result).map((part) => this.inRun(part)));
     if (nests.length > 1 && nodes[0] !== first) return this.among(nodes.slice(1));
@@ -112,7 +114,9 @@ class Search {
       const steps = this.options.stepsPerRegion ?? defaultStepsPerRegion;
       const scop = withBudget(steps, () => modelRegion(region, this.options));
       const nests = region.nests.filter((loop) => scop.site.nests.includes(terminatorOf(loop.header)));
-      return { scop, parts: () => this.partsOf(nests) };
+      const before = this.claimed;
+      this.claimed = new Set([...before, ...region.blocks]);
+      return { scop, parts: () => new Search(this.facts, this.segmenter, this.options, before).partsOf(nests) };
     } catch (error) {
       if (error instanceof BudgetExceeded) return new Declined("too-complex");
       if (error instanceof Declined) return error;

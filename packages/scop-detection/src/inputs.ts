@@ -1,6 +1,6 @@
 /** Turns the invariants that a model uses into its inputs and parameters, in an order in which they can be computed. */
 import type { Instruction } from "@hedron/ir";
-import { Affine, equal, IntegerSet, Polyhedron } from "@hedron/polyhedra";
+import { Affine, equal, IntegerSet, type Variable } from "@hedron/polyhedra";
 import type { Expression, Input, Parameter } from "@hedron/scop";
 import { dependenciesOf, type Invariant } from "./evolution/invariants.ts";
 import { isCounter } from "./evolution/polynomial.ts";
@@ -104,59 +104,46 @@ export class Inputs {
     return !isInside && !this.modelling.invariants.reloaded.has(invariant);
   }
 
-  /** The first instance that runs whatever the data. */
-  private witnessOf(invariant: Invariant): Instruction | undefined {
-    return this.instancesOf(invariant).find(({ parent }) => !this.modelling.control.reachOf(parent).guarded);
+  /** The instances that run whatever the data. */
+  private witnessesOf(invariant: Invariant): Instruction[] {
+    return this.instancesOf(invariant).filter(({ parent }) => !this.modelling.control.reachOf(parent).guarded);
   }
 
   /** The place in the region from which on the value can be had without risk. */
   private readyAt(invariant: Invariant): number {
     let ready = this.readiness.get(invariant);
     if (ready === undefined) {
-      const witness = this.isRisky(invariant) ? this.witnessOf(invariant) : null;
-      const own = witness === null ? -1 : witness ? this.flow.orderOf(witness) : Number.POSITIVE_INFINITY;
+      const own = this.isRisky(invariant)
+        ? Math.min(...this.witnessesOf(invariant).map((witness) => this.flow.orderOf(witness)))
+        : -1;
       ready = Math.max(own, ...dependenciesOf(invariant).map((operand) => this.readyAt(operand)));
       this.readiness.set(invariant, ready);
     }
     return ready;
   }
 
-  /**
-   * The values of earlier parameters for which the original is sure to compute the invariant. A loop whose bound is
-   * not known yet counts with its first iteration only.
-   */
+  /** The values of earlier parameters for which the original is sure to compute the invariant. */
   private whenSafe(invariant: Invariant): IntegerSet {
-    const { region, control, invariants, premises } = this.modelling;
+    if (!this.isRisky(invariant)) return IntegerSet.universe;
+    const { control, invariants, premises } = this.modelling;
     const instances = this.instancesOf(invariant);
-    if (!this.isRisky(invariant)) {
-      // An operand that was skipped is zero, and a harmless operation on it stays harmless.
-      return IntegerSet.universe;
+    const [first, ...others] = this.witnessesOf(invariant);
+    if (!first || this.readyAt(invariant) > this.flow.orderOf(first)) {
+      const origin = invariant.source.kind === "host" ? undefined : invariant.source.instruction;
+      throw new NotHoistable(origin ? [origin, ...instances] : instances, false);
     }
-    const witness = this.witnessOf(invariant);
-    const { source } = invariant;
-    const culprits =
-      instances.length > 0 || source.kind === "host" || !source.instruction ? instances : [source.instruction];
-    if (!witness || this.readyAt(invariant) > this.flow.orderOf(witness)) throw new NotHoistable(culprits, false);
-    const isLate = (name: string): boolean =>
-      isCounter(name) ? false : this.readyAt(invariants.named(name)) >= this.flow.orderOf(witness);
-    let sure = control.reachOf(witness.parent).domain.intersect(premises.known);
-    for (const loop of region.loopsAround(region.loopOf(witness.parent))) {
-      const bounds = control
-        .rangeOf(loop)
-        ?.last.flatMap(({ where, value }) => [...where.variables(), ...value.variables()]);
-      if (!bounds?.some(isLate)) continue;
-      const count = Affine.variable(region.counterOf(loop));
-      const firsts = control
-        .firstCountOf(loop)
-        ?.pieces.map(({ where, value }) => where.and(equal(count, value.asAffine ?? 0)));
-      sure = sure.intersect(IntegerSet.of(...(firsts ?? [])));
-    }
-    const context = premises.context.shadow(premises.context.variables().filter(isLate));
-    const hidden = sure.variables().filter((name) => isCounter(name) || isLate(name));
-    const when = sure
-      .project(hidden)
+    const isLate = (name: Variable): boolean =>
+      !isCounter(name) && this.readyAt(invariants.named(name)) >= this.flow.orderOf(first);
+    // A later instance may hang on a branch on a value that is not known yet.
+    const isIndependent = ({ parent }: Instruction): boolean =>
+      [...control.reachOf(parent).domain.variables(), ...premises.known.variables()].every(
+        (name) => !isLate(name) || invariants.named(name) === invariant,
+      );
+    const when = [first, ...others.filter(isIndependent)]
+      .map((witness) => this.whenRun(witness, isLate))
+      .reduce((all, part) => all.union(part))
       .coalesce()
-      .gist(context.isEmpty() ? Polyhedron.universe : context);
+      .gist(premises.context.shadow(premises.context.variables().filter(isLate)));
     try {
       for (const { parent } of instances) {
         premises.exclude(control.reachOf(parent).domain.subtract(when), "a size or pointer is read before the nest");
@@ -165,5 +152,21 @@ export class Inputs {
       throw error instanceof Declined ? new NotHoistable(instances, false) : error;
     }
     return when;
+  }
+
+  /** Where the instruction runs at least once. A loop whose bound is not known yet counts with its first iteration. */
+  private whenRun({ parent }: Instruction, isLate: (name: Variable) => boolean): IntegerSet {
+    const { region, control, premises } = this.modelling;
+    let sure = control.reachOf(parent).domain.intersect(premises.known);
+    for (const loop of region.loopsAround(region.loopOf(parent))) {
+      const last = control.rangeOf(loop)?.last ?? [];
+      if (!last.some(({ where, value }) => [...where.variables(), ...value.variables()].some(isLate))) continue;
+      const count = Affine.variable(region.counterOf(loop));
+      const first = control.firstCountOf(loop)?.pieces ?? [];
+      sure = sure.intersect(
+        IntegerSet.of(...first.map(({ where, value }) => where.and(equal(count, value.asAffine ?? 0)))),
+      );
+    }
+    return sure.project(sure.variables().filter((name) => isCounter(name) || isLate(name)));
   }
 }

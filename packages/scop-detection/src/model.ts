@@ -48,6 +48,8 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
   if (setsErrno && memory.reachesErrno()) throw new Declined("call", setsErrno, "the nest also uses errno");
   const { statements, temporaries, liveOuts } = buildStatements(modelling, flow, memory);
 
+  if (statements.length === 0) throw new Declined("no-effect");
+
   const inputs = new Inputs(modelling, flow, memory);
   inputs.addCells();
   const addParameters = (names: readonly Variable[]): void => {

@@ -105,8 +105,8 @@ class Survey {
   }
 
   private evaluate(value: Value): Polynomial | undefined {
-    const { invariants, evolution } = this.modelling;
-    const derived = value.kind === "instruction" ? this.derive(value) : undefined;
+    const { region, invariants, evolution } = this.modelling;
+    const derived = value.kind === "instruction" && !region.isSealed(value) ? this.derive(value) : undefined;
     if (derived && derived.degree <= 1) return derived;
     // A remainder is often zero, and a minimum or maximum is better judged once the sizes are known.
     const isUnreliable =

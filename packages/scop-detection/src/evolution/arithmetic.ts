@@ -1,7 +1,8 @@
 /** LLVM's integer operations on symbolic values of one width, within one domain. */
 import type { IntegerPredicate } from "@hedron/ir";
 import {
-  type Affine,
+  Affine,
+  type Atom,
   abs,
   atLeast,
   atMost,
@@ -14,7 +15,7 @@ import {
   type Polyhedron,
 } from "@hedron/polyhedra";
 import type { Parameters } from "./parameters.ts";
-import { Polynomial } from "./polynomial.ts";
+import { Polynomial, varies } from "./polynomial.ts";
 import type { Premises } from "./premises.ts";
 import {
   allNeeds,
@@ -114,6 +115,28 @@ export class Arithmetic {
     return quotient && { ...quotient, signed: number.signed || divisor > 1n, unsigned: number.unsigned };
   }
 
+  /** number / divisor where one parameter is a factor of every term, on the assumption that the divisor divides it. */
+  divideFactor({ pieces, needs }: Symbolic, divisor: bigint): Symbolic | undefined {
+    const [{ where, value }] = pieces;
+    const isEverywhere = ({ key }: Atom): boolean =>
+      value.terms.every(({ factors }) => factors.some((atom) => atom.key === key));
+    const factor = value.terms[0].factors.find(
+      (atom) => atom.kind === "variable" && !varies(atom) && isEverywhere(atom),
+    );
+    if (pieces.length > 1 || !factor) return undefined;
+    const multiple = this.parameters.quotient(factor.key, divisor).times(divisor);
+    const remainder = Polynomial.from(Affine.ofAtom(factor).minus(multiple));
+    const quotient = value
+      .substitute(new Map([[factor.key, multiple]]))
+      .mapCoefficients((coefficient) => coefficient / divisor);
+    return {
+      pieces: [{ where, value: quotient }],
+      needs: [...needs, { where, value: remainder, least: 0n, greatest: 0n }],
+      signed: true,
+      unsigned: false,
+    };
+  }
+
   /** C's division, which rounds towards zero. */
   truncatingDivide(number: Symbolic, divisor: bigint): Symbolic | undefined {
     const down = this.floorDivide(number, divisor);
@@ -207,9 +230,9 @@ export class Arithmetic {
    */
   private compareUnsigned(relation: string, a: Symbolic, b: Symbolic): Condition | undefined {
     if (a.unsigned && b.unsigned) return this.relate(a, b, relation);
-    const varies = ({ pieces }: Symbolic): boolean => pieces.some(({ value }) => value.varies);
+    const moves = ({ pieces }: Symbolic): boolean => pieces.some(({ value }) => value.varies);
     const isSize = (side: Symbolic, other: Symbolic): boolean =>
-      varies(other) && !varies(side) && side.pieces.every(({ value }) => value.degree > 0);
+      moves(other) && !moves(side) && side.pieces.every(({ value }) => value.degree > 0);
     const isPlain = (side: Symbolic, other: Symbolic): boolean =>
       side.unsigned || isSize(side, other) || this.isNonNegative(side);
     const [isLeftPlain, isRightPlain] = [isPlain(a, b), isPlain(b, a)];

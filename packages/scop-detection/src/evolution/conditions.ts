@@ -45,8 +45,8 @@ export class Conditions {
   of(value: Value, user: Block): Condition | undefined {
     if (value.kind === "integer") return value.value === 0n ? never : always;
     spend(4);
-    const { invariants, parameters } = this.modelling;
-    const derived = value.kind === "instruction" ? this.derive(value, user) : undefined;
+    const { region, invariants, parameters } = this.modelling;
+    const derived = value.kind === "instruction" && !region.isSealed(value) ? this.derive(value, user) : undefined;
     if (derived && derived.holds.pieces.length <= mostPieces) return derived;
     const invariant = invariants.of(value);
     if (!invariant || !parameters.of(invariant)) return undefined;

@@ -1,6 +1,6 @@
 /** Scalar evolution: each integer and pointer as a function of the counters around it and of the parameters. */
-import { type Block, calleeName, type Instruction, type Load, type Loop, type Value } from "@hedron/ir";
-import { atLeast, atMost, type Constraint, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
+import { type Block, calleeName, type Instruction, i64, type Load, type Loop, type Value } from "@hedron/ir";
+import { atLeast, atMost, type Constraint, IntegerSet, spend } from "@hedron/polyhedra";
 import { addressStep } from "../memory/pointers.ts";
 import type { Modelling } from "../modelling.ts";
 import { Arithmetic, type Signedness } from "./arithmetic.ts";
@@ -95,7 +95,7 @@ export class Evolution {
     if (type.kind !== "pointer" && (type.kind !== "integer" || type.bits === 1 || type.bits > 64)) return undefined;
     if (value.kind === "integer") return constant(value.value);
     const { region, invariants, parameters, control, premises } = this.modelling;
-    const derived = this.derive(value);
+    const derived = region.isSealed(value) ? undefined : this.derive(value);
     const found =
       derived && value.kind === "instruction" ? premises.prune(derived, control.around(value.parent)) : derived;
     const isPlain = found?.pieces.length === 1 && isSmall(found);
@@ -109,7 +109,8 @@ export class Evolution {
     if (type.kind === "pointer")
       return whole(Polynomial.zero, { kind: "fixed", key: `${invariant.id}`, pointer: invariant });
     const parameter = parameters.of(invariant);
-    if (parameter && value.kind === "instruction") premises.learn(Polyhedron.of(this.factsAbout(value, parameter)));
+    if (parameter && value.kind === "instruction" && !region.isSealed(value))
+      premises.deduce(this.factsAbout(value, parameter));
     return parameter;
   }
 
@@ -127,14 +128,24 @@ export class Evolution {
     if (value.opcode === "freeze") return this.at(value.operands[0], scope);
     if (value.opcode === "select") return this.select(value, scope);
     if (value.type.kind !== "integer") return undefined;
-    const isOpaque = opaqueWhenInvariant.has(value.opcode) && !value.flags.has("exact") && !isZeroExtension(value);
+    const isOpaque =
+      opaqueWhenInvariant.has(value.opcode) &&
+      !value.flags.has("exact") &&
+      !isZeroExtension(value) &&
+      !isScaledStride(value);
     if (isOpaque && invariants.of(value)) return undefined;
     const arithmetic = this.arithmetic(value.type.bits, value.parent);
     if (value.opcode === "call") return this.intrinsic(value, scope, arithmetic);
     if (["sext", "zext", "trunc"].includes(value.opcode)) return this.cast(value, scope, arithmetic);
     if (value.operands.length !== 2 || value.opcode === "opaque") return undefined;
     const [a, b] = value.operands;
-    if (value.opcode === "sub" && a.kind === "instruction" && b.kind === "instruction") {
+    if (
+      value.opcode === "sub" &&
+      !region.isSealed(a) &&
+      !region.isSealed(b) &&
+      a.kind === "instruction" &&
+      b.kind === "instruction"
+    ) {
       if (isAddressCast(a) && isAddressCast(b)) return this.pointerGap(a.operands[0], b.operands[0], scope);
     }
     const left = this.at(a, scope);
@@ -253,6 +264,12 @@ export class Evolution {
     const number = arithmetic.read(a, ["lshr", "udiv", "urem"].includes(opcode) ? "unsigned" : "signed");
     if (!number) return undefined;
     const truncates = (opcode === "sdiv" || opcode === "srem") && !flags.has("exact");
+    if (
+      isScaledStride(origin) &&
+      number.pieces.some(({ value }) => value.degree > 1 && value.content % divisor !== 0n)
+    ) {
+      return arithmetic.divideFactor(number, divisor);
+    }
     const quotient = truncates ? arithmetic.truncatingDivide(number, divisor) : arithmetic.floorDivide(number, divisor);
     if (!quotient || !opcode.endsWith("rem")) return quotient;
     return { ...difference(number, product(quotient, constant(divisor))), signed: true, unsigned: opcode === "urem" };
@@ -295,7 +312,7 @@ export class Evolution {
       return [a, b].flatMap((bound) => (bound ? (name === "smax" ? atLeast : atMost)(result, bound) : []));
     }
     if (!a || !b?.isConstant || b.constant <= 0n || b.constant > 16n) return [];
-    if (name !== "ashr" && !premises.context.implies(atLeast(a, 0))) return [];
+    if (name !== "ashr" && !premises.known.implies(atLeast(a, 0))) return [];
     const divisor = name.endsWith("shr") ? 2n ** b.constant : b.constant;
     return [atMost(result.times(divisor), a), atMost(a, result.times(divisor).plus(divisor - 1n))];
   }
@@ -310,6 +327,11 @@ export function intrinsicName(instruction: Instruction): string {
 /** LLVM spells the zero extension of a truncated value as a mask. */
 export function isZeroExtension({ opcode, operands: [, mask] }: Instruction): boolean {
   return opcode === "and" && mask.kind === "integer" && [2n ** 31n - 1n, 2n ** 32n - 1n].includes(mask.value);
+}
+
+/** flang turns a stride in bytes, times a subscript, into elements by a shift. */
+function isScaledStride({ opcode, operands: [bytes] }: Instruction): boolean {
+  return opcode === "ashr" && bytes.kind === "instruction" && bytes.opcode === "mul" && bytes.type === i64;
 }
 
 function isRow({ base }: Piece): boolean {

@@ -48,10 +48,15 @@ export class Inductions {
   firstCountOf(loop: Loop): Symbolic {
     const { uses } = this.modelling.region.facts;
     const phis = phisOf(loop.header).filter(({ type }) => type.kind === "integer" && type.bits > 1);
-    for (const phi of phis.sort((a, b) => uses.usersOf(b).length - uses.usersOf(a).length)) {
+    // Uses other than stepping and testing: a variable that only counts the remaining iterations has none.
+    const workOf = (phi: Phi): number =>
+      [phi, ...phi.operands.filter((operand) => loop.defines(operand))]
+        .flatMap((value) => uses.usersOf(value))
+        .filter((user) => user.opcode !== "icmp" && user.opcode !== "phi" && !phi.operands.includes(user)).length;
+    for (const phi of phis.sort((a, b) => workOf(b) - workOf(a))) {
       const step = this.stepOf(phi, loop);
       const direction = step && asConstant(step);
-      if (direction !== 1n && direction !== -1n) continue;
+      if (direction !== 1n && (direction !== -1n || workOf(phi) === 0)) continue;
       const start = this.startOf(phi, loop);
       if (start?.pieces.every(({ value }) => value.degree <= 1)) return mapValues(start, (v) => v.scaled(direction));
     }

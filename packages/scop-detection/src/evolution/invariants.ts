@@ -59,7 +59,8 @@ export class Invariants {
   of(value: Value, depth = 0): Invariant | undefined {
     const known = this.byValue.get(value);
     if (known || this.variant.has(value)) return known;
-    const instruction = this.region.definition(value);
+    const isRecomputed = value.kind === "instruction" && this.region.isBorrowed(value) && !this.region.isSealed(value);
+    const instruction = isRecomputed ? value : this.region.definition(value);
     // A cycle through a phi finds the value variant.
     this.variant.add(value);
     const invariant = instruction ? this.inside(instruction) : this.outside(value, depth);
@@ -122,7 +123,8 @@ export class Invariants {
   }
 
   private outside(value: Value, depth: number): Invariant {
-    const isComparable = value.kind === "instruction" && depth < deepestLook && isRepeatable(value);
+    const isComparable =
+      value.kind === "instruction" && depth < deepestLook && isRepeatable(value) && !this.region.isSealed(value);
     const key = isComparable ? this.keyOf(value, depth + 1) : literalKey(value);
     const stem = stemOf(value, value.type.kind === "pointer" ? "A" : value.type.kind === "integer" ? "n" : "x");
     return this.intern(key ?? `#${this.byKey.size}`, value.type, stem, { kind: "host", value });
@@ -131,11 +133,7 @@ export class Invariants {
   private inside(instruction: Instruction): Invariant | undefined {
     if (this.pinned.has(instruction)) return undefined;
     if (instruction.opcode === "load") return this.cell(instruction);
-    if (instruction.opcode === "phi") {
-      const others = this.possibleOperands(instruction).filter((operand) => operand !== instruction);
-      const first = others.length > 0 ? this.of(others[0]) : undefined;
-      return first && others.every((operand) => this.of(operand) === first) ? first : undefined;
-    }
+    if (instruction.opcode === "phi") return this.passedAround(instruction);
     const key = isPure(instruction) ? this.keyOf(instruction, 0) : undefined;
     if (key === undefined) return undefined;
     const values = argumentsOf(instruction);
@@ -147,6 +145,25 @@ export class Invariants {
         operationOf(instruction, flags, this.region.facts.layout, (operand) => operands[values.indexOf(operand)]),
       instruction: mayFault(instruction) ? instruction : undefined,
     });
+  }
+
+  /** Phis that only pass one value among themselves have that value. */
+  private passedAround(start: Phi): Invariant | undefined {
+    const phis = new Set([start]);
+    let only: Invariant | undefined;
+    for (const phi of phis) {
+      for (const operand of this.possibleOperands(phi)) {
+        const source = this.region.definition(operand);
+        if (source?.opcode === "phi") {
+          phis.add(source);
+          continue;
+        }
+        const invariant = this.of(operand);
+        if (!invariant || (only && only !== invariant)) return undefined;
+        only = invariant;
+      }
+    }
+    return only;
   }
 
   private keyOf(instruction: Instruction, depth: number): string | undefined {
@@ -176,7 +193,7 @@ export class Invariants {
   }
 
   private addressOf(load: Load): { key: string; pointer: Invariant; bytes: bigint } | undefined {
-    const address = withoutConstantOffset(load.operands[0], this.region.facts.layout);
+    const address = withoutConstantOffset(load.operands[0], this.region);
     const pointer = this.of(address.pointer);
     return pointer && { key: `load ${load.type.text}(${pointer.id}+${address.bytes})`, pointer, bytes: address.bytes };
   }
@@ -188,7 +205,8 @@ export class Invariants {
     const seen = new Set([head]);
     for (const block of seen) {
       for (const instruction of block.instructions.toReversed()) {
-        if (instruction.opcode === "load") loads.push(instruction);
+        if (this.region.isBorrowed(instruction)) return loads;
+        if (instruction.opcode === "load" && !instruction.volatile && !instruction.atomic) loads.push(instruction);
         else if (!isPure(instruction) && !["br", "phi", "switch"].includes(instruction.opcode)) return loads;
       }
       const predecessors = facts.predecessorsOf(block);

@@ -1,5 +1,5 @@
 /** The integer unknowns of a model: invariant values, their products, and distances between pointers. */
-import { type Instruction, i1, i64, instructionsOf, type Value } from "@hedron/ir";
+import { type Instruction, i1, i64, instructionsOf, integerType, type Value } from "@hedron/ir";
 import { Affine, type Atom, abs, equal, type Variable } from "@hedron/polyhedra";
 import type { Expression, Parameter } from "@hedron/scop";
 import { addressStep } from "../memory/pointers.ts";
@@ -85,12 +85,21 @@ export class Parameters {
     return Affine.variable(name);
   }
 
+  /** A parameter for another one divided by a constant, rounded towards zero. */
+  quotient(name: Variable, divisor: bigint): Affine {
+    const dividend = this.invariants.named(name);
+    const opcode = this.declared.get(name)?.signed ? "sdiv" : "udiv";
+    const quotient = this.invariants.derived(`${name}_by_${divisor}`, dividend.type, [dividend], ([value]) =>
+      operation(opcode, value.type, value, integerLiteral(value.type, divisor)),
+    );
+    this.of(quotient);
+    return Affine.variable(this.invariants.nameOf(quotient));
+  }
+
   /** Assumes that two values of one type are equal. */
   assumeEqual(a: Invariant, b: Invariant, reason: string): void {
     const bits = (value: Expression): Expression =>
-      value.type.kind === "float"
-        ? operation("bitcast", { kind: "integer", bits: value.type.bits, text: `i${value.type.bits}` }, value)
-        : value;
+      value.type.kind === "float" ? operation("bitcast", integerType(value.type.bits), value) : value;
     const same = this.invariants.derived("same", i1, [a, b], ([x, y]) => comparison("eq", bits(x), bits(y)));
     this.of(same);
     this.premises.assume(equal(Affine.variable(this.invariants.nameOf(same)), 1), reason);

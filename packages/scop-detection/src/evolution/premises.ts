@@ -45,6 +45,12 @@ export class Premises {
     this.known = this.known.and(...small);
   }
 
+  /** Records what follows from the premises so far. Once those include assumptions, it is not part of the context. */
+  deduce(facts: readonly Constraint[]): void {
+    if (this.constraints.size === 0) this.learn(Polyhedron.of(facts));
+    else this.known = this.known.and(...facts);
+  }
+
   assume(constraint: Constraint, reason: string): void {
     if (this.known.implies(constraint)) return;
     if (this.known.and(constraint).isEmpty())
@@ -67,7 +73,9 @@ export class Premises {
     const bad = values.gist(this.known);
     const alternatives = bad.constraints.flatMap(negations);
     if (alternatives.length === 0) throw new Declined("false-assumption", undefined, `it needs that ${reason}`);
-    if (alternatives.length === 1) this.assume(alternatives[0], reason);
+    // Staying within the range of a type is the one way out that ordinary sizes take.
+    const inRange = alternatives.find(({ expression }) => expression.constant >= typeLimit);
+    if (inRange || alternatives.length === 1) this.assume(inRange ?? alternatives[0], reason);
     else this.tests.set(bad.key, { reason, test: { kind: "within", set: IntegerSet.of(bad).complement() } });
   }
 
@@ -140,7 +148,10 @@ export class Premises {
     const bad = this.violation(bound, where);
     if (abs(bound.expression.constant) < typeLimit && bad.isEmpty()) return;
     if (this.withinRanges(bad).isRationallyEmpty()) return;
-    const values = bad.shadow(bad.variables().filter(isCounter)).gist(this.known);
+    const isFixed = !bound.expression.variables().some(isCounter) && !this.known.and(bound).isEmpty();
+    const values = isFixed
+      ? Polyhedron.of(negations(bound))
+      : bad.shadow(bad.variables().filter(isCounter)).gist(this.known);
     const wide = values.variables().filter((name) => (this.ranges.get(name)?.[1] ?? 0n) > moderate);
     const limits = wide.flatMap((name) => boundsOf(Affine.variable(name), { least: -moderate, greatest: moderate }));
     if (abs(bound.expression.constant) > moderate && this.withinRanges(bad.and(...limits)).isRationallyEmpty()) {
@@ -156,8 +167,8 @@ export class Premises {
       const gap = right.minus(left);
       const isPlain = gap.terms.every(({ coefficient }) => coefficient > 0n) && this.areNonNegative(gap, where);
       if (isPlain) return;
-      const test: Test = { kind: "atMost", left: left.toFormula(), right: right.toFormula() };
-      this.tests.set(gap.key, { reason: noWrap, test });
+      if (gap.asAffine) this.requireAffine(atLeast(gap.asAffine, 0), where);
+      else this.assumeAtMost(left, right);
     };
     if (least !== undefined) for (const low of extremes.lows) add(Polynomial.constant(least), low);
     if (greatest !== undefined) for (const high of extremes.highs) add(high, Polynomial.constant(greatest));

@@ -1,5 +1,5 @@
 /** Splits one subscript into several at constant row lengths: 1200·i + j - 1199 is [i - 1][j + 1]. */
-import { Affine, abs, floorDiv, type IntegerSet } from "@hedron/polyhedra";
+import { Affine, abs, ceilDiv, floorDiv, type IntegerSet } from "@hedron/polyhedra";
 import { isCounter, type Polynomial, varies } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 import { Declined } from "../rejection.ts";
@@ -32,7 +32,9 @@ export function splitByConstants(
   dimension: Dimension,
   lenient = false,
 ): Dimension[] {
-  const coefficients = dimension.subscripts.flatMap(({ terms }) => terms.map(({ coefficient }) => abs(coefficient)));
+  const coefficients = dimension.subscripts
+    .flatMap((subscript) => [subscript, withoutRemainders(subscript)])
+    .flatMap(({ terms }) => terms.map(({ coefficient }) => abs(coefficient)));
   const ranges = new Map<string, Interval>();
   const rangeOf = (value: Affine, domain: IntegerSet): Interval => {
     const key = `${value.key} ${domain.pieces.map((piece) => piece.key)}`;
@@ -62,14 +64,27 @@ export function splitByConstants(
   return [rows, columns].flatMap((part) => splitByConstants(modelling, references, part, lenient));
 }
 
+/** Ignores rounding where a floor is part of a remainder: 1201·i - 2·⌊i/2⌋, which is 1200·i + i mod 2, gives 1200·i. */
+function withoutRemainders({ terms }: Affine): Affine {
+  return Affine.sum(
+    terms.map(({ atom, coefficient }) =>
+      atom.kind === "floor" && coefficient % atom.denominator === 0n
+        ? atom.numerator.times(coefficient / atom.denominator)
+        : Affine.ofAtom(atom).times(coefficient),
+    ),
+  );
+}
+
 function intervalOf({ premises }: Modelling, value: Affine, domain: IntegerSet): Interval {
   if (value.isConstant) return { least: value.constant, greatest: value.constant };
   const least = (objective: Affine): bigint | undefined => {
     let result: bigint | undefined;
     for (const piece of domain.pieces) {
-      const minimum = piece.intersect(premises.known).minimum(objective);
+      const minimum = piece.intersect(premises.known).rationalMinimum(objective);
       if (minimum.kind === "unbounded") return undefined;
-      if (minimum.kind === "bounded" && (result === undefined || minimum.value < result)) result = minimum.value;
+      if (minimum.kind === "empty") continue;
+      const value = ceilDiv(minimum.value.s * minimum.value.n, minimum.value.d);
+      if (result === undefined || value < result) result = value;
     }
     return result;
   };

@@ -1,4 +1,5 @@
 import type { DataLayout, Value } from "@hedron/ir";
+import type { Region } from "../regions/region.ts";
 
 /** pointer + bytes + Σ index·scale, where each index is read as signed. */
 export interface AddressStep {
@@ -32,10 +33,10 @@ export function addressStep(value: Value, layout: DataLayout): AddressStep | und
 }
 
 /** The address as a pointer plus a constant. */
-export function withoutConstantOffset(address: Value, layout: DataLayout): { pointer: Value; bytes: bigint } {
-  const step = addressStep(address, layout);
-  if (!step || step.indices.length > 0) return { pointer: address, bytes: 0n };
-  const { pointer, bytes } = withoutConstantOffset(step.pointer, layout);
+export function withoutConstantOffset(address: Value, region: Region): { pointer: Value; bytes: bigint } {
+  const step = addressStep(address, region.facts.layout);
+  if (!step || region.isSealed(address) || step.indices.length > 0) return { pointer: address, bytes: 0n };
+  const { pointer, bytes } = withoutConstantOffset(step.pointer, region);
   return { pointer, bytes: bytes + step.bytes };
 }
 

@@ -2,7 +2,7 @@
 import { accessedType, addressOf, type Instruction, type Load, type Store, type Type, type Value } from "@hedron/ir";
 import type { IntegerSet, Polyhedron } from "@hedron/polyhedra";
 import type { Polynomial } from "../evolution/polynomial.ts";
-import type { Base, Symbolic } from "../evolution/symbolic.ts";
+import { type Base, constant, type Symbolic, sum } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import { blaming, Declined } from "../rejection.ts";
 import { addressStep, underlyingPointer } from "./pointers.ts";
@@ -18,6 +18,8 @@ export interface Reference {
   readonly bytes: bigint;
   readonly alignment: number;
   readonly writes: boolean;
+  /** Set if data choose among several addresses: the choosing `select` or phi, and its operand for this one. */
+  readonly choice?: { readonly chooser: Instruction; readonly operand: number };
 }
 
 /** A load from base + offset + Σ index·scale, where the indices are not affine. */
@@ -50,9 +52,42 @@ export function referencesOf(modelling: Modelling, instruction: Load | Store): R
     alignment: instruction.alignment ?? layout.alignOf(type),
     writes: instruction.opcode === "store",
   };
-  return affinePointer(modelling, addressOf(instruction), instruction)?.pieces.flatMap(({ where, value, base }) =>
-    base ? { ...common, base, offset: value, where, domain: domain.intersect(where) } : [],
-  );
+  const cases = ({ pieces }: Symbolic, choice?: Reference["choice"]): Reference[] =>
+    pieces.flatMap(({ where, value, base }) =>
+      base ? { ...common, base, offset: value, where, domain: domain.intersect(where), choice } : [],
+    );
+  const address = affinePointer(modelling, addressOf(instruction), instruction);
+  if (address) return cases(address);
+  return alternativesOf(modelling, instruction)?.flatMap(({ address, ...choice }) => cases(address, choice));
+}
+
+/** LLVM merges the stores in the two arms of an `if` into one, through a choice of pointers. This takes it apart. */
+function alternativesOf(
+  { region, control, evolution, premises }: Modelling,
+  access: Load | Store,
+): { chooser: Instruction; operand: number; address: Symbolic }[] | undefined {
+  const { layout, loops } = region.facts;
+  const scope = region.loopOf(access.parent);
+  const chooser = region.definition(underlyingPointer(addressOf(access), layout));
+  if (!chooser || region.loopOf(chooser.parent) !== scope) return undefined;
+  let bytes = constant(0n);
+  for (let pointer = addressOf(access); pointer !== chooser && "operands" in pointer; [pointer] = pointer.operands) {
+    const step = evolution.bytesOf(pointer, scope);
+    if (!step) return undefined;
+    bytes = sum(bytes, step);
+  }
+  const isJoin = chooser.opcode === "phi" && !loops.loopAt(chooser.parent);
+  const joined = isJoin ? control.edgesInto(chooser.parent).map(({ from }) => chooser.blocks.indexOf(from)) : [];
+  const alternatives = [];
+  for (const operand of chooser.opcode === "select" ? [1, 2] : joined) {
+    const { domain } = control.reachOf(access.parent);
+    const pointer = evolution.at(chooser.operands[operand], scope);
+    const address = pointer && premises.prune(sum(pointer, bytes), domain);
+    if (address?.pieces.length !== 1 || !address.pieces[0].value.isLinearInCounters) return undefined;
+    blaming(access, () => premises.require(address.needs, domain));
+    alternatives.push({ chooser, operand, address });
+  }
+  return alternatives.length > 0 ? alternatives : undefined;
 }
 
 /** Why an address is not affine: its base, or its subscripts. */

@@ -44,7 +44,8 @@ export function shapeOf(modelling: Modelling, references: readonly Reference[], 
   const related = relatedParameters(references);
   extract(({ factors }) => factors.some(({ key }) => !related.has(key)));
   const coarse: Dimension[] = [];
-  for (let stride = widestStride(rests); stride; stride = widestStride(rests)) {
+  const widest = (): Polynomial | undefined => widestStride(modelling, references, rests);
+  for (let stride = widest(); stride; stride = widest()) {
     if (coarse.length === highestRank) throw irregular(references[0]);
     const divisor = stride;
     const divided = rests.map((rest) => rest.dividedBy(divisor));
@@ -105,9 +106,13 @@ export function coefficientsOf(offset: Polynomial): Polynomial[] {
 
 /**
  * The parametric stride with the highest leading term. Several may have that term, as with n for A[i][j] and n + 1 for
- * A[i][i]: the best leaves the plainest remainders.
+ * A[i][i]: the best leaves remainders that are bounded below, and short.
  */
-function widestStride(offsets: readonly Polynomial[]): Polynomial | undefined {
+function widestStride(
+  { premises }: Modelling,
+  references: readonly Reference[],
+  offsets: readonly Polynomial[],
+): Polynomial | undefined {
   const coefficients = offsets.flatMap(coefficientsOf).filter(({ degree }) => degree > 0);
   if (coefficients.length === 0) return undefined;
   const [leading] = Polynomial.of(coefficients.map(({ terms }) => ({ ...terms[0], coefficient: 1n }))).terms;
@@ -119,10 +124,17 @@ function widestStride(offsets: readonly Polynomial[]): Polynomial | undefined {
     const candidate = rival.mapCoefficients((coefficient) => (coefficient / divisor) * scale);
     candidates.set(candidate.key, candidate);
   }
+  if (candidates.size === 1) return [...candidates.values()][0];
+  const costOf = (remainder: Polynomial, { domain }: Reference): number => {
+    const moving = remainder.filter(({ factors }) => factors.some(varies));
+    const column = moving.filter(({ factors }) => factors.length === 1).asAffine ?? Affine.zero;
+    const sinks = domain.pieces.some(
+      (piece) => piece.intersect(premises.known).rationalMinimum(column).kind === "unbounded",
+    );
+    return moving.terms.length + (sinks ? 4 : 0);
+  };
   const cost = (stride: Polynomial): number =>
-    offsets
-      .flatMap((offset) => offset.dividedBy(stride).remainder.terms)
-      .reduce((total, { coefficient, factors }) => total + (factors.some(varies) ? (coefficient < 0n ? 3 : 1) : 0), 0);
+    offsets.reduce((total, offset, k) => total + costOf(offset.dividedBy(stride).remainder, references[k]), 0);
   const ranked = [...candidates.values()].map((stride) => ({ stride, cost: cost(stride) }));
   return ranked.sort((a, b) => a.cost - b.cost)[0].stride;
 }

@@ -1,5 +1,6 @@
 import { type Block, type Instruction, Loop, type RegionStart, successors, terminatorOf, type Value } from "@hedron/ir";
 import { counter } from "@hedron/scop";
+import { isPure, mayFault } from "./effects.ts";
 import { blocksOf, type FunctionFacts, loopsAmong, type Node } from "./function-facts.ts";
 
 /**
@@ -17,12 +18,15 @@ export class Region {
   /** The loop around the region. */
   readonly level: Loop | undefined;
   private readonly members: ReadonlySet<Block>;
+  private readonly sealed = new Map<Value, boolean>();
 
   /** A first node that is a block becomes the head; one that is a loop has one entering block. */
   constructor(
     readonly facts: FunctionFacts,
     nodes: readonly Node[],
     readonly exit: Block,
+    /** The blocks of earlier regions. If such a region is replaced, only its live-outs remain. */
+    private readonly replaceable: ReadonlySet<Block>,
   ) {
     const [first] = nodes;
     const isEdge = first instanceof Loop;
@@ -45,6 +49,24 @@ export class Region {
   /** The value, if an instruction of the region computes it. */
   definition(value: Value): Instruction | undefined {
     return value.kind === "instruction" && this.members.has(value.parent) ? value : undefined;
+  }
+
+  /** Whether an earlier region computes the value. */
+  isBorrowed(value: Value): boolean {
+    return value.kind === "instruction" && this.replaceable.has(value.parent);
+  }
+
+  /** Whether the value must be taken as it is: its operands may be gone, and it cannot be computed afresh. */
+  isSealed(value: Value): boolean {
+    if (value.kind !== "instruction" || !this.isBorrowed(value)) return false;
+    const isSealed =
+      this.sealed.get(value) ??
+      (!isPure(value) ||
+        mayFault(value) ||
+        value.opcode === "freeze" ||
+        value.operands.some((operand) => this.isSealed(operand)));
+    this.sealed.set(value, isSealed);
+    return isSealed;
   }
 
   /** The successors that the region's head or one of its blocks has within the region's run. */

@@ -80,10 +80,20 @@ export class Body {
   }
 
   /** The condition on data under which the statement runs. */
-  predicate(): Expression | undefined {
+  predicate(written?: Reference): Expression | undefined {
     const { edge, guarded } = this.place;
-    const predicate = edge ? this.isTaken(edge, undefined) : this.isReached(guarded, undefined);
+    const runs = edge ? this.isTaken(edge, undefined) : this.isReached(guarded, undefined);
+    const predicate = written ? conditional(runs, this.isChosen(written), falsehood) : runs;
     return predicate === truth ? undefined : predicate;
+  }
+
+  private isChosen({ choice }: Reference): Expression {
+    if (!choice) return truth;
+    const { chooser, operand } = choice;
+    const edge = this.sources.modelling.control.edge(chooser.blocks[operand], chooser.parent);
+    if (edge) return this.isTakenHere(edge, undefined);
+    const condition = this.operand(chooser.operands[0]);
+    return operand === 1 ? condition : not(condition);
   }
 
   private shared(key: Value | Variable, build: () => Expression): Expression {
@@ -113,6 +123,13 @@ export class Body {
   private load(load: Load): Expression {
     const { flow, arrays } = this.sources;
     const indirect = flow.indirect.get(load);
+    if (flow.chooserOf(load)) {
+      const [last, ...others] = (flow.references.get(load) ?? []).toReversed();
+      return others.reduce(
+        (rest, other) => conditional(this.isChosen(other), this.loaded(other), rest),
+        this.loaded(last),
+      );
+    }
     if (!indirect) {
       const cases = (flow.references.get(load) ?? []).map((reference) => ({
         where: IntegerSet.of(reference.where),

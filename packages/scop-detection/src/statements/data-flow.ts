@@ -104,7 +104,14 @@ export class DataFlow {
   /** The resolved values that go into the instruction's result or into the cell that it writes. */
   operandsOf(instruction: Instruction): Value[] {
     if (instruction.opcode === "phi") return this.incomingOf(instruction).map(({ value }) => value);
-    return this.rawOperands(instruction).map((operand) => this.resolve(operand));
+    const chooser = this.chooserOf(instruction);
+    const condition = chooser?.opcode === "select" ? [chooser.operands[0]] : [];
+    return [...this.rawOperands(instruction), ...condition].map((operand) => this.resolve(operand));
+  }
+
+  /** The `select` or phi that picks the address of a load or store by data. */
+  chooserOf(access: Instruction): Instruction | undefined {
+    return this.references.get(access)?.[0]?.choice?.chooser;
   }
 
   private rawOperands(instruction: Instruction): readonly Value[] {
@@ -178,11 +185,14 @@ export class DataFlow {
     const { region, control } = this.modelling;
     const { uses, dominators } = region.facts;
     const isOutside = (block: Block): boolean => !region.contains(block) && dominators.isReachable(block);
+    // A region that starts with the loop at the exit reads the operands of its phis.
+    const next = region.facts.loops.loopAt(region.exit);
+    const isLoopNext = next !== undefined && !next.contains(region.nests[0]) && next.entering.length === 1;
     const escapes = (instruction: Instruction): boolean =>
       uses
         .usersOf(instruction)
         .some((user) =>
-          user.opcode === "phi" && user.parent === region.exit
+          user.opcode === "phi" && user.parent === region.exit && !isLoopNext
             ? user.blocks.some((from, k) => user.operands[k] === instruction && isOutside(from))
             : isOutside(user.parent),
         );

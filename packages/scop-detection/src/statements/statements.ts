@@ -3,6 +3,7 @@ import { floatConstant, type Instruction, integerType, type Type } from "@hedron
 import type { IntegerSet } from "@hedron/polyhedra";
 import type { Access, Expression, ScopArray, Site, Statement } from "@hedron/scop";
 import type { Arrays } from "../memory/arrays.ts";
+import type { Reference } from "../memory/references.ts";
 import type { Modelling } from "../modelling.ts";
 import { integerLiteral, operation } from "../operations.ts";
 import { errnoOf } from "../regions/effects.ts";
@@ -26,6 +27,7 @@ interface Assignment {
   /** Beyond those of the place. */
   readonly loops?: number;
   readonly write: Access;
+  readonly reference?: Reference;
   value(body: Body): Expression;
 }
 
@@ -59,11 +61,11 @@ export function buildStatements(modelling: Modelling, flow: DataFlow, arrays: Ar
   const errors = new Set([...flow.effects].flatMap(errnoOf));
   const positions = new Positions();
   const statements: Statement[] = [];
-  for (const { place, origin, domain, loops = 0, write, value } of assignments) {
+  for (const { place, origin, domain, loops = 0, write, reference, value } of assignments) {
     const position = [...positions.of([...region.loopsAround(place.loop), place]), ...Array<number>(loops).fill(0)];
     for (const piece of premises.simplify(domain).disjointPieces()) {
       const body = new Body(sources, place, piece);
-      const predicate = body.predicate();
+      const predicate = body.predicate(reference);
       statements.push({
         name: `S${statements.length}`,
         position,
@@ -120,7 +122,9 @@ function assignmentsOf(
     return [{ place, origin, domain: place.domain, write, value: (body) => body.computed(origin) }];
   }
   return (flow.references.get(origin) ?? []).map((reference) => ({
-    place,
+    // Only statements with disjoint domains share a position.
+    place: reference.choice ? { ...place } : place,
+    reference,
     origin,
     domain: reference.domain,
     write: arrays.accessOf(reference),

@@ -1,0 +1,90 @@
+import { parseModule } from "@hedron/ir";
+import { printScop } from "@hedron/scop";
+import { describe, expect, test } from "vitest";
+import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
+import { detectScops, printDetection } from "../src/index.ts";
+import { assertDomain, detect, modelOf, stores, writes } from "./models.ts";
+
+const square = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)";
+const twoNests = `void kernel(int n, double A[n][n], double B[n][n]) {
+  ${square} A[i][j] += B[j][i];
+  ${square} B[i][j] += A[j][i];
+}`;
+
+describe("regions", () => {
+  test("consecutive nests are one region, whose parts are the nests and then their inner loops", () => {
+    const [whole, ...others] = detect(twoNests).scops;
+    expect([whole.scop.site.nests.length, others.length]).toEqual([2, 0]);
+    const nests = whole.parts().scops;
+    expect(nests.map(({ scop }) => writes(scop))).toEqual([["A[i0][i1]"], ["B[i0][i1]"]]);
+    const [row] = nests[0].parts().scops;
+    assertDomain(row.scop, stores(row.scop), "0 <= i0 < n");
+    expect(row.parts().scops).toEqual([]);
+  });
+
+  test("the same input gives the same model", () => {
+    expect(printScop(modelOf(twoNests))).toBe(printScop(modelOf(twoNests)));
+  });
+
+  test("a call ends a region, and the nests inside its loop are still taken", () => {
+    const found = detect(`void report(void);
+      void kernel(int steps, int n, double A[n][n]) {
+        for (int t = 0; t < steps; t++) { ${square} A[i][j] *= 3; report(); }
+      }`);
+    expect(found.scops.map(({ scop }) => writes(scop))).toEqual([["A[i0][i1]"]]);
+    expect(printDetection(found)).toMatch(
+      /^Valid Region for Scop: %\S+ => %\S+\nDeclined loop %\S+: call: .*\(report\)/,
+    );
+  });
+
+  test("a nest that cannot be modelled splits the run around it", () => {
+    const { scops, rejections } = detect(`enum { n = 500 };
+    void kernel(double A[n][n], int *at, double *B) {
+      ${square} A[i][j] *= 3;
+      ${square} A[j][i] += 1;
+      for (int i = 0; i < n; i++) B[at[i]] += 1;
+      ${square} A[i][j] *= 5;
+    }`);
+    expect(scops.map(({ scop }) => scop.site.nests.length)).toEqual([2, 1]);
+    expect(rejections.map(({ instruction }) => instruction.opcode)).toEqual(["store"]);
+  });
+
+  test("a value used afterwards is a live-out", () => {
+    const scop = modelOf(
+      `double kernel(int n, double A[n][n]) { double sum = 0; ${square} sum += A[i][j]; return sum; }`,
+    );
+    expect(scop.site.liveOuts.map(({ instruction }) => instruction.type.text)).toEqual(["double"]);
+  });
+
+  test("a marked loop is passed over in silence", () => {
+    const text = vectorizerStartIr("void kernel(int n, int *A) { for (int i = 0; i < n; i++) A[i] *= 3; }");
+    const found = (ir: string) => detectScops(parseModule(ir).functions.get("kernel"));
+    expect(found(text).scops).toHaveLength(1);
+    expect(found(text.replace("llvm.loop.mustprogress", "hedron.optimized"))).toEqual({ scops: [], rejections: [] });
+  });
+});
+
+describe("rejections", () => {
+  const loop = "for (int i = 0; i < n; i++)";
+  test.each([
+    ["early-exit", `${loop} { if (B[i] < 0) break; A[i] = 1; }`],
+    ["unknown-trip-count", "for (int i = 1; i < n; i *= 2) A[i] = 1;"],
+    ["data-dependent-loop", `${loop} if (B[i]) for (int j = 0; j < n; j++) A[j] *= 3;`],
+    ["volatile-or-atomic", `${loop} ((volatile int *)A)[i] = 1;`],
+    ["non-affine-access", `${loop} A[i * i] = 1;`],
+    ["unbounded-indirect-read", `${loop} A[i] = B[B[i]];`],
+    ["variant-base", `${loop} { *A = i; A = ((int **)B)[B[i]]; }`],
+    ["irregular-shape", `${loop} A[i] += ((char *)A)[i];`],
+    ["size-overwritten", "for (int i = 1; i < A[2]; i++) A[i] = 1;"],
+    ["vectorize-hint", `float sum = 0;\n#pragma clang loop vectorize(enable)\n${loop} sum += B[i]; *A = sum;`],
+    ["unsupported-function", `\n#pragma STDC FENV_ACCESS ON\n${loop} A[i] *= 0.3;`],
+  ])("%s", (reason, body) => {
+    const { rejections } = detect(`void kernel(int n, int *A, int *B) { ${body} }`);
+    expect(rejections.map((rejection) => rejection.reason)).toEqual([reason]);
+  });
+
+  test("running out of steps", () => {
+    const { scops, rejections } = detect(twoNests, { stepsPerRegion: 5 });
+    expect([scops, rejections.map(({ reason }) => reason)]).toEqual([[], ["too-complex", "too-complex"]]);
+  });
+});
