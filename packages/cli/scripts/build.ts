@@ -53,10 +53,12 @@ async function bundleCommand(): Promise<void> {
 }
 
 async function bundleServer(): Promise<void> {
-  const entry = join(checkoutRoot, "packages/registration/src/server/main.ts");
   // The pass manager's plugin loader uses `import.meta`, but the server has a loader of its own.
   const logOverride = { "empty-import-meta": "silent" } as const;
-  await bundle({ entryPoints: [entry], outfile: serverBundle, format: "cjs", logOverride }, serverBundle);
+  const bundleEntry = (name: string, outfile: string): Promise<string[]> =>
+    bundle({ entryPoints: [`packages/registration/src/server/${name}.ts`], outfile, format: "cjs", logOverride }, outfile);
+  await bundleEntry("serve", join(dirname(serverBundle), "serve.cjs"));
+  await bundleEntry("main", serverBundle);
 }
 
 function linkCommand(): void {

@@ -135,7 +135,7 @@ export const optionTable = {
   ),
   "hedron-caches": unset(cacheSizes, "The sizes of the data caches, instead of those in the table of CPUs."),
   "hedron-bisect": unset(count, "Transforms only the first N regions of each module that would be transformed."),
-  "hedron-budget": unset(count, "The steps that one region may take; 0 means no limit."),
+  "hedron-budget": unset(count, "The steps that one region may take, in place of 3,000,000; 0 means no limit."),
   "hedron-timeout": option(size, 300, "The seconds to wait for an answer from Node before taking it to be hung."),
   "hedron-load": option(paths, [], "Loads a plugin of your own: a TypeScript or JavaScript module."),
   "hedron-passes": unset(text("PASSES"), "The scop passes to run in place of the default ones."),

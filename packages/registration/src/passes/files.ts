@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { type FunctionContext, messageOf, warn } from "../regions/context.ts";
 
@@ -6,7 +5,8 @@ import { type FunctionContext, messageOf, warn } from "../regions/context.ts";
 export function fileName(text: string): string {
   const plain = text.replace(/[/\\\p{Cc}]/gu, "_");
   if (plain === text && Buffer.byteLength(text) <= 180) return text;
-  return `${plain.slice(0, 50)}.${createHash("sha256").update(text).digest("hex").slice(0, 12)}`;
+  const hash = Buffer.from(text).reduce((sum, byte) => (sum * 257 + byte) % 4_294_967_291, 0);
+  return `${plain.slice(0, 50)}.${hash.toString(16)}`;
 }
 
 /** Writes the whole file, or nothing and a warning. Returns whether it did. */

@@ -1,6 +1,6 @@
 /** The control-flow graph with its regions, in Graphviz's language. */
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Block, printFunction, successors } from "@hedron/ir";
@@ -58,6 +58,8 @@ export function viewGraph(context: FunctionContext, detection: Detection, detail
   const folder = mkdtempSync(join(tmpdir(), "hedron-view-"));
   const path = join(folder, nameFor(context, detail));
   if (!writeOutput(context, path, graphOf(context, detection, detail))) return;
+  // Loaded only here, since it would add to the start of every compile.
+  const { spawnSync }: typeof import("node:child_process") = createRequire(process.execPath)("node:child_process");
   if (spawnSync("xdot", [path], { stdio: "ignore" }).status === 0) rmSync(folder, { recursive: true });
   else warn(context, `xdot could not show the graph, which is in ${path}`);
 }

@@ -1,10 +1,11 @@
 /** What the user's options, attributes and pragmas rule out, before any pass runs. */
 import { optimizedLoopProperty, terminatorOf } from "@hedron/ir";
+import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { type Detection, detectScops } from "@hedron/scop-detection";
 import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
 import { loopsOf, requestOn } from "./hints.ts";
-import { stepsPerRegion } from "./region.ts";
+import { overBudget, stepsPerRegion } from "./region.ts";
 import { declined, type ScopTransform } from "./scop-pass.ts";
 
 /** The bridge puts this on the loops of a function that opts out, so that they stay out after inlining. */
@@ -14,12 +15,13 @@ export function detect(context: FunctionContext): Detection {
   const { fn, options } = context;
   const exclusion = whyExcluded(context);
   if (exclusion) return rejectAll(context, exclusion);
+  const steps = stepsPerRegion(options);
+  const settings = { stepsPerRegion: steps, ignoreAliasing: options["polly-ignore-aliasing"] };
   try {
-    return detectScops(fn, {
-      stepsPerRegion: stepsPerRegion(options),
-      ignoreAliasing: options["polly-ignore-aliasing"],
-    });
+    // Detection tries smaller regions when one fails, so the function as a whole has a bound too.
+    return withBudget(steps * (context.loops.topLevel.length + 1), () => detectScops(fn, settings));
   } catch (error) {
+    if (error instanceof BudgetExceeded) return rejectAll(context, overBudget("polly-detect"));
     return rejectAll(context, reportFault(context, "polly-detect", error));
   }
 }

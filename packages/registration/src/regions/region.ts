@@ -5,11 +5,16 @@ import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
 import type { ScopResult, ScopState, ScopTransform } from "./scop-pass.ts";
 
-const defaultSteps = 30_000_000;
+/** A few seconds of work. */
+const defaultSteps = 3_000_000;
 
 export function stepsPerRegion(options: Options): number {
   const steps = options["hedron-budget"] ?? options["polly-dependences-computeout"] ?? defaultSteps;
   return steps === 0 ? Number.POSITIVE_INFINITY : steps;
+}
+
+export function overBudget(pass: string): string {
+  return `the step budget ran out in ${pass}; simplify the nest, or raise -hedron-budget`;
 }
 
 export interface Allowance {
@@ -60,10 +65,9 @@ export class Region {
     try {
       return spending([this.own, this.family], action);
     } catch (error) {
-      const overBudget = `the step budget ran out in ${name}; simplify the nest, or raise -hedron-budget`;
       this.outcome =
         error instanceof BudgetExceeded
-          ? { kind: "declined", reason: overBudget, tryParts: true }
+          ? { kind: "declined", reason: overBudget(name), tryParts: true }
           : { kind: "declined", reason: reportFault(this.context, name, error) };
       return undefined;
     }

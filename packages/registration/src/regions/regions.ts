@@ -8,7 +8,7 @@ import { reportFault } from "./fault.ts";
 import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
 
 /** A region and all the parts that are tried in its place share this many budgets. */
-const budgetsPerFamily = 3;
+const budgetsPerFamily = 2;
 
 interface Verdict {
   readonly transformed: boolean;

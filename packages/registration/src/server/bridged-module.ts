@@ -23,7 +23,7 @@ export function builderFor({ options, plugins }: Setup, describe: Host["describe
 }
 
 export class BridgedModule {
-  private readonly state: ModuleState;
+  readonly state: ModuleState;
   private readonly builder: PassBuilder;
   private readonly host: PassHost;
   private readonly pipelines = new Map<string, Pipeline<IrFunction>>();

@@ -1,7 +1,10 @@
-/** The process that the bridge starts. It lives until the compiler closes the socket or ends it. */
-import { socketChannel } from "./channel.ts";
-import { Server } from "./server.ts";
+/** The process that the bridge starts. It is bundled on its own, and loads the bundle of `serve.ts` from beside it. */
+import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { loadWithCodeCache } from "./code-cache.ts";
 
-const socketDescriptor = 3;
-const server = new Server(socketChannel(socketDescriptor));
-for (;;) server.serveOne();
+// A compile is short, and V8 would spend a third of it optimizing code that is about to finish. V8 12 lacks this flag.
+if (Number.parseInt(process.versions.v8, 10) < 12) setFlagsFromString("--interrupt-budget=1500000");
+
+const bundle = loadWithCodeCache(join(__dirname, "serve.cjs"), require);
+(bundle.exports as typeof import("./serve.ts")).serve(bundle.saveCode);

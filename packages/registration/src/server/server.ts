@@ -14,7 +14,10 @@ export class Server {
   private readonly planned = new Set<string>();
   private readonly modules = new Map<number, BridgedModule>();
 
-  constructor(private readonly channel: Channel) {}
+  constructor(
+    private readonly channel: Channel,
+    private readonly onWarm: () => void,
+  ) {}
 
   /** What is thrown here is bad input: an option, a pipeline or a plugin. Modules handle their own faults. */
   serveOne(): void {
@@ -38,6 +41,7 @@ export class Server {
     if (asked.kind === "run") return { remarks: module.run(asked), cleanUp };
     if (asked.kind === "module-end") {
       module.end();
+      if (module.state.regionsTransformed > 0) this.onWarm();
       this.modules.delete(asked.module);
     }
     return {};

@@ -1,0 +1,10 @@
+import { socketChannel } from "./channel.ts";
+import { Server } from "./server.ts";
+
+const socketDescriptor = 3;
+
+/** Serves until the compiler closes the socket or ends the process. `onWarm` is called when a module had a nest transformed. */
+export function serve(onWarm: () => void): never {
+  const server = new Server(socketChannel(socketDescriptor), onWarm);
+  for (;;) server.serveOne();
+}

@@ -1,0 +1,39 @@
+import { readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadWithCodeCache } from "../src/server/code-cache.ts";
+import { Folder } from "./hosts.ts";
+
+/** Runs the bundle, and tells whether that wrote the cache anew. */
+function start(folder: Folder) {
+  const path = join(folder.path, "bundle.cjs");
+  const identity = () => statSync(`${path}.cache`, { throwIfNoEntry: false })?.ino;
+  const before = identity();
+  const { exports, saveCode } = loadWithCodeCache(path, createRequire(path));
+  const answer = exports.answer();
+  saveCode();
+  return { answer, saved: identity() !== before };
+}
+
+const bundleOf = (answer: number) => `module.exports = { answer: () => ${answer} };`;
+
+test("the code is saved once, and not used for another source of the same length", () => {
+  const folder = new Folder({ "bundle.cjs": bundleOf(1) });
+  expect([start(folder), start(folder)]).toEqual([
+    { answer: 1, saved: true },
+    { answer: 1, saved: false },
+  ]);
+  folder.write("bundle.cjs", bundleOf(2));
+  utimesSync(join(folder.path, "bundle.cjs"), 1, 1);
+  expect(start(folder)).toEqual({ answer: 2, saved: true });
+});
+
+test("a damaged cache is replaced", () => {
+  const folder = new Folder({ "bundle.cjs": bundleOf(3) });
+  start(folder);
+  const path = join(folder.path, "bundle.cjs.cache");
+  const bytes = readFileSync(path);
+  writeFileSync(path, bytes.fill(255, bytes.length - 64));
+  expect(start(folder)).toEqual({ answer: 3, saved: true });
+});
