@@ -1,5 +1,6 @@
 /** What the passes share to ask about a model and to change it. */
-import { arrayNamed, readsOf, type Scop, type Statement } from "@hedron/scop";
+import type { Polyhedron } from "@hedron/polyhedra";
+import { arrayNamed, depthOf, readsOf, type Scop, type Statement, sharedDepth } from "@hedron/scop";
 import { Dataflow } from "../dataflow.ts";
 
 /** A rewrite of the model that `flow` describes. It returns `flow` itself if it finds nothing to do. */
@@ -96,6 +97,18 @@ export function renumbered(statements: readonly Statement[]): Statement[] {
     });
     return `${position}` === `${statement.position}` ? statement : { ...statement, position };
   });
+}
+
+/** Whether the two have the same instances, and in each iteration `second` runs right after `first`. */
+export function runsRightAfter({ scop, known }: Dataflow, first: Statement, second: Statement): boolean {
+  const depth = sharedDepth(first, second);
+  if (depth !== depthOf(first) || depth !== depthOf(second) || byPosition(first, second) >= 0) return false;
+  if (scop.statements.some((other) => byPosition(first, other) < 0 && byPosition(other, second) < 0)) return false;
+  return haveSameInstances(first, second, known);
+}
+
+export function haveSameInstances(a: Statement, b: Statement, known: Polyhedron): boolean {
+  return a.domain.intersect(known).isSubsetOf(b.domain) && b.domain.intersect(known).isSubsetOf(a.domain);
 }
 
 /** The position that is `offset` places after the statement's. */

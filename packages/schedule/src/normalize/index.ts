@@ -10,6 +10,7 @@ import { expandAlongPrivateLoops } from "./expand-scalars.ts";
 import { shareNodes } from "./expressions.ts";
 import { forwardCases } from "./forward-cases.ts";
 import { forwardScalars } from "./forward-operands.ts";
+import { fuseUpdates } from "./fuse-updates.ts";
 import { inlineSingleUses } from "./inline-single-uses.ts";
 import { mapScalarsToCells } from "./map-scalars.ts";
 import { mergeStatements } from "./merge-statements.ts";
@@ -54,6 +55,8 @@ export const normalize = pass(
   forwardCases, // only now: an accumulator that found a cell needs no cases
   dropUnreadTemporaries,
   splitBorders,
+  dropRedundantWrites,
+  fuseUpdates,
   dropDeadScalarInstances, // leaves one instance to write a live-out
   splitWebs,
   expandAlongPrivateLoops,

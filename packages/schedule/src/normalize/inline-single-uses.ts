@@ -1,7 +1,7 @@
-import { depthOf, type Expression, operandsOf, readsOf, type Statement, sharedDepth } from "@hedron/scop";
+import { depthOf, readsOf, type Statement, sharedDepth } from "@hedron/scop";
 import type { Dataflow } from "../dataflow.ts";
-import { byPosition, isLiveOut, mapStatements, reads, scalarsOf } from "./edits.ts";
-import { alwaysStores, hasEffects, replaceNodes } from "./expressions.ts";
+import { byPosition, haveSameInstances, isLiveOut, mapStatements, reads, scalarsOf } from "./edits.ts";
+import { alwaysStores, hasEffects, isAlwaysEvaluated, replaceNodes } from "./expressions.ts";
 import { isRight } from "./forward-operands.ts";
 
 /**
@@ -27,20 +27,8 @@ function inline(flow: Dataflow, writer: Statement, reader: Statement): Statement
   if (others.length > 0 || writer.ordered || !alwaysStores(writer, read)) return undefined;
   if (depth !== depthOf(writer) || depth !== depthOf(reader) || byPosition(writer, reader) >= 0) return undefined;
   if (!reader.domain.intersect(flow.known).isSubsetOf(writer.domain)) return undefined;
-  if (
-    hasEffects(writer) &&
-    !(isAlwaysEvaluated(reader, read) && writer.domain.intersect(flow.known).isSubsetOf(reader.domain))
-  )
+  if (hasEffects(writer) && !(isAlwaysEvaluated(reader, read) && haveSameInstances(writer, reader, flow.known)))
     return undefined;
   if (!isRight(flow, reader, read, writer.value, reader.domain)) return undefined;
   return replaceNodes(reader, (node) => (node === read ? writer.value : undefined));
-}
-
-function isAlwaysEvaluated({ predicate, value }: Statement, target: Expression): boolean {
-  const certain = new Set([predicate ?? value]);
-  for (const node of certain) {
-    const eager = node.kind === "piecewise" ? 0 : node.kind === "conditional" ? 1 : undefined;
-    for (const operand of operandsOf(node).slice(0, eager)) certain.add(operand);
-  }
-  return certain.has(target);
 }

@@ -10,9 +10,10 @@ import {
 } from "@hedron/scop";
 import { type Dataflow, readTouches, type Source } from "../dataflow.ts";
 import { agreeOn } from "../regions.ts";
-import { isLiveOut, isTemporary, reads, scalarsOf, touches } from "./edits.ts";
-import { copiesOwnCell, isFixedFrom, spelledAlike } from "./expressions.ts";
+import { isLiveOut, isTemporary, reads, runsRightAfter, scalarsOf, touches } from "./edits.ts";
+import { copiesOwnCell, hasEffects, isFixedFrom, sameCell, shapeOf, spelledAlike } from "./expressions.ts";
 import { dropRedundantWrites } from "./redundant-writes.ts";
+import { evaluatedIn, sameValue } from "./same-value.ts";
 
 /**
  * Lets a scalar live in the cell that its value ends in, which undoes promotion:
@@ -25,7 +26,8 @@ import { dropRedundantWrites } from "./redundant-writes.ts";
  *  - each read of the scalar still sees the same write, and
  *  - after each write of the scalar, the next access that the cell had before is a write.
  * Statements that turn into `C[i] = C[i]` disturb nothing, and do not count against either. The second condition also
- * means that the original stores to the cell anyway.
+ * means that the original stores to the cell anyway. Where a write of the scalar has a twin beside it, which stores
+ * the same to the cell under the same predicate, it takes the twin's place.
  */
 export function mapScalarsToCells(start: Dataflow): Dataflow {
   const refused = new Set<string>();
@@ -53,7 +55,7 @@ function typeOf(scop: Scop, scalar: string): Type | undefined {
 }
 
 /**
- * The cells that the scalar's readers write, if all its statements can name them. Plain copies come first.
+ * The cells that the scalar's readers and twins write, if all its statements can name them. Plain copies come first.
  * A lone variable in memory is no better a home than a register.
  */
 function memoryHomes(scop: Scop, scalar: string): Access[] {
@@ -66,7 +68,11 @@ function memoryHomes(scop: Scop, scalar: string): Access[] {
         "bits" in value.type &&
         type.bits === value.type.bits &&
         type.bits === 8 * arrayNamed(scop, write.array).cellBytes));
-  return web
+  const isTwin = (store: Statement): boolean =>
+    store.predicate !== undefined &&
+    web.some(({ predicate, value }) => predicate && shapeOf(value) === shapeOf(store.value));
+  return scop.statements
+    .filter((store) => web.includes(store) || isTwin(store))
     .filter((store) => !isTemporary(scop, store.write.array) && store.write.subscripts.length > 0 && fits(store))
     .filter((store) => web.every((other) => isFixedFrom(sharedDepth(store, other), store)))
     .sort((a, b) => Number(b.value.kind === "read") - Number(a.value.kind === "read"))
@@ -100,9 +106,9 @@ function moveScalar(flow: Dataflow, scalar: string, home: Access): Dataflow | un
   const renamed = (old: Statement): Statement => moved.get(old) ?? old;
   const isDefinition = (old: Statement): boolean => old.write.array === scalar;
 
-  const disturbing = flow.with(
-    scop.statements.filter((old) => isDefinition(old) || !copiesOwnCell(renamed(old))).map(renamed),
-  );
+  const twins = new Map(web.filter(isDefinition).map((definition) => [definition, twinOf(flow, definition, home)]));
+  const kept = scop.statements.filter((old) => ![...twins.values()].includes(old));
+  const disturbing = flow.with(kept.filter((old) => isDefinition(old) || !copiesOwnCell(renamed(old))).map(renamed));
   const keepsItsSources = (old: Statement): boolean =>
     readTouches(old)
       .filter(({ access }) => access.array === scalar)
@@ -113,8 +119,27 @@ function moveScalar(flow: Dataflow, scalar: string, home: Access): Dataflow | un
     copiesOwnCell(definition) ||
     flow.fates(definition).every(({ kind }) => kind === "overwritten" || (kind === "final" && mayEndThere));
 
-  const isValid = web.every(keepsItsSources) && web.filter(isDefinition).map(renamed).every(findsCellDead);
-  return isValid ? flow.with(scop.statements.map(renamed)) : undefined;
+  const isValid =
+    web.every(keepsItsSources) &&
+    [...twins].every(([definition, twin]) => twin !== undefined || findsCellDead(renamed(definition)));
+  return isValid ? flow.with(kept.map(renamed)) : undefined;
+}
+
+function twinOf(flow: Dataflow, definition: Statement, home: Access): Statement | undefined {
+  const { predicate, value } = definition;
+  if (predicate === undefined) return undefined;
+  const domain = definition.domain.intersect(flow.known);
+  return flow
+    .writersOf(home.array)
+    .find(
+      (store) =>
+        store.predicate !== undefined &&
+        !hasEffects(store) &&
+        sameCell(store.write, home, domain) &&
+        (runsRightAfter(flow, store, definition) || runsRightAfter(flow, definition, store)) &&
+        sameValue(flow, evaluatedIn(store, store.predicate), evaluatedIn(definition, predicate), domain) &&
+        sameValue(flow, evaluatedIn(store, store.value), evaluatedIn(definition, value), domain),
+    );
 }
 
 /** A read of a scalar that was never written must not become a read of memory, which might fault. */

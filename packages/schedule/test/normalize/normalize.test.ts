@@ -85,6 +85,16 @@ test.each([
     "if (m > 0) for (i = 0; i < n; i++) { y[i] = 0; for (k = 0; k < m; k++) y[i] += x[k]; } else for (i = 0; i < n; i++) y[i] = 0;",
     "for (i = 0; i < n; i++) { y[i] = 0; for (k = 0; k < m; k++) y[i] += x[k]; }",
   ],
+  [
+    "a promoted load beside a conditional store",
+    "for (i = 0; i < n; i++) { t = d[i]; for (k = 0; k < m; k++) { u = x[k] - t; if (u < 0) d[i] = x[k]; if (u < 0) t = x[k]; } }",
+    "for (i = 0; i < n; i++) for (k = 0; k < m; k++) if (x[k] - d[i] < 0) d[i] = x[k];",
+  ],
+  [
+    "a store after each unrolled step",
+    "for (i = 0; i < n; i++) { y[i] = 0; y[i] += A[i][0]; y[i] += A[i][1]; }",
+    "for (i = 0; i < n; i++) y[i] = 0 + A[i][0] + A[i][1];",
+  ],
 ])("%s is undone", (_, text, plain) => expectSpellingOf(text, plain));
 
 test("a division is not moved into a deeper loop", () => {
@@ -123,4 +133,10 @@ test.each([
   const [{ reduction, value }] = after.statements;
   expect(reduction).toBe(operator);
   if (operator) expect(value).toMatchObject({ flags: [] });
+});
+
+test("a clamp of unknown width leaves three plain statements", () => {
+  const text = "for (i = 0; i < n; i++) for (k = -r; k <= r; k++) y[i] += x[min(max(i + k, 0), n - 1)];";
+  const reads = assignmentsAfter(normalize, text).map((assignment) => assignment.replace("y[i0] = y[i0] + ", ""));
+  expect(reads.sort()).toEqual(["x[0]", "x[i0 + i1]", "x[n - 1]"]);
 });

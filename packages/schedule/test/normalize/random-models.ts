@@ -37,6 +37,10 @@ class Writer {
     const assignment = (): string =>
       `${this.chance(50) ? this.scalar() : this.cell(depth)} = ${this.expression(depth)};\n`;
     if (this.chance(6)) return `if (${this.leaf(depth)} < a) ${assignment()}`;
+    if (this.chance(8)) {
+      const cell = this.cell(depth);
+      return `${cell} = ${this.expression(depth)}; ${cell} += ${this.expression(depth)};\n`;
+    }
     if (!this.chance(20)) return assignment();
     const first = assignment();
     return `if (${this.condition(depth)}) ${first}${this.pick(["", `else ${first}`, `else ${assignment()}`])}`;
@@ -66,6 +70,10 @@ class Writer {
     const start = this.pick([`${sum} = 0;`, `${sum} = ${cell};`, `${cell} = 0; ${sum} = 0;`]);
     const update = (): string => {
       const value = `${sum} + ${this.leaf(depth + 1)}`;
+      if (this.chance(25)) {
+        const stores = [`if (u < a) ${cell} = ${value};`, `if (u < a) ${sum} = ${this.chance(80) ? value : "a"};`];
+        return `u = ${value};\n${(this.chance(70) ? stores : stores.reverse()).join(this.noise(depth + 1))}\n`;
+      }
       return `${this.pick(["", `${cell} = ${value};`])} ${sum} = ${value};\n${this.noise(depth + 1)}`;
     };
     const end = this.pick([`${cell} = ${sum};`, `${cell} = ${sum} * ${this.leaf(depth)};`, ""]);
