@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { parseConditions } from "@hedron/polyhedra";
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
@@ -74,4 +75,15 @@ test("helpers take the caller's rounding mode, and get their own back", () => {
 test("freestanding code runs the loop alone", () => {
   expect(kernelText(scop, { tree })).toContain("@GOMP_parallel");
   expect(kernelText(scop, { tree, target: { ...target, hosted: false } })).not.toMatch(/omp_|GOMP/);
+});
+
+test.each([
+  ["aarch64", "aarch64-linux-gnu", /msr\s+FPCR/],
+  ["x86", "x86_64-linux-gnu", /ldmxcsr/],
+] as const)("on %s, helpers set the control register", (architecture, triple, instruction) => {
+  const input = kernelText(scop, { tree, target: { ...target, architecture } });
+  const flags = ["-w", `--target=${triple}`, "-O1", "-S", "-x", "ir", "-", "-o", "-"];
+  expect(execFileSync(`clang-${process.env.HEDRON_LLVM ?? 19}`, flags, { input, encoding: "utf8" })).toMatch(
+    instruction,
+  );
 });

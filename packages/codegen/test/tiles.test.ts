@@ -75,6 +75,22 @@ test.each([1, 2, 4])("rows of a matrix-vector product, in %i lanes", (lanes) => 
   expect(differences(matrixVector, grid({ n: edges, m: edges }), { tree })).toEqual([]);
 });
 
+test("a sum that is held across the loops of a padded window", () => {
+  const source = `
+    float X[n][m], W[3][p], Y[n][m];
+    for (i = 0; i < n; i++) for (j = 0; j < m; j++) for (k = 0; k < 3; k++) for (l = 0; l < p; l++)
+      if (i + k >= 1 && i + k <= n && j + l >= 1 && j + l <= m) S: Y[i][j] += W[k][l] * X[i + k - 1][j + l - 1];`;
+  const tree = tiled(
+    [
+      ["i0", 2],
+      ["i1", 8],
+    ],
+    4,
+    band([held("i2"), "i3"], "S"),
+  );
+  expect(differences(source, grid({ n: [1, 2, 7], m: edges, p: [0, 1, 2, 5] }), { tree })).toEqual([]);
+});
+
 test("a pack whose extent is a parameter", () => {
   const tree = pack("S", "x[i1]", [["i1", "m"]], tiled([["i0", 2]], 1, band([held("i1")], "S")));
   expect(differences(matrixVector, grid({ n: [0, 1, 5], m: edges }), { tree })).toEqual([]);

@@ -9,7 +9,10 @@ export function buildAst(scheduled: ScheduledScop): Ast {
   const { plan, buffers } = planOf(scheduled);
   const context = knownBehindGuard(scheduled.scop);
   const live = new Set(statementsIn(plan));
-  return { buffers, body: scan(plan, { buffers, context, live, fixed: new Map(), tilesSorted: false }) };
+  return {
+    buffers,
+    body: scan(plan, { buffers, context, live, fixed: new Map(), isPartial: false, inTiledLoop: false }),
+  };
 }
 
 export function knownBehindGuard({ context, assumptions }: Scop): Polyhedron {

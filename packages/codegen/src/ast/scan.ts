@@ -25,8 +25,10 @@ export interface Position {
   readonly live: ReadonlySet<Placed>;
   /** The values of the enclosing loops that vanished. */
   readonly fixed: ReadonlyMap<Variable, Affine>;
-  /** Enclosing code has told full tiles from partial ones, and nothing more is to be gained from another test. */
-  readonly tilesSorted: boolean;
+  /** An enclosing test has found the tile partial. Such tiles are rare, and get no further versions. */
+  readonly isPartial: boolean;
+  /** An innermost loop has set apart the iterations that need masks. */
+  readonly inTiledLoop: boolean;
 }
 
 export function scan(plan: Plan, at: Position): readonly AstNode[] {
@@ -56,10 +58,9 @@ function fullAndPartial(
   at: Position,
   version: (at: Position, isFull: boolean) => readonly AstNode[],
 ): readonly AstNode[] {
-  const sorted = { ...at, tilesSorted: true };
-  if (full.length === 0) return version(sorted, true);
-  const partial = full.length === 1 && full[0].kind === "nonNegative" ? assuming(sorted, negations(full[0])) : sorted;
-  return branch(full, version(assuming(sorted, full), true), version(partial, false));
+  if (full.length === 0 || at.isPartial) return version(at, true);
+  const failed = full.length === 1 && full[0].kind === "nonNegative" ? negations(full[0]) : [];
+  return branch(full, version(assuming(at, full), true), version({ ...assuming(at, failed), isPartial: true }, false));
 }
 
 /** Tests what all points of the tile need from `set`, and gives `inside` the constraints that are left for a mask. */
@@ -89,7 +90,7 @@ function scanStatement(statement: Placed, outside: Position): readonly AstNode[]
   if (tile.dimensions.length === 0) return run(outside);
   const anyPoint = statement.shadows.at(-1)?.substitute(outside.fixed) ?? Polyhedron.universe;
   return guarded(anyPoint, statement, outside, (at) =>
-    at.tilesSorted ? run(at) : fullAndPartial(attainable(forAllPoints(domain, tile, at.context), at.context), at, run),
+    at.inTiledLoop ? run(at) : fullAndPartial(attainable(forAllPoints(domain, tile, at.context), at.context), at, run),
   );
 }
 
@@ -99,7 +100,7 @@ function scanLoop(plan: LoopPlan, at: Position): readonly AstNode[] {
   const depth = statements[0].loops.indexOf(plan.variable);
   const loop = { plan, depth, statements, isInnermost: Math.max(...statements.map((s) => s.innermost)) === depth };
   const held = plan.marks.holdsWrite ? scanHeld(loop, at) : undefined;
-  return held ?? scanSlices(loop, at, true);
+  return held ?? scanSlices(loop, at);
 }
 
 interface LoopScan {
@@ -127,7 +128,7 @@ function scanHeld(loop: LoopScan, outside: Position): readonly AstNode[] | undef
   const hold = (version: Position): readonly AstNode[] =>
     guarded(points, statement, version, (at, constraints) => {
       const masks = masking(constraints, { assignment, tile }, at.context, at.buffers);
-      return [{ kind: "hold", assignment, tile, ...masks, body: scanSlices(loop, at, false) }];
+      return [{ kind: "hold", assignment, tile, ...masks, body: scanSlices(loop, at) }];
     });
   const byWidth = (at: Position, [narrow, ...wider]: readonly Constraint[]): readonly AstNode[] =>
     narrow ? branch([narrow], hold(assuming(at, [narrow])), byWidth(assuming(at, negations(narrow)), wider)) : hold(at);
@@ -143,7 +144,7 @@ function surelyTouchesCell({ predicate, write }: Assignment): boolean {
   return [...eagerNodes(predicate)].some((node) => node.kind === "read" && accessKey(node.access) === accessKey(write));
 }
 
-function scanSlices(loop: LoopScan, at: Position, mayTestTiles: boolean): readonly AstNode[] {
+function scanSlices(loop: LoopScan, at: Position): readonly AstNode[] {
   const { variable } = loop.plan;
   const groups = groupsOf(loop, at);
   if (groups.length === 0) return [];
@@ -157,7 +158,7 @@ function scanSlices(loop: LoopScan, at: Position, mayTestTiles: boolean): readon
     const range = rangeOf(slice, variable, at.context, sharedStride({ ...loop, statements }, at));
     const inside = { ...assuming(at, range.conditions), live: new Set(statements) };
     const sortsTiles = loop.isInnermost && !loop.plan.marks.threads;
-    const body = sortsTiles ? scanTiles(loop, range, inside, mayTestTiles) : scanRange(loop.plan, range, inside);
+    const body = sortsTiles ? scanTiles(loop, range, inside) : scanRange(loop.plan, range, inside);
     return branch(range.conditions, body);
   });
   return joined(nodes);
@@ -198,7 +199,7 @@ function sharedStride({ plan, depth, statements }: LoopScan, { fixed }: Position
  * An innermost loop. What full tiles need of the enclosing loops selects a version; what they need of this loop
  * gives a range without masks, with masked iterations before and after it.
  */
-function scanTiles(loop: LoopScan, range: Range, outside: Position, mayTest: boolean): readonly AstNode[] {
+function scanTiles(loop: LoopScan, range: Range, outside: Position): readonly AstNode[] {
   const { plan, depth } = loop;
   const iterations = outside.context.and(...range.known);
   const wanted = [...outside.live].flatMap(({ domain, tile, loops }) =>
@@ -207,10 +208,10 @@ function scanTiles(loop: LoopScan, range: Range, outside: Position, mayTest: boo
     ),
   );
   const moves = ({ expression }: Constraint): boolean => expression.mentions(plan.variable);
-  const full = attainable(mayTest ? wanted : wanted.filter(moves), iterations);
+  const full = attainable(outside.isPartial ? wanted.filter(moves) : wanted, iterations);
   const moving = full.filter((constraint) => moves(constraint) && !occursInFloor(constraint.expression, plan.variable));
-  const fixed = mayTest ? full.filter((constraint) => !moves(constraint)) : [];
-  return fullAndPartial(fixed, outside, (at, isFull) => {
+  const fixed = full.filter((constraint) => !moves(constraint));
+  return fullAndPartial(fixed, { ...outside, inTiledLoop: true }, (at, isFull) => {
     const parts = isFull && moving.length > 0 ? around(range, moving, at.context) : [range];
     return parts.flatMap((part) => scanRange(plan, part, at));
   });

@@ -1,7 +1,7 @@
 /** Where cells lie. Addresses are computed modulo 2^64, as the machine does. */
 import { ptr, type Value } from "@hedron/ir";
 import type { Atom } from "@hedron/polyhedra";
-import { type Access, arrayNamed, type Formula, type Memory } from "@hedron/scop";
+import { type Access, arrayNamed, type Memory } from "@hedron/scop";
 import { constantFormula, constantOf, product } from "../formulas.ts";
 import type { Frame, Kernel } from "./frame.ts";
 import { constant } from "./integers.ts";
@@ -62,7 +62,7 @@ export function addressOf(frame: Frame, access: Access, loadRow: RowLoader): Val
   const term = (atom: Atom): Value => {
     const bytes = distance(
       frame,
-      strides,
+      access.array,
       access.subscripts.map((subscript) => subscript.coefficient(atom.key)),
     );
     return writer.binary("mul", integers.wrapped(integers.atom(atom)), bytes);
@@ -70,7 +70,7 @@ export function addressOf(frame: Frame, access: Access, loadRow: RowLoader): Val
   const constants = (isFixed: boolean): Value =>
     distance(
       frame,
-      strides,
+      access.array,
       access.subscripts.map(({ constant }, d) => ((constantOf(strides[d]) !== undefined) === isFixed ? constant : 0n)),
     );
   const terms = [
@@ -84,7 +84,12 @@ export function addressOf(frame: Frame, access: Access, loadRow: RowLoader): Val
 }
 
 /** The bytes between cells whose subscripts differ by `steps`. */
-export function distance({ integers }: Frame, strides: readonly Formula[], steps: readonly bigint[]): Value {
+export function distance(frame: Frame, array: string, steps: readonly bigint[]): Value {
+  return frame.writer.pure(`distance ${array} ${steps}`, [], () => computeDistance(frame, array, steps));
+}
+
+function computeDistance({ kernel, integers }: Frame, array: string, steps: readonly bigint[]): Value {
+  const { strides } = layoutOf(kernel, array);
   const parts = steps.flatMap((step, d) =>
     step === 0n ? [] : integers.multiply(integers.formula(strides[d]), constant(step)),
   );

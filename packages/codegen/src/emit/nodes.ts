@@ -19,7 +19,7 @@ import { Memory } from "./memory.ts";
 import { type Accumulators, emitHold, emitRun } from "./statements.ts";
 import { emitSweep, type Iteration } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
-import { int64, no } from "./writer.ts";
+import { int64, no, notUnrolled, notVectorized } from "./writer.ts";
 
 /** Loops count in `i64`, and stay far enough from its limits that a step or a difference cannot overflow. */
 const counterLimit = 1n << 62n;
@@ -144,7 +144,7 @@ class NodeEmitter {
 function restraints(runs: readonly Run[]): Metadata[] {
   if (runs.every(({ tile }) => tile.dimensions.length === 0)) return [];
   const isFinal = runs.some(({ tile, mask }) => tile.lanes > 1 || mask.length > 0);
-  return [loopProperty("llvm.loop.unroll.disable"), ...(isFinal ? [loopProperty("llvm.loop.isvectorized", 1)] : [])];
+  return isFinal ? [notUnrolled(), notVectorized()] : [notUnrolled()];
 }
 
 /** Every index into the buffer is a constant, once the tile is unrolled. */

@@ -162,7 +162,7 @@ export class Transfers {
 
   private addresses(access: Access, active: Value, lanes: number): Value {
     const { writer, kernel } = this.frame;
-    const { base, strides } = layoutOf(kernel, access.array);
+    const { base } = layoutOf(kernel, access.array);
     const steps = laneSteps(access);
     if (steps === undefined || base.kind === "rows") {
       return assemble(
@@ -170,7 +170,7 @@ export class Transfers {
         upTo(lanes).map((index) => this.address(accessInLane(access, index), writer.lane(active, index))),
       );
     }
-    const step = writer.splat(distance(this.frame, strides, steps), lanes);
+    const step = writer.splat(distance(this.frame, access.array, steps), lanes);
     return writer.offset(
       this.address(accessInLane(access, 0), yes),
       writer.binary("mul", step, progression(i64, 0n, 1n, lanes)),

@@ -44,7 +44,16 @@ export function truthOf(condition: Value): boolean | undefined {
 export interface LoopOptions {
   readonly name?: string;
   readonly step?: bigint;
+  /** By default the loop is bookkeeping, which LLVM should leave as it is. */
   readonly properties?: readonly Metadata[];
+}
+
+export function notUnrolled(): Metadata {
+  return loopProperty("llvm.loop.unroll.disable");
+}
+
+export function notVectorized(): Metadata {
+  return loopProperty("llvm.loop.isvectorized", 1);
 }
 
 export class Writer {
@@ -179,7 +188,7 @@ export class Writer {
 
   /** For each `i64` from `lower` up to and including `upper`, which is at least a step below the type's limit. */
   loop(lower: Value, upper: Value, body: (variable: Value) => void, options: LoopOptions = {}): void {
-    const { name = "", step = 1n, properties = [] } = options;
+    const { name = "", step = 1n, properties = [notUnrolled(), notVectorized()] } = options;
     const start = this.ir.block;
     const entered = this.compare("sle", lower, upper);
     const { first, last, result } = this.region(() => {
@@ -201,7 +210,7 @@ export class Writer {
     const { first, last, result } = this.region(body, "loop");
     const exit = this.ir.addBlock("after");
     this.ir.positionAtEnd(start).br(first);
-    this.closeLoop(this.ir.positionAtEnd(last).condBr(result, first, exit), []);
+    this.closeLoop(this.ir.positionAtEnd(last).condBr(result, first, exit), [notUnrolled(), notVectorized()]);
     this.ir.positionAtEnd(exit);
   }
 
