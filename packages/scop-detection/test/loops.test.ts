@@ -127,6 +127,13 @@ describe("conditions", () => {
     expect(reads(scop)).toEqual(["A[i0]", "B[0]", "B[i0 + i1]", "B[n - 1]"]);
   });
 
+  test("a periodic boundary reads by cases", () => {
+    const scop = modelOf(`void kernel(int n, float *A, float *B) {
+      for (int i = 0; i < n; i++) A[i] = B[(i + n - 1) % n];
+    }`);
+    expect(reads(scop)).toEqual(["B[i0 + n - 1]", "B[i0 - 1]"]);
+  });
+
   test("swapped buffers alternate with the parity of the step", () => {
     const scop = modelOf(`void kernel(int steps, int n, double *A, double *B) {
       for (int t = 0; t < steps; t++) {

@@ -146,6 +146,16 @@ export class Arithmetic {
     return up && isNegative && this.choose(isNegative, { ...up, signed: true }, down);
   }
 
+  /** x mod n where 0 ≤ x < 2n is proved, as at periodic boundaries. */
+  wrappedOnce(dividend: Symbolic, divisor: Symbolic): Symbolic | undefined {
+    const [x, n] = [this.read(dividend, "signed"), this.read(divisor, "signed")];
+    if (!x || !n) return undefined;
+    const beyond = difference(x, n);
+    const isInRange = this.isNonNegative(x) && this.isNonNegative(difference(difference(n, beyond), constant(1n)));
+    const isInside = isInRange ? this.relate(x, n, "lt") : undefined;
+    return isInside && { ...this.choose(isInside, x, beyond), signed: true, unsigned: true };
+  }
+
   /** x mod 2^count. Congruence is enough for that, but a wide mask is better assumed to clear nothing. */
   lowBits(operand: Symbolic, count: number): Symbolic | undefined {
     if (count >= this.bits) return operand;

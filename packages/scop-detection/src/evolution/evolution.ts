@@ -246,7 +246,7 @@ export class Evolution {
     if (opcode === "sub") return ring(difference(a, b));
     if (opcode === "mul") return ring(product(a, b));
     const fixed = origin.operands[1].kind === "integer" ? asConstant(b) : undefined;
-    if (fixed === undefined) return undefined;
+    if (fixed === undefined) return opcode === "srem" || opcode === "urem" ? arithmetic.wrappedOnce(a, b) : undefined;
     if (opcode === "and") return arithmetic.masked(a, fixed);
     if (opcode === "or") {
       const common = arithmetic.masked(a, fixed);

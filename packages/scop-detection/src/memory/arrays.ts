@@ -57,7 +57,7 @@ export class Arrays {
   private layOut(references: readonly Reference[], role: "data" | "table"): void {
     const tables = new Map(
       references.flatMap((reference) => {
-        const table = tableReference(this.modelling, reference);
+        const table = tableReference(reference);
         return table ? [[reference, table] as const] : [];
       }),
     );

@@ -112,11 +112,10 @@ export function indirectReference(modelling: Modelling, load: Load): IndirectRef
 }
 
 /** The read of the row pointer through which a reference goes. */
-export function tableReference({ control }: Modelling, reference: Reference): Reference | undefined {
+export function tableReference(reference: Reference): Reference | undefined {
   if (reference.base.kind !== "row") return undefined;
   const { load, table, offset } = reference.base;
-  // The guard reads every row pointer of the domain, so the original must read them all too.
-  if (control.reachOf(load.parent).guarded) throw new Declined("variant-base", load);
+
   const alignment = load.alignment ?? 8;
   return { ...reference, instruction: load, base: table, offset, type: load.type, bytes: 8n, alignment, writes: false };
 }
