@@ -37,7 +37,7 @@ export function buildKernel(
   const onStack = stackBuffers(buffers);
   const inMemory = [
     ...scop.arrays.filter(({ storage }) => storage.kind === "memory"),
-    ...buffers.filter(({ name }) => !onStack.has(name)),
+    ...buffers.filter(({ extents }) => extents.length > 0),
   ];
   const scopes = new AliasScopes(inMemory.map(({ name }) => name));
   const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, callsRuntime: false };

@@ -1,6 +1,6 @@
 /** The loop AST. Its expressions are over the parameters, the enclosing loops' variables and a tile's point. */
 import type { Affine, Constraint, Variable } from "@hedron/polyhedra";
-import type { BandMember, Formula, Statement } from "@hedron/scop";
+import { type Access, type BandMember, type Formula, nodesOf, type Statement } from "@hedron/scop";
 
 export interface Ast {
   /** Every buffer that the body allocates. */
@@ -79,7 +79,12 @@ export interface Buffer {
   readonly perThread: boolean;
 }
 
-export function nestedIn(node: AstNode): readonly AstNode[] {
+/** The write, then the reads. */
+export function accessesOf({ write, predicate, value }: Assignment): Access[] {
+  return [write, ...nodesOf(predicate, value).flatMap((node) => (node.kind === "read" ? [node.access] : []))];
+}
+
+function nestedIn(node: AstNode): readonly AstNode[] {
   if (node.kind === "run") return [];
   return node.kind === "branch" ? [...node.body, ...node.otherwise] : node.body;
 }

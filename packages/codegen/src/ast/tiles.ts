@@ -1,9 +1,9 @@
 /** Conditions on the points of a register tile. */
 import { Affine, atLeast, atMost, type Constraint, lessThan, type Optimum, type Polyhedron } from "@hedron/polyhedra";
-import { accessKey, type Formula, nodesOf } from "@hedron/scop";
+import { accessKey, type Formula } from "@hedron/scop";
 import { constantOf } from "../formulas.ts";
 import { beyond, inequalities, occursInFloor } from "./bounds.ts";
-import type { Assignment, Buffer, PointCondition, Run, Tile } from "./nodes.ts";
+import { type Assignment, accessesOf, type Buffer, type PointCondition, type Run, type Tile } from "./nodes.ts";
 
 export function withinTile(context: Polyhedron, { dimensions }: Tile): Polyhedron {
   return context.and(
@@ -93,13 +93,8 @@ function pointCondition(expression: Affine, tile: Tile, context: Polyhedron): Po
   };
 }
 
-function accessesInBounds(
-  { write, predicate, value }: Assignment,
-  points: Polyhedron,
-  buffers: readonly Buffer[],
-): Set<string> {
-  const reads = nodesOf(predicate, value).flatMap((node) => (node.kind === "read" ? [node.access] : []));
-  const safe = [write, ...reads].filter(({ array, subscripts }) =>
+function accessesInBounds(assignment: Assignment, points: Polyhedron, buffers: readonly Buffer[]): Set<string> {
+  const safe = accessesOf(assignment).filter(({ array, subscripts }) =>
     buffers
       .find(({ name }) => name === array)
       ?.extents.every(

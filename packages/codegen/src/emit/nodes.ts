@@ -10,8 +10,7 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
-import { nodesOf } from "@hedron/scop";
-import { type Allocate, type AstNode, descendants, type Loop, type Run } from "../ast/nodes.ts";
+import { type Allocate, type AstNode, accessesOf, descendants, type Loop, type Run } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import type { Frame } from "./frame.ts";
 import type { Integer } from "./integers.ts";
@@ -151,12 +150,7 @@ function restraints(runs: readonly Run[]): Metadata[] {
 function fitsRegisters(buffer: string, body: readonly AstNode[]): boolean {
   return descendants(body).every((node) => {
     if (node.kind !== "run") return true;
-    const { write, predicate, value } = node.assignment;
-    const accesses = [
-      write,
-      ...nodesOf(predicate, value).flatMap((part) => (part.kind === "read" ? [part.access] : [])),
-    ];
-    const variables = accesses.flatMap(({ array, subscripts }) =>
+    const variables = accessesOf(node.assignment).flatMap(({ array, subscripts }) =>
       array === buffer ? subscripts.flatMap((index) => index.variables()) : [],
     );
     return variables.every((name) => node.tile.dimensions.some(({ variable }) => variable === name));

@@ -20,7 +20,7 @@ import {
   voidType,
 } from "@hedron/ir";
 import type { BandMember } from "@hedron/scop";
-import { descendants, type Loop } from "../ast/nodes.ts";
+import { accessesOf, descendants, type Loop } from "../ast/nodes.ts";
 import { atomically } from "./atomics.ts";
 import { readFloatModes, writeFloatModes } from "./float-modes.ts";
 import { Frame, type Role } from "./frame.ts";
@@ -95,8 +95,8 @@ export function emitThreaded(
     const span = writer.binary("udiv", writer.binary("sub", upper, lower), int64(loop.step));
     const count = writer.binary("add", span, int64(1));
     const context = new Context(caller);
-    const scalars = spillScalars(caller, loop);
-    const share = outlineShare(caller, context, scalars.addresses, (member) => {
+    const buffers = handOver(caller, loop);
+    const share = outlineShare(caller, context, buffers, (member) => {
       const [start, total] = [lower, count].map((value) => context.pass(value, member));
       const valueAt = (index: Value): Value =>
         member.writer.binary("add", start, member.writer.binary("mul", index, int64(loop.step)));
@@ -115,53 +115,76 @@ export function emitThreaded(
       () => runTeam(caller, entry, block, team),
       () => writer.ir.call(share, [block, int64(0), int64(1)]),
     );
-    scalars.reload();
+    buffers.finish();
   });
 }
 
-/** The team works on copies of the scalars, whose own addresses must not escape if they are to stay in registers. */
-function spillScalars(caller: Frame, loop: Loop): { addresses: Map<Role, Value>; reload(): void } {
+/** How the body's buffers reach the members. */
+interface Handover {
+  /** The addresses of those that the caller provides. */
+  readonly addresses: ReadonlyMap<Role, Value>;
+  /** The contents of the scalars that the body only reads, which each member keeps for itself. */
+  readonly contents: ReadonlyMap<Role, Value>;
+  /** Takes back the scalars that the body may have written. */
+  finish(): void;
+}
+
+/** No address of a scalar, or of a buffer that the body does not use, escapes: it would then have to stay in memory. */
+function handOver(caller: Frame, loop: Loop): Handover {
   const { ir } = caller.writer;
-  const own = new Set(descendants(loop.body).flatMap((node) => (node.kind === "allocate" ? [node.buffer] : [])));
-  const spilled = caller.kernel.buffers.flatMap((buffer) => {
-    const role: Role = `buffer ${buffer.name}`;
-    const home = caller.values.get(role);
-    if (buffer.extents.length > 0 || own.has(buffer) || home === undefined) return [];
-    const type = integerType(8 * Math.ceil(buffer.cellBytes));
-    return [{ role, home, type, copy: ir.alloca(type, { alignment: 16 }) }];
-  });
-  for (const { home, type, copy } of spilled) ir.store(ir.load(type, home), copy);
-  return {
-    addresses: new Map(spilled.map(({ role, copy }) => [role, copy])),
-    reload: () => {
-      for (const { home, type, copy } of spilled) ir.store(ir.load(type, copy), home);
-    },
+  const { buffers, onStack } = caller.kernel;
+  const assignments = descendants(loop.body).flatMap((node) => (node.kind === "run" ? [node.assignment] : []));
+  const used = new Set(assignments.flatMap(accessesOf).map(({ array }) => array));
+  const addresses = new Map<Role, Value>();
+  const contents = new Map<Role, Value>();
+  const copiesBack: (() => void)[] = [];
+  for (const { name, extents, cellBytes, perThread } of buffers) {
+    if (!used.has(name) || (perThread && onStack.has(name))) continue;
+    const role: Role = `buffer ${name}`;
+    const home = caller.valueFor(role);
+    const type = integerType(8 * Math.ceil(cellBytes));
+    if (extents.length > 0) {
+      addresses.set(role, home);
+    } else if (assignments.some(({ write }) => write.array === name)) {
+      const copy = ir.alloca(type, { alignment: 16 });
+      ir.store(ir.load(type, home), copy);
+      addresses.set(role, copy);
+      copiesBack.push(() => ir.store(ir.load(type, copy), home));
+    } else {
+      contents.set(role, ir.load(type, home));
+    }
+  }
+  const finish = (): void => {
+    for (const copyBack of copiesBack) copyBack();
   };
+  return { addresses, contents, finish };
 }
 
-function outlineShare(
-  caller: Frame,
-  context: Context,
-  moved: ReadonlyMap<Role, Value>,
-  body: (member: Frame) => void,
-): IrFunction {
+function outlineShare(caller: Frame, context: Context, buffers: Handover, body: (member: Frame) => void): IrFunction {
   const { kernel } = caller;
   const fn = addOutlined(kernel, "hedron.share", functionType(voidType, [ptr, i64, i64]));
   const member = new Frame(kernel, fn, true);
-  for (const [role, value] of new Map([...caller.values, ...moved])) {
-    if (role !== "team") member.values.set(role, context.pass(value, member));
+  const { writer } = member;
+  for (const [role, value] of caller.values) {
+    if (role.startsWith("input ")) member.values.set(role, context.pass(value, member));
+  }
+  for (const [role, content] of buffers.contents) {
+    const copy = writer.ir.alloca(content.type, { alignment: 16 });
+    writer.ir.store(context.pass(content, member), copy);
+    member.values.set(role, copy);
+  }
+  for (const { name } of kernel.buffers) {
+    const address = buffers.addresses.get(`buffer ${name}`);
+    if (address === undefined) continue;
+    const slice = caller.values.get(`slice ${name}`);
+    const start = slice ? writer.binary("mul", fn.parameters[1], context.pass(slice, member)) : int64(0);
+    member.values.set(`buffer ${name}`, writer.offset(context.pass(address, member), start));
   }
   for (const [name, integer] of caller.integers.variables) {
     member.integers.variables.set(name, { ...integer, value: context.pass(integer.value, member) });
   }
-  for (const { name } of kernel.buffers) {
-    const slice = member.values.get(`slice ${name}`);
-    if (slice === undefined) continue;
-    const start = member.writer.binary("mul", fn.parameters[1], slice);
-    member.values.set(`buffer ${name}`, member.writer.offset(member.valueFor(`buffer ${name}`), start));
-  }
   body(member);
-  member.writer.ir.ret();
+  writer.ir.ret();
   return fn;
 }
 
