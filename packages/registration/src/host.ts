@@ -1,12 +1,15 @@
 /** What the plugin needs from its host besides the pass manager. LLVM answers through the bridge; `hedron opt` from the IR. */
 import {
+  asNode,
   type Block,
   type Edit,
   type Instruction,
   type IrFunction,
   instructionLocation,
+  instructionsOf,
   type Loop,
   type Module,
+  metadataField,
   printModule,
   quote,
   type SourceLocation,
@@ -66,13 +69,21 @@ export const typeScriptHost: Host = {
         place.kind === "instruction"
           ? instructionLocation(place)
           : (loopAt(place)?.location() ?? instructionLocation(terminatorOf(place))),
-      variableName: () => undefined,
+      variableName: (value) => variableIn(fn, value),
       objectionTo,
       text: () => printModule(fn.parent),
     };
   },
   canonicalization: (builder) => builder.build(functionLevel, canonicalizationPipeline),
 };
+
+function variableIn(fn: IrFunction, value: Value): string | undefined {
+  const records = instructionsOf(fn).flatMap(({ debugRecords }) => debugRecords ?? []);
+  const record = records.find(({ operands: [held] }) => held?.kind === "value" && held.value === value);
+  const variable = asNode(record?.operands[1]);
+  const name = variable && metadataField(variable, "name");
+  return name?.kind === "text" ? unquote(name.text) : undefined;
+}
 
 function objectionTo(edits: readonly Edit[]): string | undefined {
   try {

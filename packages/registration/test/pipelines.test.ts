@@ -77,6 +77,14 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
     expect(stderr.trim().split("\n")).toEqual([expect.stringContaining(reason)]);
   });
 
+  test("with debug information, a declined nest is told the line and the variable of its obstacle", () => {
+    const source = kernelOf(byRows.replace("A[i][j] +=", "A[i][(long)x[j]] +="));
+    const folder = new Folder({ "in.ll": vectorizerStartIr(source, { flags: ["-g"] }) });
+    expect(folder[host]("hedron", ["in.ll", ...remarks]).stderr).toMatch(
+      /:2:\d+: at line 4, in an access to 'A', .*not affine/,
+    );
+  });
+
   test("scop(a),scop(b) gives the IR of scop(a,b), until the analyses are invalidated", () => {
     const together = run("product", "scop(hedron-normalize,polly-opt-isl,polly-codegen)").ir;
     expect(

@@ -4,6 +4,7 @@ import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
 import { admit } from "./admission.ts";
 import { type FunctionContext, remarkPass } from "./context.ts";
+import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
 import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
 
@@ -41,9 +42,8 @@ export class Regions {
   }
 
   private adopt({ scops, rejections }: Detection, family: () => Allowance): Region[] {
-    for (const { nest, instruction, message } of rejections) {
-      const line = instruction === nest ? undefined : this.context.locate(instruction)?.line;
-      this.verdicts.set(nest, { transformed: false, message: line ? `at line ${line}, ${message}` : message });
+    for (const rejection of rejections) {
+      this.verdicts.set(rejection.nest, { transformed: false, message: explain(rejection, this.context) });
     }
     return scops.map((detected) => new Region(detected, this.context, family()));
   }
