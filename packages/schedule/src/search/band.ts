@@ -1,4 +1,4 @@
-import { Affine, atLeast, atMost, type Constraint, equal, nonNegativeForms, Polyhedron } from "@hedron/polyhedra";
+import { Affine, abs, BudgetExceeded, withBudget, atLeast, atMost, type Constraint, equal, nonNegativeForms, Polyhedron } from "@hedron/polyhedra";
 import { counter, countersOf, depthOf, type Placement, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { type Dependence, primed } from "../dependences.ts";
@@ -70,13 +70,32 @@ const shiftName = ({ name }: Statement): string => `${name} shift`;
 const slope = (statement: Statement, depth: number): Affine => Affine.variable(slopeName(statement, depth));
 const shift = (statement: Statement): Affine => Affine.variable(shiftName(statement));
 
+const leastSize = 24n;
+
+/**
+ * A superset in which large constants are parameters, one for each cluster of nearby values. Otherwise they
+ * become the coefficients of the integer program, whose cuts then converge very slowly.
+ */
+function withSymbolicSizes(pairs: Polyhedron): Polyhedron {
+  const sizes: bigint[] = [];
+  const symbol = (size: bigint): Affine => Affine.variable(`size ${size}`);
+  const constraints = pairs.constraints.map(({ kind, expression }): Constraint => {
+    const magnitude = abs(expression.constant);
+    if (magnitude < leastSize || expression.hasFloors) return { kind, expression };
+    const size = sizes.find((known) => abs(known - magnitude) <= longestShift) ?? magnitude;
+    if (!sizes.includes(size)) sizes.push(size);
+    return { kind, expression: expression.plusMultiple(symbol(size).minus(size), expression.constant / magnitude) };
+  });
+  return Polyhedron.of([...constraints, ...sizes.map((size) => atLeast(symbol(size), 0))]);
+}
+
 const legalForms = new WeakMap<Polyhedron, Polyhedron>();
 
 /** The conditions on a row's coefficients under which it puts no target before its source. */
 function respecting({ source, target, pairs }: Dependence): readonly Constraint[] {
   const variables = [...countersOf(source), ...countersOf(target).map(primed)];
   const forms =
-    legalForms.get(pairs) ?? nonNegativeForms(pairs, new Map(variables.map((name) => [name, `of ${name}`])), "of 1");
+    legalForms.get(pairs) ?? nonNegativeForms(withSymbolicSizes(pairs), new Map(variables.map((name) => [name, `of ${name}`])), "of 1");
   legalForms.set(pairs, forms);
   return forms.substitute(
     new Map([
@@ -135,16 +154,16 @@ function simplestRow(statements: readonly Statement[], conditions: Polyhedron): 
   const totalOf = (total: string, names: readonly string[]): Constraint =>
     equal(Affine.variable(total), Affine.sum(names.map((name) => Affine.variable(name))));
   const unknowns = ["slopes", "shifts", ...slopes, ...shifts];
-  const optimum = conditions
+  const program = conditions
     .and(
       ...within(slopes, steepest),
       ...within(shifts, longestShift),
       totalOf("slopes", slopes),
       totalOf("shifts", shifts),
-    )
-    .lexicographicMinimum(unknowns);
-  if (optimum.kind !== "bounded") return undefined;
-  const solved = (name: string): bigint => optimum.value[unknowns.indexOf(name)];
+    );
+  const optimum = solveQuickly(program, unknowns);
+  if (optimum === undefined) return undefined;
+  const solved = (name: string): bigint => optimum[unknowns.indexOf(name)];
   return placement(statements, (statement) =>
     Affine.sum(
       countersOf(statement).map((_, depth) =>
@@ -152,4 +171,17 @@ function simplestRow(statements: readonly Statement[], conditions: Polyhedron): 
       ),
     ).plus(solved(shiftName(statement))),
   );
+}
+
+const stepsPerProgram = 200_000;
+
+/** A program that is hard to solve costs the search one candidate, not the whole nest. */
+function solveQuickly(program: Polyhedron, unknowns: readonly string[]): readonly bigint[] | undefined {
+  try {
+    const optimum = withBudget(stepsPerProgram, () => program.lexicographicMinimum(unknowns));
+    return optimum.kind === "bounded" ? optimum.value : undefined;
+  } catch (error) {
+    if (error instanceof BudgetExceeded) return undefined;
+    throw error;
+  }
 }
