@@ -1,11 +1,12 @@
 /** Turns the invariants that a model uses into its inputs and parameters, in an order in which they can be computed. */
 import type { Instruction } from "@hedron/ir";
 import { Affine, equal, IntegerSet, type Variable } from "@hedron/polyhedra";
-import type { Expression, Input, Parameter } from "@hedron/scop";
-import { dependenciesOf, type Invariant } from "./evolution/invariants.ts";
+import type { Expression, Input, Parameter, RowRange } from "@hedron/scop";
+import { dependenciesOf, type Invariant, type RowEnds } from "./evolution/invariants.ts";
 import { isCounter } from "./evolution/polynomial.ts";
 import type { Arrays } from "./memory/arrays.ts";
 import { readableBytes } from "./memory/pointers.ts";
+import { rowRangeOf } from "./memory/row-lengths.ts";
 import type { Modelling } from "./modelling.ts";
 import { Declined } from "./rejection.ts";
 import type { DataFlow } from "./statements/data-flow.ts";
@@ -44,7 +45,9 @@ export class Inputs {
     }
     const relied = new Set(invariants.allNamed());
     for (const invariant of relied) for (const operand of dependenciesOf(invariant)) relied.add(operand);
-    for (const cell of relied) if (cell.source.kind === "cell" && this.instancesOf(cell).length > 0) this.add(cell);
+    for (const cell of relied)
+      if ((cell.source.kind === "cell" || cell.source.kind === "rowLength") && this.instancesOf(cell).length > 0)
+        this.add(cell);
   }
 
   addParameter(name: string): void {
@@ -67,6 +70,11 @@ export class Inputs {
       this.inputs.push({ name: invariants.nameOf(invariant), type, source });
       return;
     }
+    if (source.kind === "rowLength") {
+      const rows = this.rowsOf(invariant, source.pairs);
+      this.inputs.push({ name: invariants.nameOf(invariant), type, source: { kind: "rowLength", rows } });
+      return;
+    }
     const when = this.whenSafe(invariant);
     for (const name of when.variables()) this.addParameter(name);
     const operands = dependenciesOf(invariant).map((operand) => {
@@ -84,9 +92,36 @@ export class Inputs {
     this.inputs.push({ name: invariants.nameOf(invariant), type, source: { kind: "computed", value, when } });
   }
 
+  private rowsOf(length: Invariant, pairs: readonly RowEnds[]): RowRange[] {
+    const { control } = this.modelling;
+    const writes = this.flow.allReferences().filter((reference) => reference.writes);
+    const live = pairs.filter(({ end }) => control.isLive(end.parent));
+    const ranges = live.flatMap(
+      (ends) => rowRangeOf(this.modelling, ends, writes, this.isLate(this.readyAt(length))) ?? [],
+    );
+    if (ranges.length === 0 || ranges.length < live.length)
+      throw new NotHoistable(
+        pairs.map(({ end }) => end),
+        false,
+      );
+    for (const { table, offset, count, when } of ranges) {
+      this.addNamed(table);
+      for (const name of [offset, count, when].flatMap((part) => part.variables())) this.addParameter(name);
+    }
+    return ranges;
+  }
+
+  /** Tells the parameters that are not known before a place in the region. */
+  private isLate(order: number): (name: Variable) => boolean {
+    return (name) => !isCounter(name) && this.readyAt(this.modelling.invariants.named(name)) >= order;
+  }
+
   /** The live instructions that compute the value, in program order. */
   private instancesOf(invariant: Invariant): Instruction[] {
     const { invariants } = this.modelling;
+    if (invariant.source.kind === "rowLength") {
+      return invariant.source.pairs.map(({ end }) => end).filter(({ parent }) => this.modelling.control.isLive(parent));
+    }
     const standIn = invariants.reloaded.get(invariant) ?? invariant;
     const found =
       this.instances.get(invariant) ??
@@ -97,6 +132,7 @@ export class Inputs {
 
   private isRisky(invariant: Invariant): boolean {
     const { source } = invariant;
+    if (source.kind === "rowLength") return true;
     if (source.kind !== "cell") return source.kind === "computed" && source.instruction !== undefined;
     const { layout } = this.modelling.region.facts;
     const readable = source.pointer.source.kind === "host" ? readableBytes(source.pointer.source.value, layout) : 0n;
@@ -129,11 +165,10 @@ export class Inputs {
     const instances = this.instancesOf(invariant);
     const [first, ...others] = this.witnessesOf(invariant);
     if (!first || this.readyAt(invariant) > this.flow.orderOf(first)) {
-      const origin = invariant.source.kind === "host" ? undefined : invariant.source.instruction;
+      const origin = "instruction" in invariant.source ? invariant.source.instruction : undefined;
       throw new NotHoistable(origin ? [origin, ...instances] : instances, false);
     }
-    const isLate = (name: Variable): boolean =>
-      !isCounter(name) && this.readyAt(invariants.named(name)) >= this.flow.orderOf(first);
+    const isLate = this.isLate(this.flow.orderOf(first));
     // A later instance may hang on a branch on a value that is not known yet.
     const isIndependent = ({ parent }: Instruction): boolean =>
       [...control.reachOf(parent).domain.variables(), ...premises.known.variables()].every(

@@ -1,5 +1,5 @@
 import type { Instruction, ReplaceRegion, Type, Value } from "@hedron/ir";
-import type { IntegerSet, Polyhedron, Variable } from "@hedron/polyhedra";
+import type { Affine, IntegerSet, Polyhedron, Variable } from "@hedron/polyhedra";
 import type { Access, Expression } from "./expression.ts";
 import type { Formula, Test } from "./formula.ts";
 
@@ -42,7 +42,23 @@ export interface Input {
   readonly source:
     | { readonly kind: "host"; readonly value: Value }
     /** From earlier inputs and cells that the region leaves alone. Evaluated only `when` that cannot fault; else zero. */
-    | { readonly kind: "computed"; readonly value: Expression; readonly when: IntegerSet };
+    | { readonly kind: "computed"; readonly value: Expression; readonly when: IntegerSet }
+    /** The length in bytes of all these rows. If they differ or are empty, the original loops run. */
+    | { readonly kind: "rowLength"; readonly rows: readonly RowRange[] };
+}
+
+/**
+ * Rows that, like a `std::vector`, hold pointers to their start and end. Row k, for 0 ≤ k < count, has the first at
+ * the input `table` plus offset + k·step bytes, and the second `gap` bytes on. The region leaves both alone.
+ */
+export interface RowRange {
+  readonly table: string;
+  readonly offset: Affine;
+  readonly step: bigint;
+  readonly count: Affine;
+  readonly gap: bigint;
+  /** Outside this set the original might not read the pointers, and it runs instead. */
+  readonly when: IntegerSet;
 }
 
 /** The variable that stands for an integer input, read as signed or unsigned. */

@@ -9,6 +9,7 @@ import { constant } from "../emit/integers.ts";
 import { everyLane } from "../emit/masks.ts";
 import { Memory } from "../emit/memory.ts";
 import { variablesOf } from "../formulas.ts";
+import { commonRowLength } from "./row-lengths.ts";
 
 /** Larger parameters take the fallback. That leaves 18 bits for the coefficients in the bounds of the new loops. */
 const parameterLimit = 1n << 44n;
@@ -38,6 +39,7 @@ export function bindInputs(frame: Frame, fallback: Block): void {
     bind(input, provided[index]);
   for (const input of inputs) {
     const { source, type } = input;
+    if (source.kind === "rowLength") bind(input, commonRowLength(frame, source.rows, fallback));
     if (source.kind === "computed")
       bind(
         input,

@@ -108,10 +108,13 @@ class Survey {
     const { region, invariants, evolution } = this.modelling;
     const derived = value.kind === "instruction" && !region.isSealed(value) ? this.derive(value) : undefined;
     if (derived && derived.degree <= 1) return derived;
+    const instruction = value.kind === "instruction" ? value : undefined;
     // A remainder is often zero, and a minimum or maximum is better judged once the sizes are known.
-    const isUnreliable =
-      value.kind === "instruction" && ["and", "urem", "srem", "select", "call"].includes(value.opcode);
-    return isUnreliable || !invariants.of(value) ? undefined : this.fixed(evolution.at(value, undefined));
+    if (instruction && ["and", "urem", "srem", "select", "call"].includes(instruction.opcode)) return undefined;
+    // The size of a row is an exact quotient, and fixed although the row is not.
+    if (!invariants.of(value) && !instruction?.flags.has("exact")) return undefined;
+    const size = this.fixed(evolution.at(value, instruction && region.loopOf(instruction.parent)));
+    return size?.varies ? undefined : size;
   }
 
   private derive(instruction: Instruction): Polynomial | undefined {

@@ -9,6 +9,7 @@ import { Polynomial } from "./polynomial.ts";
 import {
   allNeeds,
   asConstant,
+  type Base,
   baseIdentity,
   byCases,
   constant,
@@ -174,19 +175,28 @@ export class Evolution {
   /** a - b in bytes, for pointers into one object. */
   pointerGap(a: Value, b: Value, scope: Loop | undefined): Symbolic | undefined {
     if (a.kind === "constant" || b.kind === "constant") return undefined;
+    const { parameters } = this.modelling;
+    if (a.kind === "instruction" && a.opcode === "load" && b.kind === "instruction" && b.opcode === "load") {
+      const length = parameters.rowDistance(a, b);
+      if (length) return whole(length);
+    }
     const [to, from] = [this.at(a, scope), this.at(b, scope)];
     if (!to || !from) return undefined;
     const pieces: Piece[] = [];
     for (const { where, left, right } of overlaps(to, from)) {
-      const value = left.value.minus(right.value);
-      if (baseIdentity(left.base) === baseIdentity(right.base)) pieces.push({ where, value });
-      else if (left.base?.kind !== "fixed" || right.base?.kind !== "fixed") return undefined;
-      else {
-        const apart = this.modelling.parameters.distance(left.base.pointer, right.base.pointer);
-        pieces.push({ where, value: value.plus(apart) });
-      }
+      const apart = this.baseGap(left.base, right.base);
+      if (!apart) return undefined;
+      pieces.push({ where, value: left.value.minus(right.value).plus(apart) });
     }
     return { pieces, needs: allNeeds(to, from), signed: false, unsigned: false };
+  }
+
+  private baseGap(a: Base | undefined, b: Base | undefined): Polynomial | undefined {
+    const { parameters } = this.modelling;
+    if (baseIdentity(a) === baseIdentity(b)) return Polynomial.zero;
+    if (a?.kind === "fixed" && b?.kind === "fixed") return parameters.distance(a.pointer, b.pointer);
+    if (a?.kind !== "row" || b?.kind !== "row" || a.offset.minus(b.offset).degree > 0) return undefined;
+    return parameters.rowDistance(a.load, b.load);
   }
 
   /** A pointer that is read from a table at an affine place is the base of a row. */

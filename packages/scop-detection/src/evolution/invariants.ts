@@ -1,7 +1,7 @@
 /** Values that stay the same throughout a region, numbered so that equal computations are one value. */
-import type { Instruction, Load, Phi, Type, Value } from "@hedron/ir";
+import { type Instruction, i64, type Load, type Phi, type Type, type Value } from "@hedron/ir";
 import type { Expression } from "@hedron/scop";
-import { withoutConstantOffset } from "../memory/pointers.ts";
+import { underlyingPointer, withoutConstantOffset } from "../memory/pointers.ts";
 import { type Names, stemOf } from "../names.ts";
 import { argumentsOf, literalOf, operationOf } from "../operations.ts";
 import { isPure, mayFault } from "../regions/effects.ts";
@@ -26,7 +26,16 @@ export type InvariantSource =
       readonly instruction?: Instruction;
     }
   /** A cell that the region is assumed to leave alone. */
-  | { readonly kind: "cell"; readonly pointer: Invariant; readonly bytes: bigint; readonly instruction: Load };
+  | { readonly kind: "cell"; readonly pointer: Invariant; readonly bytes: bigint; readonly instruction: Load }
+  /** The distance between the pointers that each pair loads, which is assumed to be the same for all rows. */
+  | { readonly kind: "rowLength"; readonly pairs: RowEnds[] };
+
+export interface RowEnds {
+  readonly start: Load;
+  readonly end: Load;
+  /** From the cell of `start` to that of `end`, in bytes. */
+  readonly gap: bigint;
+}
 
 export function dependenciesOf({ source }: Invariant): readonly Invariant[] {
   return source.kind === "computed" ? source.operands : source.kind === "cell" ? [source.pointer] : [];
@@ -86,6 +95,21 @@ export class Invariants {
     build: (operands: readonly Expression[]) => Expression,
   ): Invariant {
     return this.intern(`${key}(${idsOf(operands)})`, type, key, { kind: "computed", operands, build });
+  }
+
+  /** end - start, if those are neighbouring fields of a row that changes within the region, as in `a[i].size()`. */
+  rowLength(start: Load, end: Load): Invariant | undefined {
+    const { region } = this;
+    const [from, to] = [start, end].map((load) => withoutConstantOffset(load.operands[0], region));
+    const gap = to.bytes - from.bytes;
+    const areTogether = region.contains(start.parent) && start.parent === end.parent && from.pointer === to.pointer;
+    if (!areTogether || gap <= 0n || this.pinned.has(end) || this.of(from.pointer)) return undefined;
+    const table = this.of(underlyingPointer(from.pointer, region.facts.layout));
+    const key = `length ${table?.id ?? `at ${region.facts.rankOf(start.parent)}`} ${from.bytes} ${gap}`;
+    const length = this.intern(key, i64, "length", { kind: "rowLength", pairs: [] });
+    const pairs = length.source.kind === "rowLength" ? length.source.pairs : [];
+    if (!pairs.some((pair) => pair.start === start && pair.end === end)) pairs.push({ start, end, gap });
+    return length;
   }
 
   /** A base pointer leaves its plain name to its array. */

@@ -1,5 +1,5 @@
 /** The integer unknowns of a model: invariant values, their products, and distances between pointers. */
-import { type Instruction, i1, i64, instructionsOf, integerType, type Value } from "@hedron/ir";
+import { type Instruction, i1, i64, instructionsOf, integerType, type Load, type Value } from "@hedron/ir";
 import { Affine, type Atom, abs, equal, type Variable } from "@hedron/polyhedra";
 import type { Expression, Parameter } from "@hedron/scop";
 import { addressStep } from "../memory/pointers.ts";
@@ -112,34 +112,60 @@ export class Parameters {
   distance(a: Invariant, b: Invariant): Polynomial {
     const known = this.distances.get(`${a.id} ${b.id}`) ?? this.distances.get(`${b.id} ${a.id}`)?.scaled(-1n);
     if (known) return known;
-    const forward = this.elementBetween(a, b);
-    const backward = forward === undefined ? this.elementBetween(b, a) : undefined;
+    const [isA, isB] = [a, b].map((pointer) => (value: Value) => this.invariants.of(value) === pointer);
+    const forward = this.elementBetween(isA, isB);
+    const backward = forward === undefined ? this.elementBetween(isB, isA) : undefined;
     if (backward !== undefined) return this.distance(b, a).scaled(-1n);
-    const unit = integerLiteral(i64, forward ?? 1n);
     const bytes = this.invariants.derived("bytes", i64, [a, b], (pointers) =>
       operation("sub", i64, ...pointers.map((pointer) => operation("ptrtoint", i64, pointer))),
     );
-    const count = this.invariants.derived("size", i64, [bytes], ([all]) => operation("sdiv", i64, all, unit));
-    if (forward !== undefined && forward > 1n) {
-      const covered = this.invariants.derived("covered", i64, [count], ([n]) => operation("mul", i64, n, unit));
-      this.assumeEqual(covered, bytes, "two pointers are a whole number of elements apart");
-    }
-    this.of(count);
-    const distance = Polynomial.variable(this.invariants.nameOf(count)).scaled(forward ?? 1n);
+    const distance = this.counted(bytes, forward ?? 1n);
     this.distances.set(`${a.id} ${b.id}`, distance);
     return distance;
   }
 
+  /** a - b in bytes, if the two loads give the ends of one row. */
+  rowDistance(a: Load, b: Load): Polynomial | undefined {
+    const forward = this.invariants.rowLength(b, a);
+    const length = forward ?? this.invariants.rowLength(a, b);
+    if (!length) return undefined;
+    const [start, end] = forward ? [b, a] : [a, b];
+    const distance =
+      this.distances.get(`${length.id}`) ??
+      this.counted(
+        length,
+        this.elementBetween(
+          (value) => value === end,
+          (value) => value === start,
+        ) ?? 1n,
+      );
+    this.distances.set(`${length.id}`, distance);
+    return distance.scaled(forward ? 1n : -1n);
+  }
+
+  /** A number of bytes as a multiple of a parameter that counts elements. */
+  private counted(bytes: Invariant, element: bigint): Polynomial {
+    const unit = integerLiteral(i64, element);
+    const count = this.invariants.derived("size", i64, [bytes], ([all]) => operation("sdiv", i64, all, unit));
+    if (element > 1n) {
+      const covered = this.invariants.derived("covered", i64, [count], ([n]) => operation("mul", i64, n, unit));
+      this.assumeEqual(covered, bytes, "two pointers are a whole number of elements apart");
+    }
+    this.of(count);
+    return Polynomial.variable(this.invariants.nameOf(count)).scaled(element);
+  }
+
   /** The size by which the function divides `end - begin`, or by which it steps a pointer from `begin`. */
-  private elementBetween(end: Invariant, begin: Invariant): bigint | undefined {
+  private elementBetween(isEnd: (value: Value) => boolean, isBegin: (value: Value) => boolean): bigint | undefined {
     const { facts, head } = this.region;
     const isVisible = ({ parent }: Instruction): boolean =>
       this.region.contains(parent) || facts.dominators.dominates(parent, head);
-    const isAddressOf = (value: Value, pointer: Invariant): boolean =>
-      value.kind === "instruction" && isAddressCast(value) && this.invariants.of(value.operands[0]) === pointer;
+    const isAddressOf = (value: Value, isPointer: (value: Value) => boolean): boolean =>
+      value.kind === "instruction" && isAddressCast(value) && isPointer(value.operands[0]);
     const visible = instructionsOf(facts.fn).filter(isVisible);
     for (const gap of visible) {
-      if (gap.opcode !== "sub" || !isAddressOf(gap.operands[0], end) || !isAddressOf(gap.operands[1], begin)) continue;
+      if (gap.opcode !== "sub" || !isAddressOf(gap.operands[0], isEnd) || !isAddressOf(gap.operands[1], isBegin))
+        continue;
       for (const { opcode, flags, operands } of facts.uses.usersOf(gap)) {
         if (!flags.has("exact") || operands[1].kind !== "integer" || operands[1].value <= 0n) continue;
         return opcode.endsWith("div") ? operands[1].value : 2n ** operands[1].value;
@@ -147,7 +173,7 @@ export class Parameters {
     }
     for (const phi of visible) {
       if (phi.opcode !== "phi" || phi.type.kind !== "pointer" || !this.region.contains(phi.parent)) continue;
-      if (!phi.operands.some((operand) => this.invariants.of(operand) === begin)) continue;
+      if (!phi.operands.some(isBegin)) continue;
       const step = phi.operands.map((next) => addressStep(next, facts.layout)).find((next) => next?.pointer === phi);
       if (step && step.bytes !== 0n && step.indices.length === 0) return abs(step.bytes);
     }

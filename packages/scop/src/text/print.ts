@@ -20,7 +20,9 @@ export function printScop(scop: Scop): string {
     ),
     ...(scop.context.constraints.length === 0 ? [] : [`context ${scop.context}`]),
     ...scop.inputs.flatMap(({ name, source }) =>
-      source.kind === "computed" ? `input ${name} = ${printExpression(source.value)}` : [],
+      source.kind === "host"
+        ? []
+        : `input ${name} = ${source.kind === "computed" ? printExpression(source.value) : `the length of the rows in ${source.rows[0].table}`}`,
     ),
     ...scop.assumptions.map((assumption) => `assume ${printAssumption(assumption)}`),
     ...scop.arrays.map(printArray),
