@@ -32,7 +32,10 @@ function privatize(scop: Scop, array: ScopArray): Scop {
   const repeating = [...Array(shared).keys()].filter(
     (depth) => !subscripts.some((value) => value.mentions(counter(depth))),
   );
-  if (repeating.length === 0 || writers.every((writer) => readsOwnCell(writer))) return scop;
+  // Copies for the steps of a time loop would free nothing: its other arrays order the steps anyway.
+  const indexesResult = (depth: number): boolean =>
+    web.some(({ write }) => write.subscripts.some((value) => value.mentions(counter(depth))));
+  if (!repeating.some(indexesResult) || writers.every((writer) => readsOwnCell(writer))) return scop;
 
   const flow = Dataflow.of(scop);
   const sources = web.flatMap((reader) => flow.sourcesIn(reader, array.name));

@@ -187,7 +187,8 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
       if (inBounds.has(accessKey(node.access))) return memory.read(access, node.type, lanes, mask, [everyLane]);
       return memory.read(access, node.type, lanes, mask, united(uses?.get(accessKey(access))?.lanes ?? [], mask));
     };
-    const write = (value: Value, mask: Mask): void => {
+    const write = (result: Value, mask: Mask): void => {
+      const value = lanes === 1 && vectors.length > 1 ? keptScalar(memory, result) : result;
       const access = mapAccess(assignment.write, at);
       const accumulator = held?.get(accessKey(access));
       if (accumulator) accumulate(memory, accumulator, value, lanes, mask);
@@ -200,6 +201,15 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
     );
   }
   frame.writer.ir.origin = undefined;
+}
+
+/**
+ * Interleaved chains are scalar on purpose. LLVM's SLP vectorizer would bundle them and gather their operands,
+ * which lengthens every chain; it stops at a fence, and a fence costs no instruction.
+ */
+function keptScalar({ frame }: Memory, value: Value): Value {
+  const isPlainFloat = value.type.kind === "float" && (value.type.bits === 32 || value.type.bits === 64);
+  return isPlainFloat ? frame.writer.ir.intrinsic("llvm.arithmetic.fence", [value]) : value;
 }
 
 function assign(

@@ -9,7 +9,10 @@ import { writesEachCellOnce } from "./expressions.ts";
  * overflow where none did, so ⊕ loses `nsw`, `nuw` and `disjoint`.
  */
 export function markReductions(flow: Dataflow): Dataflow {
-  return mapStatements(flow, (statement) => asReduction(statement) ?? statement);
+  return mapStatements(flow, (statement) => {
+    const repeats = (writer: Statement): boolean => !writesEachCellOnce(writer);
+    return (flow.writersOf(statement.write.array).some(repeats) && asReduction(statement)) || statement;
+  });
 }
 
 function operatorOf(node: Expression): string | undefined {
@@ -21,7 +24,7 @@ function operatorOf(node: Expression): string | undefined {
 function asReduction(statement: Statement): Statement | undefined {
   const { write, value, predicate } = statement;
   const reduction = operatorOf(value);
-  if (reduction === undefined || statement.reduction !== undefined || writesEachCellOnce(statement)) return undefined;
+  if (reduction === undefined || statement.reduction !== undefined) return undefined;
   const isOwnCell = (node: Expression): boolean => node.kind === "read" && accessKey(node.access) === accessKey(write);
   const readsOwnCell = (node: Expression | undefined): boolean => nodesOf(node).some(isOwnCell);
 

@@ -1,4 +1,15 @@
-import { Affine, abs, BudgetExceeded, withBudget, atLeast, atMost, type Constraint, equal, nonNegativeForms, Polyhedron } from "@hedron/polyhedra";
+import {
+  Affine,
+  abs,
+  atLeast,
+  atMost,
+  BudgetExceeded,
+  type Constraint,
+  equal,
+  nonNegativeForms,
+  Polyhedron,
+  withBudget,
+} from "@hedron/polyhedra";
 import { counter, countersOf, depthOf, type Placement, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { type Dependence, primed } from "../dependences.ts";
@@ -57,11 +68,18 @@ function nextRow(problem: Problem): Placement | undefined {
   return undefined;
 }
 
-/** The rows that need no solver: for all statements, the loop at one depth of the source. */
+/**
+ * The rows that need no solver: for all statements, the loop at one depth of the source. A statement that runs
+ * in only one iteration of that loop goes along with the others.
+ */
 function counterRows({ statements, free }: Problem): Placement[] {
   const depths = Array.from({ length: Math.min(...statements.map(depthOf)) }, (_, depth) => depth);
+  const moves = (directions: Problem["free"][number], depth: number): boolean =>
+    directions.some((direction) => direction[depth] !== 0n);
+  const pinned = statements.map((statement) => freeDirections(statement, []));
   return depths
-    .filter((depth) => free.every((directions) => directions.some((direction) => direction[depth] !== 0n)))
+    .filter((depth) => free.some((directions) => moves(directions, depth)))
+    .filter((depth) => free.every((directions, s) => moves(directions, depth) || !moves(pinned[s], depth)))
     .map((depth) => placement(statements, () => counterValue(depth)));
 }
 
@@ -95,7 +113,8 @@ const legalForms = new WeakMap<Polyhedron, Polyhedron>();
 function respecting({ source, target, pairs }: Dependence): readonly Constraint[] {
   const variables = [...countersOf(source), ...countersOf(target).map(primed)];
   const forms =
-    legalForms.get(pairs) ?? nonNegativeForms(withSymbolicSizes(pairs), new Map(variables.map((name) => [name, `of ${name}`])), "of 1");
+    legalForms.get(pairs) ??
+    nonNegativeForms(withSymbolicSizes(pairs), new Map(variables.map((name) => [name, `of ${name}`])), "of 1");
   legalForms.set(pairs, forms);
   return forms.substitute(
     new Map([
@@ -154,13 +173,12 @@ function simplestRow(statements: readonly Statement[], conditions: Polyhedron): 
   const totalOf = (total: string, names: readonly string[]): Constraint =>
     equal(Affine.variable(total), Affine.sum(names.map((name) => Affine.variable(name))));
   const unknowns = ["slopes", "shifts", ...slopes, ...shifts];
-  const program = conditions
-    .and(
-      ...within(slopes, steepest),
-      ...within(shifts, longestShift),
-      totalOf("slopes", slopes),
-      totalOf("shifts", shifts),
-    );
+  const program = conditions.and(
+    ...within(slopes, steepest),
+    ...within(shifts, longestShift),
+    totalOf("slopes", slopes),
+    totalOf("shifts", shifts),
+  );
   const optimum = solveQuickly(program, unknowns);
   if (optimum === undefined) return undefined;
   const solved = (name: string): bigint => optimum[unknowns.indexOf(name)];

@@ -28,6 +28,8 @@ export interface Kernel {
   readonly innerRow?: Placement;
   /** That row, then the subject's rest. */
   readonly loops: readonly BandMember[];
+  /** A first guess at the cycles for each instance, with operands at hand. */
+  readonly cycles: number;
 }
 
 /** Whether the row carries a dependence even when it is the innermost of its band. */
@@ -72,6 +74,7 @@ function wavefronts({ statement }: Subject, row: Placement, innerRow: Placement)
     tile: { kind: "jam", dimensions: [{ values: row, size }], lanes: 1 },
     innerRow,
     loops: [inner],
+    cycles: 0,
   }));
 }
 
@@ -118,14 +121,21 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
   );
   const latency = recurrenceLatency([{ statement, motion: motionFor(choices[0]) }]);
   const spans = rows.map((row) => spanAlong(search, statement, row));
-  const time = (sizes: readonly number[]): number =>
-    Math.max(latency, bodyCost(search.model, statement, motionFor(sizes)).cycles + 0.5) *
-    sizes.reduce((tiles, size, d) => tiles * (spans[d] > 256 ? spans[d] / size + 0.5 : Math.ceil(spans[d] / size)), 1);
+  const trips = loops.reduce((count, { values }) => count * spanAlong(search, statement, values), 1);
+  const time = (sizes: readonly number[]): number => {
+    const { cycles, setup } = bodyCost(search.model, statement, motionFor(sizes));
+    const tiles = sizes.reduce(
+      (count, size, d) => count * (spans[d] > 256 ? spans[d] / size + 0.5 : Math.ceil(spans[d] / size)),
+      1,
+    );
+    return tiles * (Math.max(latency, cycles + 0.5) + setup / Math.min(trips, 256));
+  };
   const times = choices.map(time);
   const sizes = choices[times.findIndex((value) => value <= Math.min(...times) * 1.02)];
   return {
     tile: { kind: "jam", dimensions: rows.map((values, d) => ({ values, size: sizes[d] })), lanes },
     innerRow,
+    cycles: Math.min(...times) / spans.reduce((volume, span) => volume * span, 1),
     loops: loops.with(0, { ...loops[0], holdsWrite }),
   };
 }

@@ -43,7 +43,7 @@ export function statementCandidates(
 
   const kernels =
     search.options.registerTiling === false ? [] : innerRows.flatMap((innerRow) => kernelsAround(subject, innerRow));
-  const jammed = kernels.flatMap((kernel) => aroundKernel(subject, kernel).map(plan));
+  const jammed = shortlist(kernels).flatMap((kernel) => aroundKernel(subject, kernel).map(plan));
   const mayTile = search.options.tiling !== false && band.length > 1 && !isTiled(scope);
   // Cache tiles change only the wait for memory, so they are tried on the plans that compute fastest.
   const promising = [...orders, ...jammed]
@@ -56,6 +56,18 @@ export function statementCandidates(
   );
   return [...orders, ...tiled, ...jammed];
 }
+
+/** A kernel that computes this much slower than the best cannot make up for it by waiting less for memory. */
+function shortlist(kernels: readonly Kernel[]): Kernel[] {
+  const guesses = kernels
+    .map(({ cycles }) => cycles)
+    .filter(Boolean)
+    .sort((a, b) => a - b);
+  const limit = Math.min(guesses[0] * 2 + 0.3, guesses[mostKernels - 1] ?? Number.POSITIVE_INFINITY);
+  return kernels.filter(({ cycles }) => cycles === 0 || cycles <= limit);
+}
+
+const mostKernels = 5;
 
 export function hasPack(tree: ScheduleTree): boolean {
   if (tree.kind === "leaf") return false;
