@@ -1,5 +1,6 @@
 import { parseScop, type ScheduleTree } from "@hedron/scop";
 import { expect, test } from "vitest";
+import { buildAst, printAst } from "../src/index.ts";
 import { differences, grid, kernelText } from "./support/native.ts";
 import { band, held, packedProduct, tiled } from "./support/trees.ts";
 
@@ -94,4 +95,14 @@ test("narrow last tiles, and panels that are packed through transposes", () => {
     "B[i1][i2]",
   );
   expect(differences(source, grid({ n: [3, 9], m: [1, 4, 5, 8, 9, 12, 16, 29], p: [3, 4, 23] }), { tree })).toEqual([]);
+});
+
+test("a wide panel of a transposed operand is packed one vector of rows at a time", () => {
+  const source = `
+    double A[n][p], B[m][p], C[n][m];
+    for (i = 0; i < n; i++) for (j = 0; j < m; j++) for (k = 0; k < p && k <= j; k++) S: C[i][j] += A[i][k] * B[j][k];`;
+  const shape = { rows: 2, columns: 24, lanes: 8, rowTiles: 2, columnTiles: 2, depth: 16 };
+  const tree = packedProduct(shape, "A[i0][i2]", "B[i1][i2]");
+  expect(printAst(buildAst({ scop: parseScop(source), tree }))).toContain("pack: B_packed[c2][c4][8c3 + p0] =");
+  expect(differences(source, grid({ n: [3], m: [1, 8, 9, 23, 24, 25, 70], p: [3, 4, 37] }), { tree })).toEqual([]);
 });

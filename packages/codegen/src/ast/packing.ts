@@ -1,6 +1,6 @@
 /** What a pack stores, and the statements that fill its buffer. */
 import { sameType } from "@hedron/ir";
-import { Affine, abs, IntegerSet, type Polyhedron } from "@hedron/polyhedra";
+import { Affine, abs, atLeast, IntegerSet, lessThan, type Polyhedron } from "@hedron/polyhedra";
 import {
   type Access,
   accessKey,
@@ -79,6 +79,7 @@ export interface CopySetting {
 
 const longestUnrolledRow = 128n;
 const widestCopyBytes = 64;
+const mostRowsAtOnce = 16;
 
 /**
  * Statements that together run `copy` once for each cell of the buffer that one of `instances` uses.
@@ -106,13 +107,44 @@ export function copiesOf(copy: Statement, instances: IntegerSet, setting: CopySe
     const renaming = new Map([...looped, ...needed, ...points].map((name, index) => [name, targets[index]]));
     const renamed = mapAssignment(assignment, (value) => value.substitute(renaming));
     const allLoops = [...outer.map(({ variable }) => variable), ...loops];
-    return cellsOf(domain, undetermined, needed).map((cells) => ({
-      ...placed(renamed, cells.substitute(renaming), allLoops, tile),
-      pads: needed.length === 0,
-    }));
+    const acrossRows =
+      looped.some((name) => alongRow.mentions(name)) && !points.some((name) => alongRow.mentions(name));
+    return cellsOf(domain, undetermined, needed).map((cells) => {
+      const whole = { ...placed(renamed, cells.substitute(renaming), allLoops, tile), pads: needed.length === 0 };
+      return acrossRows ? oneVectorAtATime(whole, names) : whole;
+    });
   });
   // One piece's padding could be another's cell.
   return copies.length === 1 ? copies : copies.map((piece) => ({ ...piece, pads: false }));
+}
+
+/**
+ * A copy whose points lie in many rows of the source would walk them all at once, which is too much for the
+ * registers and the prefetcher. This gives the tile's vectors a loop of their own, just outside the innermost one.
+ * That loop also runs the vectors that are all padding.
+ */
+function oneVectorAtATime(copy: Placed, names: Names): Placed {
+  const { tile, loops, shadows } = copy;
+  const [point] = tile.dimensions;
+  if (point === undefined || point.size <= mostRowsAtOnce || tile.lanes < 4) return copy;
+  const depth = loops.length - 1;
+  const [vector, inner] = [depth, depth + 1].map((level) => Affine.variable(names.loop(level)));
+  const moved = new Map([
+    [loops[depth], inner],
+    [point.variable, vector.times(tile.lanes).plus(Affine.variable(point.variable))],
+  ]);
+  const vectors = [atLeast(vector, 0), lessThan(vector, point.size / tile.lanes)];
+  const lane = Affine.variable(point.variable);
+  const around = shadows[depth].shadow([loops[depth]]);
+  return {
+    ...copy,
+    assignment: mapAssignment(copy.assignment, (value) => value.substitute(moved)),
+    domain: copy.domain.substitute(moved).and(...vectors, atLeast(lane, 0), lessThan(lane, tile.lanes)),
+    loops: [...loops, names.loop(depth + 1)],
+    shadows: [...shadows.slice(0, depth), around.and(...vectors), shadows[depth].substitute(moved).and(...vectors)],
+    innermost: copy.innermost === depth ? depth + 1 : depth,
+    tile: { dimensions: [{ variable: point.variable, size: tile.lanes }], lanes: tile.lanes },
+  };
 }
 
 function cellsOf(domain: Polyhedron, undetermined: readonly string[], needed: readonly string[]): Polyhedron[] {
