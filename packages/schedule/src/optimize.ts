@@ -22,7 +22,7 @@ export function keepOrder(scop: Scop): ScheduledScop {
   return { scop, tree: withStorage(scop, originalOrder(scop.statements)) };
 }
 
-const groupsSearchedInBreadth = 120;
+const effort = 3000;
 /** The gain that pays for the run-time tests, the doubled code and the model's errors. */
 const leastGain = 1.1;
 const guardCycles = 1000;
@@ -39,7 +39,7 @@ interface Study {
 function study(whole: Scop, target: Target, options: ScheduleOptions): Study {
   const model = new CostModel(whole, target);
   const negligible = model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances / 200;
-  const search: Search = { model, options, negligible, effort: groupsSearchedInBreadth, plans: new Map() };
+  const search: Search = { model, options, negligible, effort, plans: new Map() };
   const scope = { above: [], dependences: dependencesOf(whole) };
   const source = sourceOrder(search, scope, whole.statements);
   return { whole, model, scope, source, found: planStatements(search, scope, whole.statements) ?? source };

@@ -2,12 +2,10 @@ import { Affine, lessThan, type Polyhedron } from "@hedron/polyhedra";
 import {
   type Access,
   affineFormula,
-  type BandMember,
   type BufferDimension,
   type Formula,
   type Local,
   type Placement,
-  placementOf,
   type ScheduleTree,
   type Scop,
   type ScopArray,
@@ -17,7 +15,7 @@ import {
 } from "@hedron/scop";
 import { accessesOf } from "./accesses.ts";
 import { rangeOver } from "./bounds.ts";
-import { isCounter, slopesOf } from "./rows.ts";
+import { isCounter } from "./rows.ts";
 
 export interface Use {
   readonly statement: Statement;
@@ -56,9 +54,7 @@ export function withStorage(scop: Scop, tree: ScheduleTree): ScheduleTree {
     .filter(({ storage }) => storage.kind === "temporary")
     .reduce((root, array) => {
       const uses = usesOf(scop.statements, array.name);
-      return uses.length === 0 || array.rank === 0
-        ? root
-        : place({ array, uses, context: scop.context, fastest: fastestSubscript(uses, tree) }, root, []);
+      return uses.length === 0 || array.rank === 0 ? root : place({ array, uses, context: scop.context }, root, []);
     }, tree);
 }
 
@@ -66,14 +62,14 @@ interface Temporary {
   readonly array: ScopArray;
   readonly uses: readonly Use[];
   readonly context: Polyhedron;
-  /** The subscript that goes last in the layout. */
-  readonly fastest: number;
 }
 
 /** A function of the cell that takes at most `size` consecutive values in one execution. */
 interface Window {
   readonly value: Affine;
   readonly size: number;
+  /** They are the points of a register tile, which should be neighbours in the buffer. */
+  readonly isLanes: boolean;
 }
 
 function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Window[]): ScheduleTree {
@@ -103,9 +99,13 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
       const inner = local({ ...tree, members: tree.members.slice(index) }, known);
       return index === 0 ? inner : { ...tree, members: tree.members.slice(0, index), child: inner };
     }
-    known.push({ value, size: member.tile?.size ?? 1 });
+    known.push({ value, size: member.tile?.size ?? 1, isLanes: isAboveJam(tree.child) });
   }
   return { ...tree, child: place(temporary, tree.child, known) };
+}
+
+function isAboveJam(tree: ScheduleTree): boolean {
+  return tree.kind === "jam" || (tree.kind === "local" && isAboveJam(tree.child));
 }
 
 function layoutOf(temporary: Temporary, windows: readonly Window[]): BufferDimension[] {
@@ -119,33 +119,10 @@ function layoutOf(temporary: Temporary, windows: readonly Window[]): BufferDimen
     if (window.size === 1) return undefined;
     return { index: window.value.mod(window.size), extent: affineFormula(Affine.constant(window.size)) };
   });
-  const { fastest } = temporary;
-  const ordered = [...dimensions.filter((_, d) => d !== fastest), dimensions[fastest]];
+  const inLanes = (_: unknown, d: number): boolean =>
+    windows.some(({ value, isLanes }) => isLanes && value.mentions(subscript(d)));
+  const ordered = [...dimensions.filter((dimension, d) => !inLanes(dimension, d)), ...dimensions.filter(inLanes)];
   return ordered.filter((dimension) => dimension !== undefined);
-}
-
-/** The subscript that the vector lanes, or else the innermost loop, move in the deepest statement that uses the array. */
-function fastestSubscript(uses: readonly Use[], body: ScheduleTree): number {
-  const { statement, access } = uses.reduce((a, b) =>
-    b.statement.position.length > a.statement.position.length ? b : a,
-  );
-  const rows = fastestRows(body, statement.name).map((row) => slopesOf(placementOf(row, statement.name)));
-  for (const slopes of rows) {
-    const moved = access.subscripts.findLastIndex((value) => slopesOf(value)[slopes.findLastIndex(Boolean)]);
-    if (moved >= 0) return moved;
-  }
-  return -1;
-}
-
-function fastestRows(tree: ScheduleTree, name: string): Placement[] {
-  if (tree.kind === "leaf") return [];
-  if (tree.kind === "sequence") {
-    return tree.children.flatMap((child) => (statementsOf(child).includes(name) ? fastestRows(child, name) : []));
-  }
-  const inner = fastestRows(tree.child, name);
-  if (tree.kind === "jam") return [...tree.dimensions.map(({ values }) => values).reverse(), ...inner];
-  if (tree.kind !== "band") return inner;
-  return [...inner, ...tree.members.map(({ values, tile }: BandMember) => tile?.values ?? values).reverse()];
 }
 
 /** Thrown where no affine bound holds for all uses of a temporary. */

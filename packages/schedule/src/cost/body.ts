@@ -12,7 +12,7 @@ export interface Motion {
   readonly points: readonly { readonly direction: Direction; readonly size: number }[];
   readonly lanes: number;
   readonly registerBits: number;
-  /** Keys of the reads that come from packed copies. */
+  /** Keys of the accesses whose lanes are neighbours in a buffer. */
   readonly packed: ReadonlySet<string>;
   /** Temporaries that never leave the registers. */
   readonly inRegisters: ReadonlySet<string>;
@@ -71,14 +71,26 @@ export function bodyCost(model: CostModel, statement: Statement, motion: Motion)
     const stride = inLanes
       ? model.stepBytes(access, points[points.length - 1].direction) / model.array(access.array).cellBytes
       : 1;
-    const pieces = stride === 1 ? registersFor(node, bits) : lanes;
+    // Lanes in rows along which the loop walks are moved in blocks, and transposed in registers.
+    const isTransposed =
+      stride > 4 &&
+      inner !== points.at(-1)?.direction &&
+      model.stepBytes(access, inner ?? []) === model.array(access.array).cellBytes;
+    const pieces = stride === 1 ? registersFor(node, bits) : isTransposed ? Math.max(2, lanes / 4) : lanes;
     ports[port] += copies(bits) * pieces;
-    if (stride !== 1) ports.slots += copies(bits) * pieces * 1.5;
+    if (stride !== 1) ports.slots += copies(bits) * pieces * (isTransposed ? 2.5 : 1.5);
     hasScalarLanes ||= stride > 4 || stride < 1;
   };
 
   const written = accessKey(statement.write);
   const writeBits = variation((direction) => moves(statement.write, direction));
+  // The value that the iteration before has stored is still in its register.
+  const isCarried = ({ array, subscripts }: Access): boolean =>
+    array === statement.write.array &&
+    (writeBits & innerBit) !== 0 &&
+    subscripts.every((value, d) =>
+      value.plus(Math.round(dot(slopesOf(value), inner ?? []))).equals(statement.write.subscripts[d]),
+    );
   const varies = new Map<Expression, number>();
   const seen = new Set<string>();
   // A value that several points share stays in a register while they use it; the scarcer kind is loaded in turn.
@@ -89,7 +101,8 @@ export function bodyCost(model: CostModel, statement: Statement, motion: Motion)
       const key = accessKey(node.access);
       const own = variation((direction) => moves(node.access, direction));
       bits = key === written ? ~0 : own;
-      if (!seen.has(key)) transfer(node.access, node, "loads", own & innerBit ? loop : setup);
+      if (!seen.has(key) && !isCarried(node.access))
+        transfer(node.access, node, "loads", own & innerBit ? loop : setup);
       if (!seen.has(key) && points.length === 2 && own & laneBit && !(own & pointBit(0))) shared[1] += copies(own);
       seen.add(key);
     } else if (node.kind === "index") {

@@ -106,8 +106,9 @@ function cyclesIfLlvmVectorizes(model: CostModel, runs: readonly Run[], loop: Ba
   if (lanes < 2 || trips < lanes) return scalar;
   let vector = (iterations / trips) * vectorLoopEntry;
   for (const { statement, motion, iterations: count } of runs) {
-    const points = [{ direction: motion.inner ?? [], size: lanes }];
-    const cost = bodyCost(model, statement, { ...motion, points, lanes, registerBits, holdsWrite: true });
+    const inner = motion.inner ?? [];
+    const points = [{ direction: inner, size: lanes }];
+    const cost = bodyCost(model, statement, { ...motion, inner, points, lanes, registerBits, holdsWrite: true });
     if (cost.hasScalarLanes) return scalar;
     vector += (count / lanes) * cost.cycles;
   }

@@ -10,7 +10,6 @@ interface Member {
   readonly motion: Motion;
 }
 
-const storeForwarding = 5;
 const known = new WeakMap<Statement, Map<string, number>>();
 
 /**
@@ -20,16 +19,10 @@ const known = new WeakMap<Statement, Map<string, number>>();
 export function recurrenceLatency(loop: readonly Member[]): number {
   const latencies = known.get(loop[0].statement) ?? new Map<string, number>();
   known.set(loop[0].statement, latencies);
-  const key = loop
-    .map((member) => `${member.statement.name} ${member.motion.inner} ${goesThroughMemory(member)}`)
-    .join();
+  const key = loop.map((member) => `${member.statement.name} ${member.motion.inner}`).join();
   const latency = latencies.get(key) ?? timeIterations(loop);
   latencies.set(key, latency);
   return latency;
-}
-
-function goesThroughMemory({ statement, motion }: Member): boolean {
-  return motion.points.length > 0 && !motion.holdsWrite && !motion.inRegisters.has(statement.write.array);
 }
 
 function cellAt({ array, subscripts }: Access, direction: Direction, iteration: number): string {
@@ -45,8 +38,7 @@ function timeIterations(loop: readonly Member[]): number {
   const ready = new Map<string, number>();
   const finish: number[] = [];
   for (let iteration = 0; iteration < 5; iteration++) {
-    for (const member of loop) {
-      const { statement, motion } = member;
+    for (const { statement, motion } of loop) {
       const times = new Map<Expression, number>();
       for (const node of bodyOf(statement)) {
         const start = Math.max(0, ...operandsOf(node).map((operand) => times.get(operand) ?? 0));
@@ -57,10 +49,7 @@ function timeIterations(loop: readonly Member[]): number {
         );
       }
       const done = Math.max(times.get(statement.value) ?? 0, times.get(statement.predicate ?? statement.value) ?? 0);
-      ready.set(
-        cellAt(statement.write, motion.inner ?? [], iteration),
-        done + (goesThroughMemory(member) ? storeForwarding : 0),
-      );
+      ready.set(cellAt(statement.write, motion.inner ?? [], iteration), done);
     }
     finish.push(Math.max(...ready.values()));
   }

@@ -8,7 +8,7 @@ export interface ArrayFacts {
   readonly cellBytes: number;
   /** Bytes from one value of each subscript to the next. */
   readonly strides: readonly number[];
-  /** Set for a temporary, whose layout is ours to choose. */
+  /** Set for a temporary. */
   readonly temporaryUses?: readonly Use[];
 }
 
@@ -40,9 +40,9 @@ export class CostModel {
 
   /** How many bytes the access moves in one step along the direction. */
   stepBytes(access: Access, direction: Direction): number {
-    const { strides, cellBytes, temporaryUses } = this.array(access.array);
+    const { strides } = this.array(access.array);
     const bytes = access.subscripts.reduce((sum, value, d) => sum + dot(slopesOf(value), direction) * strides[d], 0);
-    return temporaryUses && bytes !== 0 ? cellBytes : Math.abs(bytes);
+    return Math.abs(bytes);
   }
 
   private describe(name: string): ArrayFacts {

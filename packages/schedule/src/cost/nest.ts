@@ -35,6 +35,7 @@ export interface Box {
   /** The loops around the node that move this statement, outermost first. */
   readonly steps: readonly Step[];
   readonly jam?: { readonly steps: readonly Step[]; readonly lanes: number };
+  /** The keys of the accesses to buffers that are laid out for the tile: packed copies, and its own temporaries. */
   readonly packed: ReadonlySet<string>;
 }
 
@@ -74,7 +75,7 @@ export function nestOf(model: CostModel, statements: readonly Statement[], root:
       case "jam":
         return visit(
           tree.child,
-          boxes.map((box) => enterJam(box, tree)),
+          boxes.map((box) => enterJam(box, tree, reusable)),
           reusable,
         );
       case "pack": {
@@ -123,9 +124,12 @@ function enterLoop(box: Box, member: BandMember): Box {
   return { ...box, extents, steps: [...box.steps, { ...step, member }] };
 }
 
-function enterJam(box: Box, { dimensions, lanes }: Jam): Box {
+function enterJam(box: Box, { dimensions, lanes }: Jam, reusable: ReadonlySet<string>): Box {
   const steps: Step[] = [];
-  const inner = { ...box, jam: { lanes, steps } };
+  const own = accessesOf(box.statement)
+    .filter(({ array }) => reusable.has(array))
+    .map(accessKey);
+  const inner = { ...box, jam: { lanes, steps }, packed: new Set([...box.packed, ...own]) };
   for (const { values, size } of dimensions) {
     steps.push({ ...(stepAlong(inner, values, 1) ?? { slopes: [], counter: -1, stride: 1 }), trips: size });
   }

@@ -26,6 +26,11 @@ export class Sizes {
     return shape;
   }
 
+  /** Whether the source fixes the statement's sizes, so that they are no guess. */
+  isExact({ domain }: Statement): boolean {
+    return domain.variables().every(isCounter);
+  }
+
   heaviest(statements: readonly Statement[]): Statement {
     return statements.reduce((a, b) => (this.shapeOf(b).instances > this.shapeOf(a).instances ? b : a));
   }

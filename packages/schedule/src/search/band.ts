@@ -107,6 +107,11 @@ function withSymbolicSizes(pairs: Polyhedron): Polyhedron {
   return Polyhedron.of([...constraints, ...sizes.map((size) => atLeast(symbol(size), 0))]);
 }
 
+/** Rows do not use parameters, so only this much of a dependence matters to them. */
+function shadowOn(pairs: Polyhedron, counters: readonly string[]): Polyhedron {
+  return pairs.shadow(pairs.variables().filter((name) => !counters.includes(name)));
+}
+
 const legalForms = new WeakMap<Polyhedron, Polyhedron>();
 
 /** The conditions on a row's coefficients under which it puts no target before its source. */
@@ -114,7 +119,11 @@ function respecting({ source, target, pairs }: Dependence): readonly Constraint[
   const variables = [...countersOf(source), ...countersOf(target).map(primed)];
   const forms =
     legalForms.get(pairs) ??
-    nonNegativeForms(withSymbolicSizes(pairs), new Map(variables.map((name) => [name, `of ${name}`])), "of 1");
+    nonNegativeForms(
+      shadowOn(withSymbolicSizes(pairs), variables),
+      new Map(variables.map((name) => [name, `of ${name}`])),
+      "of 1",
+    );
   legalForms.set(pairs, forms);
   return forms.substitute(
     new Map([
@@ -191,7 +200,7 @@ function simplestRow(statements: readonly Statement[], conditions: Polyhedron): 
   );
 }
 
-const stepsPerProgram = 200_000;
+const stepsPerProgram = 100_000;
 
 /** A program that is hard to solve costs the search one candidate, not the whole nest. */
 function solveQuickly(program: Polyhedron, unknowns: readonly string[]): readonly bigint[] | undefined {

@@ -42,7 +42,7 @@ export function groupCandidates(
   const isAlone = statements.length === 1;
   const isFinal = isAlone && freeDirections(statements[0], [...rows, ...band]).length === 0;
   const firstLoop = (): Plan | undefined => around(band.length > 1 ? settled : group, [loopIn(scope, band[0])]);
-  if (isJammed(scope) || (!isFinal && (search.effort-- <= 0 || isNegligible(search, statements)))) return [firstLoop()];
+  if (isJammed(scope) || (!isFinal && (search.effort <= 0 || isNegligible(search, statements)))) return [firstLoop()];
 
   const leading = band.filter(
     (row, d) => d === 0 || statements.every((statement) => followsSkews(statement, rows, [row])),
@@ -60,12 +60,15 @@ export function groupCandidates(
     return [...plans, blocked];
   }
   plans.push(...leading.slice(1).map((row) => around(settled, [loopIn(scope, row)])));
-  if (search.options.registerTiling !== false) plans.push(...leading.map((row) => jammed(settled, row)));
+  const alone = planStatements(search, scope, [search.model.sizes.heaviest(statements)]);
+  // Then the others only feed or drain a packed product, and all that fusion can do is to bound their storage.
+  const isProduct = alone !== undefined && hasPack(alone.tree);
+  if (search.options.registerTiling !== false && !isProduct) plans.push(...leading.map((row) => jammed(settled, row)));
   const { memory = 0, cycles = 0 } = best(plans) ?? {};
   const mayTile = search.options.tiling !== false && !scope.isSettled && !isTiled(scope);
   if (mayTile && usesTemporaries(search, statements))
     plans.push(around(settled, [tileLoop(band[0], rowsOfTemporaries)]));
-  if (mayTile && memory > cycles / 4) {
+  if (mayTile && !isProduct && memory > cycles / 4) {
     plans.push(around(settled, [tileLoop(band[0], rowsAtOnce)]));
     if (band.length > 1) plans.push(resized(settled, cacheTilings(search, statements, band)));
   }

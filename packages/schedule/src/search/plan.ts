@@ -1,8 +1,9 @@
-import { originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
+import { type Access, countersOf, depthOf, originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import { among } from "../distances.ts";
+import type { Dependence } from "../dependences.ts";
+import { among, isCarriedBy } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
-import { freeDirections } from "../rows.ts";
+import { counterValue, freeDirections, placement } from "../rows.ts";
 import { findBand } from "./band.ts";
 import { componentsOf } from "./components.ts";
 import { groupCandidates } from "./group-candidates.ts";
@@ -69,7 +70,8 @@ function planNest(search: Search, scope: Scope, components: readonly Statement[]
   const group = components.flat();
   const keepsSource = scope.above.length === 0 && !search.options.processUnprofitable;
   const source = keepsSource ? sourceOrder(search, narrowed(scope, group), group) : undefined;
-  if (source && isNegligible(search, group)) return [{ group, plan: source }];
+  if (source && (isNegligible(search, group) || isStream(search, narrowed(scope, group), group)))
+    return [{ group, plan: source }];
 
   const apart = components.flatMap((component) => {
     const plan = planTogether(search, scope, component);
@@ -91,6 +93,25 @@ export function sourceOrder(search: Search, scope: Scope, statements: readonly S
   return planOf(search, scope, markIndependent(originalOrder(statements), scope.dependences), statements);
 }
 
+/** One pass over each array, in storage order and with independent iterations, leaves nothing to gain. */
+function isStream({ model }: Search, { dependences }: Scope, statements: readonly Statement[]): boolean {
+  const streams = (statement: Statement): boolean => {
+    const innermost = countersOf(statement).map((_, depth, { length }) => (depth === length - 1 ? 1 : 0));
+    const isAdjacent = (access: Access): boolean =>
+      model.stepBytes(access, innermost) <= model.array(access.array).cellBytes;
+    return statement.write.subscripts.length >= depthOf(statement) && accessesOf(statement).every(isAdjacent);
+  };
+  return statements.every(streams) && dependences.every(isWithinIteration);
+}
+
+function isWithinIteration(dependence: Dependence): boolean {
+  const { source, target } = dependence;
+  const loops = Array.from({ length: sharedDepth(source, target) }, (_, depth) =>
+    placement([source, target], () => counterValue(depth)),
+  );
+  return loops.length === depthOf(source) && !loops.some((row) => isCarriedBy(dependence, row));
+}
+
 export function isNegligible(search: Search, statements: readonly Statement[]): boolean {
   return statements.every((statement) => search.model.sizes.shapeOf(statement).instances < search.negligible);
 }
@@ -101,7 +122,7 @@ export function usesTemporaries({ model }: Search, statements: readonly Statemen
 
 /** Fusion saves traffic and overlaps chains; one part that keeps the arithmetic ports busy has neither to gain. */
 function mayGainByFusion(search: Search, scope: Scope, parts: readonly Part[]): boolean {
-  const savesStorage = parts.some(({ group }) => usesTemporaries(search, group));
+  const savesStorage = !scope.isSettled && parts.some(({ group }) => usesTemporaries(search, group));
   return (
     search.options.greedyFusion || savesStorage || isJammed(scope) || !parts.some(({ plan }) => hasPack(plan.tree))
   );

@@ -125,7 +125,9 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
   const time = (sizes: readonly number[]): number => {
     const { cycles, setup } = bodyCost(search.model, statement, motionFor(sizes));
     const tiles = sizes.reduce(
-      (count, size, d) => count * (spans[d] > 256 ? spans[d] / size + 0.5 : Math.ceil(spans[d] / size)),
+      (count, size, d) =>
+        count *
+        (spans[d] > 256 || !search.model.sizes.isExact(statement) ? spans[d] / size + 0.5 : Math.ceil(spans[d] / size)),
       1,
     );
     return tiles * (Math.max(latency, cycles + 0.5) + setup / Math.min(trips, 256));

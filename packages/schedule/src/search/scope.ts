@@ -19,7 +19,7 @@ export interface Search {
   readonly options: ScheduleOptions;
   /** Statements with fewer instances than this cannot matter, and get a plain order. */
   readonly negligible: number;
-  /** Groups that may still be searched in breadth; after that, each gets its first legal order. */
+  /** How many more times a statement may be costed before each group of several gets its first legal order. */
   effort: number;
   readonly plans: Map<string, Plan | undefined>;
 }
@@ -96,6 +96,7 @@ export function under(nodes: readonly Node[], tree: ScheduleTree, statements: re
 }
 
 export function planOf(search: Search, scope: Scope, tree: ScheduleTree, statements: readonly Statement[]): Plan {
+  search.effort -= statements.length;
   return { tree, statements, ...estimate(search.model, statements, under(scope.above, tree, statements)) };
 }
 

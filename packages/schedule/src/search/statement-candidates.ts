@@ -44,10 +44,12 @@ export function statementCandidates(
   const kernels =
     search.options.registerTiling === false ? [] : innerRows.flatMap((innerRow) => kernelsAround(subject, innerRow));
   const jammed = shortlist(kernels).flatMap((kernel) => aroundKernel(subject, kernel).map(plan));
-  const mayTile = search.options.tiling !== false && band.length > 1 && !isTiled(scope);
+  // Packed blocks are cache tiles too, and unlike these they do not suffer from awkward strides.
+  const mayTile =
+    search.options.tiling !== false && band.length > 1 && !isTiled(scope) && !jammed.some(({ tree }) => hasPack(tree));
   // Cache tiles change only the wait for memory, so they are tried on the plans that compute fastest.
   const promising = [...orders, ...jammed]
-    .filter(({ tree }) => mayTile && !hasPack(tree))
+    .filter(() => mayTile)
     .sort((a, b) => a.cycles - a.memory - (b.cycles - b.memory))
     .slice(0, 2)
     .filter(({ cycles, memory }) => memory > cycles / 5);
