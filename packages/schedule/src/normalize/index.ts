@@ -16,6 +16,7 @@ import { mapScalarsToCells } from "./map-scalars.ts";
 import { mergeStatements } from "./merge-statements.ts";
 import { markReductions } from "./reductions.ts";
 import { dropRedundantWrites } from "./redundant-writes.ts";
+import { rerollGuardedUpdates } from "./reroll.ts";
 import { reuseStoredValues } from "./reuse-stored-values.ts";
 import { dropEmptyStatements, dropUnusedArrays } from "./unused.ts";
 import { splitWebs } from "./webs.ts";
@@ -56,6 +57,7 @@ export const normalize = pass(
   dropUnreadTemporaries,
   splitBorders,
   dropRedundantWrites,
+  repeatedly(rerollGuardedUpdates), // one loop in each round
   fuseUpdates,
   dropDeadScalarInstances, // leaves one instance to write a live-out
   splitWebs,

@@ -140,3 +140,14 @@ test("a clamp of unknown width leaves three plain statements", () => {
   const reads = assignmentsAfter(normalize, text).map((assignment) => assignment.replace("y[i0] = y[i0] + ", ""));
   expect(reads.sort()).toEqual(["x[0]", "x[i0 + i1]", "x[n - 1]"]);
 });
+
+test("the unrolled taps of a padded filter are two loops again", () => {
+  const tap = (a: string, b: string) =>
+    `if (i + ${a} >= 1 && i + ${a} <= n && j + ${b} >= 1 && j + ${b} <= m) B[i][j] += A[i + ${a} - 1][j + ${b} - 1];`;
+  const offsets = ["0", "1", "2"];
+  const pixels = "for (i = 0; i < n; i++) for (j = 0; j < m; j++)";
+  expectSpellingOf(
+    `${pixels} { ${offsets.flatMap((a) => offsets.map((b) => tap(a, b))).join(" ")} }`,
+    `${pixels} for (a = 0; a < 3; a++) for (b = 0; b < 3; b++) ${tap("a", "b")}`,
+  );
+});

@@ -34,6 +34,7 @@ class Writer {
     if (depth < 3 && this.chance(20)) return this.accumulation(depth);
     if (depth < 3 && this.chance(10)) return this.delayLine(depth);
     if (depth < 3 && this.chance(8)) return this.peeled(depth);
+    if (depth > 0 && this.chance(8)) return this.guardedTaps(depth);
     const assignment = (): string =>
       `${this.chance(50) ? this.scalar() : this.cell(depth)} = ${this.expression(depth)};\n`;
     if (this.chance(6)) return `if (${this.leaf(depth)} < a) ${assignment()}`;
@@ -96,6 +97,15 @@ class Writer {
       body.includes("for") ? "" : body.replaceAll(new RegExp(`\\b${name}\\b`, "g"), value);
     this.expressions[depth + 1] = [];
     return `if (n > 1) {\n${at("0")}${this.noise(depth)}for (${name} = 1; ${name} < n - 1; ${name}++) {\n${body}}\n${at("(n - 1)")}}\n`;
+  }
+
+  private guardedTaps(depth: number): string {
+    const [name, cell] = [variables[depth - 1], this.cell(depth)];
+    const tap = (offset: number): string => {
+      const [at, guarded] = [10, 10].map((percent) => `${name} + ${offset + Number(this.chance(percent))} - 1`);
+      return `if (${guarded} >= 0 && ${guarded} < n) ${cell} += x[${at}];\n${this.chance(20) ? this.noise(depth) : ""}`;
+    };
+    return [0, 1, 2, 3].map(tap).join("");
   }
 
   private noise(depth: number): string {
