@@ -145,6 +145,14 @@ test.each([
   expect(existsSync(join(folder.path, "out.ll"))).toBe(false);
 });
 
+test.each([
+  ["-hedron-passes=polly-codgen", /did you mean 'polly-codegen'/g],
+  ["-hedron-load=absent.ts", /cannot load the plugin absent.ts/g],
+])("%s fails the compile with one message", (option, message) => {
+  const { status, stderr } = new Folder(files).clang(["-c", "nests.c"], { options: [option] });
+  expect([status, stderr.match(message)?.length]).toEqual([1, 1]);
+});
+
 test("assembler sources take the plugin's flags", () => {
   const folder = new Folder({ "a.S": ".text\n" });
   expect(succeeded(folder.clang(["-c", "a.S"])).stderr).not.toContain("hedron:");

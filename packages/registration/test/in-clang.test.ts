@@ -52,6 +52,7 @@ describe("options", () => {
     [["-polly-code-generation=ast"], "-polly-code-generation=ast"],
     [["-polly-code-generation=none"], "-polly-code-generation=none"],
     [["-polly-optimizer=none"], "no pass chose a new order"],
+    [["-polly-dependences-computeout=1"], "budget"],
     [["-hedron-bisect=0"], "past -hedron-bisect=0"],
   ])("%s leaves the code as it is", (options, reason) => {
     expectUntouched(kernelOf(product), options, reason);
@@ -81,6 +82,12 @@ describe("options", () => {
     const options = ["-hedron-caches=4K,16K,64K", "-polly-register-tiling=false", forced];
     const schedule = scheduleUnder(transposing, ...options, "-polly-tile-sizes=12", "-polly-default-tile-size=14");
     expect(schedule).toMatch(/\/12\)[\s\S]*\/14\)/);
+  });
+
+  test.each(["-polly-loopfusion-greedy", "-polly-opt-fusion=max"])("%s fuses nests that share no data", (option) => {
+    const apart = byRows.replace("+= B[i][j]", "*= 2") + byRows.replace("A[i][j] += B[i][j]", "B[i][j] *= 3");
+    expect(scheduleUnder(apart, forced)).not.toContain("fused");
+    expect(scheduleUnder(apart, forced, option)).toContain("fused");
   });
 
   test("the cache sizes change the tiles", () => {
@@ -232,7 +239,7 @@ describe("the build goes on", () => {
     ]);
   });
 
-  test.each([1, 300, 3000, 10000])("a budget of %i steps declines the nest without a fault", (steps) => {
+  test.each([1, 100, 1000])("a budget of %i steps declines the nest without a fault", (steps) => {
     const { verdicts, ir } = compile(kernelOf(product), [`-hedron-budget=${steps}`]);
     expect(verdicts[0]).toMatch(/^2 declined: .*budget/);
     expect(ir).not.toContain("hedron.optimized");

@@ -1,5 +1,7 @@
+import { describePipeline } from "@hedron/pass-manager";
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isOption, OptionError, parseOptions } from "../src/index.ts";
+import { hedronPlugin, isOption, OptionError, optionTable, parseOptions } from "../src/index.ts";
 
 test("switches, values and lists are read as LLVM reads them", () => {
   const { options, notices } = parseOptions([
@@ -45,4 +47,54 @@ test("an option that changes nothing gets one notice", () => {
 
 test("our options are told from the compiler's", () => {
   expect(["-polly", "--polly-x=1", "-hedron-trace", "-pollyanna", "-pipe"].filter(isOption)).toHaveLength(3);
+});
+
+test("any word gives options or an OptionError", () => {
+  const named = fc
+    .tuple(fc.constantFrom(...Object.keys(optionTable)), fc.string())
+    .map(([name, value]) => `-${name}=${value}`);
+  const outcomes = fc.sample(fc.oneof(fc.string(), named), { seed: 1, numRuns: 2000 }).map((word) => {
+    try {
+      return typeof parseOptions([word]).options;
+    } catch (error) {
+      return error instanceof OptionError ? "refused" : `${word}: ${error}`;
+    }
+  });
+  expect(new Set(outcomes)).toEqual(new Set(["object", "refused"]));
+});
+
+const pipelineUnder = (words: string[], passes = "hedron") =>
+  describePipeline({ passes, plugins: [hedronPlugin(parseOptions(words).options)] }).trim();
+
+test.each([
+  ["-polly", "function(scop(polly-prune-unprofitable,hedron-normalize,polly-opt-isl,polly-codegen<if-faster>))"],
+  ["-polly-enable-prune-unprofitable=false", "scop(hedron-normalize,"],
+  ["-polly-enable-simplify=false", "unprofitable,polly-optree,polly-delicm,polly-opt-isl"],
+  ["-polly-enable-optree=false", "polly-simplify,polly-delicm,polly-simplify"],
+  ["-polly-enable-delicm=false", "polly-simplify,polly-optree,polly-simplify"],
+  ["-polly-run-dce", "hedron-normalize,polly-dce,"],
+  ["-polly-enable-mse", "hedron-normalize,polly-mse,"],
+  ["-polly-only-scop-detection", "function(require<polly-detect>)"],
+  ["-polly-show", "polly-scop-viewer,scop("],
+  ["-polly-show-only", "polly-scop-only-viewer,scop("],
+  ["-polly-view-cfg", "),polly-scop-viewer)"],
+  ["-polly-dump-before-file=a.ll", "polly-dump-function<before>,scop("],
+  ["-polly-dump-after", "),polly-dump-function<after>)"],
+])("under %s the default pipeline has %s", (word, part) => {
+  expect(pipelineUnder([word])).toContain(part);
+});
+
+test("the default pipeline runs at O2 and O3 alone", () => {
+  const levels = ["O0", "O1", "O2", "O3", "Os", "Oz"];
+  expect(levels.filter((level) => pipelineUnder([], `default<${level}>`).includes("scop("))).toEqual(["O2", "O3"]);
+});
+
+test.each([
+  [
+    "polly-custom<codegen;print-detect;simplify>",
+    "print<polly-detect>,scop(polly-simplify,polly-simplify,polly-codegen)",
+  ],
+  ["polly<no-default-opts;dce>", "scop(polly-dce,polly-codegen<if-faster>)"],
+])("the phases of %s run in their fixed order", (passes, part) => {
+  expect(pipelineUnder([], passes)).toContain(part);
 });

@@ -11,4 +11,4 @@ export {
 } from "./normalize/index.ts";
 export { keepOrder, type Outcome, optimize } from "./optimize.ts";
 export type { ScheduleOptions } from "./options.ts";
-export { withStorage } from "./storage.ts";
+export { UnboundedTemporary, withStorage } from "./storage.ts";

@@ -1,4 +1,5 @@
 import { BudgetExceeded, stepsSpent, withBudget } from "@hedron/polyhedra";
+import { UnboundedTemporary } from "@hedron/schedule";
 import type { DetectedScop } from "@hedron/scop-detection";
 import type { Options } from "../options/table.ts";
 import type { FunctionContext } from "./context.ts";
@@ -65,11 +66,15 @@ export class Region {
     try {
       return spending([this.own, this.family], action);
     } catch (error) {
-      this.outcome =
-        error instanceof BudgetExceeded
-          ? { kind: "declined", reason: overBudget(name), tryParts: true }
-          : { kind: "declined", reason: reportFault(this.context, name, error) };
+      const limit = limitBehind(error, name);
+      this.outcome = { kind: "declined", reason: limit ?? reportFault(this.context, name, error), tryParts: !!limit };
       return undefined;
     }
   }
+}
+
+/** The reason, if the exception marks a limit that a smaller region may stay within, and no fault. */
+function limitBehind(error: unknown, pass: string): string | undefined {
+  if (error instanceof UnboundedTemporary) return `the temporary ${error.message} would need storage of unknown size`;
+  return error instanceof BudgetExceeded ? overBudget(pass) : undefined;
 }

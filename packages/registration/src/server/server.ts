@@ -1,5 +1,6 @@
 /** Answers the bridge's requests, for every module of one compiler process. */
-import { printPipeline } from "@hedron/pass-manager";
+import type { IrFunction } from "@hedron/ir";
+import { type Pipeline, printPipeline } from "@hedron/pass-manager";
 import { parseOptions } from "../options/parse.ts";
 import { messageOf } from "../regions/context.ts";
 import { BridgedModule, builderFor, type Setup } from "./bridged-module.ts";
@@ -54,15 +55,14 @@ export class Server {
     const say = (message: Message): unknown => this.messages.push(message);
     for (const notice of notices) say({ channel: "stderr", text: `hedron: note: ${notice}\n` });
     this.setup = { options, plugins: options["hedron-load"].map(loadUserPlugin), channel: this.channel, say };
+    // A mistake in it is reported here once, and not for each function.
+    if (options["hedron-passes"] !== undefined) parse(`scop(${options["hedron-passes"]})`, this.setup);
     return {};
   }
 
   /** Each function pass is a step, since the next one must see the function as LLVM has edited it. */
   private plan(text: string, setup: Setup): Step[] {
-    const builder = builderFor(setup, () => {
-      throw new Error("a pass ran while its pipeline was being parsed");
-    });
-    return builder.parseFunctionPipeline(text).map((pass) => {
+    return parse(text, setup).map((pass) => {
       const inLlvm = llvmPipelines.get(pass.name);
       if (inLlvm) return { runner: "llvm", pipeline: inLlvm };
       const pipeline = printPipeline([pass]);
@@ -70,4 +70,10 @@ export class Server {
       return { runner: "hedron", pipeline };
     });
   }
+}
+
+function parse(text: string, setup: Setup): Pipeline<IrFunction> {
+  return builderFor(setup, () => {
+    throw new Error("a pass ran while its pipeline was being parsed");
+  }).parseFunctionPipeline(text);
 }
