@@ -27,7 +27,7 @@ export interface Detection {
   readonly rejections: readonly Rejection[];
 }
 
-const defaultStepsPerRegion = 2_000_000;
+const defaultStepsPerRegion = 500_000;
 
 export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Detection {
   if (fn.blocks.length === 0 || fn.attributes.has(generatedFunctionAttribute)) return { scops: [], rejections: [] };

@@ -79,7 +79,9 @@ describe("the main case", () => {
     const scop = modelOf(`void kernel(int n, int flag, double A[n][n], double B[n][n]) {
       for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) if (flag) A[i][j] += B[j][i]; else A[i][j] *= B[i][j];
     }`);
-    expect([allows(scop, "flag = 0"), allows(scop, "flag = 1")]).toEqual([true, true]);
+    const [flag] = scop.parameters.filter(({ name }) => name !== "n");
+    expect(scop.statements).toHaveLength(2);
+    expect([0, 1].map((value) => allows(scop, `${flag.name} = ${value}`))).toEqual([true, true]);
   });
 
   test("a loop over padding may be empty", () => {

@@ -10,6 +10,7 @@ import {
 import { Affine, atLeast, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
 import type { Modelling } from "../modelling.ts";
 import { negated } from "./arithmetic.ts";
+import { isCounter } from "./polynomial.ts";
 import { allNeeds, type Condition, constant, restrictNeeds } from "./symbolic.ts";
 
 const always: Condition = { holds: IntegerSet.universe, needs: [] };
@@ -25,8 +26,33 @@ export class Conditions {
     const branch = terminatorOf(from);
     if (branch.blocks.every((target) => target === to)) return always;
     if (branch.opcode === "switch") return this.ofCase(branch, to);
-    const condition = branch.opcode === "br" ? this.of(branch.operands[0], from) : undefined;
+    const condition = branch.opcode === "br" ? this.ofBranch(branch.operands[0], from) : undefined;
     return condition && (branch.blocks[0] === to ? condition : negated(condition));
+  }
+
+  /**
+   * A fixed condition that would split everything under it, as `flag != 0` does into negative and positive,
+   * becomes a parameter of its own.
+   */
+  private ofBranch(test: Value, from: Block): Condition | undefined {
+    const { region, premises } = this.modelling;
+    const exact = this.of(test, from);
+    const isOwn = from === region.head || region.contains(from);
+    if (!exact || !isOwn || exact.holds.variables().some(isCounter)) return exact;
+    const pieces = Math.max(
+      ...[exact.holds, exact.holds.complement()].map((side) => side.intersect(premises.known).pieces.length),
+    );
+    const subject = zeroTested(test);
+    const isFlag = subject && region.facts.uses.usersOf(subject).every((user) => zeroTested(user));
+    return (pieces > (isFlag ? 1 : 3) ? this.asParameter(test) : undefined) ?? exact;
+  }
+
+  private asParameter(test: Value): Condition | undefined {
+    const { invariants, parameters } = this.modelling;
+    const invariant = invariants.of(test);
+    if (!invariant || !parameters.of(invariant)) return undefined;
+    const flag = Affine.variable(invariants.nameOf(invariant));
+    return { holds: IntegerSet.of(Polyhedron.of([atLeast(flag, 1)])), needs: [] };
   }
 
   private ofCase(branch: Instruction, to: Block): Condition | undefined {
@@ -45,13 +71,9 @@ export class Conditions {
   of(value: Value, user: Block): Condition | undefined {
     if (value.kind === "integer") return value.value === 0n ? never : always;
     spend(4);
-    const { region, invariants, parameters } = this.modelling;
+    const { region } = this.modelling;
     const derived = value.kind === "instruction" && !region.isSealed(value) ? this.derive(value, user) : undefined;
-    if (derived && derived.holds.pieces.length <= mostPieces) return derived;
-    const invariant = invariants.of(value);
-    if (!invariant || !parameters.of(invariant)) return undefined;
-    const flag = Affine.variable(invariants.nameOf(invariant));
-    return { holds: IntegerSet.of(Polyhedron.of([atLeast(flag, 1)])), needs: [] };
+    return derived && derived.holds.pieces.length <= mostPieces ? derived : this.asParameter(value);
   }
 
   private derive(instruction: Instruction, user: Block): Condition | undefined {
@@ -121,6 +143,13 @@ export class Conditions {
     }
     return result;
   }
+}
+
+/** The x of `x == 0` or `x != 0`. */
+function zeroTested(test: Value): Value | undefined {
+  if (test.kind !== "instruction" || test.opcode !== "icmp" || !["eq", "ne"].includes(test.predicate)) return undefined;
+  const [subject, other] = test.operands;
+  return other.kind === "integer" && other.value === 0n ? subject : undefined;
 }
 
 function signedForm(predicate: IntegerPredicate): IntegerPredicate {
