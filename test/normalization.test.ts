@@ -21,7 +21,9 @@ function normalized(body: string, qualifier: string): Scop {
 /** LLVM commutes operands, so each statement is given as its cell and the sorted cells that it reads. */
 function outline({ statements }: Scop): string[] {
   return statements.map((statement) => {
-    const [write, ...reads] = printAssignment(statement).replace(/^if \((.*)\) (\w+\[.*)$/, "$2 $1").match(/\w+(\[[^\]]*\])+/g);
+    const [write, ...reads] = printAssignment(statement)
+      .replace(/^if \((.*)\) (\w+\[.*)$/, "$2 $1")
+      .match(/\w+(\[[^\]]*\])+/g);
     return [write, "<-", ...new Set(reads.sort())].join(" ");
   });
 }
