@@ -2,9 +2,10 @@ import { originalOrder, rewriteBody, type ScheduledScop, type Scop, type Stateme
 import { CostModel } from "./cost/model.ts";
 import { dependencesOf } from "./dependences.ts";
 import { markIndependent } from "./independence.ts";
-import type { ScheduleOptions } from "./options.ts";
+import { isForced, type ScheduleOptions } from "./options.ts";
 import { privatizeScratch } from "./privatize.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
+import { sourceRates } from "./search/relevance.ts";
 import type { Plan, Scope, Search } from "./search/scope.ts";
 import { isPiece } from "./search/splitting.ts";
 import { sizeAssumption } from "./size-test.ts";
@@ -23,6 +24,8 @@ export function keepOrder(scop: Scop): ScheduledScop {
 }
 
 const effort = 3000;
+/** A twentieth of what an instance takes in the best register tile. */
+const negligibleCyclesPerInstance = 0.004;
 /** The gain that pays for the run-time tests, the doubled code and the model's errors. */
 const leastGain = 1.1;
 const guardCycles = 1000;
@@ -38,9 +41,11 @@ interface Study {
 
 function study(whole: Scop, target: Target, options: ScheduleOptions): Study {
   const model = new CostModel(whole, target);
-  const negligible = model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances / 200;
-  const search: Search = { model, options, negligible, effort, plans: new Map() };
+  const negligible =
+    model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances * negligibleCyclesPerInstance;
   const scope = { above: [], dependences: dependencesOf(whole) };
+  const rates = sourceRates(model, whole.statements, scope.dependences);
+  const search: Search = { model, options, rates, negligible, effort, plans: new Map() };
   const source = sourceOrder(search, scope, whole.statements);
   return { whole, model, scope, source, found: planStatements(search, scope, whole.statements) ?? source };
 }
@@ -53,7 +58,7 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
   const expanded = privatized === asWritten.whole ? asWritten : study(privatized, target, options);
   const { whole, model, scope, source, found } =
     expanded.found.cycles * leastGain < asWritten.found.cycles ? expanded : asWritten;
-  const gains = options.processUnprofitable || (found.cycles + guardCycles) * leastGain < asWritten.source.cycles;
+  const gains = isForced(options) || (found.cycles + guardCycles) * leastGain < asWritten.source.cycles;
   const mayThread = (options.parallel || options.parallelForce) && target.hosted;
   if (!gains && !mayThread) return noGain;
 

@@ -125,7 +125,7 @@ export function bodyCost(model: CostModel, statement: Statement, motion: Motion)
   transfer(statement.write, statement.value, "stores", staysInRegister ? setup : loop);
 
   const accumulators = writeBits & innerBit ? 0 : copies(writeBits) * registersFor(statement.value, writeBits);
-  const working = (model.machine.fusedMultiplyAdd ? 0 : 1) + Math.min(3, Math.ceil(seen.size / 3));
+  const working = (model.machine.fusedMultiplyAdd ? 0 : 1) + Math.min(4, Math.max(1, seen.size - 2));
   const spilled = Math.max(0, accumulators + Math.max(0, ...shared) + working - model.machine.registers);
   loop.loads += 2 * spilled;
   loop.stores += 2 * spilled;

@@ -8,6 +8,7 @@ export interface Machine {
   readonly tileBits: number;
   readonly registers: number;
   readonly fusedMultiplyAdd: boolean;
+  readonly hasMasks: boolean;
   readonly canAllocate: boolean;
   /** Nearest first: the bytes that a loop can count on, and the cycles that a streamed line takes to enter. */
   readonly caches: readonly { readonly bytes: number; readonly cyclesPerLine: number }[];
@@ -23,6 +24,7 @@ export function machineOf(target: Target): Machine {
     tileBits: hasAvx512 ? 512 : target.vectorBits,
     registers: target.vectorRegisters,
     fusedMultiplyAdd: target.fusedMultiplyAdd,
+    hasMasks: target.maskedMemory,
     canAllocate: target.hosted,
     caches: [
       { bytes: first * 0.9, cyclesPerLine: 1.5 },

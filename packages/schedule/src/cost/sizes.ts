@@ -49,30 +49,52 @@ export class Sizes {
 }
 
 /** The side of an array of each rank that is well beyond the second cache; at rank 0, a count of repetitions. */
-const sideByRank = [100, 6000, 1200, 120, 48];
+const sideByRank = [100, 6000, 1200, 120, 96];
+const batchSize = 12;
+const planeCount = 48;
+const channelCount = 4;
 const streamLength = 1_000_000;
 const filterTaps = [0, 48, 5];
 
 function typicalTrips(statement: Statement, name: Variable): number {
   const indexed = accessesOf(statement).filter(({ subscripts }) => subscripts.some((value) => value.mentions(name)));
   const rank = Math.max(0, ...indexed.map(({ subscripts }) => subscripts.length));
-  const slides = (value: Affine): boolean => value.mentions(name) && value.variables().filter(isCounter).length > 1;
+  const isWindow = (value: Affine): boolean => value.variables().filter(isCounter).length > 1;
+  const slides = (value: Affine): boolean => value.mentions(name) && isWindow(value);
   const isFilter = !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
   if (isFilter) return filterTaps[Math.min(rank, 2)];
-  return rank === 1 && depthOf(statement) === 1 ? streamLength : sideByRank[Math.min(rank, sideByRank.length - 1)];
+  if (rank === 1 && depthOf(statement) === 1) return streamLength;
+  const widest = indexed.find(({ subscripts }) => subscripts.length === rank)?.subscripts ?? [];
+  const place = widest.findLastIndex((value) => value.mentions(name));
+  if (rank > 3) return place === 0 ? batchSize : place < rank - 2 ? planeCount : sideByRank[4];
+  // A filter slides over the picture, and what lies inside its pixels is their few channels.
+  const isFiltered = accessesOf(statement).some(
+    ({ subscripts }) => subscripts.slice(0, -1).some(isWindow) && !isWindow(subscripts[subscripts.length - 1]),
+  );
+  if (rank === 3 && isFiltered) return place === 2 ? channelCount : sideByRank[2];
+  return sideByRank[rank];
 }
 
 /** A parameter that lengthens loops is large, one that shortens them is small, and one that does both is midway. */
 function guessParameters(scop: Scop): Map<Variable, bigint> {
   const trips = new Map<Variable, number[]>();
   const shortening = new Set<Variable>();
+  const deepest = new Map<Variable, number>();
   for (const statement of scop.statements) {
     for (const { kind, expression } of statement.domain.constraints) {
-      const innermost = countersOf(statement).findLast((name) => expression.mentions(name));
+      const counters = countersOf(statement).filter((name) => expression.mentions(name));
+      // Of x + k < width, the position x says how wide the array is, not the offset k.
+      const innermost =
+        counters.findLast((name) => statement.write.subscripts.some((value) => value.mentions(name))) ??
+        counters.at(-1);
       if (innermost === undefined || kind === "zero") continue;
       for (const name of expression.variables().filter((variable) => !isCounter(variable))) {
         if (expression.coefficient(name) < 0n) shortening.add(name);
-        else trips.set(name, [...(trips.get(name) ?? []), typicalTrips(statement, innermost)]);
+        else if (depthOf(statement) >= (deepest.get(name) ?? 0)) {
+          const earlier = depthOf(statement) === deepest.get(name) ? (trips.get(name) ?? []) : [];
+          trips.set(name, [...earlier, typicalTrips(statement, innermost)]);
+          deepest.set(name, depthOf(statement));
+        }
       }
     }
   }

@@ -1,4 +1,5 @@
 import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { hasOwnTileSizes } from "../options.ts";
 import { slopesOf, tileLoop } from "../rows.ts";
 import type { Search } from "./scope.ts";
 
@@ -40,8 +41,10 @@ export function cacheTilings(
   band: readonly Placement[],
 ): BandMember[][] {
   const { model, options } = search;
-  if (options.tileSizes?.length || options.defaultTileSize) {
-    return [band.map((row, d) => tileLoop(row, options.tileSizes?.[d] ?? options.defaultTileSize ?? 32))];
+  if (hasOwnTileSizes(options)) {
+    const sizes = band.map((_, d) => options.tileSizes?.[d] ?? options.defaultTileSize ?? 32);
+    const levels = options.secondLevelTiling ? [sizes, sizes.map((size) => Math.ceil(size / 2))] : [sizes];
+    return [levels.flatMap((level) => band.map((row, d) => tileLoop(row, level[d])))];
   }
   const main = model.sizes.heaviest(statements);
   const { cellBytes } = model.array(main.write.array);

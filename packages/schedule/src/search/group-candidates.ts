@@ -1,11 +1,12 @@
 import { type Placement, placementOf, type Statement } from "@hedron/scop";
 
 import { moves } from "../cost/model.ts";
-import { hasVectorTypes, widestBits } from "../cost/operations.ts";
+import { hasOwnTileSizes } from "../options.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
-import { isNegligible, planStatements, usesTemporaries } from "./plan.ts";
-import { readsElsewhere } from "./register-tiles.ts";
+import { planStatements, usesTemporaries } from "./plan.ts";
+import { lanesFor, readsElsewhere } from "./register-tiles.ts";
+import { isNegligible } from "./relevance.ts";
 import {
   best,
   enter,
@@ -44,6 +45,8 @@ export function groupCandidates(
   const firstLoop = (): Plan | undefined => around(band.length > 1 ? settled : group, [loopIn(scope, band[0])]);
   if (isJammed(scope) || (!isFinal && (search.effort <= 0 || isNegligible(search, statements)))) return [firstLoop()];
 
+  if (band.length > 1 && !isTiled(scope) && hasOwnTileSizes(search.options))
+    return [resized(settled, cacheTilings(search, statements, band))];
   const leading = band.filter(
     (row, d) => d === 0 || statements.every((statement) => followsSkews(statement, rows, [row])),
   );
@@ -103,8 +106,8 @@ function jammed(group: Group, row: Placement): Plan | undefined {
   // A statement that the jam leaves without a loop would run for one point at a time, inside the others' loop.
   const looping = statements.filter((statement) => freeDirections(statement, fixed).length > 0);
   if (looping.length < (isFree ? 1 : statements.length)) return undefined;
-  const width = search.model.machine.tileBits / Math.max(...statements.map(widestBits));
-  const vectorCounts = width > 1 && isFree && statements.every(hasVectorTypes) ? [1, 2, 4] : [];
+  const width = lanesFor(search, statements, row);
+  const vectorCounts = width > 1 && isFree ? [1, 2, 4] : [];
   const shapes = [[rowsAtOnce, 1], [rowsAtOnce / 2, 1], ...vectorCounts.map((vectors) => [vectors * width, width])];
   return resized(
     group,

@@ -1,13 +1,26 @@
-import { type Access, countersOf, depthOf, originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
+import { originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import type { Dependence } from "../dependences.ts";
-import { among, isCarriedBy } from "../distances.ts";
+import { among } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
-import { counterValue, freeDirections, placement } from "../rows.ts";
+import { isForced } from "../options.ts";
+import { freeDirections } from "../rows.ts";
 import { findBand } from "./band.ts";
 import { componentsOf } from "./components.ts";
 import { groupCandidates } from "./group-candidates.ts";
-import { best, fixedRows, isJammed, type Plan, planOf, type Scope, type Search, scopeKey } from "./scope.ts";
+import { batchLoop, isNegligible, isStream } from "./relevance.ts";
+import {
+  best,
+  enter,
+  fixedRows,
+  isJammed,
+  loopIn,
+  type Plan,
+  planOf,
+  type Scope,
+  type Search,
+  scopeKey,
+  under,
+} from "./scope.ts";
 import { hasPack } from "./statement-candidates.ts";
 
 /**
@@ -66,54 +79,48 @@ function sourceNests(components: readonly Statement[][], depth: number): Stateme
 /** Against the source's order, a new one must win by this factor. */
 const worthChanging = 1.12;
 
-function planNest(search: Search, scope: Scope, components: readonly Statement[][]): Part[] | undefined {
-  const group = components.flat();
-  const keepsSource = scope.above.length === 0 && !search.options.processUnprofitable;
-  const source = keepsSource ? sourceOrder(search, narrowed(scope, group), group) : undefined;
-  if (source && (isNegligible(search, group) || isStream(search, narrowed(scope, group), group)))
-    return [{ group, plan: source }];
+/** Run-time sizes may be far above those assumed, so keeping the temporaries small is worth this factor. */
+const worthSmallerStorage = 1.2;
 
+function planNest(search: Search, outer: Scope, components: readonly Statement[][]): Part[] | undefined {
+  const group = components.flat();
+  const scope = narrowed(outer, group);
+
+  const keepsSource = scope.above.length === 0 && !isForced(search.options);
+  const source = keepsSource ? sourceOrder(search, scope, group) : undefined;
+  if (source && (isNegligible(search, group) || isStream(search, scope, group))) return [{ group, plan: source }];
+
+  const parts = planBatch(search, scope, group) ?? planComponents(search, scope, components);
+  if (parts === undefined || source === undefined) return parts;
+  return source.cycles < inSequence(search, scope, parts).cycles * worthChanging ? [{ group, plan: source }] : parts;
+}
+
+function planBatch(search: Search, scope: Scope, group: readonly Statement[]): Part[] | undefined {
+  const row = scope.isSettled || isJammed(scope) ? undefined : batchLoop(search, scope, group, scope.above.length);
+  const loops = row ? [loopIn(scope, row)] : [];
+  const inner = row && planStatements(search, enter(scope, loops), group);
+  return inner && [{ group, plan: { ...inner, tree: under(loops, inner.tree, inner.statements) } }];
+}
+
+function planComponents(search: Search, scope: Scope, components: readonly Statement[][]): Part[] | undefined {
   const apart = components.flatMap((component) => {
     const plan = planTogether(search, scope, component);
     return plan ? [{ group: component, plan }] : [];
   });
   if (apart.length < components.length) return undefined;
-  let parts = components.length > 2 ? fuseNeighbours(search, scope, apart) : apart;
-  let { cycles } = inSequence(search, scope, parts);
-  const together =
-    components.length > 1 && mayGainByFusion(search, scope, parts) ? planTogether(search, scope, group) : undefined;
-  if (together && (together.cycles < cycles || search.options.greedyFusion)) {
-    parts = [{ group, plan: together }];
-    cycles = together.cycles;
-  }
-  return source && source.cycles < cycles * worthChanging ? [{ group, plan: source }] : parts;
+  if (components.length === 1 || search.options.fusion === "min") return apart;
+
+  const group = components.flat();
+  const parts = components.length > 2 ? fuseNeighbours(search, scope, apart) : apart;
+  const together = mayGainByFusion(search, scope, parts) ? planTogether(search, scope, group) : undefined;
+  const allowance = !scope.isSettled && usesTemporaries(search, group) ? worthSmallerStorage : 1;
+  const fuses =
+    together && (search.options.greedyFusion || together.cycles < inSequence(search, scope, parts).cycles * allowance);
+  return fuses ? [{ group, plan: together }] : parts;
 }
 
 export function sourceOrder(search: Search, scope: Scope, statements: readonly Statement[]): Plan {
   return planOf(search, scope, markIndependent(originalOrder(statements), scope.dependences), statements);
-}
-
-/** One pass over each array, in storage order and with independent iterations, leaves nothing to gain. */
-function isStream({ model }: Search, { dependences }: Scope, statements: readonly Statement[]): boolean {
-  const streams = (statement: Statement): boolean => {
-    const innermost = countersOf(statement).map((_, depth, { length }) => (depth === length - 1 ? 1 : 0));
-    const isAdjacent = (access: Access): boolean =>
-      model.stepBytes(access, innermost) <= model.array(access.array).cellBytes;
-    return statement.write.subscripts.length >= depthOf(statement) && accessesOf(statement).every(isAdjacent);
-  };
-  return statements.every(streams) && dependences.every(isWithinIteration);
-}
-
-function isWithinIteration(dependence: Dependence): boolean {
-  const { source, target } = dependence;
-  const loops = Array.from({ length: sharedDepth(source, target) }, (_, depth) =>
-    placement([source, target], () => counterValue(depth)),
-  );
-  return loops.length === depthOf(source) && !loops.some((row) => isCarriedBy(dependence, row));
-}
-
-export function isNegligible(search: Search, statements: readonly Statement[]): boolean {
-  return statements.every((statement) => search.model.sizes.shapeOf(statement).instances < search.negligible);
 }
 
 export function usesTemporaries({ model }: Search, statements: readonly Statement[]): boolean {
@@ -130,7 +137,8 @@ function mayGainByFusion(search: Search, scope: Scope, parts: readonly Part[]): 
 
 /** Tries to fuse each weighty part with the previous weighty one, and the light ones between, if they share data. */
 function fuseNeighbours(search: Search, scope: Scope, parts: readonly Part[]): Part[] {
-  const { greedyFusion } = search.options;
+  const { greedyFusion, fusion } = search.options;
+  if (fusion === "min") return [...parts];
   const heaviest = Math.max(...parts.map(({ plan }) => plan.cycles));
   const isWeighty = ({ plan, group }: Part): boolean =>
     greedyFusion || (plan.cycles > heaviest / 20 && !isNegligible(search, group));

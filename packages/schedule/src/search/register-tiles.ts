@@ -41,12 +41,12 @@ export function carriesInnermost({ scope, band }: Subject, row: Placement): bool
 /** For each choice of rows to unroll and to put in lanes, the tile sizes that use the registers best. */
 export function kernelsAround(subject: Subject, innerRow: Placement | undefined): Kernel[] {
   const { search, statement, band } = subject;
-  const width = hasVectorTypes(statement) ? search.model.machine.tileBits / widestBits(statement) : 1;
   const usable = band.filter((row) => row !== innerRow && spanAlong(search, statement, row) > 1);
   const free = usable.filter((row) => !carriesInnermost(subject, row));
   const kernels: Kernel[] = [];
   for (const row of free) {
     kernels.push(sized(subject, [row], 1, innerRow));
+    const width = lanesFor(search, [statement], row);
     if (width < 2) continue;
     kernels.push(sized(subject, [row], width, innerRow));
     if (innerRow === undefined || !moves(statement.write, counterAlong(statement, innerRow).direction)) {
@@ -61,6 +61,15 @@ export function kernelsAround(subject: Subject, innerRow: Placement | undefined)
     kernels.push(...usable.filter((row) => !free.includes(row)).flatMap((row) => wavefronts(subject, row, innerRow)));
   }
   return kernels;
+}
+
+/** A register's worth, or fewer along a row that is shorter than that. */
+export function lanesFor(search: Search, statements: readonly Statement[], row: Placement): number {
+  const { model, options } = search;
+  if (options.vectorize === false || !statements.every(hasVectorTypes)) return 1;
+  const needed =
+    2 ** Math.ceil(Math.log2(Math.max(...statements.map((statement) => spanAlong(search, statement, row)))));
+  return options.vectorLanes ?? Math.min(needed, model.machine.tileBits / Math.max(...statements.map(widestBits)));
 }
 
 function sharesOperand({ statement }: Subject, row: Placement): boolean {

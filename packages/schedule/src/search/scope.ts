@@ -17,7 +17,9 @@ import { inherited } from "./splitting.ts";
 export interface Search {
   readonly model: CostModel;
   readonly options: ScheduleOptions;
-  /** Statements with fewer instances than this cannot matter, and get a plain order. */
+  /** Cycles for one instance of each statement in the source's order. */
+  readonly rates: ReadonlyMap<Statement, number>;
+  /** Statements that take fewer cycles than this cannot matter, and get a plain order. */
   readonly negligible: number;
   /** How many more times a statement may be costed before each group of several gets its first legal order. */
   effort: number;

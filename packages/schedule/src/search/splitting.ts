@@ -20,6 +20,11 @@ export function inherited(row: Placement, statements: readonly Statement[]): Pla
   return new Map(statements.map((statement) => [statement.name, valueFor(statement)]));
 }
 
+/** The statement of the model that this one was cut from. */
+export function originOf(statement: Statement): Statement {
+  return parents.get(statement) ?? statement;
+}
+
 export function isPiece(statement: Statement): boolean {
   return parents.has(statement);
 }

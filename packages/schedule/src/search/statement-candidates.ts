@@ -1,12 +1,12 @@
 import type { BandMember, Placement, ScheduleTree, Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { moves } from "../cost/model.ts";
-import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
+import { counterValue, followsSkews, freeDirections, placement, tileLoop } from "../rows.ts";
 import { findBand } from "./band.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { packedBlocks } from "./packing.ts";
-import { isNegligible } from "./plan.ts";
-import { carriesInnermost, type Kernel, kernelsAround, type Subject } from "./register-tiles.ts";
+import { carriesInnermost, type Kernel, kernelsAround, lanesFor, type Subject } from "./register-tiles.ts";
+import { isNegligible } from "./relevance.ts";
 import {
   enter,
   fixedRows,
@@ -39,17 +39,20 @@ export function statementCandidates(
       plan(around(statement, [...outer, ...inner, ...rest])),
     );
   });
-  if (isNegligible(search, [statement])) return orders;
+  // A statement that only fills memory is for LLVM, which can merge its loops into one call of memset.
+  if (isNegligible(search, [statement]) || accessesOf(statement).length === 1) return orders;
 
   const kernels =
     search.options.registerTiling === false ? [] : innerRows.flatMap((innerRow) => kernelsAround(subject, innerRow));
-  const jammed = shortlist(kernels).flatMap((kernel) => aroundKernel(subject, kernel).map(plan));
+  const strips =
+    search.options.registerTiling === false ? [] : innerRows.flatMap((innerRow) => inStrips(subject, innerRow));
+  const jammed = [...strips, ...shortlist(kernels).flatMap((kernel) => aroundKernel(subject, kernel))].map(plan);
   // Packed blocks are cache tiles too, and unlike these they do not suffer from awkward strides.
   const mayTile =
     search.options.tiling !== false && band.length > 1 && !isTiled(scope) && !jammed.some(({ tree }) => hasPack(tree));
   // Cache tiles change only the wait for memory, so they are tried on the plans that compute fastest.
   const promising = [...orders, ...jammed]
-    .filter(() => mayTile)
+    .filter(({ tree }) => mayTile && !isHeldAcrossLoops(tree))
     .sort((a, b) => a.cycles - a.memory - (b.cycles - b.memory))
     .slice(0, 2)
     .filter(({ cycles, memory }) => memory > cycles / 5);
@@ -70,6 +73,12 @@ function shortlist(kernels: readonly Kernel[]): Kernel[] {
 }
 
 const mostKernels = 5;
+
+/** Tiles of the sum would cut short the life of its accumulators, which is what the kernel is for. */
+function isHeldAcrossLoops(tree: ScheduleTree): boolean {
+  if (tree.kind === "band" && tree.members[0].holdsWrite) return tree.child.kind !== "leaf";
+  return "child" in tree && isHeldAcrossLoops(tree.child);
+}
 
 export function hasPack(tree: ScheduleTree): boolean {
   if (tree.kind === "leaf") return false;
@@ -111,6 +120,32 @@ function outerOrders({ search, scope, statement, band }: Subject, taken: readonl
       (order) => isBandOrder([...order, ...taken]) || followsSkews(statement, fixedRows(scope), [...order, ...taken]),
     )
     .map((order) => order.map((values) => ({ values })));
+}
+
+/**
+ * An independent innermost loop as vectors of our own. LLVM does as well on a long one, but it finishes a short one
+ * in scalar code, and gives up on a square root that may set errno.
+ */
+function inStrips(subject: Subject, innerRow: Placement | undefined): ScheduleTree[] {
+  const { search, statement, rest } = subject;
+  if (innerRow === undefined || rest.length > 0 || carriesInnermost(subject, innerRow)) return [];
+  const { depth, direction } = counterAlong(statement, innerRow);
+  const lanes = lanesFor(search, [statement], innerRow);
+  const [outer] = outerOrders(subject, [innerRow]);
+  const isAdjacent =
+    search.model.stepBytes(statement.write, direction) === search.model.array(statement.write.array).cellBytes;
+  if (lanes < 2 || outer === undefined || !isAdjacent || !search.model.machine.hasMasks) return [];
+  const [free] = freeDirections(statement, [...fixedRows(subject.scope), ...outer.map(({ values }) => values)]);
+  if (free === undefined || free.some((change, d) => (change !== 0n) !== (d === depth))) return [];
+  // The loops outside have fixed any counters that the row is skewed by.
+  const values = placement([statement], () => counterValue(depth));
+  return [
+    around(statement, [
+      ...outer,
+      tileLoop(values, lanes),
+      { kind: "jam", dimensions: [{ values, size: lanes }], lanes },
+    ]),
+  ];
 }
 
 /** With this many steps of the inner loop at a time, a column walk becomes as many row streams. */
