@@ -63,9 +63,40 @@ exit:
   });
 });
 
+test("-stream writes the functions that a whole run writes", () => {
+  const functions = Array.from({ length: 1500 }, (_, index) => withDeadCode.replace("@f", `@"é${index}"`));
+  return inFolder({ "in.ll": `\uFEFF${functions.join("").replaceAll("\n", "\r\n")}` }, async ({ hedron, folder }) => {
+    const { stdout } = await hedron(["opt", "-O2", "-S", "in.ll"]);
+    expect(stdout.match(/%sum = add/g)).toHaveLength(functions.length);
+    expect((await hedron(["opt", "-O2", "-S", "-stream", "in.ll", "-o", "out.ll"])).stderr).toBe("");
+    expect(readFileSync(join(folder, "out.ll"), "utf8").trimEnd()).toBe(stdout.trimEnd());
+  });
+});
+
+test("the target attaches the CPU, its features and its caches", () =>
+  inFolder({}, async ({ hedron }) => {
+    const args = ["opt", "-S", "-O1", "-mcpu=znver3", "-mattr=+avx2", "-hedron-caches=1K,2K,4K"];
+    const { stdout } = await hedron(args, { input: withDeadCode });
+    for (const fact of ['cpu"="znver3"', 'features"="+avx2"', 'cache-sizes"="1024,2048,4096"']) {
+      expect(stdout).toContain(`"target-${fact}`);
+    }
+  }));
+
+test.each(["plugin.mjs", "plugin.ts"])("%s, outside the checkout, imports the host's own packages", (name) => {
+  const plugin = `import { functionLevel, Preserved } from "@hedron/pass-manager";
+    const run = (fn, context) => (context.print("saw " + fn.name, "stderr"), Preserved.all);
+    export default { register: (builder) => builder.registerPass(functionLevel, { name: "mine", create: () => ({ name: "mine", run }) }) };`;
+  return inFolder({ [name]: plugin }, async ({ hedron }) => {
+    const args = ["opt", "-S", `-load-pass-plugin=${name}`, "-passes=mine"];
+    expect((await hedron(args, { input: withDeadCode })).stderr).toBe("saw f");
+  });
+});
+
 const badFiles = {
+  "empty.mjs": "export {}",
   "in.ll": withDeadCode,
   "malformed.ll": withDeadCode.replace("add i32 %x, 1", "add i32 %x 1"),
+  "throws.ts": 'throw new Error("planted");',
   "unverifiable.ll": withDeadCode.replace("mul i32 %x", "mul i32 %sum"),
 };
 
@@ -78,7 +109,15 @@ test.each([
   [["in.ll", "-polly-default-tile-size=-1"], /-polly-default-tile-size takes .* not '-1'/],
   [["in.ll", "-pass-remarks=("], /pass-remarks.*regular expression/],
   [["in.ll", "-pases=dce"], /unknown option '--pases=dce'/],
-  [["in.ll", "-load-pass-plugin=absent.ts"], /cannot load plugin 'absent\.ts'/],
+  [["in.ll", "-load-pass-plugin=absent.ts"], /cannot load the plugin absent\.ts: there is no such file/],
+  [["in.ll", "-load-pass-plugin=in.ll"], /in\.ll: it is not a JavaScript or TypeScript module/],
+  [["in.ll", "-load-pass-plugin=empty.mjs"], /empty\.mjs: its default export has no method 'register'/],
+  [["in.ll", "-load-pass-plugin=throws.ts"], /throws\.ts: planted/],
+  [["-stream"], /-stream reads its input twice/],
+  [["-stream", "absent.ll"], /cannot read absent\.ll: no such file/],
+  [["-stream", "malformed.ll"], /malformed\.ll:3:21: /],
+  [["-stream", "in.ll", "-passes=print-module"], /print-module/],
+  [["-stream", "in.ll", "-o", "absent/out.ll"], /cannot write absent\/out\.ll: no such file/],
   [["in.ll", "-o", "absent/out.ll"], /cannot write absent\/out\.ll: no such file/],
 ])("%j gets one message and no output file", (args, message) =>
   inFolder(badFiles, async ({ hedron, folder }) => {

@@ -53,13 +53,8 @@ async function bundleCommand(): Promise<void> {
 }
 
 async function bundleServer(): Promise<void> {
-  // The pass manager's plugin loader uses `import.meta`, but the server has a loader of its own.
-  const logOverride = { "empty-import-meta": "silent" } as const;
   const bundleEntry = (name: string, outfile: string): Promise<string[]> =>
-    bundle(
-      { entryPoints: [`packages/registration/src/server/${name}.ts`], outfile, format: "cjs", logOverride },
-      outfile,
-    );
+    bundle({ entryPoints: [`packages/registration/src/server/${name}.ts`], outfile, format: "cjs" }, outfile);
   await bundleEntry("serve", join(dirname(serverBundle), "serve.cjs"));
   await bundleEntry("main", serverBundle);
 }

@@ -1,18 +1,30 @@
-import { mkdtempSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Readers see the old file or the whole new one, never a part. A link is followed, and a device or pipe just written. */
 export function writeAtomically(destination: string, contents: string | Uint8Array): void {
+  fillAtomically(destination, (descriptor) => writeFileSync(descriptor, contents));
+}
+
+/** Readers see the old file or the whole new one, never a part. A link is followed, and a device or pipe just written. */
+export function fillAtomically(destination: string, fill: (descriptor: number) => void): void {
+  const fillFile = (file: string): void => {
+    const descriptor = openSync(file, "w");
+    try {
+      fill(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  };
   const existing = statSync(destination, { throwIfNoEntry: false });
   if (existing && !existing.isFile()) {
-    writeFileSync(destination, contents);
+    fillFile(destination);
     return;
   }
   const path = existing ? realpathSync(destination) : destination;
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(draft, contents);
+    fillFile(draft);
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -264,8 +264,12 @@ function wrap<Outer, Unit>(outer: Level<Outer>, inner: Level<Unit>, passes: Pipe
 
 /** The function passes inside a module pipeline that has nothing else. */
 export function functionPasses(pipeline: Pipeline<Module>): Pipeline<IrFunction> {
-  return pipeline.flatMap(({ name, nested }) => {
+  return pipeline.flatMap(({ name, nested }, index) => {
     if (nested?.level.name === functionLevel.name) return nested.passes;
-    throw new Error(`'${name}' is a module pass, so it cannot run on one function at a time`);
+    const offset = index === 0 ? 0 : printPipeline(pipeline.slice(0, index)).length + 1;
+    throw new PipelineError(`'${name}' is a module pass, so it cannot run on one function at a time`, {
+      source: printPipeline(pipeline),
+      offset,
+    });
   });
 }

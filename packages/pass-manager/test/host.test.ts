@@ -1,11 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { parseModule, printModule } from "@hedron/ir";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import {
   functionLevel,
-  loadPlugin,
   loopLevel,
   moduleLevel,
   PassBuilder,
@@ -246,36 +242,5 @@ describe("remarks", () => {
   test("a warning is always printed, and an error fails the run", () => {
     expect(run("warning")).toBe("warning: a.c:4:3: hello\n");
     expect(() => run("error")).toThrow("a.c:4:3: hello");
-  });
-});
-
-describe("loading a plugin", () => {
-  const folder = mkdtempSync(join(tmpdir(), "hedron-plugin-"));
-  afterAll(() => rmSync(folder, { recursive: true }));
-  const load = (name: string, text: string) => {
-    writeFileSync(join(folder, name), text);
-    return loadPlugin(join(folder, name));
-  };
-  const source = (annotation: string) => `export default {
-    register(builder${annotation}) {
-      const run = (store, context) => context.print(store.opcode + " ");
-      builder.registerPass(builder.level("store"), { name: "mine", create: () => ({ name: "mine", run }) });
-    },
-  };`;
-
-  test.each([
-    ["plugin.mjs", ""],
-    ["plugin.ts", ": object"],
-  ])("%s adds a pass to another plugin's level", async (name, annotation) => {
-    expect(opt("store(mine)", { plugins: [await load(name, source(annotation))] }).stdout).toBe("store store ");
-  });
-
-  test("a failure names the file and the cause", async () => {
-    await expect(loadPlugin(join(folder, "absent.js"))).rejects.toThrow(/absent.js': there is no such file/);
-    await expect(load("native.so", "")).rejects.toThrow("it is not a JavaScript or TypeScript module");
-    await expect(load("empty.mjs", "export {}")).rejects.toThrow(
-      "its default export has no 'register(builder)' method",
-    );
-    await expect(load("throws.mjs", "throw new Error('boom')")).rejects.toThrow(/throws.mjs': boom/);
   });
 });

@@ -7,6 +7,7 @@ export interface OptChoices {
   readonly o: string;
   readonly S?: boolean;
   readonly disableOutput?: boolean;
+  readonly stream?: boolean;
   readonly loadPassPlugin?: readonly string[];
   readonly mcpu?: string;
   readonly mattr?: string;
@@ -35,6 +36,7 @@ export function optCommand(): Command {
     .option("-o <file>", "the output; - is standard output", "-")
     .option("-S", "write text, not bitcode")
     .option("--disable-output", "write no IR")
+    .option("--stream", "optimize and write each function before reading the next; text files only")
     .option(
       "--load-pass-plugin <module>",
       "load passes from a TypeScript or JavaScript module",

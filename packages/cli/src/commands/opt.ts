@@ -6,7 +6,6 @@ import {
   cpuTarget,
   describePasses,
   describePipeline,
-  loadPlugin,
   type OptOptions,
   PassError,
   PipelineError,
@@ -14,22 +13,24 @@ import {
   RemarkError,
   runOpt,
 } from "@hedron/pass-manager";
-import { hedronPlugin, parseOptions } from "@hedron/registration";
+import { hedronPlugin, loadUserPlugin, parseOptions } from "@hedron/registration";
 import { withEnvironmentOptions } from "../driver/arguments.ts";
 import { writeAtomically } from "../files.ts";
 import { capture } from "../processes.ts";
 import { findToolchain, requireTool } from "../toolchain/discovery.ts";
 import { causeOf, UserError } from "../user-error.ts";
+import { optimizeStreamed } from "./opt-streamed.ts";
 import type { OptChoices } from "./opt-syntax.ts";
 
 export async function opt(input: string, choices: OptChoices, ownOptions: readonly string[]): Promise<void> {
   const file = input === "-" ? "<stdin>" : input;
-  const options = { ...(await hostOptions(choices, withEnvironmentOptions(ownOptions))), file };
+  const options = { ...hostOptions(choices, withEnvironmentOptions(ownOptions)), file };
   try {
     if (choices.printPasses) return write("-", describePasses(options));
     // This also reports a bad pipeline before anything waits for input.
     const pipeline = describePipeline(options);
     if (choices.printPipelinePasses) return write("-", pipeline);
+    if (choices.stream) return optimizeStreamed(input, choices, options);
     const writesBitcode = !choices.S && !choices.disableOutput;
     if (writesBitcode && choices.o === "-" && process.stdout.isTTY) {
       throw new UserError("bitcode is not written to a terminal; add -S, -o FILE or -disable-output");
@@ -44,15 +45,16 @@ export async function opt(input: string, choices: OptChoices, ownOptions: readon
   }
 }
 
-async function hostOptions(choices: OptChoices, words: readonly string[]): Promise<OptOptions> {
+function hostOptions(choices: OptChoices, words: readonly string[]): OptOptions {
   const { options, notices } = parseOptions(words);
   for (const notice of notices) console.error(`hedron: note: ${notice}`);
-  const userPlugins = await Promise.all([...options["hedron-load"], ...(choices.loadPassPlugin ?? [])].map(load));
+  const userPlugins = [...options["hedron-load"], ...(choices.loadPassPlugin ?? [])].map(load);
   const { verifyEach, debugPassManager, printAfter, printAfterAll, timePasses, mcpu, mattr } = choices;
+  const caches = options["hedron-caches"];
   return {
     passes: choices.O ? `default<O${choices.O}>` : choices.passes,
     plugins: [hedronPlugin(options), ...userPlugins],
-    target: mcpu || mattr ? cpuTarget({ cpu: mcpu, features: mattr }) : undefined,
+    target: mcpu || mattr || caches ? cpuTarget({ cpu: mcpu, features: mattr, caches }) : undefined,
     remarks: { passed: choices.passRemarks, missed: choices.passRemarksMissed, analysis: choices.passRemarksAnalysis },
     verifyEach,
     debugPassManager,
@@ -62,8 +64,12 @@ async function hostOptions(choices: OptChoices, words: readonly string[]): Promi
   };
 }
 
-function load(path: string): Promise<Plugin> {
-  return loadPlugin(path).catch((error: Error) => Promise.reject(new UserError(error.message)));
+function load(path: string): Plugin {
+  try {
+    return loadUserPlugin(path);
+  } catch (error) {
+    throw new UserError((error as Error).message);
+  }
 }
 
 function forUser(error: unknown, file: string): unknown {

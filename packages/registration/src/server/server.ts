@@ -3,11 +3,11 @@ import type { IrFunction } from "@hedron/ir";
 import { type Pipeline, printPipeline } from "@hedron/pass-manager";
 import { parseOptions } from "../options/parse.ts";
 import { messageOf } from "../regions/context.ts";
+import { loadUserPlugin } from "../user-plugins.ts";
 import { BridgedModule, builderFor, type Setup } from "./bridged-module.ts";
 import type { Channel } from "./channel.ts";
 import { cleanUp, llvmPipelines } from "./llvm-passes.ts";
 import { type Done, type Message, protocolVersion, type Request, request, type Step } from "./protocol.ts";
-import { loadUserPlugin } from "./user-plugins.ts";
 
 export class Server {
   private setup: Setup | undefined;
