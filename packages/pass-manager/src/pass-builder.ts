@@ -1,4 +1,5 @@
 /** Knows the names of levels, passes and analyses, and turns pipeline text into passes. */
+
 import type { IrFunction, Module } from "@hedron/ir";
 import { proxyAnalysis } from "./analysis-cache.ts";
 import type {
@@ -16,6 +17,7 @@ import {
   loopLevel,
   moduleLevel,
   postDominatorAnalysis,
+  printPipeline,
 } from "./levels.ts";
 import { suggestion } from "./nearest-name.ts";
 import { type Analysis, isNested, type Level, type NestedLevel, type Pass, type Pipeline } from "./pass.ts";
