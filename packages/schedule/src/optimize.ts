@@ -1,18 +1,15 @@
 import { originalOrder, rewriteBody, type ScheduledScop, type Scop, type Statement, type Target } from "@hedron/scop";
 import { CostModel } from "./cost/model.ts";
 import { dependencesOf } from "./dependences.ts";
-import { markIndependent } from "./independence.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
 import { privatizeScratch } from "./privatize.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
 import { sourceRates } from "./search/relevance.ts";
-import type { Plan, Scope, Search } from "./search/scope.ts";
-import { isPiece } from "./search/splitting.ts";
+import type { Plan, Search } from "./search/scope.ts";
 import { sizeAssumption } from "./size-test.ts";
 import { UnboundedTemporary, withStorage } from "./storage.ts";
 import { summarize } from "./summary.ts";
 import { withThreads } from "./threads.ts";
-import { withWavefronts } from "./wavefront.ts";
 
 export type Outcome =
   | { readonly kind: "optimized"; readonly scheduled: ScheduledScop; readonly summary: string }
@@ -34,20 +31,19 @@ const guardCycles = 1000;
 interface Study {
   readonly whole: Scop;
   readonly model: CostModel;
-  readonly scope: Scope;
   readonly source: Plan;
   readonly found: Plan;
 }
 
 function study(whole: Scop, target: Target, options: ScheduleOptions): Study {
-  const model = new CostModel(whole, target);
+  const model = new CostModel(whole, target, Boolean(options.parallel || options.parallelForce) && target.hosted);
   const negligible =
     model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances * negligibleCyclesPerInstance;
   const scope = { above: [], dependences: dependencesOf(whole) };
   const rates = sourceRates(model, whole.statements, scope.dependences);
   const search: Search = { model, options, rates, negligible, effort, plans: new Map() };
   const source = sourceOrder(search, scope, whole.statements);
-  return { whole, model, scope, source, found: planStatements(search, scope, whole.statements) ?? source };
+  return { whole, model, source, found: planStatements(search, scope, whole.statements) ?? source };
 }
 
 /** The order that the machine model ranks first, for a normalized model. */
@@ -56,18 +52,14 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
   const asWritten = study({ ...original, statements: original.statements.map(withoutOverflowFlags) }, target, options);
   const privatized = target.hosted ? privatizeScratch(asWritten.whole) : asWritten.whole;
   const expanded = privatized === asWritten.whole ? asWritten : study(privatized, target, options);
-  const { whole, model, scope, source, found } =
+  const { whole, model, source, found } =
     expanded.found.cycles * leastGain < asWritten.found.cycles ? expanded : asWritten;
   const gains = isForced(options) || (found.cycles + guardCycles) * leastGain < asWritten.source.cycles;
-  const mayThread = (options.parallel || options.parallelForce) && target.hosted;
-  if (!gains && !mayThread) return noGain;
+  if (!gains && !model.hasThreads) return noGain;
 
   const { statements, tree: order } = gains ? found : source;
-  const dependences =
-    mayThread && statements.some(isPiece) ? dependencesOf({ ...whole, statements }) : scope.dependences;
-  const serial = mayThread ? withWavefronts(markIndependent(order, dependences), dependences) : order;
-  const tree = mayThread ? withThreads(model, statements, serial, options) : serial;
-  if (!gains && tree === serial) return noGain;
+  const tree = model.hasThreads ? withThreads(model, statements, order, options) : order;
+  if (!gains && tree === order) return noGain;
   const sizeTests = options.processUnprofitable ? [] : [sizeAssumption(model, statements, tree)];
   const scop = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
   try {

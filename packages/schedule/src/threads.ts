@@ -2,41 +2,37 @@ import { Affine } from "@hedron/polyhedra";
 import { affineFormula, type BandMember, type ScheduleTree, type Statement, type Test } from "@hedron/scop";
 import { spanOver } from "./bounds.ts";
 import { computeCycles } from "./cost/compute.ts";
+import { memoryCycles } from "./cost/memory.ts";
 import type { CostModel } from "./cost/model.ts";
-import { type Box, executionsOf, type Nest, nestOf } from "./cost/nest.ts";
+import { type Box, type Nest, nestOf } from "./cost/nest.ts";
+import { heaviestBox, shareOut, slowdownBy, teamCycles } from "./cost/sharing.ts";
 import type { ScheduleOptions } from "./options.ts";
 import { counterValue } from "./rows.ts";
 
-/** Starting and joining a team costs some thousands of cycles; a loop must be worth several times that. */
-const leastCycles = 40_000;
-/** Fewer iterations than this share out badly, so a loop further in is preferred. */
-const enoughTrips = 8;
-
-/** The tree with threads on its outermost independent loops that have enough work. */
+/** The tree with threads on the independent loops where they gain most. */
 export function withThreads(
   model: CostModel,
   statements: readonly Statement[],
   tree: ScheduleTree,
   options: ScheduleOptions,
 ): ScheduleTree {
+  const root = nestOf(model, statements, tree);
+  const slowdown = slowdownBy(memoryCycles(model, root), computeCycles(model, root));
   const always = options.parallelForce || options.processUnprofitable;
-  const choose = (nest: Nest): [BandMember, BandMember["threads"]][] => {
-    const main = heaviest(model, nest.boxes);
-    if (main.jam) return [];
-    const inner = (): [BandMember, BandMember["threads"]][] => nest.children.flatMap(choose);
-    if (!nest.loop?.independent) return inner();
-    const inside = nest.children[0].boxes.find(({ statement }) => statement === main.statement);
-    const trips = inside?.steps.find(({ member }) => member === nest.loop)?.trips ?? 1;
-    const cycles = computeCycles(model, nest) / Math.max(1, executionsOf(model, main));
-    if (trips < enoughTrips) {
-      const further = inner();
-      if (further.length > 0 || (trips < 2 && !always)) return further;
-    }
-    if (cycles < leastCycles && !always) return [];
-    const when = always ? alwaysTrue : hasWork(model, main, leastCycles / cycles);
-    return [[nest.loop, { when, balance: isEven(model, nest.boxes) && !nest.loop.tile ? "static" : "dynamic" }]];
-  };
-  const chosen = new Map(choose(nestOf(model, statements, tree)));
+  const loops = always
+    ? outermostIndependent(root).map((nest) => ({ nest, cycles: 0 }))
+    : shareOut(model, root, slowdown).loops;
+  const chosen = new Map(
+    loops.map(({ nest, cycles }): [BandMember | undefined, BandMember["threads"]] => [
+      nest.loop,
+      {
+        when: always
+          ? alwaysTrue
+          : hasWork(model, heaviestBox(model, nest), (3 * teamCycles) / Math.max(cycles, 3 * teamCycles)),
+        balance: isEven(model, nest.boxes) && !nest.children[0].boxes.some(hasFewTrips) ? "static" : "dynamic",
+      },
+    ]),
+  );
   const mark = (node: ScheduleTree): ScheduleTree => {
     if (node.kind === "leaf") return node;
     if (node.kind === "sequence") return { ...node, children: node.children.map(mark) };
@@ -51,8 +47,14 @@ export function withThreads(
 
 const alwaysTrue: Test = { kind: "all", operands: [] };
 
-function heaviest({ sizes }: CostModel, boxes: readonly Box[]): Box {
-  return boxes.reduce((a, b) => (sizes.shapeOf(b.statement).instances > sizes.shapeOf(a.statement).instances ? b : a));
+function outermostIndependent(nest: Nest): Nest[] {
+  if (nest.boxes[0].jam) return [];
+  return nest.loop?.independent ? [nest] : nest.children.flatMap(outermostIndependent);
+}
+
+/** Few iterations are large ones, of which the last may be cut short. */
+function hasFewTrips({ steps }: Box): boolean {
+  return (steps.at(-1)?.trips ?? 0) < 32;
 }
 
 function isEven({ sizes }: CostModel, boxes: readonly Box[]): boolean {

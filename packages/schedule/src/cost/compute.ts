@@ -8,6 +8,14 @@ import { widestBits } from "./operations.ts";
 
 /** The cycles that the nest takes if all its data is in the first cache. */
 export function computeCycles(model: CostModel, nest: Nest): number {
+  const cycles = known.get(nest) ?? cyclesOf(model, nest);
+  known.set(nest, cycles);
+  return cycles;
+}
+
+const known = new WeakMap<Nest, number>();
+
+function cyclesOf(model: CostModel, nest: Nest): number {
   if (nest.loop && !nest.children.some(hasLoop)) return loopCycles(model, leavesOf(nest), nest.loop);
   if (nest.children.length === 0) return loopCycles(model, [nest], undefined);
   return nest.children.reduce((sum, child) => sum + computeCycles(model, child), 0);

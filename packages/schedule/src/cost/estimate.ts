@@ -4,6 +4,7 @@ import { computeCycles } from "./compute.ts";
 import { memoryCycles } from "./memory.ts";
 import type { CostModel } from "./model.ts";
 import { nestOf } from "./nest.ts";
+import { shareOut, slowdownBy } from "./sharing.ts";
 
 export interface Estimate {
   readonly cycles: number;
@@ -18,5 +19,11 @@ export function estimate(model: CostModel, statements: readonly Statement[], tre
   spend(stepsPerStatement * statements.length);
   const nest = nestOf(model, statements, tree);
   const memory = memoryCycles(model, nest);
-  return { cycles: computeCycles(model, nest) + memory, memory };
+  const compute = computeCycles(model, nest);
+  if (!model.hasThreads) return { cycles: compute + memory, memory };
+  const slowdown = slowdownBy(memory, compute);
+  const share = shareOut(model, nest, slowdown).cycles / (compute * slowdown);
+  // Cores multiply the arithmetic, but they share the way to memory.
+  const waiting = memory * Math.max(share, 0.5);
+  return { cycles: compute * share + waiting, memory: waiting };
 }

@@ -27,6 +27,7 @@ export class CostModel {
   constructor(
     private readonly scop: Scop,
     target: Target,
+    readonly hasThreads: boolean,
   ) {
     this.machine = machineOf(target);
     this.sizes = new Sizes(scop);

@@ -1,7 +1,7 @@
 import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { hasOwnTileSizes } from "../options.ts";
-import { slopesOf, tileLoop } from "../rows.ts";
-import type { Search } from "./scope.ts";
+import { mapPlacement, slopesOf, tileLoop } from "../rows.ts";
+import { loopIn, type Scope, type Search } from "./scope.ts";
 
 /** The counter that the row runs through in the statement, and as a direction. */
 export function counterAlong(statement: Statement, row: Placement): { depth: number; direction: number[] } {
@@ -37,9 +37,22 @@ const slabs = [4096, 512].flatMap((adjacent) =>
 /** A few choices of loops over tiles of the whole band. */
 export function cacheTilings(
   search: Search,
+  scope: Scope,
   statements: readonly Statement[],
   band: readonly Placement[],
 ): BandMember[][] {
+  const tilings = plainTilings(search, statements, band);
+  const needsWavefront = search.model.hasThreads && band.slice(0, 2).every((row) => !loopIn(scope, row).independent);
+  return needsWavefront ? tilings.flatMap((tiles) => [tiles, inWavefronts(tiles)]) : tilings;
+}
+
+/** Runs the tiles (a, b, …) in the order of a + b. In a permutable band, those with the same sum are independent. */
+function inWavefronts([outer, inner, ...others]: readonly BandMember[]): BandMember[] {
+  const values = mapPlacement(outer.values, (value, name) => value.plus(placementOf(inner.values, name)));
+  return [{ values, tile: inner.tile, independent: false }, { ...outer, independent: true }, ...others];
+}
+
+function plainTilings(search: Search, statements: readonly Statement[], band: readonly Placement[]): BandMember[][] {
   const { model, options } = search;
   if (hasOwnTileSizes(options)) {
     const sizes = band.map((_, d) => options.tileSizes?.[d] ?? options.defaultTileSize ?? 32);

@@ -14,6 +14,7 @@ import {
   isJammed,
   isTiled,
   loopIn,
+  marked,
   type Node,
   type Plan,
   planOf,
@@ -46,7 +47,7 @@ export function groupCandidates(
   if (isJammed(scope) || (!isFinal && (search.effort <= 0 || isNegligible(search, statements)))) return [firstLoop()];
 
   if (band.length > 1 && !isTiled(scope) && hasOwnTileSizes(search.options))
-    return [resized(settled, cacheTilings(search, statements, band))];
+    return [resized(settled, cacheTilings(search, scope, statements, band))];
   const leading = band.filter(
     (row, d) => d === 0 || statements.every((statement) => followsSkews(statement, rows, [row])),
   );
@@ -68,12 +69,12 @@ export function groupCandidates(
   const isProduct = alone !== undefined && hasPack(alone.tree);
   if (search.options.registerTiling !== false && !isProduct) plans.push(...leading.map((row) => jammed(settled, row)));
   const { memory = 0, cycles = 0 } = best(plans) ?? {};
+  const strip = (size: number): Node => marked(tileLoop(band[0], size), scope.dependences);
   const mayTile = search.options.tiling !== false && !scope.isSettled && !isTiled(scope);
-  if (mayTile && usesTemporaries(search, statements))
-    plans.push(around(settled, [tileLoop(band[0], rowsOfTemporaries)]));
-  if (mayTile && !isProduct && memory > cycles / 4) {
-    plans.push(around(settled, [tileLoop(band[0], rowsAtOnce)]));
-    if (band.length > 1) plans.push(resized(settled, cacheTilings(search, statements, band)));
+  if (mayTile && usesTemporaries(search, statements)) plans.push(around(settled, [strip(rowsOfTemporaries)]));
+  if (mayTile && !isProduct && (memory > cycles / 4 || search.model.hasThreads)) {
+    plans.push(around(settled, [strip(rowsAtOnce)]));
+    if (band.length > 1) plans.push(resized(settled, cacheTilings(search, scope, statements, band)));
   }
   return [...plans, blocked];
 }

@@ -97,9 +97,29 @@ export function under(nodes: readonly Node[], tree: ScheduleTree, statements: re
   }, tree);
 }
 
-export function planOf(search: Search, scope: Scope, tree: ScheduleTree, statements: readonly Statement[]): Plan {
+export function planOf(search: Search, scope: Scope, unmarked: ScheduleTree, statements: readonly Statement[]): Plan {
+  const tree = search.model.hasThreads ? markOuterLoops(unmarked, scope.dependences) : unmarked;
   search.effort -= statements.length;
   return { tree, statements, ...estimate(search.model, statements, under(scope.above, tree, statements)) };
+}
+
+/** Says of the loops at the top that do not yet say so whether they are independent; a tile loop is if its row is. */
+function markOuterLoops(tree: ScheduleTree, dependences: readonly Dependence[]): ScheduleTree {
+  if (tree.kind === "pack") return { ...tree, child: markOuterLoops(tree.child, dependences) };
+  if (tree.kind !== "band") return tree;
+  const [member] = tree.members;
+  if (dependences.some(({ source, target }) => !member.values.has(source.name) || !member.values.has(target.name)))
+    return tree;
+  const inner = member.tile ? dependences : insideOf(dependences, [member.values]);
+  return { ...tree, members: [marked(member, dependences)], child: markOuterLoops(tree.child, inner) };
+}
+
+export function marked(member: BandMember, dependences: readonly Dependence[]): BandMember {
+  const row = member.tile?.values ?? member.values;
+  return {
+    ...member,
+    independent: member.independent ?? !dependences.some((dependence) => isCarriedBy(dependence, row)),
+  };
 }
 
 /** The model is not exact, so a later candidate, which is the more elaborate one, must win by this factor. */

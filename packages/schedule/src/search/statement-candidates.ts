@@ -55,9 +55,9 @@ export function statementCandidates(
     .filter(({ tree }) => mayTile && !isHeldAcrossLoops(tree))
     .sort((a, b) => a.cycles - a.memory - (b.cycles - b.memory))
     .slice(0, 2)
-    .filter(({ cycles, memory }) => memory > cycles / 5);
+    .filter(({ cycles, memory }) => memory > cycles / 5 || search.model.hasThreads);
   const tiled = promising.flatMap(({ tree }) =>
-    cacheTilings(search, [statement], band).map((tiles) => plan(under(tiles, tree, [statement]))),
+    cacheTilings(search, scope, [statement], band).map((tiles) => plan(under(tiles, tree, [statement]))),
   );
   return [...orders, ...tiled, ...jammed];
 }

@@ -1,0 +1,45 @@
+import { computeCycles } from "./compute.ts";
+import type { CostModel } from "./model.ts";
+import { type Box, executionsOf, type Nest } from "./nest.ts";
+
+/** The number of threads is not known until run time. This many favours loops that would also feed more. */
+const assumedThreads = 6;
+/** To start a team, wait for its slowest member, and fetch what the other cores wrote. */
+export const teamCycles = 15_000;
+
+export interface Sharing {
+  readonly cycles: number;
+  /** The loops that get threads, with the cycles of one execution on one thread. */
+  readonly loops: readonly { readonly nest: Nest; readonly cycles: number }[];
+}
+
+export function heaviestBox({ sizes }: CostModel, { boxes }: Nest): Box {
+  return boxes.reduce((a, b) => (sizes.shapeOf(b.statement).instances > sizes.shapeOf(a.statement).instances ? b : a));
+}
+
+/** How much longer than its computing the nest takes. Capped, as small statements must not inherit a large one's wait. */
+export function slowdownBy(memory: number, compute: number): number {
+  return Math.min(4, 1 + memory / compute);
+}
+
+/**
+ * The best places for threads, and the time that results. `slowdown` spreads the wait for memory evenly over the
+ * computing.
+ */
+export function shareOut(model: CostModel, nest: Nest, slowdown: number): Sharing {
+  const serial = computeCycles(model, nest) * slowdown;
+  const main = heaviestBox(model, nest);
+  if (main.jam || nest.children.length === 0) return { cycles: serial, loops: [] };
+  const inner = nest.children.map((child) => shareOut(model, child, slowdown));
+  const loops = inner.flatMap((sharing) => sharing.loops);
+  const below = { cycles: loops.length > 0 ? inner.reduce((sum, { cycles }) => sum + cycles, 0) : serial, loops };
+  if (!nest.loop?.independent) return below;
+
+  const inside = nest.children[0].boxes.find(({ statement }) => statement === main.statement);
+  const trips = inside?.steps.find(({ member }) => member === nest.loop)?.trips ?? 1;
+  const executions = Math.max(1, executionsOf(model, main));
+  const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + executions * teamCycles;
+  // With only two threads, half of the work must already pay for the team.
+  const pays = serial / 2 > executions * teamCycles && cycles < Math.min(serial, below.cycles * 1.05);
+  return pays ? { cycles, loops: [{ nest, cycles: serial / executions }] } : below;
+}
