@@ -4,6 +4,7 @@ import { moves } from "../cost/model.ts";
 import { hasOwnTileSizes } from "../options.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
+import { componentsOf } from "./components.ts";
 import { planStatements, usesTemporaries } from "./plan.ts";
 import { lanesFor, readsElsewhere } from "./register-tiles.ts";
 import { isNegligible } from "./relevance.ts";
@@ -64,7 +65,11 @@ export function groupCandidates(
     return [...plans, blocked];
   }
   plans.push(...leading.slice(1).map((row) => around(settled, [loopIn(scope, row)])));
-  const alone = planStatements(search, scope, [search.model.sizes.heaviest(statements)]);
+  const main = search.model.sizes.heaviest(statements);
+  const standsAlone = componentsOf(statements, scope.dependences).some(
+    (component) => component.length === 1 && component[0] === main,
+  );
+  const alone = standsAlone ? planStatements(search, scope, [main]) : undefined;
   // Then the others only feed or drain a packed product, and all that fusion can do is to bound their storage.
   const isProduct = alone !== undefined && hasPack(alone.tree);
   if (search.options.registerTiling !== false && !isProduct) plans.push(...leading.map((row) => jammed(settled, row)));
