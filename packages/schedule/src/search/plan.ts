@@ -135,6 +135,8 @@ function mayGainByFusion(search: Search, scope: Scope, parts: readonly Part[]): 
   );
 }
 
+const worthFusing = 1.05;
+
 /** Tries to fuse each weighty part with the previous weighty one, and the light ones between, if they share data. */
 function fuseNeighbours(search: Search, scope: Scope, parts: readonly Part[]): Part[] {
   const { greedyFusion, fusion } = search.options;
@@ -152,7 +154,7 @@ function fuseNeighbours(search: Search, scope: Scope, parts: readonly Part[]): P
       (greedyFusion ||
         (search.effort > 0 && !scope.isSettled && shareData(run[0], part) && mayGainByFusion(search, scope, run)));
     const plan = worthTrying ? planTogether(search, scope, group) : undefined;
-    if (plan && (greedyFusion || plan.cycles * worthChanging < inSequence(search, scope, run).cycles)) {
+    if (plan && (greedyFusion || plan.cycles * worthFusing < inSequence(search, scope, run).cycles)) {
       fused.splice(start, fused.length, { group, plan });
     } else fused.push(part);
   }
