@@ -43,12 +43,17 @@ interface Problem {
   readonly free: readonly (readonly (readonly bigint[])[])[];
 }
 
+// Beyond these, the integer program takes seconds, and only the source's own loops are tried as rows.
+const mostStatements = 20;
+const mostDependences = 400;
+
 function nextRow(problem: Problem): Placement | undefined {
   const { statements, dependences, free } = problem;
   const alignment = alignSharedInputs(statements);
-  if (alignment.length === 0) {
+  const isSolvable = statements.length <= mostStatements && dependences.length <= mostDependences;
+  if (alignment.length === 0 || !isSolvable) {
     const plain = counterRows(problem).find((row) => !dependences.some((dependence) => isViolatedBy(dependence, row)));
-    if (plain) return plain;
+    if (plain || !isSolvable) return plain;
   }
   const legal = Polyhedron.of(
     dependences.flatMap((dependence) => (dependence.kind === "reduction" ? [] : respecting(dependence))),
