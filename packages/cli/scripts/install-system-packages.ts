@@ -1,13 +1,18 @@
-/** Installs LLVM where it is missing, and with `--openblas` OpenBLAS. Nothing else in Hedron installs system packages. */
+/**
+ * Installs LLVM where it is missing, with `--openblas` OpenBLAS, and with `--build-tools` what the tests need.
+ * Nothing else in Hedron installs system packages.
+ */
 import { spawnSync } from "node:child_process";
 import { createInterface } from "node:readline/promises";
 
 import {
+  findTool,
   findToolchain,
   installAdvice,
   installedToolchains,
   llvmPackages,
   missingPackages,
+  packageOf,
   requestedVersion,
   requireTool,
   testedVersions,
@@ -28,6 +33,13 @@ function missingOpenBlas(): string[] {
   const input = "#include <cblas.h>\nint main(void) { return !cblas_dgemm; }";
   const args = ["-x", "c", "-", "-lopenblas", "-o", "/dev/null"];
   return spawnSync(requireTool(findToolchain(), "clang"), args, { input }).status === 0 ? [] : ["libopenblas-dev"];
+}
+
+/** What the tests of build systems and of link-time optimization run. */
+function missingBuildTools(): string[] {
+  const toolchain = findToolchain();
+  const programs = ["make", "cmake", "ccache", "git"].filter((name) => spawnSync(name, ["--version"]).status !== 0);
+  return [...programs, ...(findTool(toolchain, "ld.lld") ? [] : [packageOf("ld.lld", toolchain.version)])];
 }
 
 async function ensure(missing: () => string[]): Promise<void> {
@@ -65,5 +77,6 @@ async function agrees(question: string): Promise<boolean> {
 await runMain(async () => {
   await ensure(missingLlvm);
   if (process.argv.includes("--openblas")) await ensure(missingOpenBlas);
+  if (process.argv.includes("--build-tools")) await ensure(missingBuildTools);
   return 0;
 });

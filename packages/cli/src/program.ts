@@ -6,9 +6,10 @@ import packageJson from "../package.json" with { type: "json" };
 import type { BenchChoices } from "./commands/bench.ts";
 import { compilerCommands } from "./commands/compile.ts";
 import { type OptChoices, optCommand, withTwoDashes } from "./commands/opt-syntax.ts";
-import { splitArguments } from "./driver/arguments.ts";
-import { pluginFlags, pluginPath } from "./toolchain/bridge.ts";
-import { findToolchain } from "./toolchain/discovery.ts";
+import { splitArguments, withEnvironmentOptions } from "./driver/arguments.ts";
+import { pluginFlags } from "./driver/invocation.ts";
+import { pluginPath } from "./toolchain/bridge.ts";
+import { findToolchain, requireTool } from "./toolchain/discovery.ts";
 import { runMain } from "./user-error.ts";
 import { wholeNumberFrom } from "./whole-number.ts";
 
@@ -77,8 +78,13 @@ async function runCommand(args: readonly string[]): Promise<number> {
       "Prints the flags that make a stock clang, clang++ or flang load Hedron. Give options in HEDRON_OPTIONS.",
     )
     .addOption(llvmOption())
+    .option("--lto", "also make the linker, lld, load Hedron; a link under -flto=thin needs this")
     .addHelpText("after", "\nExample:\n  clang-19 -O3 $(hedron flags --llvm 19) kernel.c")
-    .action(async ({ llvm }: LlvmChoice) => console.log((await pluginFlags(findToolchain(llvm))).join(" ")));
+    .action(async ({ llvm, lto }: LlvmChoice & { lto?: boolean }) => {
+      const toolchain = findToolchain(llvm);
+      if (lto) requireTool(toolchain, "ld.lld");
+      console.log((await pluginFlags(toolchain, withEnvironmentOptions([]), lto ? ["-flto=thin"] : [])).join(" "));
+    });
 
   program
     .command("plugin-path")

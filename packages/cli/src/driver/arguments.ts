@@ -55,16 +55,23 @@ function checkOptions(options: readonly string[], place: string): void {
 const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;
 const bringsOpenMpRuntime = /^(-fopenmp(=.*)?|-l(gomp|omp|iomp5)|(.*[/:])?lib(gomp|omp|iomp5)\.(a|so[.\d]*))$/;
 
+export function isSwitchedOn(options: readonly string[], name: string): boolean {
+  const last = options.findLast((option) => option.replace(/^--?|=.*/g, "") === name);
+  return last !== undefined && !/=(false|0)$/i.test(last);
+}
+
+export function links(compilerArgs: readonly string[]): boolean {
+  const flags = compilerArgs.filter((word, at) => word !== "-" && !takesValue.test(compilerArgs[at - 1] ?? ""));
+  // clang counts a library as an input, and would link where the user only asks a question (`-v`).
+  const hasInput = compilerArgs.includes("-") || flags.some((word) => !word.startsWith("-"));
+  return hasInput && !flags.some((word) => stopsBeforeLinking.test(word));
+}
+
 /** Threaded nests call the GNU OpenMP interface, which libomp has too. Two runtimes in one program would compete. */
 export function runtimeLibraries(compilerArgs: readonly string[], options: readonly string[]): string[] {
-  const parallel = options.findLast((option) => /^--?polly-parallel(=|$)/.test(option));
-  if (parallel === undefined || /=(false|0)$/i.test(parallel)) return [];
+  if (!isSwitchedOn(options, "polly-parallel") || !links(compilerArgs)) return [];
   const words = compilerArgs.map((word, at) => (compilerArgs[at - 1] === "-l" ? `-l${word}` : word));
-  const flags = words.filter((word, at) => word !== "-" && !takesValue.test(words[at - 1] ?? ""));
-  // clang counts a library as an input, and would link where the user only asks a question (`-v`).
-  const hasInput = words.includes("-") || flags.some((word) => !word.startsWith("-"));
-  const links = hasInput && !flags.some((word) => stopsBeforeLinking.test(word));
-  return links && !words.some((word) => bringsOpenMpRuntime.test(word)) ? ["-lgomp"] : [];
+  return words.some((word) => bringsOpenMpRuntime.test(word)) ? [] : ["-lgomp"];
 }
 
 export function targetsThisMachine(compilerArgs: readonly string[]): boolean {

@@ -1,7 +1,8 @@
-import { pluginFlags } from "../toolchain/bridge.ts";
+import { pluginPath } from "../toolchain/bridge.ts";
 import { systemCacheSizes } from "../toolchain/cache-sizes.ts";
 import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
-import { runtimeLibraries, targetsThisMachine } from "./arguments.ts";
+import { isSwitchedOn, links, runtimeLibraries, targetsThisMachine } from "./arguments.ts";
+import { linkTimeFlags } from "./link-time.ts";
 
 export type Driver = "clang" | "clang++" | "flang";
 
@@ -15,6 +16,18 @@ export interface Invocation {
   readonly env: { readonly HEDRON_OPTIONS: string };
 }
 
+/** The flags that make a stock compiler load the plugin. `linkArgs` are its other arguments, if it links. */
+export async function pluginFlags(
+  toolchain: Toolchain,
+  options: readonly string[],
+  linkArgs: readonly string[],
+): Promise<string[]> {
+  const plugin = await pluginPath(toolchain);
+  // Any remark flag makes clang keep source lines in the IR. This one matches no pass, and a later one replaces it.
+  const lines = isSwitchedOn(options, "hedron-trace") ? ["-Rpass-analysis=hedron-trace"] : [];
+  return [`-fpass-plugin=${plugin}`, ...lines, ...linkTimeFlags(toolchain, plugin, linkArgs)];
+}
+
 export async function hedronInvocation(
   toolchain: Toolchain,
   driver: Driver,
@@ -22,7 +35,7 @@ export async function hedronInvocation(
   options: readonly string[],
 ): Promise<Invocation> {
   const program = requireTool(toolchain, driver);
-  const flags = await pluginFlags(toolchain);
+  const flags = await pluginFlags(toolchain, options, links(compilerArgs) ? compilerArgs : []);
   const hasCaches = options.some((option) => /^--?hedron-caches=/.test(option));
   const caches = !hasCaches && targetsThisMachine(compilerArgs) ? systemCacheSizes() : undefined;
   return {

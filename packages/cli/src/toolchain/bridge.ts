@@ -29,11 +29,6 @@ export async function pluginPath(toolchain: Toolchain): Promise<string> {
   return library;
 }
 
-/** The flags that make this toolchain's clang, clang++ or flang load the plugin. */
-export async function pluginFlags(toolchain: Toolchain): Promise<string[]> {
-  return [`-fpass-plugin=${await pluginPath(toolchain)}`];
-}
-
 async function compile(toolchain: Toolchain, flags: string[], sources: string[], output: string): Promise<void> {
   const { version, prefix } = toolchain;
   if (!hasHeaders(toolchain)) {

@@ -1,0 +1,36 @@
+/** The plugin reaches the place where loops are optimized, and the trace keeps its lines on the way. */
+import { fileURLToPath } from "node:url";
+import { parseTrace, requireTool } from "@hedron/cli";
+import { expect, test } from "vitest";
+import { inFolder } from "./support/commands.ts";
+import { toolchain } from "./support/programs.ts";
+
+const source = fileURLToPath(new URL("../examples/matrix-product.c", import.meta.url));
+const productRan = expect.objectContaining({ line: 6, new: 1, fallback: 0 });
+
+test.each([[[]], [["-flto=thin"]], [["-flto"]], [["-flto", "-fuse-ld=lld"]]])(
+  "compiling and linking apart under %j runs the new code",
+  (flags) =>
+    inFolder({}, async ({ hedron, run }) => {
+      const common = ["cc", "-O3", "-Werror", "-hedron-trace"];
+      const quiet = { status: 0, stderr: "" };
+      expect(await hedron([...common, ...flags.slice(0, 1), "-c", source, "-o", "a.o"])).toMatchObject(quiet);
+      expect(await hedron([...common, ...flags, "a.o"])).toMatchObject(quiet);
+      expect(parseTrace((await run("./a.out")).stderr)).toContainEqual(productRan);
+    }),
+);
+
+test("hedron flags --lto serves a stock clang", () =>
+  inFolder({}, async ({ hedron, run }) => {
+    const env = { HEDRON_OPTIONS: "-hedron-strict -hedron-trace" };
+    const flags = (await hedron(["flags", "--lto"], { env })).stdout.trim().split(" ");
+    await run(requireTool(toolchain, "clang"), ["-O3", "-flto=thin", ...flags, source], { env });
+    expect(parseTrace((await run("./a.out")).stderr)).toContainEqual(productRan);
+  }));
+
+test("ThinLTO with a linker that cannot load the plugin gets a warning", () =>
+  inFolder({}, async ({ hedron }) => {
+    const { stderr } = await hedron(["cc", "-###", "-O3", "-flto=thin", "-fuse-ld=bfd", source]);
+    expect(stderr).toContain("hedron: warning: no loop is optimized, since -flto=thin needs the linker lld");
+    expect(stderr).not.toContain("--load-pass-plugin");
+  }));
