@@ -1,14 +1,26 @@
 import { atLeast, type Constraint, constraintText } from "@hedron/polyhedra";
 import { printAccess, printExpression, printFormula, printTest } from "@hedron/scop";
 import { mapBound } from "../formulas.ts";
-import type { Ast, AstNode, Hold, Loop, Run } from "./nodes.ts";
+import type { Assignment, Ast, AstNode, Hold, Loop, Run } from "./nodes.ts";
 
-/** The loops in C-like text. Divisions are exact, and `floor` rounds down. */
-export function printAst({ body }: Ast): string {
-  return linesOf(body).join("\n");
+type StatementText = (assignment: Assignment) => string;
+
+function labelled({ name, predicate, write, value }: Assignment): string {
+  const test = predicate ? `if (${printExpression(predicate)}) ` : "";
+  return `${name}: ${test}${printAccess(write)} = ${printExpression(value)};`;
 }
 
-function linesOf(nodes: readonly AstNode[]): string[] {
+/** The loops in C-like text. Divisions are exact, and `floor` rounds down. */
+export function printAst({ body }: Ast, statementText: StatementText = labelled): string {
+  return linesOf(body, statementText).join("\n");
+}
+
+function linesOf(nodes: readonly AstNode[], statementText: StatementText): string[] {
+  const indented = (body: readonly AstNode[]): string[] => linesOf(body, statementText).map((line) => `  ${line}`);
+  const block = (header: string, body: readonly AstNode[]): string[] => {
+    const isSingle = body.length === 1 && body[0].kind !== "allocate";
+    return isSingle ? [header, ...indented(body)] : [`${header} {`, ...indented(body), "}"];
+  };
   return nodes.flatMap((node) => {
     switch (node.kind) {
       case "loop":
@@ -19,9 +31,7 @@ function linesOf(nodes: readonly AstNode[]): string[] {
         return [`${header} {`, ...indented(node.body), "} else {", ...indented(node.otherwise), "}"];
       }
       case "run": {
-        const { name, predicate, write, value } = node.assignment;
-        const test = predicate ? `if (${printExpression(predicate)}) ` : "";
-        const line = `${name}: ${test}${printAccess(write)} = ${printExpression(value)};`;
+        const line = statementText(node.assignment);
         return node.tile.dimensions.length === 0 ? [line] : [`unrolled (${pointsText(node)})`, `  ${line}`];
       }
       case "hold": {
@@ -32,20 +42,11 @@ function linesOf(nodes: readonly AstNode[]): string[] {
         const { name, extents } = node.buffer;
         return [
           `buffer ${name}${extents.map((extent) => `[${printFormula(extent)}]`).join("")};`,
-          ...linesOf(node.body),
+          ...linesOf(node.body, statementText),
         ];
       }
     }
   });
-}
-
-function indented(nodes: readonly AstNode[]): string[] {
-  return linesOf(nodes).map((line) => `  ${line}`);
-}
-
-function block(header: string, body: readonly AstNode[]): string[] {
-  const isSingle = body.length === 1 && body[0].kind !== "allocate";
-  return isSingle ? [header, ...indented(body)] : [`${header} {`, ...indented(body), "}"];
 }
 
 function loopHeader({ variable, lower, upper, step, independent, threads }: Loop): string {

@@ -133,6 +133,11 @@ export const optionTable = {
     false,
     "At exit the program prints `hedron: FILE:LINE new=N fallback=M` for each transformed nest.",
   ),
+  "hedron-report": option(
+    onOff,
+    false,
+    "Prints a line of JSON on stdout for each nest: the input of `hedron explain`.",
+  ),
   "hedron-caches": unset(cacheSizes, "The sizes of the data caches, instead of those in the table of CPUs."),
   "hedron-bisect": unset(count, "Transforms only the first N regions of each module that would be transformed."),
   "hedron-budget": unset(count, "The steps that one region may take, in place of 3,000,000; 0 means no limit."),

@@ -2,11 +2,13 @@
 import { type Instruction, type ReplaceRegion, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
+import { reportNest } from "../report/nest-report.ts";
 import { admit } from "./admission.ts";
 import { type FunctionContext, remarkPass } from "./context.ts";
 import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
 import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
+import type { ScopState } from "./scop-pass.ts";
 
 /** A region and all the parts that are tried in its place share this many budgets. */
 const budgetsPerFamily = 2;
@@ -14,6 +16,8 @@ const budgetsPerFamily = 2;
 interface Verdict {
   readonly transformed: boolean;
   readonly message: string;
+  /** Of a transformed nest. */
+  readonly state?: ScopState;
 }
 
 export class Regions {
@@ -75,10 +79,11 @@ export class Regions {
 
   /** Records the verdicts of the regions that have an outcome, and returns the others. */
   private settle(regions: readonly Region[]): Region[] {
-    for (const { outcome, detected } of regions) {
+    for (const { outcome, detected, state } of regions) {
       if (outcome === undefined) continue;
       const message = outcome.kind === "declined" ? outcome.reason : outcome.summary;
-      const verdict = { transformed: outcome.kind === "generated", message };
+      const transformed = outcome.kind === "generated";
+      const verdict = { transformed, message, state: transformed ? state : undefined };
       for (const nest of detected.scop.site.nests) this.verdicts.set(nest, verdict);
     }
     return regions.filter(({ outcome }) => outcome === undefined);
@@ -122,9 +127,10 @@ export class Regions {
       if (!bySource.get(key)?.transformed) bySource.set(key, { ...verdict, nest, line });
     }
     this.verdicts.clear();
-    for (const { transformed, message, nest } of [...bySource.values()].sort((a, b) => a.line - b.line)) {
+    for (const { transformed, message, nest, state } of [...bySource.values()].sort((a, b) => a.line - b.line)) {
       const [kind, name] = transformed ? (["passed", "Transformed"] as const) : (["missed", "Declined"] as const);
       this.context.remark({ kind, name, pass: remarkPass, message, at: nest.parent });
+      if (this.context.options["hedron-report"]) reportNest(this.context, nest, message, state);
     }
   }
 }

@@ -1,0 +1,24 @@
+/** What `-hedron-report` prints for a nest, as one line of JSON. All names in it are the source's. */
+import * as z from "zod/mini";
+
+export const nestReport = z.object({
+  version: z.literal(1),
+  file: z.string(),
+  line: z.number(),
+  column: z.number(),
+  /** What was done, or what stopped it. */
+  message: z.string(),
+  /** Absent if the nest was left alone. */
+  transformation: z.optional(
+    z.object({
+      /** The line of each nest that the new loops replace, this one among them. */
+      lines: z.array(z.number()),
+      loops: z.string(),
+      /** Unless all hold at run time, the original loops run. `test` is absent where `claim` says it all. */
+      conditions: z.array(z.object({ claim: z.string(), test: z.optional(z.string()) })),
+    }),
+  ),
+});
+
+export type NestReport = z.infer<typeof nestReport>;
+export type Transformation = NonNullable<NestReport["transformation"]>;
