@@ -120,11 +120,13 @@ describe("hedron bench", () => {
   );
 });
 
-test.each(["cc", "c++", "fc", "flags", "plugin-path", "opt", "bench", "doctor"])("hedron %s --help", (command) =>
-  inFolder({}, async ({ hedron }) => {
-    expect(await hedron([command, "--help"])).toMatchObject({
-      status: 0,
-      stdout: expect.stringContaining(`Usage: hedron ${command} `),
-    });
-  }),
+test.each(["cc", "c++", "fc", "flags", "plugin-path", "opt", "explain", "bench", "doctor"])(
+  "hedron %s --help",
+  (command) =>
+    inFolder({}, async ({ hedron }) => {
+      expect(await hedron([command, "--help"])).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining(`Usage: hedron ${command} `),
+      });
+    }),
 );

@@ -5,6 +5,7 @@ import { Command, Option } from "commander";
 import packageJson from "../package.json" with { type: "json" };
 import type { BenchChoices } from "./commands/bench.ts";
 import { compilerCommands } from "./commands/compile.ts";
+import type { ExplainChoices } from "./commands/explain.ts";
 import { type OptChoices, optCommand, withTwoDashes } from "./commands/opt-syntax.ts";
 import { splitArguments, withEnvironmentOptions } from "./driver/arguments.ts";
 import { pluginFlags } from "./driver/invocation.ts";
@@ -28,7 +29,7 @@ Options of the optimizer, here or in HEDRON_OPTIONS:
   -hedron-trace                the program reports at exit how often each new nest ran
   -hedron-caches=L1,L2,L3      cache sizes (default under -march=native: this machine's)`;
 
-/** `opt` and `bench` also take the optimizer's options, anywhere, and `bench` the compiler's flags after `--`. */
+/** `opt`, `explain` and `bench` take the optimizer's options anywhere, and the last two the compiler's after `--`. */
 function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: string[]; options: string[] } {
   if (args[0] === "opt") {
     return {
@@ -37,7 +38,7 @@ function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: 
       options: args.filter(isOption),
     };
   }
-  if (args[0] !== "bench") return { ownArgs: [...args], compilerFlags: [], options: [] };
+  if (args[0] !== "bench" && args[0] !== "explain") return { ownArgs: [...args], compilerFlags: [], options: [] };
   const { llvm, options, rest } = splitArguments(args);
   const end = rest.includes("--") ? rest.indexOf("--") : rest.length;
   const ownArgs = [...rest.slice(0, end), ...(llvm === undefined ? [] : ["--llvm", llvm])];
@@ -109,6 +110,24 @@ async function runCommand(args: readonly string[]): Promise<number> {
         await opt(input, choices, options);
       }),
   );
+
+  program
+    .command("explain")
+    .summary("show what Hedron does to each nest, or what stops it")
+    .description(
+      "Shows each nest with its source lines: what was done, the new loops and the run-time conditions, or what " +
+        "stopped it. A source is compiled with -O3 -march=native and the flags after --; the entries of a " +
+        "compile_commands.json with their own flags. No object file is written.",
+    )
+    .usage("[options] <files...> [-- compiler flags]")
+    .argument("<files...>", "C, C++ or Fortran sources, or a compile_commands.json or its folder")
+    .addOption(llvmOption())
+    .option("--json", "print JSON, for tools")
+    .addHelpText("after", `${commonOptionsHelp}\n\nExample:\n  hedron explain kernel.c -- -Iinclude`)
+    .action(async (files: string[], choices: ExplainChoices) => {
+      const { explain } = await import("./commands/explain.ts");
+      status = await explain(files, choices, compilerFlags, options);
+    });
 
   program
     .command("bench")

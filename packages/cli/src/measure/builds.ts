@@ -5,7 +5,7 @@ import { type Driver, hedronInvocation, type Invocation } from "../driver/invoca
 import { capture, describeEnding } from "../processes.ts";
 import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
 import { UserError } from "../user-error.ts";
-import { parseRemarks, type Remark, remarkFlags } from "./reports.ts";
+import { parseRemarks, type Remark, remarkFlags, withoutRemarks } from "./reports.ts";
 
 export type Optimizer = "plain" | "polly" | "hedron";
 
@@ -38,7 +38,7 @@ export async function buildProgram(request: BuildRequest): Promise<Build> {
   const { program, before, after, env } = await invocationFor(request, args);
   const result = await capture(program, [...before, ...args, ...after], { env, timeoutSeconds });
   if (result.status !== 0) {
-    const diagnostics = result.stderr.replace(/^.*remark: .*\n(?: .*\n)*/gm, "");
+    const diagnostics = withoutRemarks(result.stderr);
     throw new BuildFailure(
       `the ${optimizer} build of ${sources.join(" ")} ${describeEnding(result)}\n${diagnostics}`.trim(),
     );

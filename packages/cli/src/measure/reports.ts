@@ -27,6 +27,10 @@ export function parseRemarks(stderr: string): Remark[] {
   }));
 }
 
+export function withoutRemarks(stderr: string): string {
+  return stderr.replace(/^.*remark: .*\n(?: .*\n)*/gm, "");
+}
+
 export function parseTrace(stderr: string): TraceCount[] {
   return [...stderr.matchAll(/^hedron: (.*):(\d+) new=(\d+) fallback=(\d+)/gm)].map(
     ([, file, line, taken, fallback]) => ({

@@ -12,7 +12,7 @@ export interface Toolchain {
   readonly prefix: string;
 }
 
-export type Tool = "clang" | "clang++" | "flang" | "opt" | "ld.lld";
+export type Tool = "clang" | "clang++" | "flang" | "opt" | "ld.lld" | "llvm-cxxfilt";
 
 /** The installed toolchains, the preferred one first: that of plain `clang` if tested, then tested, then newest. */
 export function installedToolchains(): Toolchain[] {
@@ -73,7 +73,7 @@ export function requireTool(toolchain: Toolchain, tool: Tool): string {
 }
 
 export function packageOf(tool: Tool, version: number): string {
-  return `${{ clang: "clang", "clang++": "clang", flang: "flang", opt: "llvm", "ld.lld": "lld" }[tool]}-${version}`;
+  return `${{ clang: "clang", "clang++": "clang", flang: "flang", opt: "llvm", "ld.lld": "lld", "llvm-cxxfilt": "llvm" }[tool]}-${version}`;
 }
 
 export function llvmPackages(version: number = testedVersions[0]): string[] {

@@ -1,0 +1,41 @@
+/** `hedron explain`: what Hedron does to each nest, or what stops it. */
+import { compilationsOf } from "../explain/compilations.ts";
+import { examine, explanationOf, type Findings } from "../explain/explanation.ts";
+import { explanationText } from "../explain/text.ts";
+import { withScratchFolder } from "../files.ts";
+import { withProgress } from "../progress.ts";
+import { findToolchain } from "../toolchain/discovery.ts";
+
+export interface ExplainChoices {
+  readonly llvm?: string;
+  readonly json?: boolean;
+}
+
+export async function explain(
+  files: readonly string[],
+  choices: ExplainChoices,
+  compilerFlags: readonly string[],
+  ownOptions: readonly string[],
+): Promise<number> {
+  const compilations = files.flatMap(compilationsOf).map((each) => ({
+    ...each,
+    flags: [...each.flags, ...compilerFlags],
+    options: [...each.options, ...ownOptions],
+  }));
+  const toolchain = findToolchain(choices.llvm);
+  const findings: Findings[] = [];
+  await withScratchFolder((scratch) =>
+    withProgress(async (show) => {
+      for (const [at, compilation] of compilations.entries()) {
+        show(`compiling ${at + 1} of ${compilations.length}: ${compilation.source}`);
+        findings.push(await examine(toolchain, compilation, scratch));
+      }
+    }),
+  );
+  const explanation = explanationOf(toolchain.version, findings);
+  const { problems } = explanation;
+  if (choices.json) console.log(JSON.stringify(explanation, undefined, 2));
+  else if (problems.length === 0 || problems.length < compilations.length) console.log(explanationText(explanation));
+  for (const { file, message } of problems) console.error(`hedron: error: cannot explain ${file}: ${message}`);
+  return problems.length === 0 ? 0 : 1;
+}

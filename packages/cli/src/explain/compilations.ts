@@ -1,0 +1,80 @@
+/** The compiles that `explain` repeats: of the files that it is given, or from a compilation database. */
+import { readFileSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import * as z from "zod/mini";
+import { splitArguments } from "../driver/arguments.ts";
+import { expandResponseFiles, splitWords } from "../driver/response-files.ts";
+import { causeOf, UserError } from "../user-error.ts";
+
+export interface Compilation {
+  readonly directory: string;
+  readonly source: string;
+  /** Without the compiler, the source, and all that names an output. */
+  readonly flags: readonly string[];
+  /** The optimizer's options among the command's arguments. */
+  readonly options: readonly string[];
+}
+
+const database = z.array(
+  z.union([
+    z.object({ directory: z.string(), file: z.string(), arguments: z.array(z.string()) }),
+    z.object({ directory: z.string(), file: z.string(), command: z.string() }),
+  ]),
+);
+
+export function compilationsOf(path: string): Compilation[] {
+  const file = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, "compile_commands.json") : path;
+  const text = readText(file);
+  if (!file.endsWith(".json"))
+    return [{ directory: process.cwd(), source: file, flags: ["-O3", "-march=native"], options: [] }];
+  return parseDatabase(file, text)
+    .filter((entry) => !/\.(s|asm)$/i.test(entry.file))
+    .map((entry) => {
+      const directory = resolve(dirname(file), entry.directory);
+      const words = "arguments" in entry ? entry.arguments : splitWords(entry.command);
+      // The compiler may be several words, as in `ccache hedron cc`.
+      const first = words.findIndex((word) => /^[-@]/.test(word) || basename(word) === basename(entry.file));
+      const inPlace = words
+        .slice(first)
+        .map((word) => (word[0] === "@" ? `@${resolve(directory, word.slice(1))}` : word));
+      const { options, rest } = splitArguments(expandResponseFiles(inPlace));
+      const isSource = (word: string): boolean => resolve(directory, word) === resolve(directory, entry.file);
+      return { directory, source: entry.file, flags: withoutOutputs(rest).filter((word) => !isSource(word)), options };
+    });
+}
+
+const namesOutputNext = /^(-o|-MF|-MT|-MQ|-MJ|--serialize-diagnostics|-module-dir|-J)$/;
+const namesOutput =
+  /^(-o.+|-M[FTQJ].+|-M{1,2}D|-MP|-Wp,-M.*|-J.+|--?save-temps.*|-ftime-trace.*|--coverage|-ftest-coverage)$/;
+
+/** The build's own files must stay as they are. A plugin that the command loads already would be loaded twice. */
+function withoutOutputs(words: readonly string[]): string[] {
+  return words.filter(
+    (word, at) =>
+      !namesOutputNext.test(word) &&
+      !namesOutputNext.test(words[at - 1] ?? "") &&
+      !namesOutput.test(word) &&
+      !/^-fpass-plugin=.*bridge-\d+-\w+\.so$/.test(word),
+  );
+}
+
+function parseDatabase(file: string, text: string): z.infer<typeof database> {
+  const failure = (cause: string): UserError => new UserError(`${file} is not a compilation database: ${cause}`);
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw failure(causeOf(error));
+  }
+  const { data } = database.safeParse(json);
+  if (data) return data;
+  throw failure("it must list entries that have 'directory', 'file', and 'command' or 'arguments'");
+}
+
+function readText(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    throw new UserError(`cannot read ${file}: ${causeOf(error)}`);
+  }
+}

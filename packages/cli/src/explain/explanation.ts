@@ -1,0 +1,130 @@
+/** Compiles sources under `-hedron-report`, and gathers what the optimizer says of their nests. */
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
+import { type NestReport, nestReport } from "@hedron/registration/report";
+import { withEnvironmentOptions } from "../driver/arguments.ts";
+import { hedronInvocation } from "../driver/invocation.ts";
+import { driverFor } from "../measure/builds.ts";
+import { remarkFlags, withoutRemarks } from "../measure/reports.ts";
+import { capture, describeEnding } from "../processes.ts";
+import type { Toolchain } from "../toolchain/discovery.ts";
+import type { Compilation } from "./compilations.ts";
+import { excerptAt } from "./excerpt.ts";
+import { withPlainSymbols } from "./symbols.ts";
+
+export interface Nest extends Omit<NestReport, "version"> {
+  /** The nest's lines, from `line` on. */
+  readonly source: readonly string[];
+}
+
+export interface Obstacle {
+  readonly cause: string;
+  readonly advice?: string;
+  readonly nests: number;
+}
+
+/** A source about which nothing can be said. */
+export interface Problem {
+  readonly file: string;
+  readonly message: string;
+}
+
+/** What `--json` prints. */
+export interface Explanation {
+  readonly version: 1;
+  readonly llvm: number;
+  readonly nests: readonly Nest[];
+  /** How many loops are not listed, because they hold no other loop and are left to LLVM. */
+  readonly singleLoops: number;
+  /** The commonest first. */
+  readonly obstacles: readonly Obstacle[];
+  readonly problems: readonly Problem[];
+}
+
+export interface Findings {
+  readonly reports: readonly NestReport[];
+  readonly problem?: Problem;
+}
+
+export async function examine(toolchain: Toolchain, compilation: Compilation, scratch: string): Promise<Findings> {
+  const { directory, source, flags, options } = compilation;
+  const shown = (file: string): string => shortPath(resolve(directory, file));
+  const failed = (message: string): Findings => ({ reports: [], problem: { file: shown(source), message } });
+  if (!existsSync(directory)) return failed(`its folder ${directory} does not exist`);
+  const level = flags.findLast((word) => /^-O/.test(word)) ?? "-O0";
+  if (!/^-O([2-9]|fast)$/.test(level))
+    return failed(
+      `it is compiled at ${level}, and Hedron works at -O2 and -O3; add \`-- -O3\` to see what it would do`,
+    );
+  const driver = driverFor([source]);
+  // Names come from debug information, and ThinLTO would put off the loop passes.
+  const own = driver === "flang" ? ["-module-dir", scratch] : ["-fno-lto", "-w"];
+  const args = [...flags, ...own, "-g", ...remarkFlags, "-c", source, "-o", join(scratch, "explained.o")];
+  const allOptions = withEnvironmentOptions([...options, "-hedron-report"]);
+  const { program, before, env } = await hedronInvocation(toolchain, driver, args, allOptions);
+  const result = await capture(program, [...before, ...args], { env, cwd: directory });
+  if (result.status !== 0)
+    return failed(`${driver} ${describeEnding(result)}\n${withoutRemarks(result.stderr)}`.trim());
+  const lines = result.stdout.toString().split("\n");
+  const reports = lines
+    .filter((line) => line.startsWith('{"version"'))
+    .map((line) => nestReport.parse(JSON.parse(line)));
+  const messages = await withPlainSymbols(
+    toolchain,
+    reports.map(({ message }) => message),
+  );
+  // flang gives only the last part of the source's path.
+  const pathOf = (file: string): string =>
+    driver === "flang" && file === basename(source) ? source : locate(file, directory);
+  return {
+    reports: reports.map((report, at) => ({ ...report, file: shown(pathOf(report.file)), message: messages[at] })),
+  };
+}
+
+/** Debug information gives a path from the part that it shares with the compiler's folder. */
+function locate(file: string, directory: string): string {
+  const parent = resolve(directory, "..");
+  return existsSync(resolve(directory, file)) || parent === directory ? resolve(directory, file) : locate(file, parent);
+}
+
+function shortPath(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith("../..") ? path : near;
+}
+
+export function explanationOf(llvm: number, findings: readonly Findings[]): Explanation {
+  // Inlining and headers give copies of a nest. It counts as transformed if any copy is.
+  const byPlace = new Map<string, NestReport>();
+  for (const report of findings.flatMap(({ reports }) => reports)) {
+    const place = `${report.file}:${report.line}:${report.column}`;
+    const isForeign = report.line === 0 || /^\/usr\/(include|lib)\//.test(resolve(report.file));
+    if (!byPlace.get(place)?.transformation && (report.transformation || !isForeign)) byPlace.set(place, report);
+  }
+  const loops = [...byPlace.values()]
+    .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column)
+    .map(({ version: _, ...nest }) => ({
+      ...nest,
+      source: existsSync(nest.file) ? excerptAt(readFileSync(nest.file, "utf8"), nest.line) : [],
+    }));
+  const nests = loops.filter((loop) => !isSingleLoop(loop));
+  const problems = findings.flatMap(({ problem }) => problem ?? []);
+  return { version: 1, llvm, nests, singleLoops: loops.length - nests.length, obstacles: obstaclesOf(nests), problems };
+}
+
+function isSingleLoop({ transformation, message, source }: Nest): boolean {
+  const heads = source.join("\n").match(/\b(for|while)\s*\(|^\s*do\s+\w/gim) ?? [];
+  return !transformation && message.includes("single loop") && heads.length <= 1;
+}
+
+/** A message reads `at line N, in an access to 'x', CAUSE (detail); ADVICE`, where all but the cause is optional. */
+function obstaclesOf(nests: readonly Nest[]): Obstacle[] {
+  const obstacles = new Map<string, Obstacle>();
+  for (const { message, transformation } of nests) {
+    if (transformation) continue;
+    const [cause, advice] = message
+      .replace(/^(at line \d+, )?(in an access to '.*?', )?| \(.*?\)(?=;|$)/g, "")
+      .split("; ");
+    obstacles.set(cause, { cause, advice, nests: (obstacles.get(cause)?.nests ?? 0) + 1 });
+  }
+  return [...obstacles.values()].sort((a, b) => b.nests - a.nests);
+}

@@ -1,0 +1,57 @@
+/** An explanation for the terminal. */
+import colors from "picocolors";
+import type { Explanation, Nest } from "./explanation.ts";
+
+export function explanationText(explanation: Explanation): string {
+  const { nests, obstacles } = explanation;
+  const width = String(obstacles[0]?.nests).length;
+  const summary = [
+    colors.bold(tally(explanation)),
+    ...(obstacles.length > 0 ? ["What stopped the others:"] : []),
+    ...obstacles.map(
+      ({ nests: count, cause, advice }) => `  ${String(count).padStart(width)}  ${cause}${advice ? `; ${advice}` : ""}`,
+    ),
+  ];
+  return [...nests.map((nest) => nestLines(nest, nests)), summary].map((lines) => lines.join("\n")).join("\n\n");
+}
+
+export function tally({ nests, singleLoops }: Explanation): string {
+  const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+  const transformed = nests.filter(({ transformation }) => transformation).length;
+  const head =
+    nests.length === 0 ? "Found no nest of loops." : `Transformed ${transformed} of ${counted(nests.length, "nest")}.`;
+  return singleLoops === 0 ? head : `${head} Left ${counted(singleLoops, "single loop")} to LLVM.`;
+}
+
+/** The earlier nest that shows the loops which replace this one too. */
+export function leaderOf(nest: Nest, nests: readonly Nest[]): Nest | undefined {
+  const { transformation, file } = nest;
+  const leader = nests.find(
+    (other) =>
+      other.file === file &&
+      transformation?.lines.includes(other.line) &&
+      other.transformation?.loops === transformation.loops,
+  );
+  return leader === nest ? undefined : leader;
+}
+
+function nestLines(nest: Nest, nests: readonly Nest[]): string[] {
+  const { file, line, message, source, transformation } = nest;
+  const verdict = transformation ? colors.green("transformed") : colors.yellow("left alone");
+  const shown = transformation || source.length <= 12 ? source : [...source.slice(0, 10), "…"];
+  const head = [
+    `${colors.bold(`${file}:${line}`)}: ${verdict}: ${message}`,
+    ...shown.map((text, at) => `${colors.dim(`${String(line + at).padStart(6)} |`)} ${text}`.trimEnd()),
+  ];
+  if (!transformation) return head;
+  const leader = leaderOf(nest, nests);
+  if (leader) return [...head, `  It shares the new loops of the nest at line ${leader.line}.`];
+  const { loops, conditions } = transformation;
+  return [
+    ...head,
+    "  New loops:",
+    ...loops.split("\n").map((text) => `    ${text}`),
+    ...(conditions.length > 0 ? ["  They run if all of this holds, and otherwise the original loops do:"] : []),
+    ...conditions.map(({ claim, test }) => `    - ${claim}${test ? `: ${test}` : ""}`),
+  ];
+}
