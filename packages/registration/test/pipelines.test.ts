@@ -187,6 +187,11 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
     ["byRows", "[floor(i0/16), floor(i1/7), i0, i1]"],
     ["slanted", "[2i0 + i1, i0]"],
     ["slanted", "[i0]"],
+    ["byRows", "[floor(i1/8), -i0, i1 mod 8]"],
+    ["slanted", "[floor(i0/8), floor((i0 + i1)/8), i0, i1]"],
+    ["slanted", "[i0, i1] : i1 < 9; S0[i0, i1] -> [i0, -i1] : i1 >= 9"],
+    ["byRows", "[0, i0, i1] : i1 <= i0; S0[i0, i1] -> [1, i1, i0] : i1 > i0"],
+    ["byRows", "[0, i0, i1] : i1 mod 2 = 0; S0[i0, i1] -> [1, -i0, i1] : i1 mod 2 = 1"],
   ] as const)("%s runs under the imported schedule %s", (kernel, schedule) => {
     const folder = exportedAndEdited(kernel, "-> [i0, i1]", `-> ${schedule}`);
     expect(expectSameBits(kernel, "scop(polly-import-jscop,polly-codegen)", [], folder).stderr).toContain(
@@ -208,6 +213,10 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
     [
       "-> [i1, i0]",
       /\.jscop: the schedule breaks the flow dependence on A: S0\[0, 1\] must run before S0\[1, 0\] when n = 2/,
+    ],
+    [
+      "-> [i0, i1] : i0 < 5; S0[i0, i1] -> [-i0, i1] : i0 >= 5",
+      /breaks the flow dependence on A: S0_\d\[\d+, \d+\] must run/,
     ],
     ["-> [i1, ", /\.jscop: statements\[0\]\.schedule: .* column \d+/],
   ])("the imported schedule %s is refused, and the nest stays", (schedule, message) => {

@@ -1,6 +1,12 @@
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { definedFunctions, parseModule } from "@hedron/ir";
 import { Relation, UnionSet } from "@hedron/polyhedra";
-import { parseJscop } from "@hedron/scop";
+import { importJscop, JscopError, parseJscop } from "@hedron/scop";
+import { detectScops } from "@hedron/scop-detection";
 import { expect, test } from "vitest";
+import { allBenchmarks } from "../../../benchmarks/catalog.ts";
+import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
 import { clangPath, Folder, fixture, succeeded } from "./hosts.ts";
 import { byColumns, kernelOf, main } from "./programs.ts";
 
@@ -10,27 +16,42 @@ function exportedByPolly(folder: Folder, ...args: string[]): string[] {
   return folder.list().filter((name) => name.endsWith(".jscop"));
 }
 
-test.each(["linear-algebra/triangular-product.c", "solvers/ldl-factorization.c", "stencils/diffusion.c"])(
-  "what Polly exports for %s parses, and prints back to equal sets",
-  (program) => {
-    const folder = new Folder();
-    const names = exportedByPolly(
-      folder,
-      fixture(`../../../benchmarks/${program}`),
-      `-I${fixture("../../../benchmarks")}`,
+/** `HEDRON_ALL_BENCHMARKS=1` takes every program of `benchmarks/`. */
+const programs = process.env.HEDRON_ALL_BENCHMARKS
+  ? [...new Set(allBenchmarks().map(({ source }) => source))]
+  : ["linear-algebra/triangular-product.c", "solvers/ldl-factorization.c", "stencils/diffusion.c"].map((name) =>
+      fixture(`../../../benchmarks/${name}`),
     );
-    const statements = names.flatMap((name) => parseJscop(folder.read(name)).statements);
-    expect(statements).not.toEqual([]);
-    for (const { domain = "", schedule, accesses } of statements) {
-      const set = UnionSet.parse(domain);
-      expect(UnionSet.parse(`${set}`).equals(set), domain).toBe(true);
-      for (const text of [schedule, ...accesses.map(({ relation }) => relation)]) {
-        const relation = Relation.parse(text);
-        expect(Relation.parse(`${relation}`).equals(relation), text).toBe(true);
+
+test.each(programs)("what Polly exports for %s prints back to equal sets, and is taken or told why not", (program) => {
+  const folder = new Folder();
+  const flags = [`-I${dirname(program)}`];
+  const texts = exportedByPolly(folder, program, ...flags).map((name) => folder.read(name));
+  const statements = texts.flatMap((text) => parseJscop(text).statements);
+  expect(statements).not.toEqual([]);
+  for (const { domain = "", schedule, accesses } of statements) {
+    const set = UnionSet.parse(domain);
+    expect(UnionSet.parse(`${set}`).equals(set), domain).toBe(true);
+    for (const text of [schedule, ...accesses.map(({ relation }) => relation)]) {
+      const relation = Relation.parse(text);
+      expect(Relation.parse(`${relation}`).equals(relation), text).toBe(true);
+    }
+  }
+  // Polly names its regions after blocks that it has split, so each file is tried on each of ours.
+  const functions = [...definedFunctions(parseModule(vectorizerStartIr(readFileSync(program, "utf8"), { flags })))];
+  const models = functions.flatMap((fn) => detectScops(fn).scops.map(({ scop }) => scop));
+  expect(models).not.toEqual([]);
+  for (const model of models) {
+    for (const text of texts) {
+      try {
+        importJscop(model, text);
+      } catch (error) {
+        expect(error).toBeInstanceOf(JscopError);
+        expect(error.message).toMatch(/^(context|arrays|statements)\S*: /);
       }
     }
-  },
-);
+  }
+});
 
 test("Polly's own tiled schedule is imported and runs", () => {
   const folder = new Folder({ "k.c": kernelOf(byColumns.replace("+= B[i][j]", "*= 3")), "main.c": main });

@@ -68,6 +68,30 @@ test.each([
   ).toBe(times);
 });
 
+test("a piecewise schedule and a piecewise access split the statement where either changes", () => {
+  const {
+    scop: split,
+    tree,
+    changedAccesses,
+  } = importEdited((document) => {
+    scheduling("S[i, j] -> [i, 0, j] : j < 4; S[i, j] -> [i, 2, -j] : j >= 4")(document);
+    reading("S[i, j] -> MemRef_B[j] : i < 2; S[i, j] -> MemRef_A[0, j] : i >= 2")(document);
+  });
+  const at = (i0: bigint, i1: bigint) => {
+    const point = new Map(Object.entries({ i0, i1, n: 9n, m: 9n }));
+    return split.statements
+      .filter(({ name, domain }) => name !== "T" && domain.contains(point))
+      .map((each) => `${printAssignment(each).split("+ ")[1]} at ${flatScheduleOf(tree).get(each.name)?.[2]}`);
+  };
+  expect([at(1n, 3n), at(1n, 4n), at(2n, 3n), at(2n, 4n)]).toEqual([
+    ["B[i1] at i1"],
+    ["B[i1] at -i1"],
+    ["A[0][i1] at i1"],
+    ["A[0][i1] at -i1"],
+  ]);
+  expect(changedAccesses).toBe(1);
+});
+
 test("parameters are matched by position, and a narrower context becomes a run-time test", () => {
   const { scop: narrowed } = importJscop(
     scop,
@@ -107,7 +131,20 @@ describe("a broken file names the key and the cause", () => {
     [/^statements\[0\]\.schedule: .* at line 1, column \d+$/, scheduling("S[i, j] -> [i +]")],
     ["statements[0].schedule: has 1 counters, but the statement has 2", scheduling("S[i] -> [i]")],
     ["statements[0].schedule: does not cover the statement's domain", scheduling("S[i, j] -> [i, j] : j > 0")],
-    ["statements[0].schedule: is not one quasi-affine function", scheduling("S[i, j] -> [i, t] : j <= t <= j + 1")],
+    [
+      "statements[0].schedule: gives some instance more than one value",
+      scheduling("S[i, j] -> [i, t] : j <= t <= j + 1"),
+    ],
+    [
+      "schedule: gives some instance more than one value",
+      scheduling("S[i, j] -> [i, j] : j <= 4; S[i, j] -> [i, -j] : j >= 4"),
+    ],
+    [
+      "relation: gives some instance more than one value",
+      reading("S[i, j] -> MemRef_B[j]; S[i, j] -> MemRef_A[i, j] : j = 2"),
+    ],
+    ["schedule: does not cover", scheduling("S[i, j] -> [i, j] : j < 4; S[i, j] -> [i, -j] : j > 4")],
+    ["statements[0].schedule: does not cover", scheduling("")],
     ["statements[0].accesses[1].relation: there is no array X", reading("S[i, j] -> X[j]")],
     ["MemRef_A has 2 dimensions, not 1", reading("S[i, j] -> MemRef_A[j]")],
     ["E holds float, but the access is to double", withNewArray("float", "8", "S[i, j] -> E[0]")],

@@ -14,6 +14,13 @@ import type { Scop, Statement } from "../model.ts";
 import { countersOf } from "../statement.ts";
 import { JscopError } from "./document.ts";
 
+/** For the instances in `where`, a function is `name[values]`. */
+export interface FunctionPiece {
+  readonly where: Polyhedron;
+  readonly name: string;
+  readonly values: readonly Affine[];
+}
+
 export class NotationReader {
   /** The set that the file's `context` describes. */
   readonly context: IntegerSet;
@@ -36,29 +43,45 @@ export class NotationReader {
     this.context = this.inOwnNames("context", part.set, [], []);
   }
 
-  /** Reads `{ S[counters] -> name[values] }`, which must be one quasi-affine function on the whole domain. */
-  functionOn(statement: Statement, key: string, text: string): { name: string; values: readonly Affine[] } {
-    const parts = parsed(key, () => Relation.parse(text)).parts();
-    if (parts.length !== 1)
-      throw new JscopError(key, `must relate one statement to one tuple, but has ${parts.length} such parts`);
-    const [{ source, target, set }] = parts;
+  /**
+   * Reads `{ S[counters] -> name[values] }`, which must be a function on the whole domain. The pieces are disjoint
+   * and cover the domain within the file's context. A function that needs no cases has one, which holds everywhere.
+   */
+  functionOn(statement: Statement, key: string, text: string): FunctionPiece[] {
     const counters = countersOf(statement);
-    if (source.variables.length !== counters.length) {
-      throw new JscopError(key, `has ${source.variables.length} counters, but the statement has ${counters.length}`);
-    }
-    const outputs = target.variables.map((_, d) => `output ${d}`);
-    const written = this.inOwnNames(key, set, [...source.variables, ...target.variables], [...counters, ...outputs]);
     const domain = this.context.intersect(statement.domain.intersect(this.scop.context));
-    const graph = written.intersect(domain);
-    for (const values of candidates(written, graph, outputs)) {
-      const equations = values.map((value, d) => equal(Affine.variable(outputs[d]), value));
-      if (domain.intersect(Polyhedron.of(equations)).equals(graph)) return { name: target.name, values };
+    const parts = parsed(key, () => Relation.parse(text)).parts();
+    if (new Set(parts.map(({ source }) => source.name)).size > 1) throw new JscopError(key, "names several statements");
+    const notFunction = new JscopError(key, "gives some instance more than one value");
+    const pieces: FunctionPiece[] = [];
+    let uncovered = domain;
+    for (const { source, target, set } of parts) {
+      if (source.variables.length !== counters.length) {
+        throw new JscopError(key, `has ${source.variables.length} counters, but the statement has ${counters.length}`);
+      }
+      const outputs = target.variables.map((_, d) => `output ${d}`);
+      const written = this.inOwnNames(key, set, [...source.variables, ...target.variables], [...counters, ...outputs]);
+      const graph = written.intersect(domain);
+      const graphOf = (values: readonly Affine[]): Polyhedron =>
+        Polyhedron.of(values.map((value, d) => equal(Affine.variable(outputs[d]), value)));
+      const isWhole = (values: readonly Affine[]): boolean =>
+        parts.length === 1 && domain.intersect(graphOf(values)).equals(graph);
+      const stated = statedValues(written, outputs).find(isWhole);
+      if (stated) return [{ where: Polyhedron.universe, name: target.name, values: stated }];
+
+      const least = parametricMinimum(graph, outputs);
+      if (least.kind === "unbounded") throw notFunction;
+      const whole = least.pieces.find(({ values }) => isWhole(values));
+      if (whole) return [{ where: Polyhedron.universe, name: target.name, values: whole.values }];
+      for (const { where, values } of least.pieces) {
+        if (!graph.intersect(where).isSubsetOf(graphOf(values))) throw notFunction;
+        if (!domain.intersect(where).isSubsetOf(uncovered)) throw notFunction;
+        uncovered = uncovered.subtract(where);
+        pieces.push({ where, name: target.name, values });
+      }
     }
-    const covers = domain.isSubsetOf(graph.project(outputs));
-    throw new JscopError(
-      key,
-      covers ? "is not one quasi-affine function of the counters" : "does not cover the statement's domain",
-    );
+    if (!uncovered.isEmpty()) throw new JscopError(key, "does not cover the statement's domain");
+    return pieces;
   }
 
   private inOwnNames(key: string, set: IntegerSet, theirs: readonly Variable[], ours: readonly Variable[]): IntegerSet {
@@ -78,18 +101,11 @@ function parsed<Result>(key: string, parse: () => Result): Result {
   }
 }
 
-/** The expressions as they were written, if each output has an equation; then the least image, piece by piece. */
-function* candidates(
-  written: IntegerSet,
-  graph: IntegerSet,
-  outputs: readonly Variable[],
-): Iterable<readonly Affine[]> {
-  for (const piece of written.pieces) {
-    const values = outputs.flatMap((output) => definitionIn(piece, output, outputs) ?? []);
-    if (values.length === outputs.length) yield values;
-  }
-  const least = parametricMinimum(graph, outputs);
-  if (least.kind !== "unbounded") yield* least.pieces.map(({ values }) => values);
+/** The expressions as they were written, for each piece in which every output has an equation. */
+function statedValues(written: IntegerSet, outputs: readonly Variable[]): Affine[][] {
+  return written.pieces
+    .map((piece) => outputs.flatMap((output) => definitionIn(piece, output, outputs) ?? []))
+    .filter((values) => values.length === outputs.length);
 }
 
 function definitionIn({ constraints }: Polyhedron, output: Variable, outputs: readonly Variable[]): Affine | undefined {

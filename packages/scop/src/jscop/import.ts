@@ -4,6 +4,7 @@ import { type Access, accessKey } from "../expression.ts";
 import type { Assumption, Scop, ScopArray, Statement } from "../model.ts";
 import type { ScheduledScop } from "../schedule-tree.ts";
 import { rewriteBody } from "../statement.ts";
+import { readCases, type StatementCase } from "./cases.ts";
 import { arrayNames, elementTypeOf, type JscopDocument, JscopError, listedAccesses, parseJscop } from "./document.ts";
 import { padded, treeOfFlatSchedule } from "./flat-schedule.ts";
 import { NotationReader } from "./functions.ts";
@@ -19,24 +20,10 @@ export interface Imported extends ScheduledScop {
 export function importJscop(scop: Scop, text: string): Imported {
   const document = parseJscop(text);
   const reader = new NotationReader(scop, document.context);
-  if (document.statements.length !== scop.statements.length) {
-    throw new JscopError(
-      "statements",
-      `has ${document.statements.length} entries, but the region has ${scop.statements.length}`,
-    );
-  }
+  const cases = readCases(scop, document, reader);
   const arrays = readArrays(scop, document.arrays ?? []);
-  const times = scop.statements.map((statement, index) => {
-    const { values } = reader.functionOn(
-      statement,
-      `statements[${index}].schedule`,
-      document.statements[index].schedule,
-    );
-    return [statement.name, values] as const;
-  });
-  const changes = scop.statements.map((statement, index) =>
-    readAccesses(scop, statement, `statements[${index}].accesses`, document.statements[index].accesses, reader, arrays),
-  );
+  const times = cases.map(({ statement, schedule }) => [statement.name, schedule.values] as const);
+  const changes = cases.map((each) => withAccesses(scop, each, reader, arrays));
   const isKnown = IntegerSet.of(scop.context).isSubsetOf(reader.context);
   const stated: Assumption = {
     kind: "holds",
@@ -49,7 +36,7 @@ export function importJscop(scop: Scop, text: string): Imported {
     arrays: [...scop.arrays, ...[...arrays.values()].flatMap(({ array, sizes }) => (sizes ? array : []))],
     statements: changes.map(({ statement }) => statement),
   };
-  const changedAccesses = changes.reduce((sum, { count }) => sum + count, 0);
+  const changedAccesses = new Set(changes.flatMap(({ changedKeys }) => changedKeys)).size;
   return { scop: result, tree: treeOfFlatSchedule(result, padded(times)), changedAccesses };
 }
 
@@ -104,21 +91,18 @@ function newArray(key: string, { name, sizes, type }: NonNullable<JscopDocument[
   return { array, type, sizes: sizes.map(Number) };
 }
 
-function readAccesses(
+function withAccesses(
   scop: Scop,
-  statement: Statement,
-  key: string,
-  listed: readonly { readonly relation: string }[],
+  { key, statement, accesses: listed }: StatementCase,
   reader: NotationReader,
   arrays: ReadonlyMap<string, NamedArray>,
-): { statement: Statement; count: number } {
+): { statement: Statement; changedKeys: string[] } {
   const own = listedAccesses(statement);
-  if (listed.length !== own.length)
-    throw new JscopError(key, `has ${listed.length} entries, but the statement has ${own.length}`);
+  const keys = own.map((_, index) => `${key}.accesses[${index}].relation`);
   const domain = statement.domain.intersect(scop.context);
   const accesses = own.map(({ access }, index): Access => {
-    const place = `${key}[${index}].relation`;
-    const { name, values } = reader.functionOn(statement, place, listed[index].relation);
+    const place = keys[index];
+    const { name, values } = listed[index];
     const target = arrays.get(name);
     if (target === undefined) throw new JscopError(place, `there is no array ${name}`);
     const changed = { array: target.array.name, subscripts: values };
@@ -131,11 +115,12 @@ function readAccesses(
   const body = rewriteBody(statement, (node) =>
     node.kind === "read" ? { ...node, access: reads.get(accessKey(node.access)) ?? node.access } : node,
   );
-  const count = accesses.filter((access, index) => access !== own[index].access).length;
+  const changedKeys = keys.filter((_, index) => accesses[index] !== own[index].access);
   // A statement with other accesses may no longer update its own cell.
   return {
-    statement: count === 0 ? statement : { ...body, write: accesses[own.length - 1], reduction: undefined },
-    count,
+    statement:
+      changedKeys.length === 0 ? statement : { ...body, write: accesses[own.length - 1], reduction: undefined },
+    changedKeys,
   };
 }
 
