@@ -68,6 +68,18 @@ test.each([
   expect(runtimeLibraries(words(args), words(options))).toEqual(links ? ["-lgomp"] : []);
 });
 
+test.each([
+  ["a.c", true],
+  ["a.c -lgomp", true],
+  ["a.c -fopenmp", false],
+  ["a.c -lomp", false],
+  ["a.c -c", false],
+])("`%s` under the LLVM back end links libomp: %s", (args, links) => {
+  expect(runtimeLibraries(words(args), ["-polly-parallel"], "/lib/libomp.so")).toEqual(
+    links ? ["-Wl,/lib/libomp.so,-rpath,/lib"] : [],
+  );
+});
+
 test("the last -march decides whether this machine is the target", () => {
   expect(targetsThisMachine(words("-march=haswell -march=native"))).toBe(true);
   expect(targetsThisMachine(words("-march=native -march=haswell"))).toBe(false);

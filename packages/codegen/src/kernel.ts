@@ -5,7 +5,7 @@ import { buildAst, knownBehindGuard } from "./ast/build.ts";
 import { descendants } from "./ast/nodes.ts";
 import { Decline } from "./decline.ts";
 import { AliasScopes } from "./emit/alias-scopes.ts";
-import { Frame, type Kernel } from "./emit/frame.ts";
+import { Frame, type Kernel, type Threading } from "./emit/frame.ts";
 import { emitNodes } from "./emit/nodes.ts";
 import { release } from "./emit/runtime.ts";
 import { teamSize } from "./emit/threads.ts";
@@ -15,11 +15,9 @@ import { requireNoOverlap } from "./guard/overlap.ts";
 import { allocateHeapBuffers, stackBuffers } from "./guard/scratch.ts";
 import { addTrace } from "./guard/trace.ts";
 
-export interface GenerateOptions {
+export interface GenerateOptions extends Threading {
   /** `FILE:LINE` of each nest. At exit the program prints, for each, how often the new code and the fallback ran. */
   readonly trace?: string | readonly string[];
-  /** The size of a team of threads. By default the OpenMP runtime chooses. */
-  readonly threadCount?: number;
 }
 
 export const entryName = "hedron.kernel";
@@ -29,7 +27,7 @@ export function buildKernel(
   module: Module,
   scheduled: ScheduledScop,
   target: Target,
-  { trace, threadCount }: GenerateOptions,
+  { trace, ...threading }: GenerateOptions,
 ): { readonly callsRuntime: boolean } {
   if (module.dataLayout.pointerBits() !== 64) throw new Decline("the target's pointers do not have 64 bits");
   const { scop } = scheduled;
@@ -40,7 +38,7 @@ export function buildKernel(
     ...buffers.filter(({ extents }) => extents.length > 0),
   ];
   const scopes = new AliasScopes(inMemory.map(({ name }) => name));
-  const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, callsRuntime: false };
+  const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, threading, callsRuntime: false };
   const frame = entryFrame(kernel);
   const { ir } = frame.writer;
   const count = trace === undefined ? undefined : addTrace(kernel, [trace].flat());
@@ -49,7 +47,7 @@ export function buildKernel(
   bindInputs(frame, fallback);
   requireNoOverlap(frame, knownBehindGuard(scop), fallback);
   const threaded = descendants(body).flatMap((node) => (node.kind === "loop" && node.threads ? [node.threads] : []));
-  if (threaded.length > 0 && target.hosted) frame.values.set("team", teamSize(frame, threaded, threadCount));
+  if (threaded.length > 0 && target.hosted) frame.values.set("team", teamSize(frame, threaded));
   const heap = allocateHeapBuffers(frame, fallback);
 
   count?.(ir, "new");

@@ -1,4 +1,5 @@
 /** Separates Hedron's arguments from the compiler's, and works out what Hedron adds to a compile. */
+import { dirname } from "node:path";
 import { isOption, OptionError, parseOptions } from "@hedron/registration/options";
 import { UserError } from "../user-error.ts";
 
@@ -54,6 +55,7 @@ function checkOptions(options: readonly string[], place: string): void {
 
 const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;
 const bringsOpenMpRuntime = /^(-fopenmp(=.*)?|-l(gomp|omp|iomp5)|(.*[/:])?lib(gomp|omp|iomp5)\.(a|so[.\d]*))$/;
+const bringsLibomp = /^(-fopenmp(=lib(omp|iomp5))?|-l(omp|iomp5)|(.*[/:])?lib(omp|iomp5)\.(a|so[.\d]*))$/;
 
 export function isSwitchedOn(options: readonly string[], name: string): boolean {
   const last = options.findLast((option) => option.replace(/^--?|=.*/g, "") === name);
@@ -67,11 +69,24 @@ export function links(compilerArgs: readonly string[]): boolean {
   return hasInput && !flags.some((word) => stopsBeforeLinking.test(word));
 }
 
-/** Threaded nests call the GNU OpenMP interface, which libomp has too. Two runtimes in one program would compete. */
-export function runtimeLibraries(compilerArgs: readonly string[], options: readonly string[]): string[] {
+export function wantsLibomp(options: readonly string[]): boolean {
+  const backend = options.findLast((option) => /^--?polly-omp-backend=/.test(option));
+  return isSwitchedOn(options, "polly-parallel") && backend?.endsWith("=LLVM") === true;
+}
+
+/**
+ * Threaded nests call the GNU OpenMP interface, which libomp has too, or else need the file `libomp`.
+ * Two runtimes in one program would compete.
+ */
+export function runtimeLibraries(
+  compilerArgs: readonly string[],
+  options: readonly string[],
+  libomp?: string,
+): string[] {
   if (!isSwitchedOn(options, "polly-parallel") || !links(compilerArgs)) return [];
   const words = compilerArgs.map((word, at) => (compilerArgs[at - 1] === "-l" ? `-l${word}` : word));
-  return words.some((word) => bringsOpenMpRuntime.test(word)) ? [] : ["-lgomp"];
+  if (words.some((word) => (libomp ? bringsLibomp : bringsOpenMpRuntime).test(word))) return [];
+  return libomp ? [`-Wl,${libomp},-rpath,${dirname(libomp)}`] : ["-lgomp"];
 }
 
 export function targetsThisMachine(compilerArgs: readonly string[]): boolean {

@@ -1,7 +1,8 @@
 import { pluginPath } from "../toolchain/bridge.ts";
 import { systemCacheSizes } from "../toolchain/cache-sizes.ts";
 import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
-import { isSwitchedOn, links, runtimeLibraries, targetsThisMachine } from "./arguments.ts";
+import { findLibomp } from "../toolchain/libomp.ts";
+import { isSwitchedOn, links, runtimeLibraries, targetsThisMachine, wantsLibomp } from "./arguments.ts";
 import { linkTimeFlags } from "./link-time.ts";
 
 export type Driver = "clang" | "clang++" | "flang";
@@ -38,11 +39,16 @@ export async function hedronInvocation(
   const flags = await pluginFlags(toolchain, options, links(compilerArgs) ? compilerArgs : []);
   const hasCaches = options.some((option) => /^--?hedron-caches=/.test(option));
   const caches = !hasCaches && targetsThisMachine(compilerArgs) ? systemCacheSizes() : undefined;
+  const libomp = wantsLibomp(options) ? findLibomp(requireTool(toolchain, "clang")) : undefined;
+  const backend = wantsLibomp(options) && !libomp ? ["-polly-omp-backend=GNU"] : [];
+  if (backend.length > 0) console.error("hedron: note: libomp is not installed, so threads use the GNU interface");
   return {
     program,
     // The plugin is unused when the command only assembles or links. flang 19 lacks these brackets.
     before: driver === "flang" ? flags : ["--start-no-unused-arguments", ...flags, "--end-no-unused-arguments"],
-    after: runtimeLibraries(compilerArgs, options),
-    env: { HEDRON_OPTIONS: [...(caches ? [`-hedron-caches=${caches.join(",")}`] : []), ...options].join(" ") },
+    after: runtimeLibraries(compilerArgs, options, libomp),
+    env: {
+      HEDRON_OPTIONS: [...(caches ? [`-hedron-caches=${caches.join(",")}`] : []), ...options, ...backend].join(" "),
+    },
   };
 }

@@ -5,6 +5,15 @@ import type { AliasScopes } from "./alias-scopes.ts";
 import { Integers } from "./integers.ts";
 import { Writer } from "./writer.ts";
 
+export interface Threading {
+  /** The size of a team of threads. By default the OpenMP runtime chooses. */
+  readonly threadCount?: number;
+  /** The iterations of a threaded loop that a thread takes at a time. */
+  readonly chunkSize?: number;
+  /** The interface through which a team starts; GNU's by default. */
+  readonly backend?: "GNU" | "LLVM";
+}
+
 /** What all the functions of one kernel share. */
 export interface Kernel {
   readonly scop: Scop;
@@ -14,6 +23,7 @@ export interface Kernel {
   /** The size in bytes of each buffer that lives on the stack. */
   readonly onStack: ReadonlyMap<string, number>;
   readonly scopes: AliasScopes;
+  readonly threading: Threading;
   /** Set once the code calls the C library or the OpenMP runtime. */
   callsRuntime: boolean;
 }

@@ -1,6 +1,6 @@
 /**
  * A loop shared among threads. Its body becomes `share(context, member, members)`, which runs one member's
- * iterations. Alone, the caller runs `share(context, 0, 1)`; a team gets there through `GOMP_parallel`.
+ * iterations. Alone, the caller runs `share(context, 0, 1)`; a team gets there through the OpenMP runtime.
  * The members divide the iterations themselves, because the runtime's work sharing would bind to the program's own
  * team when the kernel runs inside a parallel region.
  */
@@ -25,6 +25,7 @@ import { atomically } from "./atomics.ts";
 import { readFloatModes, writeFloatModes } from "./float-modes.ts";
 import { Frame, type Role } from "./frame.ts";
 import { addOutlined, callRuntime, errnoOf } from "./runtime.ts";
+import { teamRuntime } from "./teams.ts";
 import { int64 } from "./writer.ts";
 
 type Threads = NonNullable<BandMember["threads"]>;
@@ -52,8 +53,13 @@ class Context {
     return callee.writer.ir.load(value.type, Context.field(callee, place), { alignment: 8 });
   }
 
-  static field({ writer }: Frame, place: number): Value {
-    return writer.offset(writer.ir.fn.parameters[0], int64(place));
+  /** An outlined function gets it as its last pointer. */
+  static address({ writer }: Frame): Value {
+    return writer.ir.fn.parameters.filter(({ type }) => type.kind === "pointer").slice(-1)[0];
+  }
+
+  static field(frame: Frame, place: number): Value {
+    return frame.writer.offset(Context.address(frame), int64(place));
   }
 
   /** Allocates and fills the block in the caller. */
@@ -73,7 +79,8 @@ class Context {
 }
 
 /** How many threads a threaded loop may use: one inside a parallel region, or if no loop is worth more. */
-export function teamSize(frame: Frame, loops: readonly Threads[], threadCount: number | undefined): Value {
+export function teamSize(frame: Frame, loops: readonly Threads[]): Value {
+  const { threadCount } = frame.kernel.threading;
   const { writer, integers } = frame;
   const available = (): Value => {
     const isNested = writer.compare("ne", callRuntime(frame, "omp_in_parallel", i32, []), int32(0));
@@ -193,7 +200,8 @@ function divide(member: Frame, balance: Threads["balance"], count: Value, run: (
   const { writer } = member;
   const [, id, members] = writer.ir.fn.parameters;
   const less = (value: Value): Value => writer.binary("sub", value, int64(1));
-  if (balance === "static") {
+  const { chunkSize } = member.kernel.threading;
+  if (balance === "static" && chunkSize === undefined) {
     const [each, extra] = [writer.binary("udiv", count, members), writer.binary("urem", count, members)];
     const startOf = (index: Value): Value =>
       writer.binary("add", writer.binary("mul", index, each), writer.intrinsic("llvm.umin", [index, extra]));
@@ -201,27 +209,46 @@ function divide(member: Frame, balance: Threads["balance"], count: Value, run: (
     return;
   }
   // About 32 chunks for each member: enough to even out a triangle, and few enough that taking one costs nothing.
-  const fine = writer.intrinsic("llvm.umax", [
-    writer.binary("udiv", count, writer.binary("mul", members, int64(32))),
-    int64(1),
-  ]);
+  const fine =
+    chunkSize === undefined
+      ? writer.intrinsic("llvm.umax", [
+          writer.binary("udiv", count, writer.binary("mul", members, int64(32))),
+          int64(1),
+        ])
+      : writer.intrinsic("llvm.umin", [int64(chunkSize), count]);
   const chunk = writer.select(writer.compare("eq", members, int64(1)), count, fine);
+  const nextChunk =
+    balance === "static"
+      ? inTurns(member, chunk)
+      : (): Value => atomically(writer.ir, "add", Context.field(member, Context.nextIteration), chunk);
   writer.repeat(() => {
-    const from = atomically(writer.ir, "add", Context.field(member, Context.nextIteration), chunk);
+    const from = nextChunk();
     const end = writer.intrinsic("llvm.umin", [writer.binary("add", from, chunk), count]);
     writer.when(writer.compare("ult", from, count), () => run(from, less(end)));
     return writer.compare("ult", end, count);
   });
 }
 
+/** Member m takes the chunks m, m + members, m + 2·members and so on. Gives the emitter of the next one's start. */
+function inTurns({ writer }: Frame, chunk: Value): () => Value {
+  const { ir } = writer;
+  const [, id, members] = ir.fn.parameters;
+  const turn = ir.alloca(i64);
+  ir.store(id, turn);
+  return () => {
+    const index = ir.load(i64, turn);
+    ir.store(writer.binary("add", index, members), turn);
+    return writer.binary("mul", index, chunk);
+  };
+}
+
 /** What each thread of the team runs: `share`, under the caller's floating-point modes, reporting a change of errno. */
 function outlineEntry(caller: Frame, context: Context, share: IrFunction): IrFunction {
-  const fn = addOutlined(caller.kernel, "hedron.member", functionType(voidType, [ptr]));
+  const runtime = teamRuntime(caller.kernel);
+  const fn = addOutlined(caller.kernel, "hedron.member", functionType(voidType, runtime.entryParameters));
   const member = new Frame(caller.kernel, fn, true);
   const { writer } = member;
-  const [id, members] = ["omp_get_thread_num", "omp_get_num_threads"].map((name) =>
-    writer.cast("zext", callRuntime(member, name, i32, []), i64),
-  );
+  const [id, members] = runtime.placeInTeam(member).map((value) => writer.cast("zext", value, i64));
   const isHelper = writer.compare("ne", id, int64(0));
   const ownModes = readFloatModes(member);
   const callerModes = readFloatModes(caller).map((value) => context.pass(value, member));
@@ -229,7 +256,7 @@ function outlineEntry(caller: Frame, context: Context, share: IrFunction): IrFun
   const errno = errnoOf(member);
   const ownErrno = errno.get();
   errno.set(int32(0));
-  writer.ir.call(share, [fn.parameters[0], id, members]);
+  writer.ir.call(share, [Context.address(member), id, members]);
   const raised = errno.get();
   writer.when(writer.compare("ne", raised, int32(0)), () =>
     atomically(writer.ir, "xchg", Context.field(member, Context.errno), raised),
@@ -244,7 +271,7 @@ function runTeam(caller: Frame, entry: IrFunction, block: Value, team: Value): v
   const { writer } = caller;
   const errno = errnoOf(caller);
   const before = errno.get();
-  callRuntime(caller, "GOMP_parallel", voidType, [entry, block, team, int32(0)]);
+  teamRuntime(caller.kernel).run(caller, entry, block, team);
   const raised = writer.ir.load(i32, writer.offset(block, int64(Context.errno)));
   errno.set(writer.select(writer.compare("ne", raised, int32(0)), raised, before));
 }
