@@ -17,6 +17,7 @@ import {
   requireTool,
   testedVersions,
 } from "../src/toolchain/discovery.ts";
+import { findLibomp } from "../src/toolchain/libomp.ts";
 import { runMain, UserError } from "../src/user-error.ts";
 
 /** Without a request, any complete installation of a tested version will do. */
@@ -29,10 +30,22 @@ function missingLlvm(): string[] {
   return leastMissing ?? llvmPackages(version ?? testedVersions[0]);
 }
 
+function canLink(library: string, header: string, symbol: string): boolean {
+  const input = `#include <${header}>\nint main(void) { return !${symbol}; }`;
+  const args = ["-x", "c", "-", `-l${library}`, "-o", "/dev/null"];
+  return spawnSync(requireTool(findToolchain(), "clang"), args, { input }).status === 0;
+}
+
 function missingOpenBlas(): string[] {
-  const input = "#include <cblas.h>\nint main(void) { return !cblas_dgemm; }";
-  const args = ["-x", "c", "-", "-lopenblas", "-o", "/dev/null"];
-  return spawnSync(requireTool(findToolchain(), "clang"), args, { input }).status === 0 ? [] : ["libopenblas-dev"];
+  return canLink("openblas", "cblas.h", "cblas_dgemm") ? [] : ["libopenblas-dev"];
+}
+
+/** On Debian 12, one package of libomp serves both tested versions of LLVM. */
+function missingTestLibraries(): string[] {
+  return [
+    ...(canLink("isl", "isl/flow.h", "isl_ctx_alloc") ? [] : ["libisl-dev"]),
+    ...(findLibomp(requireTool(findToolchain(), "clang")) ? [] : ["libomp5-19"]),
+  ];
 }
 
 /** What the tests of build systems and of link-time optimization run. */
@@ -77,6 +90,6 @@ async function agrees(question: string): Promise<boolean> {
 await runMain(async () => {
   await ensure(missingLlvm);
   if (process.argv.includes("--openblas")) await ensure(missingOpenBlas);
-  if (process.argv.includes("--build-tools")) await ensure(missingBuildTools);
+  if (process.argv.includes("--build-tools")) await ensure(() => [...missingBuildTools(), ...missingTestLibraries()]);
   return 0;
 });

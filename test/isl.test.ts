@@ -1,0 +1,31 @@
+/** Memory-based dependences and last writers agree with isl's on the same model. */
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { definedFunctions, parseModule } from "@hedron/ir";
+import { dependencesOf } from "@hedron/schedule";
+import { parseScop } from "@hedron/scop";
+import { detectScops } from "@hedron/scop-detection";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { allBenchmarks } from "../benchmarks/catalog.ts";
+import { randomNests } from "../packages/schedule/test/support/random-nests.ts";
+import { disagreementsWithIsl } from "./support/isl.ts";
+import { vectorizerStartIr } from "./support/vectorizer-start.ts";
+
+test("on random nests", async () => {
+  const models = fc.sample(randomNests, { seed: 1, numRuns: 40 }).map((text) => parseScop(text));
+  expect(await disagreementsWithIsl(models)).toEqual([]);
+});
+
+test.each(allBenchmarks().filter(({ group }) => group === "solvers"))("on the models of $name", async ({ source }) => {
+  const ir = vectorizerStartIr(readFileSync(source, "utf8"), { flags: [`-I${dirname(source)}`] });
+  const models = [...definedFunctions(parseModule(ir))].flatMap((fn) => detectScops(fn).scops.map(({ scop }) => scop));
+  expect(models).not.toEqual([]);
+  expect(await disagreementsWithIsl(models)).toEqual([]);
+});
+
+test("a missing dependence is noticed", async () => {
+  const model = parseScop("for (i = 0; i < n; i++) A[i + 1] = A[i] + A[i + 2];");
+  const withoutAnti = (scop) => dependencesOf(scop).filter(({ kind }) => kind !== "anti");
+  expect(await disagreementsWithIsl([model], withoutAnti)).toEqual([expect.stringMatching(/^model 0, anti: isl has/)]);
+});
