@@ -1,37 +1,10 @@
-import { parseRemarks } from "@hedron/cli";
 import { describe, expect, test } from "vitest";
+import { compile, expectSameBits, expectUntouched, forced, scheduleUnder } from "./compiles.ts";
 import { bridge, clangPath, Folder, fixture, succeeded, toolchain } from "./hosts.ts";
-import { byColumns, byRows, kernelOf, main, product, slanted } from "./programs.ts";
+import { byColumns, byRows, kernelOf, product, slanted } from "./programs.ts";
 
-const forced = "-polly-process-unprofitable";
 const faults = `-hedron-load=${fixture("plugins/faults.ts")}`;
 const renamed = (source: string, name: string) => source.replace("kernel", name);
-
-function compile(source: string, options: string[] = [], flags: string[] = [], folder = new Folder()) {
-  folder.write("k.c", source);
-  const args = ["-Rpass=polly", "-Rpass-missed=polly", "-S", "-emit-llvm", "k.c", ...flags];
-  const { stderr } = succeeded(folder.clang(args, { options }));
-  const verdicts = parseRemarks(stderr).map(({ line, kind, message }) => `${line} ${kind}: ${message}`);
-  return { folder, stderr, verdicts, ir: folder.read("k.ll") };
-}
-
-function expectSameBits(body: string, options: string[] = [], flags: string[] = [], libraries: string[] = []) {
-  const result = compile(kernelOf(body), ["-hedron-trace", ...options], flags);
-  const { folder } = result;
-  folder.write("main.c", main);
-  const optimized = folder.execute("k.ll", "main.c", ...libraries);
-  expect(optimized.stderr).toMatch(/^hedron: k.c:\d+ new=[1-9]\d* fallback=0$/m);
-  expect(optimized.stdout).toBe(folder.execute("k.c", "main.c").stdout);
-  return result;
-}
-
-function expectUntouched(source: string, options: string[], reason: string, flags: string[] = []) {
-  const { verdicts, folder, stderr } = compile(source, options, flags);
-  expect(verdicts).toEqual([expect.stringMatching(`declined: .*${reason}`)]);
-  const assembly = ["-O3", "-S", "k.c", "-o", "-", ...flags];
-  expect(folder.clang(assembly, { options }).stdout).toBe(folder.run(clangPath, assembly).stdout);
-  return stderr;
-}
 
 describe("options", () => {
   test.each([
@@ -41,6 +14,16 @@ describe("options", () => {
     [product, ["-polly-position=early"], /transformed: .*register tile/],
     [product, [forced, "-polly-optimizer=none"], /transformed: regenerated in the original order/],
     [product, [forced, "-polly-enable-delicm=false", "-polly-run-dce", "-polly-enable-mse"], /transformed/],
+    [product, ["-polly-vectorizer=none"], /transformed: (?!.*vectorized)/],
+    [product, ["-polly-prevect-width=8"], /transformed: .*vectorized/],
+    [byRows, ["-polly-tile-sizes=12,14"], /transformed: .*tiled/],
+    [byRows, ["-polly-default-tile-size=12"], /transformed: .*tiled/],
+    [byRows, ["-polly-2nd-level-tiling"], /transformed: .*tiled/],
+    [
+      byRows.replace("A[i][j] += B[i][j];", "A[i][j] *= 2, B[i][j] *= 3;"),
+      [forced, "-polly-opt-fusion=min"],
+      /distributed/,
+    ],
     [byRows, [forced], /transformed/],
   ])("case %#: %$ gives the same bits", (body, options, verdict) => {
     expect(expectSameBits(body, options).verdicts).toEqual([expect.stringMatching(verdict)]);
@@ -62,14 +45,10 @@ describe("options", () => {
     expectUntouched(kernelOf(byRows), [], "predicted to be faster");
   });
 
-  const scheduleUnder = (body: string, ...options: string[]) => {
-    const folder = new Folder({ "k.c": kernelOf(body) });
-    const passes = "-hedron-passes=hedron-normalize,print<polly-opt-isl>";
-    return succeeded(folder.clang(["-c", "k.c"], { options: [passes, ...options] })).stdout;
-  };
-
   test.each([
-    [["-polly-vectorizer=none"], /jam, 1 lanes/],
+    [["-polly-prevect-width=6"], /jam, 4 lanes/],
+    [["-polly-prevect-width=8"], /jam, 8 lanes/],
+    [["-polly-default-tile-size=28", "-polly-2nd-level-tiling"], /\/28\)[\s\S]*\/14\)/],
     [["-polly-parallel", "-polly-scheduling=dynamic"], /dynamic threads/],
     [["-polly-parallel", "-polly-scheduling=static"], /static threads/],
   ])("%s reaches the schedule", (options, feature) => {
@@ -101,6 +80,21 @@ describe("options", () => {
     expect(ir).toContain("@GOMP_parallel");
     succeeded(folder.clang(["-g", "-c", "k.c"], { options }));
     expect(folder.run(`${toolchain.prefix}/bin/llvm-dwarfdump`, ["--verify", "k.o"]).stdout).toContain("No errors");
+  });
+
+  test.each([
+    ["-polly-allow-nonaffine", byColumns.replace("B[i][j]", "B[i][j] * x[i * j % 7]")],
+    ["-polly-allow-nonaffine-branches", byColumns.replace("A[i][j] +=", "if (B[i][j] > 1) A[i][j] +=")],
+    [
+      "-polly-invariant-load-hoisting",
+      byColumns.replace("A[i][j] +=", "if (i > j) A[i][j] +=").replace("B[i][j]", "B[i][j + (long)x[2]]"),
+    ],
+  ])("%s=false declines what is otherwise transformed", (option, body) => {
+    expectSameBits(body, [forced]);
+    expectUntouched(kernelOf(body), [forced, `${option}=false`], `${option} is off`);
+    expect(compile(kernelOf(byColumns), [`${option}=false`]).verdicts).toEqual([
+      expect.stringContaining("transformed"),
+    ]);
   });
 
   test("run-time overlap tests can be refused, or taken for granted", () => {
@@ -161,38 +155,6 @@ describe("options", () => {
   test("passes are initialized and finalized once for a module", () => {
     const { stderr } = compile(kernelOf(byRows) + renamed(kernelOf(byRows), "other"), [faults, "-hedron-passes=logs"]);
     expect(stderr).toBe("initialize\nrun\nrun\nfinalize\n");
-  });
-});
-
-describe("the user's word", () => {
-  const annotated = (word: string) => `__attribute__((annotate("hedron.${word}")))`;
-  const hinted = (pragma: string) => byColumns.replace("    for (long i", `#pragma clang loop ${pragma}\n$&`);
-
-  test("hedron.off keeps a function's loops out, also where it is inlined", () => {
-    const source = `${kernelOf(byColumns, `static inline ${annotated("off")}`)} void caller(long n, void *A, void *B) { kernel(n, A, B, 0); }`;
-    const { verdicts } = compile(source, [forced]);
-    expect(verdicts).toContainEqual(expect.stringContaining("comes from a function that opts out"));
-    expect(verdicts.filter((verdict) => !verdict.includes("opts out"))).toEqual([]);
-  });
-
-  test("hedron.require is an error only if no nest is transformed", () => {
-    compile(kernelOf(byColumns, annotated("require")));
-    const folder = new Folder({ "k.c": kernelOf(byRows, annotated("require")) });
-    expect(folder.clang(["-c", "k.c"])).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining("'kernel' is marked hedron.require"),
-    });
-  });
-
-  test.each(["vectorize(enable)", "interleave_count(2)"])("a loop with %s is left to LLVM", (pragma) => {
-    expectUntouched(kernelOf(hinted(pragma)), [], "carries the hint llvm.loop.");
-  });
-
-  test("vectorize(disable) follows the body into the new loops", () => {
-    expect(compile(kernelOf(byColumns)).ir).toMatch(/fadd <\d+ x double>/);
-    const { ir, verdicts } = expectSameBits(hinted("vectorize(disable)"));
-    expect(verdicts).toEqual([expect.stringMatching(/interchanged(?!.*vectorized)/)]);
-    expect(ir).not.toMatch(/<\d+ x double>/);
   });
 });
 

@@ -39,6 +39,12 @@ export const size: ValueKind<number> = {
   schema: converted(matching(/^[1-9]\d{0,5}$/), Number),
 };
 
+export const lanes: ValueKind<number> = {
+  placeholder: "N",
+  expected: "a whole number from 1 to 64",
+  schema: converted(matching(/^([1-9]|[1-5]\d|6[0-4])$/), Number),
+};
+
 export const sizes: ValueKind<readonly number[]> = {
   placeholder: "N,…",
   expected: "whole numbers from 1 to 999999, separated by commas",

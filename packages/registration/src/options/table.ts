@@ -1,5 +1,5 @@
 /** Every option, by its name without the leading dash. `docs/options.md` is generated from this table. */
-import { cacheSizes, count, oneOf, onOff, paths, patterns, size, sizes, text, type ValueKind } from "./kinds.ts";
+import { cacheSizes, count, lanes, oneOf, onOff, paths, patterns, size, sizes, text, type ValueKind } from "./kinds.ts";
 
 export interface OptionEntry<Value> {
   readonly kind: ValueKind<NonNullable<Value>>;
@@ -62,6 +62,17 @@ export const optionTable = {
   // The model
   "polly-ignore-aliasing": option(onOff, false, "Takes different arrays to be disjoint, without a test. Unsafe."),
   "polly-use-runtime-alias-checks": option(onOff, true, "If off, declines nests that need a run-time overlap test."),
+  "polly-allow-nonaffine": option(
+    onOff,
+    true,
+    "If off, declines nests with a read that is not affine. A write must always be affine.",
+  ),
+  "polly-allow-nonaffine-branches": option(onOff, true, "If off, declines nests that branch on data."),
+  "polly-invariant-load-hoisting": option(
+    onOff,
+    true,
+    "If off, declines nests that need a size or pointer loaded ahead of their loops.",
+  ),
   "polly-enable-simplify": option(onOff, true, "Runs `polly-simplify`."),
   "polly-enable-optree": option(onOff, true, "Runs `polly-optree`."),
   "polly-enable-delicm": option(onOff, true, "Runs `polly-delicm`."),
@@ -77,22 +88,27 @@ export const optionTable = {
     "`none` keeps the original order; `isl` is Hedron's scheduler.",
   ),
   "polly-tiling": option(onOff, true, "Tiles for the caches."),
-  "polly-default-tile-size": unset(size, "The size of a cache tile in each dimension, instead of the model's choice."),
   "polly-tile-sizes": option(
     sizes,
     [],
-    "The sizes of a cache tile, outermost first. The model still decides whether to tile, and sizes the blocks around a register tile.",
+    "Tiles every band of two or more loops with these sizes, outermost first, whatever the predicted gain.",
   ),
+  "polly-default-tile-size": unset(size, "Tiles likewise, with this size wherever `-polly-tile-sizes` gives none."),
+  "polly-2nd-level-tiling": option(onOff, false, "Tiles likewise, and tiles each tile again at half the size."),
   "polly-register-tiling": option(onOff, true, "Unrolls and jams, to hold values in registers."),
   "polly-loopfusion-greedy": option(onOff, false, "Fuses loops wherever that is legal."),
-  "polly-opt-fusion": {
-    ...unset(oneOf("min", "max"), "`max` is `-polly-loopfusion-greedy`; `min` only gets a notice."),
-    notice: (amount: string) => (amount === "min" ? "the machine model chooses which loops to keep apart" : undefined),
-  },
+  "polly-opt-fusion": unset(
+    oneOf("min", "max"),
+    "`max` is `-polly-loopfusion-greedy`; `min` distributes loops wherever that is legal.",
+  ),
   "polly-vectorizer": option(
     oneOf("none", "stripmine", "polly"),
     "stripmine",
     "`none` emits scalar code, which LLVM may vectorize; the other two emit vector code.",
+  ),
+  "polly-prevect-width": unset(
+    lanes,
+    "The lanes of a vector, instead of the target's; rounded down to a power of two.",
   ),
 
   // Threads
@@ -102,13 +118,17 @@ export const optionTable = {
   "polly-omp-backend": option(
     oneOf("GNU", "LLVM"),
     "GNU",
-    "Both runtimes are called through the GNU interface.",
-    (name) => (name === "GNU" ? undefined : "threads start through the GNU interface, which libomp provides too"),
+    "Starts threads through `GOMP_parallel`, which libomp has too, or through libomp's own `__kmpc_fork_call`.",
   ),
   "polly-scheduling": option(
     oneOf("static", "dynamic", "guided", "runtime"),
     "runtime",
     "Gives threads equal shares (`static`) or work on demand (`dynamic`, `guided`); `runtime` lets the model choose.",
+  ),
+  "polly-scheduling-chunksize": option(
+    count,
+    0,
+    "The iterations, or tiles, that a thread takes at a time: in turns under `static`, else on demand. 0 lets Hedron choose.",
   ),
 
   // Files and pictures
@@ -146,13 +166,7 @@ export const optionTable = {
   "hedron-passes": unset(text("PASSES"), "The scop passes to run in place of the default ones."),
 
   // Polly's, with nothing to switch in Hedron
-  "polly-2nd-level-tiling": ignored(onOff, "the machine model chooses the levels of tiling"),
   "polly-pattern-matching-based-opts": ignored(onOff, "no nest is optimized by matching a pattern"),
-  "polly-prevect-width": ignored(size, "the vector width is the target's"),
-  "polly-scheduling-chunksize": ignored(count, "threads take whole tiles"),
-  "polly-invariant-load-hoisting": ignored(onOff, "invariant loads are always hoisted"),
-  "polly-allow-nonaffine": ignored(onOff, "non-affine reads are always modelled, and non-affine writes never"),
-  "polly-allow-nonaffine-branches": ignored(onOff, "branches on data are always modelled"),
   "polly-allow-nonaffine-loops": ignored(onOff, "a loop with non-affine bounds always ends a region"),
   "polly-detect-keep-going": ignored(onOff, "every declined nest is reported, with its first obstacle"),
   "polly-ast-use-context": ignored(onOff, "the context always simplifies the loops"),

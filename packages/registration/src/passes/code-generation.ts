@@ -17,6 +17,8 @@ export const generateCode: ScopTransform = (state, context) => {
   const generated = generate(scheduledOf(state), target, {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
     threadCount: options["polly-num-threads"] || undefined,
+    chunkSize: options["polly-scheduling-chunksize"] || undefined,
+    backend: options["polly-omp-backend"],
   });
   if (generated.kind === "declined") return { ...generated, tryParts: true };
   carryProhibitions(site, generated.edit.kernel, context);

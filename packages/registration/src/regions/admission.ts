@@ -1,7 +1,9 @@
 /** What the user's options, attributes and pragmas rule out, before any pass runs. */
 import { optimizedLoopProperty, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
+import { type Expression, nodesOf, type Scop } from "@hedron/scop";
 import { type Detection, detectScops } from "@hedron/scop-detection";
+import type { OptionName } from "../options/table.ts";
 import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
 import { loopsOf, requestOn } from "./hints.ts";
@@ -58,5 +60,29 @@ export const admit: ScopTransform = ({ scop }, context) => {
   if (!context.options["polly-use-runtime-alias-checks"] && scop.assumptions.some(({ kind }) => kind === "disjoint")) {
     return declined("arrays may overlap, and -polly-use-runtime-alias-checks is off; declare the pointers restrict");
   }
-  return undefined;
+  const refused = switchable.find(({ option, isIn }) => !context.options[option] && isIn(scop));
+  return refused && { kind: "declined", reason: `${refused.feature}, and -${refused.option} is off`, tryParts: true };
 };
+
+const hasNode = ({ statements }: Scop, kind: Expression["kind"]): boolean =>
+  statements.some(({ predicate, value }) => nodesOf(predicate, value).some((node) => node.kind === kind));
+
+/** What the model can hold, and an option can rule out. */
+const switchable: readonly { option: OptionName; feature: string; isIn(scop: Scop): boolean }[] = [
+  { option: "polly-allow-nonaffine", feature: "a read is not affine", isIn: (scop) => hasNode(scop, "indirectRead") },
+  {
+    option: "polly-allow-nonaffine-branches",
+    feature: "a branch depends on data",
+    isIn: (scop) => scop.statements.some(({ predicate }) => predicate) || hasNode(scop, "conditional"),
+  },
+  {
+    option: "polly-invariant-load-hoisting",
+    feature: "a load must move ahead of the loops",
+    isIn: ({ inputs }) =>
+      inputs.some(({ source }) =>
+        source.kind === "computed"
+          ? nodesOf(source.value).some(({ kind }) => kind === "read" || kind === "indirectRead")
+          : source.kind === "rowLength",
+      ),
+  },
+];
