@@ -2,7 +2,7 @@ import { parseScop, printScheduleTree } from "@hedron/scop";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { interpret } from "../../scop/test/support/interpreter.ts";
-import { checkSchedule, optimize } from "../src/index.ts";
+import { checkSchedule, normalize, optimize } from "../src/index.ts";
 import { randomNests } from "./support/random-nests.ts";
 import { avx2, avx512, sse2 } from "./support/targets.ts";
 
@@ -82,6 +82,27 @@ describe("other nests", () => {
   test("relaxation in place runs along a wavefront", () => {
     const text = `${loops.i} ${loops.j} A[i][j] = (A[i - 1][j] + A[i][j - 1] + A[i - 1][j + 1]) / 3;`;
     expect(optimized(text).summary).toMatch(/skewed.*interleaved/);
+  });
+
+  test("time tiles are shared among threads along wavefronts", () => {
+    const text = `${loops.k} { ${loops.i} ${loops.j} B[i][j] = A[i - 1][j] + A[i + 1][j]; ${loops.i} ${loops.j} A[i][j] = B[i - 1][j] + B[i + 1][j]; }`;
+    expect(optimized(text, { options: { parallel: true } }).summary).toMatch(/tiled.*threaded/);
+  });
+
+  test("a maximum over a whole matrix is not shared among threads", () => {
+    const scop = normalize(parseScop(`int A[n][m], best[1]; ${loops.i} ${loops.j} best[0] = max(best[0], A[i][j]);`));
+    expect(scop.statements[0].reduction).toMatch(/smax/);
+    const { scheduled, summary } = optimize(scop, avx512, { parallel: true, processUnprofitable: true });
+    expect(checkSchedule(scheduled)).toEqual([]);
+    expect(summary).not.toMatch(/threaded/);
+  });
+
+  test("a convolution holds its sums across the channels and the window", () => {
+    const text = `${loops.i} ${loops.j} ${loops.k} ${over("a", 0, 3)} ${over("b", 0, 3)}
+      out[i][j] += picture[k][a][j + b] * weights[i][k][a][b];`;
+    expect(optimized(`double out[n][m], picture[p][3][m + 2], weights[n][p][3][3]; ${text}`).tree).toMatch(
+      /i2 }, holds its write/,
+    );
   });
 
   test("shortest paths are split at the pivot, which frees the inner loops", () => {

@@ -10,7 +10,7 @@ import {
   Polyhedron,
   withBudget,
 } from "@hedron/polyhedra";
-import { counter, countersOf, depthOf, type Placement, type Statement } from "@hedron/scop";
+import { counter, countersOf, depthOf, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { type Dependence, primed } from "../dependences.ts";
 import { isViolatedBy } from "../distances.ts";
@@ -68,9 +68,16 @@ function nextRow(problem: Problem): Placement | undefined {
     const row =
       (alignment.length > 0 && simplestRow(statements, advanced.and(...alignment))) ||
       simplestRow(statements, advanced);
-    if (row) return row;
+    if (row) return statements.some((statement) => skewsSum(statement, row)) ? undefined : row;
   }
   return undefined;
+}
+
+/** Short loops of a sum can be strung into one row, as 3·channel + tap, but their order cannot change by it. */
+function skewsSum({ name, write }: Statement, row: Placement): boolean {
+  const slopes = slopesOf(placementOf(row, name));
+  const innermost = counter(slopes.findLastIndex(Boolean));
+  return slopes.filter(Boolean).length > 1 && !write.subscripts.some((value) => value.mentions(innermost));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { runsBackward } from "../distances.ts";
 import { hasOwnTileSizes } from "../options.ts";
 import { mapPlacement, slopesOf, tileLoop } from "../rows.ts";
 import { loopIn, type Scope, type Search } from "./scope.ts";
@@ -42,7 +43,10 @@ export function cacheTilings(
   band: readonly Placement[],
 ): BandMember[][] {
   const tilings = plainTilings(search, statements, band);
-  const needsWavefront = search.model.hasThreads && band.slice(0, 2).every((row) => !loopIn(scope, row).independent);
+  // The ends of a reduction may lie either way along a row of the band, and could then meet in one wavefront.
+  const carriesForward = (row: Placement): boolean =>
+    !loopIn(scope, row).independent && !scope.dependences.some((dependence) => runsBackward(dependence, row));
+  const needsWavefront = search.model.hasThreads && band.slice(0, 2).every(carriesForward);
   return needsWavefront ? tilings.flatMap((tiles) => [tiles, inWavefronts(tiles)]) : tilings;
 }
 
