@@ -1,5 +1,5 @@
 import { buildAst, generate } from "@hedron/codegen";
-import { type FunctionContext, fileAndLine, warn } from "../regions/context.ts";
+import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";
 import { carryProhibitions } from "../regions/hints.ts";
 import { declined, type ScopResult, type ScopState, type ScopTransform, scheduledOf } from "../regions/scop-pass.ts";
 import { violationIn } from "./legality.ts";
@@ -13,7 +13,7 @@ export const generateCode: ScopTransform = (state, context) => {
   const refusal = refuseIfIllegal(state, context);
   if (refusal) return refusal;
 
-  const places = (): string[] => site.nests.map(({ parent }) => fileAndLine(context, parent));
+  const places = (): string[] => site.nests.map(({ parent }) => fileAndLine(context, placeOfNest(context, parent)));
   const generated = generate(scheduledOf(state), target, {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
     threadCount: options["polly-num-threads"] || undefined,

@@ -1,4 +1,4 @@
-import type { IrFunction, LoopInfo } from "@hedron/ir";
+import type { Block, IrFunction, LoopInfo } from "@hedron/ir";
 import type { PassContext } from "@hedron/pass-manager";
 import type { Target } from "@hedron/scop";
 import type { HostFunction, Place } from "../host.ts";
@@ -14,6 +14,13 @@ export interface FunctionContext extends HostFunction, Pick<PassContext, "remark
 
 /** What `-Rpass=` matches. */
 export const remarkPass = "polly";
+
+/** The place that stands for a nest. The copies of loops that flang makes have no line, but their stores do. */
+export function placeOfNest(context: FunctionContext, header: Block): Place {
+  if (context.locate(header)?.line) return header;
+  const instructions = context.loops.loopAt(header)?.blocks.flatMap((block) => block.instructions) ?? [];
+  return instructions.find((each) => each.opcode === "store" && context.locate(each)?.line) ?? header;
+}
 
 /** `FILE:LINE`; the line is 0 if the IR has no locations. */
 export function fileAndLine(context: FunctionContext, place: Place): string {

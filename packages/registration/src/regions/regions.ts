@@ -4,7 +4,7 @@ import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
 import { reportNest } from "../report/nest-report.ts";
 import { admit } from "./admission.ts";
-import { type FunctionContext, remarkPass } from "./context.ts";
+import { type FunctionContext, placeOfNest, remarkPass } from "./context.ts";
 import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
 import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
@@ -122,14 +122,14 @@ export class Regions {
     const bySource = new Map<unknown, Verdict & { nest: Instruction; line: number }>();
     for (const [nest, verdict] of this.verdicts) {
       if (!verdict.transformed && this.isLoneLoopInJudgedNest(nest)) continue;
-      const { file, line = 0, column } = this.context.locate(nest.parent) ?? {};
+      const { file, line = 0, column } = this.context.locate(placeOfNest(this.context, nest.parent)) ?? {};
       const key = line ? `${file}:${line}:${column}` : nest;
       if (!bySource.get(key)?.transformed) bySource.set(key, { ...verdict, nest, line });
     }
     this.verdicts.clear();
     for (const { transformed, message, nest, state } of [...bySource.values()].sort((a, b) => a.line - b.line)) {
       const [kind, name] = transformed ? (["passed", "Transformed"] as const) : (["missed", "Declined"] as const);
-      this.context.remark({ kind, name, pass: remarkPass, message, at: nest.parent });
+      this.context.remark({ kind, name, pass: remarkPass, message, at: placeOfNest(this.context, nest.parent) });
       if (this.context.options["hedron-report"]) reportNest(this.context, nest, message, state);
     }
   }
