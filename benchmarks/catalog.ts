@@ -1,4 +1,4 @@
-/** The benchmarks: every C file in the folders here, and the matrix product once for each order of its loops. */
+/** The benchmarks: every C file in the folders here but `spellings`, and the matrix product once for each order of its loops. */
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,6 +18,7 @@ const loopOrders = ["ijk", "ikj", "jik", "jki", "kij", "kji"];
 export function allBenchmarks(): Benchmark[] {
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".c"));
   return files.sort().flatMap((file): Benchmark[] => {
+    if (dirname(file) === "spellings") return [];
     const benchmark = { name: basename(file, ".c"), group: dirname(file), source: join(folder, file), flags: [] };
     if (benchmark.name !== "product") return [benchmark];
     return loopOrders.map((order) => ({

@@ -1,5 +1,6 @@
 /**
- * Installs LLVM where it is missing, with `--openblas` OpenBLAS, and with `--build-tools` what the tests need.
+ * Installs LLVM where it is missing, with `--fortran` flang, with `--openblas` OpenBLAS, and with `--build-tools` what
+ * else the tests need.
  * Nothing else in Hedron installs system packages.
  */
 import { spawnSync } from "node:child_process";
@@ -28,6 +29,11 @@ function missingLlvm(): string[] {
   );
   const [leastMissing] = candidates.map(missingPackages).sort((a, b) => a.length - b.length);
   return leastMissing ?? llvmPackages(version ?? testedVersions[0]);
+}
+
+function missingFlang(): string[] {
+  const toolchain = findToolchain();
+  return findTool(toolchain, "flang") ? [] : [packageOf("flang", toolchain.version)];
 }
 
 function canLink(library: string, header: string, symbol: string): boolean {
@@ -89,6 +95,7 @@ async function agrees(question: string): Promise<boolean> {
 
 await runMain(async () => {
   await ensure(missingLlvm);
+  if (process.argv.includes("--fortran")) await ensure(missingFlang);
   if (process.argv.includes("--openblas")) await ensure(missingOpenBlas);
   if (process.argv.includes("--build-tools")) await ensure(() => [...missingBuildTools(), ...missingTestLibraries()]);
   return 0;
