@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { expectOptimized, settings } from "./support/programs.ts";
 
-test.each(["modelling.c", "modelling.cpp"])(
+test.each(["modelling.c", "modelling.cpp", "assumptions.c"])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {
     const path = fileURLToPath(new URL(`programs/${file}`, import.meta.url));
@@ -24,3 +24,21 @@ test.each(["modelling.c", "modelling.cpp"])(
   },
   600_000,
 );
+
+test("loops that are too short to gain take the original code", async () => {
+  const { trace } = await expectOptimized(`
+    #include <stdio.h>
+    static double a[200 * 200], c[200 * 200];
+    __attribute__((noinline)) void square(int n, const double *a, double *c) {
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+          for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * a[k * n + j];
+    }
+    __attribute__((optnone, noinline)) int main(void) {
+      for (int i = 0; i < 200 * 200; i++) a[i] = i % 7;
+      square(2, a, c);
+      square(200, a, c);
+      printf("%a %a\\n", c[3], c[39999]);
+    }`);
+  expect(trace).toMatchObject([{ new: 1, fallback: 1 }]);
+});

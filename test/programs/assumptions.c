@@ -1,0 +1,125 @@
+/*
+ * Each kernel rests on one assumption that is tested at run time, named by its comment. It is called twice: once so
+ * that the assumption holds, and once so that only that one is false. Marked like modelling.c.
+ */
+#include <stdio.h>
+
+#define KERNEL __attribute__((noinline))
+#define DRIVER __attribute__((optnone, noinline))
+enum { SIDE = 64, CELLS = SIDE * SIDE };
+
+static unsigned a[CELLS], b[CELLS];
+
+/* The loops are entered. */
+KERNEL void short_sum(int n, int depth, unsigned v[restrict][SIDE], unsigned w[restrict][SIDE]) {
+  for (int j = 0; j < n; j++) // both
+    for (int i = 0; i < n; i++) {
+      v[i][j] = 1;
+      for (int k = 0; k < depth; k++) v[i][j] += w[i][k] * w[k][j];
+    }
+}
+
+/* No counter wraps around. */
+KERNEL void narrow_counter(int height, int n, unsigned char from, unsigned v[][256]) {
+  for (int i = 0; i < height; i++) { // both
+    unsigned char at = from;
+    for (int j = 0; j < n; j++, at++) v[i][at] = 3 * v[i][at] + j;
+  }
+}
+
+/* An unsigned size is below 2^31. */
+KERNEL void high_range(unsigned from, unsigned to, unsigned v[][SIDE]) {
+  for (unsigned j = from; j != to; j++) // both
+    for (int i = 1; i < SIDE; i++) v[i][j - from] += 3 * v[i - 1][j - from];
+}
+
+/* Each loop reaches its bound: one below the start is met only after the counter wraps. */
+KERNEL void bound_behind(int height, unsigned char end, unsigned v[][256]) {
+  for (int i = 0; i < height; i++) // both
+    for (unsigned char j = 50; j != end; j++) v[i][j] = 3 * v[i][j] + i;
+}
+
+/* Two arrays do not overlap. */
+KERNEL void transpose(int n, unsigned to[][SIDE], unsigned from[][SIDE]) {
+  for (int j = 0; j < n; j++) // both
+    for (int i = 0; i < n; i++) to[i][j] = from[j][i] + 1;
+}
+
+/* Two row pointers are not equal. */
+KERNEL void repeated_row(int n, unsigned **rows) {
+  for (int j = 1; j < n; j++) // both
+    for (int i = 0; i < n; i++) rows[i][j] = 3 * rows[i][j - 1] + rows[i][j];
+}
+
+/* No row behind a pointer overlaps another array. */
+KERNEL void row_in_array(int n, unsigned **rows, const unsigned *weights) {
+  for (int j = 0; j < n; j++) // both
+    for (int i = 0; i < n; i++) rows[i][j] += 3 * weights[i];
+}
+
+/* The rows of two tables do not overlap. */
+KERNEL void shared_row(int n, unsigned **to, unsigned **from) {
+  for (int j = 0; j < n; j++) // both
+    for (int i = 0; i < n; i++) to[i][j] += 3 * from[j][i];
+}
+
+/* The planes of a flat array of rank 3 do not overlap. */
+KERNEL void short_planes(int n, int pitch, int height, unsigned *v) {
+  for (int x = 0; x < n; x++) // both
+    for (int y = 0; y < n; y++)
+      for (int z = 0; z < n; z++) v[(z * height + y) * pitch + x] = 3 * v[(z * height + y) * pitch + x] + z;
+}
+
+/* Two pointers are a whole number of elements apart. */
+struct triple {
+  unsigned x, y, z;
+};
+
+KERNEL void ragged_end(int n, const struct triple *begin, const struct triple *end, unsigned v[restrict][SIDE]) {
+  for (int i = 0; i < n; i++) { // both
+    int j = 0;
+    for (const struct triple *at = begin; at < end; at++) v[j++][i] += at->x;
+  }
+}
+
+static unsigned *rows[SIDE], *others[SIDE];
+
+DRIVER static void show(const char *call) {
+  static unsigned state = 1;
+  unsigned hash = 0;
+  for (int i = 0; i < CELLS; i++) {
+    hash = 31 * hash + a[i] + 3 * b[i];
+    a[i] = (state = 1664525 * state + 1013904223) >> 8;
+    b[i] = a[i] / 7;
+  }
+  for (int i = 0; i < SIDE; i++) rows[i] = a + i * SIDE, others[i] = b + i * SIDE;
+  printf("%s %u\n", call, hash);
+}
+
+#define RUN(...) ((__VA_ARGS__), show(#__VA_ARGS__))
+
+DRIVER int main(void) {
+  void *v = a, *w = b;
+  show("start");
+  RUN(short_sum(30, 20, v, w));
+  RUN(short_sum(30, 0, v, w));
+  RUN(narrow_counter(8, 100, 50, v));
+  RUN(narrow_counter(8, 100, 200, v));
+  RUN(high_range(10, 50, v));
+  RUN(high_range(0x7ffffff0, 0x80000010, v));
+  RUN(bound_behind(8, 99, v));
+  RUN(bound_behind(8, 20, v));
+  RUN(transpose(40, v, w));
+  RUN(transpose(40, v, v));
+  RUN(repeated_row(40, rows));
+  RUN(rows[31] = rows[4], repeated_row(40, rows));
+  RUN(row_in_array(40, rows, b));
+  RUN(row_in_array(40, rows, rows[17] + 5));
+  RUN(shared_row(40, rows, others));
+  RUN(others[9] = rows[22], shared_row(40, rows, others));
+  RUN(short_planes(12, 13, 12, a));
+  RUN(short_planes(12, 13, 11, a));
+  RUN(ragged_end(40, w, (void *)(b + 60), v));
+  RUN(ragged_end(40, w, (void *)(b + 61), v));
+  return 0;
+}
