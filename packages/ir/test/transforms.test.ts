@@ -215,3 +215,24 @@ describe("loop forms", () => {
     expect(text.match(/phi i\d+/g)).toEqual(["phi i32", "phi i32"]);
   });
 });
+
+test.each([
+  ["label %loop, label %exit", 1n],
+  ["label %exit, label %loop", 0n],
+])("a counter that adds its own test steps by a constant under br %s", (targets, step) => {
+  const text = `define i64 @f(i64 %n) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i64 [ 1, %entry ], [ %next, %loop ]
+      %more = icmp ult i64 %i, %n
+      %step = zext i1 %more to i64
+      %next = add nuw i64 %i, %step
+      br i1 %more, ${targets}
+    exit:
+      ret i64 %next
+    }`;
+  const instructions = instructionsOf(transformed(text, transforms.counters));
+  expect(instructions.find(({ opcode }) => opcode === "phi").operands[1].operands[1].value).toBe(step);
+  expect(instructions.at(-1).operands[0].operands[1].opcode).toBe("zext");
+});

@@ -26,6 +26,7 @@ export function canonicalizeCounters(loop: Loop): boolean {
   const { header, latch } = loop;
   const [preheader, otherEntrance] = loop.entering;
   if (otherEntrance || !latch || [preheader, latch].some((block) => terminatorOf(block).opcode !== "br")) return false;
+  const specialized = phisOf(header).filter((phi) => specializeForBackEdge(phi, latch));
   const wideType = integerType(header.parent.parent.dataLayout.pointerBits());
   const counters = (): Counter[] => phisOf(header).flatMap((phi) => asCounter(phi, loop, preheader, latch) ?? []);
   const normalized = counters().filter(({ next }) => next.opcode === "sub" && stepByAddition(next));
@@ -33,7 +34,28 @@ export function canonicalizeCounters(loop: Loop): boolean {
     ({ phi: { type }, next }) => type.kind === "integer" && type.bits < wideType.bits && next.flags.has("nsw"),
   );
   for (const counter of narrow) new Widening(loop, preheader, latch, wideType).run(counter.phi);
-  return mergeEqual(counters()) || normalized.length + narrow.length > 0;
+  return mergeEqual(counters()) || specialized.length + normalized.length + narrow.length > 0;
+}
+
+/** The latch's condition is known on the back edge, so there `i + zext(condition)`, as in Rust's ranges, has a fixed step. */
+function specializeForBackEdge(phi: Phi, latch: Block): boolean {
+  const branch = terminatorOf(latch);
+  const [condition] = branch.operands;
+  const next = incomingValue(phi, latch);
+  if (!condition || branch.blocks[0] === branch.blocks[1] || next?.kind !== "instruction") return false;
+  const isStep = (value: Value): boolean =>
+    value.kind === "instruction" && value.opcode === "zext" && value.operands[0] === condition;
+  if (next.opcode !== "add" || next.type.kind !== "integer" || !next.operands.some(isStep)) return false;
+  const step = integerConstant(next.type, branch.blocks[0] === phi.parent ? 1 : 0);
+  const [left, right] = next.operands.map((operand) => (isStep(operand) ? step : operand));
+  phi.operands[phi.blocks.indexOf(latch)] = Builder.before(branch).binary(
+    "add",
+    left,
+    right,
+    [...next.flags],
+    next.name,
+  );
+  return true;
 }
 
 function asCounter(phi: Phi, loop: Loop, preheader: Block, latch: Block): Counter | undefined {
