@@ -54,10 +54,9 @@ export function classifyCall(call: Call): CallKind {
   if (!types.every(isPlain) || call.convention !== "" || call.functionType.variadic || call.bundles.length > 0) {
     return { kind: "unknown" };
   }
-  if (!attributes.has("nounwind") || !attributes.has("willreturn") || attributes.has("convergent")) {
-    return { kind: "unknown" };
-  }
-  if (attributes.get("memory") === "none") return { kind: "function", errno: [] };
+  if (!attributes.has("nounwind") || attributes.has("convergent")) return { kind: "unknown" };
+  if (attributes.get("memory") === "none" && attributes.has("willreturn")) return { kind: "function", errno: [] };
+  // These all return, though a front end's IR does not say so yet.
   const errno = libraryErrors.get(name) ?? libraryErrors.get(name.replace(/[fl]$/, ""));
   const callee = call.parent.parent.parent.functions.get(name);
   const isLibrary = errno !== undefined && callee?.blocks.length === 0 && !attributes.has("nobuiltin");
