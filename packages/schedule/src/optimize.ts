@@ -60,7 +60,9 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
   const { statements, tree: order } = gains ? found : source;
   const tree = model.hasThreads ? withThreads(model, statements, order, options) : order;
   if (!gains && tree === order) return noGain;
-  const sizeTests = options.processUnprofitable ? [] : [sizeAssumption(model, statements, tree)];
+  // Constant sizes have been weighed already.
+  const isWeighed = statements.every((statement) => model.sizes.isExact(statement));
+  const sizeTests = options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree)];
   const scop = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
   try {
     const scheduled = { scop, tree: withStorage(scop, tree) };

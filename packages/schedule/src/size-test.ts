@@ -1,16 +1,19 @@
 import { Affine } from "@hedron/polyhedra";
 import {
   type Assumption,
+  accessKey,
   affineFormula,
   countersOf,
+  depthOf,
   type Formula,
   type ScheduleTree,
   type Statement,
   type Test,
 } from "@hedron/scop";
+import { accessesOf } from "./accesses.ts";
 import { spanOver } from "./bounds.ts";
 import type { CostModel } from "./cost/model.ts";
-import { type Box, leavesOf, nestOf } from "./cost/nest.ts";
+import { type Box, directionOf, leavesOf, nestOf } from "./cost/nest.ts";
 import { counterValue } from "./rows.ts";
 
 /** Below this many instances, the run-time tests and the set-up of tiles cost more than the new order gains. */
@@ -24,7 +27,7 @@ export function sizeAssumption(model: CostModel, statements: readonly Statement[
   const tests = new Map(
     boxes
       .filter((box) => instances(box) > most / 4)
-      .map(isLarge)
+      .map((box) => isLarge(model, box))
       .map((test) => [testKey(test), test]),
   );
   return {
@@ -34,16 +37,40 @@ export function sizeAssumption(model: CostModel, statements: readonly Statement[
   };
 }
 
-function isLarge({ statement, jam, steps }: Box): Test {
-  const spans = countersOf(statement).map((_, depth) => spanOver(statement, counterValue(depth)));
+function isLarge(model: CostModel, box: Box): Test {
+  const spans = countersOf(box.statement).map((_, depth) => spanOver(box.statement, counterValue(depth)));
   const atLeast = (least: number, right: Formula | undefined): Test[] =>
-    right ? [{ kind: "atMost", left: affineFormula(Affine.constant(least)), right }] : [];
-  // A tile that is mostly empty does the work of a full one; and a new innermost loop should be worth entering.
-  const filled = (jam?.steps ?? []).flatMap(({ counter, trips }) => atLeast(Math.ceil(trips / 4), spans[counter]));
-  const innermost = steps.at(-1)?.counter ?? -1;
-  const entered = innermost !== spans.length - 1 && !jam ? atLeast(4, spans[innermost]) : [];
+    right && least > 1 ? [{ kind: "atMost", left: affineFormula(Affine.constant(Math.ceil(least))), right }] : [];
   const volume: Formula = { kind: "product", operands: spans.filter((span) => span !== undefined) };
-  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...filled, ...entered] };
+  const lengths = leastLengths(model, box).flatMap(({ counter, least }) => atLeast(least, spans[counter]));
+  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths] };
+}
+
+const shortestLoop = 4;
+
+/** A tile that is mostly empty does the work of a full one. How empty it may be depends on what it competes with. */
+function leastLengths(model: CostModel, box: Box): { counter: number; least: number }[] {
+  const { statement, steps, jam, packed } = box;
+  const sourceInnermost = depthOf(statement) - 1;
+  const inner = { counter: steps.at(-1)?.counter ?? -1, least: shortestLoop };
+  if (jam === undefined) return inner.counter === sourceInnermost ? [] : [inner];
+  if (jam.lanes === 1) return jam.steps.map(({ counter, trips }) => ({ counter, least: trips / 2 }));
+
+  const [lanes, ...rows] = jam.steps.toReversed();
+  const isScattered = accessesOf(statement).some(
+    (access) =>
+      !packed.has(accessKey(access)) &&
+      model.stepBytes(access, directionOf(box, lanes)) > model.array(access.array).cellBytes,
+  );
+  // Partial tiles and the ends of loops gather their lanes one by one.
+  if (isScattered) return [{ counter: lanes.counter, least: lanes.trips }, inner];
+  // LLVM may well vectorize the source's innermost loop; any other runs as scalar code there.
+  if (lanes.counter !== sourceInnermost)
+    return [{ counter: lanes.counter, least: Math.min(lanes.trips / 4, shortestLoop) }];
+  return [
+    { counter: lanes.counter, least: lanes.trips / 4 },
+    ...rows.map(({ counter, trips }) => ({ counter, least: trips / 2 })),
+  ];
 }
 
 function testKey(test: Test): string {
