@@ -1,5 +1,5 @@
 /** Value-based dataflow: which write each read sees, and whether a written value is ever seen. */
-import { type Affine, Polyhedron } from "@hedron/polyhedra";
+import { type Affine, BudgetExceeded, Polyhedron, spend, withBudget } from "@hedron/polyhedra";
 import { type Access, accessKey, type Expression, nodesOf, operandsOf, type Scop, type Statement } from "@hedron/scop";
 import { type Direction, type Neighbour, nearestTouch, type Touch } from "./nearest-touch.ts";
 
@@ -21,6 +21,9 @@ export interface Fate {
   readonly kind: "read" | "overwritten" | "final";
 }
 
+/** A question took more steps than one may. The enclosing budget still has some left. */
+export class CostlyQuestion extends Error {}
+
 /**
  * Answers about one list of statements. A predicated statement counts as one that reads its cell and then always
  * writes it. Answers are remembered by the sets and subscripts that they depend on, and shared with those for
@@ -31,20 +34,22 @@ export class Dataflow {
     readonly scop: Scop,
     /** What holds of the parameters wherever the model is valid. */
     readonly known: Polyhedron,
-    private readonly answers: Map<string, readonly Neighbour[]>,
+    private readonly answers: Map<string, readonly Neighbour[] | "costly">,
+    private readonly stepsPerQuestion: number,
   ) {}
 
-  static of(scop: Scop): Dataflow {
+  /** A question that takes more than `stepsPerQuestion` throws `CostlyQuestion`, and at once if it is asked again. */
+  static of(scop: Scop, stepsPerQuestion: number = Number.POSITIVE_INFINITY): Dataflow {
     const assumed = scop.assumptions.flatMap((assumption) => {
       const test = assumption.kind === "holds" ? assumption.test : undefined;
       return test?.kind === "within" && test.set.pieces.length === 1 ? test.set.pieces[0].constraints : [];
     });
-    return new Dataflow(scop, scop.context.and(...assumed), new Map());
+    return new Dataflow(scop, scop.context.and(...assumed), new Map(), stepsPerQuestion);
   }
 
   /** For a rewritten model with the same context and assumptions. */
   after(scop: Scop): Dataflow {
-    return scop === this.scop ? this : new Dataflow(scop, this.known, this.answers);
+    return scop === this.scop ? this : new Dataflow(scop, this.known, this.answers, this.stepsPerQuestion);
   }
 
   with(statements: readonly Statement[]): Dataflow {
@@ -92,12 +97,21 @@ export class Dataflow {
 
   private nearest(origin: Touch, touches: readonly Touch[], direction: Direction): readonly Neighbour[] {
     const key = direction + [origin, ...touches].map(touchKey).join(";");
-    let answer = this.answers.get(key);
-    if (answer === undefined) {
-      answer = nearestTouch({ ...origin, domain: origin.domain.intersect(this.known) }, touches, direction);
-      this.answers.set(key, answer);
-    }
+    const answer = this.answers.get(key) ?? this.search(origin, touches, direction);
+    this.answers.set(key, answer);
+    if (answer === "costly") throw new CostlyQuestion();
     return answer;
+  }
+
+  private search(origin: Touch, touches: readonly Touch[], direction: Direction): readonly Neighbour[] | "costly" {
+    const domain = origin.domain.intersect(this.known);
+    try {
+      return withBudget(this.stepsPerQuestion, () => nearestTouch({ ...origin, domain }, touches, direction));
+    } catch (error) {
+      if (!(error instanceof BudgetExceeded)) throw error;
+      spend(0); // throws again if it was the enclosing budget that ran out
+      return "costly";
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 import { IntegerSet } from "@hedron/polyhedra";
 import { readsOf, type Statement } from "@hedron/scop";
 import type { Dataflow, Fate } from "../dataflow.ts";
-import { byPosition, isLiveOut, isTemporary, mapStatements, reads } from "./edits.ts";
+import { byPosition, isLiveOut, isTemporary, mapStatements, reads, unlessCostly } from "./edits.ts";
 import { hasEffects, readsOwnCell } from "./expressions.ts";
 
 /** Removes the writes of temporaries from which no chain of reads leads to memory, a live-out or an effect. */
@@ -24,7 +24,8 @@ export function dropOverwrittenWrites(flow: Dataflow): Dataflow {
   return mapStatements(flow, (statement) => {
     const mayKill = (other: Statement): boolean => byPosition(statement, other) < 0 && !readsOwnCell(other);
     const mayBeDead = !hasEffects(statement) && flow.writersOf(statement.write.array).some(mayKill);
-    return mayBeDead && !flow.fates(statement).some((fate) => isSeen(flow, statement, fate)) ? [] : statement;
+    const isDead = (): boolean => !flow.fates(statement).some((fate) => isSeen(flow, statement, fate));
+    return mayBeDead && unlessCostly(isDead, false) ? [] : statement;
   });
 }
 

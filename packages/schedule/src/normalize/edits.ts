@@ -1,17 +1,30 @@
 /** What the passes share to ask about a model and to change it. */
 import type { Polyhedron } from "@hedron/polyhedra";
 import { arrayNamed, depthOf, readsOf, type Scop, type Statement, sharedDepth } from "@hedron/scop";
-import { Dataflow } from "../dataflow.ts";
+import { CostlyQuestion, Dataflow } from "../dataflow.ts";
 
 /** A rewrite of the model that `flow` describes. It returns `flow` itself if it finds nothing to do. */
 export type Rewrite = (flow: Dataflow) => Dataflow;
 
+/** Ordinary questions take a few hundred steps. Divisions in subscripts can make one take millions. */
+const stepsPerQuestion = 30_000;
+
 export function applyRewrites(scop: Scop, ...rewrites: readonly Rewrite[]): Scop {
-  return inSequence(...rewrites)(Dataflow.of(scop)).scop;
+  return inSequence(...rewrites)(Dataflow.of(scop, stepsPerQuestion)).scop;
 }
 
+/** The model is right without any of the rewrites, so one that needs a costly answer is left out. */
 export function inSequence(...rewrites: readonly Rewrite[]): Rewrite {
-  return (start) => rewrites.reduce((flow, rewrite) => rewrite(flow), start);
+  return (start) => rewrites.reduce((flow, rewrite) => unlessCostly(() => rewrite(flow), flow), start);
+}
+
+export function unlessCostly<Result>(action: () => Result, otherwise: Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof CostlyQuestion) return otherwise;
+    throw error;
+  }
 }
 
 /** Chains of phis shorten by a link in each round. Stopping early only leaves temporaries behind. */

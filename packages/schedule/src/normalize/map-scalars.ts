@@ -10,7 +10,7 @@ import {
 } from "@hedron/scop";
 import { type Dataflow, readTouches, type Source } from "../dataflow.ts";
 import { agreeOn } from "../regions.ts";
-import { isLiveOut, isTemporary, reads, runsRightAfter, scalarsOf, touches } from "./edits.ts";
+import { isLiveOut, isTemporary, reads, runsRightAfter, scalarsOf, touches, unlessCostly } from "./edits.ts";
 import { copiesOwnCell, hasEffects, isFixedFrom, sameCell, shapeOf, spelledAlike } from "./expressions.ts";
 import { dropRedundantWrites } from "./redundant-writes.ts";
 import { evaluatedIn, sameValue } from "./same-value.ts";
@@ -35,7 +35,7 @@ export function mapScalarsToCells(start: Dataflow): Dataflow {
     for (const scalar of scalarsOf(flow.scop).filter((name) => !isLiveOut(flow.scop, name))) {
       for (const home of homesOf(flow.scop, scalar)) {
         const key = `${scalar} ${accessKey(home)}`;
-        const mapped = refused.has(key) ? undefined : moveScalar(flow, scalar, home);
+        const mapped = refused.has(key) ? undefined : unlessCostly(() => moveScalar(flow, scalar, home), undefined);
         if (mapped !== undefined) return dropRedundantWrites(mapped);
         refused.add(key);
       }

@@ -1,5 +1,6 @@
 import type { Statement } from "@hedron/scop";
 import type { Dataflow } from "../dataflow.ts";
+import { unlessCostly } from "./edits.ts";
 import { hasEffects, operatorKey, readOf, sameCell } from "./expressions.ts";
 import { evaluatedIn, sameValue } from "./same-value.ts";
 
@@ -9,7 +10,7 @@ export function dropRedundantWrites(flow: Dataflow): Dataflow {
   const redundant = scop.statements.filter((statement) => isRedundant(flow, statement));
   if (redundant.length === 0) return flow;
   const rest = flow.with(scop.statements.filter((statement) => !redundant.includes(statement)));
-  const idle = redundant.filter((statement) => isOnlyWitness(rest, statement));
+  const idle = redundant.filter((statement) => unlessCostly(() => isOnlyWitness(rest, statement), true));
   return idle.length === 0 ? rest : flow.after({ ...rest.scop, idleWrites: [...(scop.idleWrites ?? []), ...idle] });
 }
 

@@ -10,7 +10,7 @@ import { type Expression, operandsOf, type Read, type Statement, substituteAcces
 import type { Dataflow, Source } from "../dataflow.ts";
 import { timeOf } from "../nearest-touch.ts";
 import { agreeOn, atInstance } from "../regions.ts";
-import { isTemporary } from "./edits.ts";
+import { isTemporary, unlessCostly } from "./edits.ts";
 import { alwaysStores, integerValue, operatorKey, ownInstance, sameCell } from "./expressions.ts";
 import { isWrittenBetween } from "./interference.ts";
 
@@ -33,7 +33,7 @@ const computationDepth = 5;
 
 /** Whether the two agree throughout `where`, which is not empty. False also if no proof is found. */
 export function sameValue(flow: Dataflow, a: Evaluation, b: Evaluation, where: Polyhedron): boolean {
-  return new Prover(flow).same(a, b, where, 0);
+  return unlessCostly(() => new Prover(flow).same(a, b, where, 0), false);
 }
 
 /** The sources of a read, over the variables of its instance and within `where`. */
