@@ -8,6 +8,12 @@ import { allStatements, arraysOf, assign, branch, cell, compare, loop } from "./
 
 const nestsOf = (seed, count) => Array.from({ length: count }, (_, index) => generateNest(seed, index));
 const checked = { flags: ["-I", generatedFolder, "-O0", "-fsanitize=undefined", "-fsanitize-trap=undefined"] };
+let sampleText: string | undefined;
+/** One small call for each nest keeps this quick. */
+function sample() {
+  sampleText ??= printProgram(nestsOf(3, 600).map((nest) => ({ ...nest, calls: [nest.calls[1]] }))).text;
+  return sampleText;
+}
 
 test("the seed decides the program", () => {
   expect(printProgram(nestsOf(5, 3)).text).toBe(printProgram(nestsOf(5, 3)).text);
@@ -27,6 +33,35 @@ test("the reach of a nest heeds steps and conditions", () => {
     ],
     B: [{ least: 0, greatest: 6 }],
   });
+});
+
+test.each([
+  ["accumulators", /\b([a-z]+) = \1 \+/],
+  ["flat subscripts of rank 3", /\[\(.* \* .*\) \* /],
+  ["walking pointers", /walker0\+\+/],
+  ["arrays of structs", /\]\.second/],
+  ["interleaved channels", /[234] \* j \+ c/],
+  ["complex pairs", /imaginary = /],
+  ["sizes and pointers in memory", /->cells\[.*->lengths/],
+  ["rows behind pointers", /\*\*A/],
+  ["continue", /continue;/],
+  ["clamped coordinates", /clamp_(int|long)\(/],
+  ["swapped pointers", /B = spare;/],
+  ["rotated pointers", /C = spare;/],
+  ["time levels by remainder", /\(t \+ 1\) % 2/],
+  ["red-black sweeps", /j\) % 2 == 0/],
+  ["sqrt", /sqrtf?\(/],
+  ["exp", /expf?\(/],
+  ["fmin and fmax", /fm(in|ax)f?\(/],
+  ["const functions", /scrambled_/],
+  ["memset", /memset\(/],
+  ["memmove", /memmove\(/],
+  ["assumptions", /__builtin_assume/],
+  ["alias scopes", /store_/],
+  ["mixed widths", /\(uint32_t\)[A-Z]/],
+  ["convergence tests", /has_converged/],
+])("the generator writes %s", (_, pattern) => {
+  expect(pattern.test(sample())).toBe(true);
 });
 
 test("generated programs are free of undefined behaviour", async () => {

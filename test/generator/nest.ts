@@ -2,27 +2,41 @@
 import { evaluate, type Values } from "./affine.ts";
 import { Random } from "./random.ts";
 import { arbitrary } from "./shapes/arbitrary.ts";
+import { interleaved } from "./shapes/interleaved.ts";
 import { productLike } from "./shapes/products.ts";
 import { solverLike } from "./shapes/solvers.ts";
 import { stencilLike } from "./shapes/stencils.ts";
-import { arraysOf, childrenOf, type Statement, scalarsOf, sizeNames } from "./syntax.ts";
+import { arraysOf, childrenOf, peersOf, type Statement, scalarsOf, sizeNames } from "./syntax.ts";
 
 /** The type that values are computed in. The integer ones wrap, so nothing overflows. */
 export type Arithmetic = "double" | "float" | "uint32_t" | "uint64_t";
 export type Element = Arithmetic | "uint8_t" | "int16_t" | "int32_t";
 export type CounterType = "int" | "long" | "unsigned" | "size_t";
 
+/** `A[][40]`, `A[][n]`, `A[i * n + j]`, `A[i * n + j].second`, `A->cells[i * A->lengths[0] + j]` and `T **A`. */
+export const layouts = ["fixed", "variable-length", "flat", "fields", "in-struct", "row-pointers"] as const;
+
+/** Ways of writing that a nest uses wherever they fit. */
+export const habits = [
+  "walking-pointers",
+  "block-operations", // memset and memmove for loops that fill or copy a row
+  "continue",
+  "library-calls", // exp, fmin, fmax and a const function
+  "hints", // assumptions, and alias scopes from inlined functions
+  "convergence-test", // the outermost loops may end early, on the word of a call
+] as const;
+export type Habit = (typeof habits)[number];
+
 export interface ArrayStyle {
   readonly element: Element;
-  /** `A[][40]`, `A[][n]` or `A[i * n + j]`. */
-  readonly layout: "fixed" | "variable-length" | "flat";
+  readonly layout: (typeof layouts)[number];
   /** Row lengths are arguments of their own, even where a size would do. */
   readonly hasLeadingDimensions: boolean;
 }
 
 /**
  * Where a call's arrays lie: each in front of or behind an inaccessible page, or a few cells apart in one buffer.
- * With `short_rows`, the rows of flat arrays run into each other.
+ * With `short_rows`, the rows of arrays that have a leading dimension run into each other.
  */
 export type Placement = "guard_after" | "guard_before" | "overlapping" | "short_rows";
 
@@ -39,12 +53,24 @@ export interface Nest {
   readonly counterType: CounterType;
   readonly styles: Readonly<Record<string, ArrayStyle>>;
   readonly isRestrict: boolean;
+  readonly habits: readonly Habit[];
   /** The scalars that are used after the loops. */
   readonly liveOuts: readonly string[];
   readonly calls: readonly Call[];
 }
 
-const shapes = [productLike, productLike, stencilLike, solverLike, solverLike, arbitrary, arbitrary, arbitrary];
+const shapes = [
+  productLike,
+  productLike,
+  stencilLike,
+  stencilLike,
+  interleaved,
+  solverLike,
+  solverLike,
+  arbitrary,
+  arbitrary,
+  arbitrary,
+];
 
 const elementsOf: Record<Arithmetic, readonly Element[]> = {
   double: ["double", "float"],
@@ -68,7 +94,7 @@ export function generateNest(seed: number, index: number): Nest {
   ] as const);
   const anyStyle = (): ArrayStyle => ({
     element: random.chance(0.6) ? arithmetic : random.pick(elementsOf[arithmetic]),
-    layout: random.pick(["fixed", "variable-length", "flat"]),
+    layout: random.pick(layouts),
     hasLeadingDimensions: random.chance(0.4),
   });
   const usualStyle = anyStyle();
@@ -80,7 +106,9 @@ export function generateNest(seed: number, index: number): Nest {
     styles: Object.fromEntries(
       [...arraysOf(body).keys()].map((array) => [array, random.chance(0.75) ? usualStyle : anyStyle()]),
     ),
-    isRestrict: random.chance(0.25),
+    // One restrict pointer must not be assigned to another.
+    isRestrict: random.chance(0.25) && [...arraysOf(body).keys()].every((array) => peersOf(body, array).length === 1),
+    habits: habits.filter(() => random.chance(0.2)),
     liveOuts: scalarsOf(body).filter((name) => ["carried", "best"].includes(name) || random.chance(0.2)),
     calls: generateCalls(random, body),
   };

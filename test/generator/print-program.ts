@@ -1,8 +1,9 @@
 /** Writes nests as a C program that prints one line, a hash of all its arrays, for each call of each nest. */
 import { fileURLToPath } from "node:url";
 import type { Nest } from "./nest.ts";
+import { declareArray, printArgument } from "./print-cells.ts";
 import { StatementPrinter } from "./print-statements.ts";
-import { type ArrayStorage, type Storage, storageOf } from "./storage.ts";
+import { type Extent, type Storage, storageOf } from "./storage.ts";
 import { scalarsOf, sizeNames } from "./syntax.ts";
 
 /** Holds the header that the programs include, and the cases that are kept as tests. */
@@ -33,11 +34,13 @@ export function printProgram(nests: readonly Nest[], comment: readonly string[] 
 
 function printFunction(nest: Nest, storage: Storage): string[] {
   const { name, body, arithmetic, isRestrict } = nest;
-  const lengths = storage.arrays.flatMap(({ extents }) => extents.filter(({ isArgument }) => isArgument));
+  const lengths = lengthArguments(storage);
   const liveOuts = liveOutsOf(nest);
   const parameters = [
     ...[...sizeNames, ...lengths.map(({ text }) => text)].map((size) => `${storage.counterType} ${size}`),
-    ...storage.arrays.map((array) => declareArray(array, isRestrict ? "restrict" : "")),
+    ...storage.arrays.map((array) =>
+      declareArray(array, `${isRestrict ? "restrict " : ""}${array.name}`, storage.counterType),
+    ),
     ...(liveOuts.length > 0 ? [`${arithmetic} *results`] : []),
   ];
   return [
@@ -45,28 +48,30 @@ function printFunction(nest: Nest, storage: Storage): string[] {
     `void ${name}(${parameters.join(", ")})`,
     "{",
     ...scalarsOf(body).map((scalar) => `    ${arithmetic} ${scalar} = 1;`),
-    ...new StatementPrinter(arithmetic, storage).block(body),
+    ...new StatementPrinter(nest, storage).block(body),
     ...liveOuts.map((scalar, at) => `    results[${at}] = ${scalar};`),
     "}",
   ];
 }
 
-function declareArray({ name, element, layout, extents }: ArrayStorage, qualifier: string): string {
-  if (layout === "flat") return `${element} *${qualifier}${qualifier && " "}${name}`;
-  return `${element} ${name}[${qualifier}]${extents.map(({ text }) => `[${text}]`).join("")}`;
+/** Arrays that swap places share their lengths. */
+function lengthArguments({ arrays }: Storage): Extent[] {
+  const lengths = arrays.flatMap(({ extents }) => extents.filter(({ isArgument }) => isArgument));
+  return [...new Map(lengths.map((extent) => [extent.text, extent])).values()];
 }
 
-function printTest(nest: Nest, { arrays }: Storage): string[] {
+function printTest(nest: Nest, storage: Storage): string[] {
+  const { arrays, counterType } = storage;
   const { name, arithmetic, isRestrict } = nest;
   const liveOuts = liveOutsOf(nest);
   const calls = nest.calls.flatMap(({ sizes, placement }, call) => {
-    const lengths = arrays.flatMap(({ extents }) => extents.filter(({ isArgument }) => isArgument));
+    const lengths = lengthArguments(storage);
     const values = [...sizeNames.map((size) => sizes[size]), ...lengths.map(({ valueInCall }) => valueInCall[call])];
-    const buffers = arrays.map(({ element, cellsInCall }) => `ARRAY(${element}, ${cellsInCall[call]})`);
+    const buffers = arrays.map((array) => printArgument(array, call, counterType));
     if (liveOuts.length > 0) buffers.push(`ARRAY(${arithmetic}, ${liveOuts.length})`);
     const isShared = placement === "overlapping" && !isRestrict;
     return [
-      `    begin_call(${isShared ? "OVERLAPPING" : placement === "guard_before" ? "GUARD_BEFORE" : "GUARD_AFTER"}, ${Math.max(...arrays.map(({ cellsInCall }) => cellsInCall[call]), liveOuts.length)});`,
+      `    begin_call(${isShared ? "OVERLAPPING" : placement === "guard_before" ? "GUARD_BEFORE" : "GUARD_AFTER"}, ${Math.max(...arrays.map(({ layout, cellsInCall }) => cellsInCall[call] * (layout === "fields" ? 2 : 1)), liveOuts.length)});`,
       `    ${name}(${[...values, ...buffers].join(", ")});`,
       `    end_call("${name} ${sizeNames.map((size) => `${size}=${sizes[size]}`).join(" ")} ${placement}");`,
     ];

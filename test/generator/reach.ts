@@ -1,6 +1,6 @@
 /** Finds the subscripts that a call touches, by following its loops. Arrays are sized from that, so no access is out of bounds. */
 import { evaluate, type Values } from "./affine.ts";
-import { allStatements, arraysOf, type Condition, type Loop, ownLeaves, type Statement } from "./syntax.ts";
+import { allStatements, arraysOf, type Condition, type Fold, type Loop, ownLeaves, type Statement } from "./syntax.ts";
 
 /** Empty as [∞, -∞]. */
 export interface Interval {
@@ -23,7 +23,11 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
       statement,
       ownLeaves(statement).flatMap((leaf) =>
         leaf.kind === "cell"
-          ? (subscripts.get(leaf.array) ?? []).map((interval, at) => ({ interval, subscript: leaf.subscripts[at] }))
+          ? (subscripts.get(leaf.array) ?? []).map((interval, at) => ({
+              interval,
+              subscript: leaf.subscripts[at],
+              fold: leaf.folds?.[at],
+            }))
           : [],
       ),
     ]),
@@ -44,10 +48,10 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   }
 
   function visit(statement: Statement): void {
-    for (const { interval, subscript } of touchedBy.get(statement) ?? []) {
+    for (const { interval, subscript, fold } of touchedBy.get(statement) ?? []) {
       const value = evaluate(subscript, values);
-      interval.least = Math.min(interval.least, value);
-      interval.greatest = Math.max(interval.greatest, value);
+      interval.least = Math.min(interval.least, fold ? 0 : value);
+      interval.greatest = Math.max(interval.greatest, fold ? greatestOf(fold, value, values) : value);
     }
     if (statement.kind === "loop") visitLoop(statement);
     if (statement.kind === "branch") {
@@ -59,6 +63,10 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
 
   body.forEach(visit);
   return { subscripts, needsSignedCounters };
+}
+
+function greatestOf(fold: Fold, value: number, values: Values): number {
+  return fold.kind === "remainder" ? fold.modulus - 1 : Math.max(0, Math.min(value, values[fold.size] - 1));
 }
 
 /** A condition on data may go either way. */

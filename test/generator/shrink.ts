@@ -88,6 +88,7 @@ function plainerDeclarations(nest: Nest): Nest[] {
   const plainStyle = { element: nest.arithmetic, layout: "fixed", hasLeadingDimensions: false } as const;
   const changes: Partial<Nest>[] = [
     { liveOuts: [] },
+    ...nest.habits.map((habit) => ({ habits: nest.habits.filter((other) => other !== habit) })),
     { counterType: "long" },
     { styles: Object.fromEntries(Object.keys(nest.styles).map((array) => [array, plainStyle])) },
   ];

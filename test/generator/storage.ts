@@ -2,7 +2,7 @@
 import { affine, offset, printAffine } from "./affine.ts";
 import type { ArrayStyle, Call, CounterType, Nest } from "./nest.ts";
 import { type Interval, reachOf } from "./reach.ts";
-import { arraysOf, sizeNames } from "./syntax.ts";
+import { arraysOf, peersOf, sizeNames } from "./syntax.ts";
 
 /** The length of a dimension other than the first. */
 export interface Extent {
@@ -18,6 +18,7 @@ export interface ArrayStorage extends ArrayStyle {
   /** Added to each subscript, so that none is negative. */
   readonly shifts: readonly number[];
   readonly extents: readonly Extent[];
+  readonly rowsInCall: readonly number[];
   readonly cellsInCall: readonly number[];
 }
 
@@ -26,7 +27,12 @@ export interface Storage {
   readonly arrays: readonly ArrayStorage[];
 }
 
-const signedType: Record<CounterType, CounterType> = { int: "int", long: "long", unsigned: "int", size_t: "long" };
+export const signedType: Record<CounterType, CounterType> = {
+  int: "int",
+  long: "long",
+  unsigned: "int",
+  size_t: "long",
+};
 const mostSpareCells = 4;
 
 export function storageOf({ body, calls, styles, counterType }: Nest): Storage {
@@ -34,15 +40,21 @@ export function storageOf({ body, calls, styles, counterType }: Nest): Storage {
   const needsSign = reaches.some(({ needsSignedCounters }) => needsSignedCounters);
   return {
     counterType: needsSign ? signedType[counterType] : counterType,
-    arrays: [...arraysOf(body).keys()].map((name) =>
-      arrayStorage(
-        name,
-        styles[name],
-        calls,
-        reaches.map(({ subscripts }) => subscripts.get(name) ?? []),
-      ),
-    ),
+    arrays: [...arraysOf(body)].map(([name, rank]) => {
+      const peers = peersOf(body, name);
+      const style = styles[peers[0]];
+      const layout = style.layout === "row-pointers" && rank !== 2 ? "flat" : style.layout;
+      const reachInCall = reaches.map(({ subscripts }) => peers.map((peer) => subscripts.get(peer) ?? []).reduce(hull));
+      return { ...arrayStorage(peers[0], { ...style, layout }, calls, reachInCall), name };
+    }),
   };
+}
+
+function hull(a: readonly Interval[], b: readonly Interval[]): Interval[] {
+  return a.map(({ least, greatest }, at) => ({
+    least: Math.min(least, b[at].least),
+    greatest: Math.max(greatest, b[at].greatest),
+  }));
 }
 
 function arrayStorage(
@@ -65,6 +77,7 @@ function arrayStorage(
       neededInCall.map((needed) => needed[at + 1]),
     ),
   );
+  const rowsInCall = neededInCall.map(([rows]) => rows);
   const cellsInCall = neededInCall.map(([rows, ...inner], call) => {
     const lastCell = inner.reduce(
       (position, needed, at) => position * extents[at].valueInCall[call] + needed - 1,
@@ -72,7 +85,7 @@ function arrayStorage(
     );
     return rows === 0 ? 0 : lastCell + 1;
   });
-  return { ...style, name, shifts, extents, cellsInCall };
+  return { ...style, name, shifts, extents, rowsInCall, cellsInCall };
 }
 
 function extentOf(
@@ -85,10 +98,9 @@ function extentOf(
     const length = Math.max(1, ...neededInCall);
     return { text: String(length), isArgument: false, valueInCall: calls.map(() => length) };
   }
+  const isFlat = style.layout !== "variable-length";
   // C wants the length of a variable-length array to be positive, even if nothing is touched.
-  const lengths = neededInCall.map((needed) =>
-    style.layout === "flat" && needed === 0 ? -Infinity : Math.max(needed, 1),
-  );
+  const lengths = neededInCall.map((needed) => (isFlat && needed === 0 ? -Infinity : Math.max(needed, 1)));
   const [best] = sizeNames
     .map((size) => ({ size, spare: Math.max(0, ...calls.map(({ sizes }, call) => lengths[call] - sizes[size])) }))
     .sort((a, b) => a.spare - b.spare);
@@ -97,7 +109,7 @@ function extentOf(
     return { text: printAffine(offset(affine(best.size), best.spare)), isArgument: false, valueInCall };
   }
   const valueInCall = calls.map(({ placement }, call) => {
-    const isShort = placement === "short_rows" && style.layout === "flat";
+    const isShort = placement === "short_rows" && isFlat;
     return Math.max(1, neededInCall[call] + (isShort ? -2 : call % 3));
   });
   return { text: argument, isArgument: true, valueInCall };

@@ -1,10 +1,15 @@
 /** The loops and statements of a generated nest, with short ways to build and to walk them. */
 import { type Affine, affine } from "./affine.ts";
 
+/** Brings a subscript into 0 … size - 1 by clamping, or one that is not negative into 0 … modulus - 1. */
+export type Fold =
+  { readonly kind: "clamp"; readonly size: string } | { readonly kind: "remainder"; readonly modulus: number };
+
 export interface Cell {
   readonly kind: "cell";
   readonly array: string;
   readonly subscripts: readonly Affine[];
+  readonly folds?: readonly (Fold | undefined)[];
 }
 
 export interface Scalar {
@@ -42,6 +47,8 @@ export interface Loop {
   readonly lower: Affine;
   readonly upper: Affine;
   readonly step: number;
+  /** Arrays of one rank whose pointers move round by one place after each iteration. */
+  readonly rotated?: readonly string[];
   readonly body: readonly Statement[];
 }
 
@@ -129,6 +136,13 @@ export function arraysOf(body: readonly Statement[]): Map<string, number> {
     .flatMap(ownLeaves)
     .filter((leaf) => leaf.kind === "cell");
   return new Map(cells.map(({ array, subscripts }): [string, number] => [array, subscripts.length]).sort());
+}
+
+/** The arrays that must have the same type and shape as this one, itself included, in alphabetical order. */
+export function peersOf(body: readonly Statement[], array: string): string[] {
+  const rings = allStatements(body).map((statement) => (statement.kind === "loop" && statement.rotated) || []);
+  const ring = rings.find((arrays) => arrays.includes(array)) ?? [array];
+  return [...arraysOf(body).keys()].filter((name) => ring.includes(name));
 }
 
 export function scalarsOf(body: readonly Statement[]): string[] {

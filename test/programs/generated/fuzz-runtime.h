@@ -18,6 +18,26 @@ DEFINE_MIN_MAX(float)
 DEFINE_MIN_MAX(uint32_t)
 DEFINE_MIN_MAX(uint64_t)
 
+#define DEFINE_VIEW(T, COUNTER) struct view_##T##_##COUNTER { T *cells; COUNTER lengths[4]; };
+#define DEFINE_ELEMENT(T)                                                                             \
+    struct pair_##T { T first, second; };                                                             \
+    DEFINE_VIEW(T, int) DEFINE_VIEW(T, long) DEFINE_VIEW(T, unsigned) DEFINE_VIEW(T, size_t)          \
+    /* Inlining it leaves an alias scope. */                                                          \
+    static inline void store_##T(T *restrict cell, T value) { *cell = value; }
+DEFINE_ELEMENT(double)
+DEFINE_ELEMENT(float)
+DEFINE_ELEMENT(uint8_t)
+DEFINE_ELEMENT(int16_t)
+DEFINE_ELEMENT(int32_t)
+DEFINE_ELEMENT(uint32_t)
+DEFINE_ELEMENT(uint64_t)
+
+static inline int clamp_int(int at, int size) { at = at < size - 1 ? at : size - 1; return at > 0 ? at : 0; }
+static inline long clamp_long(long at, long size) { return at <= 0 || size <= 0 ? 0 : at >= size ? size - 1 : at; }
+
+__attribute__((const, noinline)) static uint32_t scrambled_uint32_t(uint32_t x) { return x ^ x >> 7; }
+__attribute__((const, noinline)) static uint64_t scrambled_uint64_t(uint64_t x) { return x ^ x >> 7; }
+
 enum placement { GUARD_AFTER, GUARD_BEFORE, OVERLAPPING };
 enum { MOST_BUFFERS = 16, MOST_SKEW = 32 };
 
@@ -31,12 +51,16 @@ static int buffer_count;
 static enum placement placement;
 static size_t longest_array;
 static uint64_t random_state;
+static void **row_tables[MOST_BUFFERS];
+static int row_table_count, convergence_tests;
+
+DRIVER int has_converged(void) { return ++convergence_tests % 20 == 0; }
 
 DRIVER void begin_call(enum placement chosen, size_t longest)
 {
     placement = chosen;
     longest_array = longest;
-    buffer_count = 0;
+    buffer_count = convergence_tests = 0;
     random_state = longest;
 }
 
@@ -79,6 +103,14 @@ DRIVER void *new_array(size_t cell_size, int is_float, size_t count)
     return cells;
 }
 
+DRIVER void *new_rows(char *cells, size_t count, long row_bytes)
+{
+    void **table = row_tables[row_table_count++] = malloc(count * sizeof *table);
+    for (size_t i = 0; i < count; i++)
+        table[i] = cells + i * row_bytes;
+    return table;
+}
+
 /* Which NaN an operation gives is not defined, so all of them hash alike. */
 DRIVER uint64_t bits_of(const struct buffer *buffer, size_t i)
 {
@@ -102,5 +134,7 @@ DRIVER void end_call(const char *label)
         printf(" %016llx", (unsigned long long)hash);
         munmap(buffer->mapping, buffer->mapped);
     }
+    while (row_table_count > 0)
+        free(row_tables[--row_table_count]);
     printf("\n");
 }
