@@ -157,6 +157,31 @@ KERNEL int errors(int n, double *v) {
   return errno;
 }
 
+KERNEL unsigned pool(int h, int w, int size, int step, const unsigned *v, unsigned *out) {
+  unsigned total = 0;
+  for (int y = 0, row = 0; y + size <= h; y += step, row++) // new
+    for (int x = 0, column = 0; x + size <= w; x += step, column++) {
+      unsigned sum = y;
+      for (int k = 0; k < size; k++) sum = 3 * sum + v[(y + k) * SIDE + x];
+      total += out[row * SIDE + column] = sum + x;
+    }
+  return total;
+}
+
+KERNEL long step_down(long from, long to, long step, int m, unsigned *v) {
+  long i = from, row = 0;
+  do { // both
+    for (int j = 0; j < m; j++) v[row * SIDE + j] += i + j;
+    i -= step, row++;
+  } while (i > to);
+  return i;
+}
+
+KERNEL void step_unsigned(size_t from, size_t n, size_t step, int m, unsigned *v) {
+  for (size_t i = from; i < n; i += step) // both
+    for (int j = 0; j < m; j++) v[i * SIDE + j] += i + j;
+}
+
 static int opaque(int value) {
   volatile int copy = value;
   return copy;
@@ -204,5 +229,14 @@ int main(void) {
   RUN(move_rows(n, m, rows, b));
   RUN(neighbours(opaque(50), m, a, b));
   SHOW(errors(n, x));
+  for (int step = 1; step < opaque(41); step += step < 5 ? 1 : 7) {
+    SHOW(pool(n, m, opaque(3), step, a, b));
+    SHOW(step_down(n, opaque(-11), step, m, a));
+    SHOW(step_down(m, n, step, m, a));
+    RUN(step_unsigned(opaque(1), n, step, m, a));
+  }
+  SHOW(step_down(m, n, opaque(0), m, a));
+  SHOW(step_down(m, n, opaque(-2), m, a));
+  RUN(step_unsigned(m, n, opaque(-3), m, a));
   return 0;
 }

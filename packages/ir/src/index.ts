@@ -1,4 +1,4 @@
-export { predecessorMap, predecessors, reversePostOrder, successors } from "./analysis/control-flow.ts";
+export { postOrderFrom, predecessorMap, predecessors, reversePostOrder, successors } from "./analysis/control-flow.ts";
 export * from "./analysis/dominators.ts";
 export * from "./analysis/effects.ts";
 export * from "./analysis/loops.ts";

@@ -85,7 +85,7 @@ class Search {
   }
 
   private whyUnusable(loop: Loop): Declined {
-    const exits = loop.exitingBlocks();
+    const exits = [...new Set(this.facts.exitsOf(loop).map(({ from }) => from))];
     const misshapen =
       exits.length > 1 ? new Declined("early-exit", terminatorOf(exits[0])) : new Declined("irregular-control-flow");
     return this.segmenter.obstacleIn(loop) ?? misshapen;
@@ -99,7 +99,12 @@ class Search {
     if (nests.length === 0) return nothing;
     const [first] = nests;
     // A single nest needs none of the code around it: its guards serve as context.
-    if (nests.length === 1 && nodes.length > 1 && first.entering.length === 1 && first.exitBlocks().length === 1) {
+    if (
+      nests.length === 1 &&
+      nodes.length > 1 &&
+      first.entering.length === 1 &&
+      this.facts.successorsOf(first).length === 1
+    ) {
       return this.among([first]);
     }
     const result = this.attempt(new Region(this.facts, nodes, run[run.length - 1].exit, this.claimed));

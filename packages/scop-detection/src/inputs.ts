@@ -99,7 +99,11 @@ export class Inputs {
     const ranges = live.flatMap(
       (ends) => rowRangeOf(this.modelling, ends, writes, this.isLate(this.readyAt(length))) ?? [],
     );
-    if (ranges.length === 0 || ranges.length < live.length)
+    if (
+      ranges.length === 0 ||
+      ranges.length < live.length ||
+      live.some(({ end }) => this.followsOpenCheck(end, live[0].end))
+    )
       throw new NotHoistable(
         pairs.map(({ end }) => end),
         false,
@@ -164,7 +168,7 @@ export class Inputs {
     const { control, invariants, premises } = this.modelling;
     const instances = this.instancesOf(invariant);
     const [first, ...others] = this.witnessesOf(invariant);
-    if (!first || this.readyAt(invariant) > this.flow.orderOf(first)) {
+    if (!first || this.readyAt(invariant) > this.flow.orderOf(first) || this.followsOpenCheck(first, first)) {
       const origin = "instruction" in invariant.source ? invariant.source.instruction : undefined;
       throw new NotHoistable(origin ? [origin, ...instances] : instances, false);
     }
@@ -174,7 +178,7 @@ export class Inputs {
       [...control.reachOf(parent).domain.variables(), ...premises.known.variables()].every(
         (name) => !isLate(name) || invariants.named(name) === invariant,
       );
-    const when = [first, ...others.filter(isIndependent)]
+    const when = [first, ...others.filter((other) => isIndependent(other) && !this.followsOpenCheck(other, first))]
       .map((witness) => this.whenRun(witness, isLate))
       .reduce((all, part) => all.union(part))
       .coalesce()
@@ -189,13 +193,28 @@ export class Inputs {
     return when;
   }
 
-  /** Where the instruction runs at least once. A loop whose bound is not known yet counts with its first iteration. */
+  /** The checks of which the parameters known so far do not tell that they pass. */
+  private openChecks(isLate: (name: Variable) => boolean): Instruction[] {
+    const { checks } = this.modelling.control;
+    return checks.filter(({ parameters }) => parameters?.some(isLate) ?? true).map(({ branch }) => branch);
+  }
+
+  /** Whether a check that is open at `place` may keep the instruction from running. */
+  private followsOpenCheck(instruction: Instruction, place: Instruction): boolean {
+    const open = this.openChecks(this.isLate(this.flow.orderOf(place)));
+    return open.some((branch) => this.flow.orderOf(branch) < this.flow.orderOf(instruction));
+  }
+
+  /** Where the instruction runs at least once. A loop whose end is not known yet counts with its first iteration. */
   private whenRun({ parent }: Instruction, isLate: (name: Variable) => boolean): IntegerSet {
     const { region, control, premises } = this.modelling;
     let sure = control.reachOf(parent).domain.intersect(premises.known);
     for (const loop of region.loopsAround(region.loopOf(parent))) {
       const last = control.rangeOf(loop)?.last ?? [];
-      if (!last.some(({ where, value }) => [...where.variables(), ...value.variables()].some(isLate))) continue;
+      const mayEndEarly =
+        last.some(({ where, value }) => [...where.variables(), ...value.variables()].some(isLate)) ||
+        this.openChecks(isLate).some((branch) => loop.contains(branch.parent));
+      if (!mayEndEarly) continue;
       const count = Affine.variable(region.counterOf(loop));
       const first = control.firstCountOf(loop)?.pieces ?? [];
       sure = sure.intersect(

@@ -13,9 +13,13 @@ const explanations = {
     "replace goto by structured loops and ifs",
   ],
   "early-exit": ["the loop can be left early", "move the break, return or throw out of the loop"],
+  "check-on-data": [
+    "an assertion or bounds check depends on data",
+    "check before the nest, or turn assertions off with -DNDEBUG",
+  ],
   "unknown-trip-count": [
     "the number of iterations is not an affine function of outer counters and fixed sizes",
-    "count with a constant step up to a bound that is computed before the nest",
+    "count with a fixed step up to a bound that is computed before the nest",
   ],
   "data-dependent-loop": [
     "an inner loop runs only under a condition on data",
@@ -67,8 +71,9 @@ export class Declined extends Error {
     readonly reason: RejectionReason,
     public instruction?: Instruction,
     detail?: string,
+    advice: string = explanations[reason][1],
   ) {
-    const [cause, advice] = explanations[reason];
+    const [cause] = explanations[reason];
     super(`${cause}${detail ? ` (${detail})` : ""}${advice ? `; ${advice}` : ""}`);
   }
 

@@ -68,6 +68,7 @@ describe("rejections", () => {
   const loop = "for (int i = 0; i < n; i++)";
   test.each([
     ["early-exit", `${loop} { if (B[i] < 0) break; A[i] = 1; }`],
+    ["check-on-data", `${loop} { if (B[i] < 0) __builtin_trap(); A[i] = 1; }`],
     ["unknown-trip-count", "for (int i = 1; i < n; i *= 2) A[i] = 1;"],
     ["data-dependent-loop", `${loop} if (B[i]) for (int j = 0; j < n; j++) A[j] *= 3;`],
     ["volatile-or-atomic", `${loop} ((volatile int *)A)[i] = 1;`],
@@ -81,6 +82,23 @@ describe("rejections", () => {
   ])("%s", (reason, body) => {
     const { rejections } = detect(`void kernel(int n, int *A, int *B) { ${body} }`);
     expect(rejections.map((rejection) => rejection.reason)).toEqual([reason]);
+  });
+
+  test.each([
+    ["f(A[i])", /through a pointer.*by name/],
+    ["__builtin_lround(A[i])", /lround may set errno.*-fno-math-errno/],
+    ["__real__(Z[i] *= Z[i + n])", /complex product.*-ffast-math/],
+    ["grid::at(i)", /\(grid::at\).*inlinable/],
+    ["(log(i), 1)", /\(log\); move the call out/],
+  ])("the advice on %s", (value, advice) => {
+    const source = `namespace grid { double at(int); } void log(int);
+      void kernel(int n, double *A, _Complex double *Z, double f(double)) { ${loop} A[i] = ${value}; }`;
+    const messagesWith = (flags: string[]) =>
+      detect(source, { language: "c++", flags }).rejections.map(({ message }) => message);
+    const [message] = messagesWith([]);
+    expect(message).toMatch(advice);
+    const flag = / (-f\S+)/.exec(message)?.[1];
+    if (flag) expect(messagesWith([flag])).toEqual([]);
   });
 
   test("running out of steps", () => {

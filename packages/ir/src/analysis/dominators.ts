@@ -144,11 +144,16 @@ export class DominatorTree extends DominanceTree {
 
 /** Dominators of the reversed graph. Each block without successors is an exit, and so is one block of an endless loop. */
 export class PostDominatorTree extends DominanceTree {
-  constructor(readonly fn: IrFunction) {
+  /** Paths along the edges that `isIgnored` picks do not count. */
+  constructor(
+    readonly fn: IrFunction,
+    isIgnored: (from: Block, to: Block) => boolean = () => false,
+  ) {
     const reachable = reversePostOrder(fn);
     const isReachable = new Set(reachable);
     const map = predecessorMap(fn);
-    const previous = (block: Block): Block[] => (map.get(block) ?? []).filter((from) => isReachable.has(from));
+    const previous = (block: Block): Block[] =>
+      (map.get(block) ?? []).filter((from) => isReachable.has(from) && !isIgnored(from, block));
     const exits: Block[] = [];
     const covered = new Set<Block>();
     for (const block of [...reachable.filter((block) => successors(block).length === 0), ...reachable.toReversed()]) {

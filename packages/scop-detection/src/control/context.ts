@@ -1,4 +1,4 @@
-import type { Block } from "@hedron/ir";
+import { type Block, successors, terminatorOf } from "@hedron/ir";
 import { IntegerSet } from "@hedron/polyhedra";
 import type { Modelling } from "../modelling.ts";
 
@@ -10,7 +10,8 @@ export function learnContext({ region, conditions, premises }: Modelling): void 
   const edges: [from: Block, to: Block][] = region.start.kind === "edge" ? [[region.head, region.start.to]] : [];
   for (let from = dominators.parentOf(region.head); from; from = dominators.parentOf(from)) {
     const source = from;
-    const targets = region.targetsOf(source);
+    if (region.isBorrowed(terminatorOf(source))) continue;
+    const targets = [...new Set(successors(source))];
     const to = targets.find((target) => dominators.edgeDominates(source, target, region.head));
     if (to && targets.length > 1) edges.push([source, to]);
   }

@@ -5,6 +5,7 @@ import type { Condition, Symbolic } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import type { Node } from "../regions/function-facts.ts";
 import { blaming, Declined } from "../rejection.ts";
+import { assumePassed, type Check } from "./checks.ts";
 import { type LoopRange, rangeOf, startedRange } from "./loop-range.ts";
 
 /** When code runs. If that also depends on data, it runs on only part of its domain. */
@@ -31,6 +32,7 @@ export interface Incoming {
 const mostPieces = 6;
 
 export class ControlFlow {
+  readonly checks: Check[] = [];
   private readonly reaches = new Map<Block, Reach>();
   private readonly visited = new Set<Block>();
   private readonly edges = new Map<Block, Edge[]>();
@@ -161,6 +163,8 @@ export class ControlFlow {
   private run(from: Block, reach: Reach): void {
     const { region, premises, invariants } = this.modelling;
     this.reaches.set(from, reach);
+    const failure = region.failureOf(from);
+    if (failure) this.checks.push(...assumePassed(this.modelling, from, failure, reach.domain));
     const targets = region.targetsOf(from);
     const domains = blaming(terminatorOf(from), () => this.branch(from, targets, reach.domain));
     for (const [index, to] of targets.entries()) {

@@ -5,6 +5,8 @@
  */
 import { type Block, type Loop, terminatorOf } from "@hedron/ir";
 import { Affine, abs, atLeast, atMost, IntegerSet, Polyhedron, parametricMinimum } from "@hedron/polyhedra";
+import { negated } from "../evolution/arithmetic.ts";
+import { marginOf, withinSteps } from "../evolution/inequalities.ts";
 import type { Premises } from "../evolution/premises.ts";
 import type { Condition, Symbolic } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
@@ -33,16 +35,17 @@ export function startedRange(counter: string, entry: IntegerSet, first: Symbolic
 }
 
 export function rangeOf(
-  { region, premises, conditions }: Modelling,
+  modelling: Modelling,
   loop: Loop,
   entry: IntegerSet,
   first: Symbolic,
   started: IntegerSet,
 ): LoopRange {
+  const { region, premises, conditions } = modelling;
   const counter = region.counterOf(loop);
-  const exits = loop.exitEdges();
+  const exits = region.facts.exitsOf(loop);
   const testOf = (from: Block, to: Block): Condition => {
-    const test = conditions.ofEdge(from, to);
+    const test = conditions.ofEdge(from, to) ?? steppedExit(modelling, from, to, entry);
     if (!test) throw new Declined(exits.length > 1 ? "early-exit" : "unknown-trip-count", terminatorOf(from));
     return test;
   };
@@ -70,6 +73,14 @@ export function rangeOf(
     return premises.simplify(IntegerSet.of(...atLast));
   };
   return { entry, last, domain, domainOf };
+}
+
+/** The exit of a loop whose step is fixed but not constant, as in `for (i = 0; i < n; i += step)`. */
+function steppedExit(modelling: Modelling, from: Block, to: Block, entry: IntegerSet): Condition | undefined {
+  const { opcode, operands, blocks } = terminatorOf(from);
+  const margin = opcode === "br" ? marginOf(modelling, operands[0], blocks[0] !== to, from) : undefined;
+  const stays = margin && withinSteps(modelling, margin, entry);
+  return stays && negated(stays);
 }
 
 /** The common case: one exit, at `count = bound` or `count ≥ bound`, with a bound that is never below the start. */

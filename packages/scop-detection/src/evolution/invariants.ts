@@ -93,8 +93,9 @@ export class Invariants {
     type: Type,
     operands: readonly Invariant[],
     build: (operands: readonly Expression[]) => Expression,
+    stem = key,
   ): Invariant {
-    return this.intern(`${key}(${idsOf(operands)})`, type, key, { kind: "computed", operands, build });
+    return this.intern(`${key}(${idsOf(operands)})`, type, stem, { kind: "computed", operands, build });
   }
 
   /** end - start, if those are neighbouring fields of a row that changes within the region, as in `a[i].size()`. */

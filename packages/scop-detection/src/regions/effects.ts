@@ -14,6 +14,7 @@ import {
   type Type,
 } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
+import { callRejection } from "./call-rejection.ts";
 
 export type Errno = "EDOM" | "ERANGE";
 
@@ -96,7 +97,7 @@ function isScalar(type: Type): boolean {
 export function obstacleIn(instruction: Instruction): Declined | undefined {
   if (instruction.opcode === "call" || instruction.opcode === "invoke") {
     const call = instruction.opcode === "call" ? classifyCall(instruction) : undefined;
-    if (!call || call.kind === "unknown") return new Declined("call", instruction, calleeName(instruction));
+    if (!call || call.kind === "unknown") return callRejection(instruction);
     const flag = call.kind === "block" ? instruction.operands[3] : undefined;
     return flag?.kind === "integer" && flag.value !== 0n ? new Declined("volatile-or-atomic", instruction) : undefined;
   }

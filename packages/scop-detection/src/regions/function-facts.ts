@@ -8,8 +8,10 @@ import {
   PostDominatorTree,
   predecessorMap,
   reversePostOrder,
+  successors,
   UseLists,
 } from "@hedron/ir";
+import { Failures } from "./failures.ts";
 
 /** A vertex of the acyclic graph that one loop level forms once its inner loops are collapsed. */
 export type Node = Block | Loop;
@@ -18,6 +20,8 @@ export type Node = Block | Loop;
 export class FunctionFacts {
   readonly layout: DataLayout;
   readonly dominators: DominatorTree;
+  readonly failures: Failures;
+  /** As if no check failed. */
   readonly postDominators: PostDominatorTree;
   readonly loops: LoopInfo;
   readonly uses: UseLists;
@@ -27,11 +31,23 @@ export class FunctionFacts {
   constructor(readonly fn: IrFunction) {
     this.layout = fn.parent.dataLayout;
     this.dominators = new DominatorTree(fn);
-    this.postDominators = new PostDominatorTree(fn);
     this.loops = new LoopInfo(fn, this.dominators);
     this.uses = new UseLists(fn);
     this.order = new Map(reversePostOrder(fn).map((block, index) => [block, index]));
     this.predecessors = predecessorMap(fn);
+    this.failures = new Failures(fn, this.loops, (block) => this.predecessorsOf(block));
+    this.postDominators = new PostDominatorTree(fn, (from, to) => this.failures.targetOf(from) === to);
+  }
+
+  /** Where control goes from a block, or on leaving a loop, unless a check fails. Each block is given once. */
+  successorsOf(node: Node): Block[] {
+    if (node instanceof Loop) return [...new Set(this.exitsOf(node).map(({ to }) => to))];
+    return [...new Set(successors(node))].filter((to) => to !== this.failures.targetOf(node));
+  }
+
+  /** The edges out of a loop, except those of failed checks. */
+  exitsOf(loop: Loop): { from: Block; to: Block }[] {
+    return loop.exitEdges().filter(({ from, to }) => to !== this.failures.targetOf(from));
   }
 
   /** The reachable ones, each once. */

@@ -1,4 +1,4 @@
-import { type Block, type Instruction, Loop, type RegionStart, successors, terminatorOf, type Value } from "@hedron/ir";
+import { type Block, type Instruction, Loop, type RegionStart, terminatorOf, type Value } from "@hedron/ir";
 import { counter } from "@hedron/scop";
 import { isPure, mayFault } from "./effects.ts";
 import { blocksOf, type FunctionFacts, loopsAmong, type Node } from "./function-facts.ts";
@@ -71,7 +71,12 @@ export class Region {
 
   /** The successors that the region's head or one of its blocks has within the region's run. */
   targetsOf(block: Block): Block[] {
-    return block === this.head && this.start.kind === "edge" ? [this.start.to] : [...new Set(successors(block))];
+    return block === this.head && this.start.kind === "edge" ? [this.start.to] : this.facts.successorsOf(block);
+  }
+
+  /** Where the block goes if its branch is a check of the region's and fails. */
+  failureOf(block: Block): Block | undefined {
+    return block === this.head && this.start.kind === "edge" ? undefined : this.facts.failures.targetOf(block);
   }
 
   /** The innermost loop of the region that holds the block. */

@@ -1,5 +1,5 @@
 /** Cuts one loop level into runs of single-entry single-exit segments without obstacles. */
-import { type Block, Loop, optimizedLoopProperty, successors, terminatorOf } from "@hedron/ir";
+import { type Block, Loop, optimizedLoopProperty, terminatorOf } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
 import { obstacleIn, reordersFloats } from "./effects.ts";
 import { blocksOf, type FunctionFacts, firstBlockOf, type Node } from "./function-facts.ts";
@@ -46,7 +46,7 @@ export class Segmenter {
       const obstacle = this.obstacleIn(node);
       if (obstacle) return obstacle;
     }
-    const exiting = loop.exitingBlocks();
+    const exiting = this.facts.exitsOf(loop).map(({ from }) => from);
     if (exiting.length === 0) return new Declined("unknown-trip-count", here);
     const isTestedEachTime = (block: Block): boolean =>
       this.facts.loops.loopFor(block) === loop &&
@@ -94,7 +94,7 @@ export class Segmenter {
       nodes.push(node);
       targets.delete(firstBlockOf(node));
       for (const block of blocksOf(node)) taken.add(block);
-      for (const target of node instanceof Loop ? node.exitBlocks() : successors(node)) targets.add(target);
+      for (const target of this.facts.successorsOf(node)) targets.add(target);
       const ordered = [...targets].sort((a, b) => this.facts.rankOf(a) - this.facts.rankOf(b));
       node = ordered.map((target) => this.addable(target, available, taken)).find((next) => next);
       if (targets.size === 1 && !(node instanceof Loop && node.entering.length > 1)) return { nodes, exit: ordered[0] };

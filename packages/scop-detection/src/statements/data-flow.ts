@@ -5,7 +5,9 @@ import {
   type Load,
   type Phi,
   phisOf,
+  postOrderFrom,
   type Store,
+  successors,
   terminatorOf,
   type Value,
 } from "@hedron/ir";
@@ -23,7 +25,7 @@ import {
 import type { Modelling } from "../modelling.ts";
 import { argumentsOf } from "../operations.ts";
 import { classifyCall, errnoOf, isPure } from "../regions/effects.ts";
-import { blaming } from "../rejection.ts";
+import { blaming, Declined } from "../rejection.ts";
 
 /** A value that is used after the region, and what it is on each edge out of it. */
 export interface LiveOut {
@@ -181,10 +183,27 @@ export class DataFlow {
     }
   }
 
+  /** The code behind the region's checks. It goes on using the original's values, so only the original may reach it. */
+  private failureCode(): Set<Block> {
+    const { region } = this.modelling;
+    const failing = region.facts.failures.behind([region.head, ...region.blocks].filter((b) => region.failureOf(b)));
+    if (failing.size === 0) return failing;
+    const onward = postOrderFrom(region.exit, (block) => successors(block).filter((next) => !region.contains(next)));
+    const shared = new Set(onward.filter((block) => failing.has(block)));
+    for (const user of [...failing].flatMap((block) => block.instructions)) {
+      const isStranded = (operand: Value, k: number): boolean =>
+        region.definition(operand) !== undefined && shared.has(user.opcode === "phi" ? user.blocks[k] : user.parent);
+      if (user.operands.some(isStranded)) throw new Declined("early-exit", user);
+    }
+    return failing;
+  }
+
   private findLiveOuts(): LiveOut[] {
     const { region, control } = this.modelling;
     const { uses, dominators } = region.facts;
-    const isOutside = (block: Block): boolean => !region.contains(block) && dominators.isReachable(block);
+    const failing = this.failureCode();
+    const isOutside = (block: Block): boolean =>
+      !region.contains(block) && !failing.has(block) && dominators.isReachable(block);
     // A region that starts with the loop at the exit reads the operands of its phis.
     const next = region.facts.loops.loopAt(region.exit);
     const isLoopNext = next !== undefined && !next.contains(region.nests[0]) && next.entering.length === 1;
@@ -192,7 +211,7 @@ export class DataFlow {
       uses
         .usersOf(instruction)
         .some((user) =>
-          user.opcode === "phi" && user.parent === region.exit && !isLoopNext
+          user.opcode === "phi" && ((user.parent === region.exit && !isLoopNext) || failing.has(user.parent))
             ? user.blocks.some((from, k) => user.operands[k] === instruction && isOutside(from))
             : isOutside(user.parent),
         );

@@ -1,0 +1,36 @@
+import { type Call, callAttributes, calleeName, type Invoke } from "@hedron/ir";
+import { Declined } from "../rejection.ts";
+
+const complexArithmetic = /^__(mul|div)[hsdxt]c3$/;
+const otherErrnoMath = /^(l?lround|l?lrint|ilogb|logb|nextafter|scalbln|fma)[fl]?$/;
+
+/** Why a call is in the way, with the advice that fits its kind. */
+export function callRejection(call: Call | Invoke): Declined {
+  const name = calleeName(call);
+  const because = (detail: string, advice?: string): Declined => new Declined("call", call, detail, advice);
+  if (name === undefined) return because("through a pointer", "call the function by name, or in a loop of its own");
+  if (complexArithmetic.test(name)) {
+    return because("a complex product or quotient calls the library", "-ffast-math computes it in line");
+  }
+  if (otherErrnoMath.test(name) && callAttributes(call).get("memory") !== "none") {
+    return because(`${name} may set errno`, "-fno-math-errno removes that effect");
+  }
+  const isProcedure = call.type.kind === "void" || call.type.kind === "pointer";
+  const advice = isProcedure ? "move the call out of the nest, or make the function inlinable" : undefined;
+  return because(sourceName(name), advice);
+}
+
+/** `solve` for `_ZL5solvePd`, `Grid::at` for `_ZNK4Grid2atEii`. Any name that is more involved stays as it is. */
+function sourceName(symbol: string): string {
+  const [prefix, nested] = /^_Z(?:L|(NK?))?/.exec(symbol) ?? [];
+  if (prefix === undefined) return symbol;
+  const parts: string[] = [];
+  let rest = symbol.slice(prefix.length);
+  do {
+    const [digits] = /^\d+/.exec(rest) ?? [];
+    if (digits === undefined) return symbol;
+    parts.push(rest.slice(digits.length, digits.length + Number(digits)));
+    rest = rest.slice(digits.length + Number(digits));
+  } while (nested && !rest.startsWith("E"));
+  return parts.join("::");
+}
