@@ -18,6 +18,20 @@ describe("shapes", () => {
     expect(reads(scop)).toEqual(["A[i0 - 1][i1 + 1]", "A[i0][n - i1 - 1]", "A[i1][i1]"]);
   });
 
+  test.each([
+    ["down", "for (int i = n - 1; i >= 0; i--)"],
+    ["up", "for (int r = 0, i = n - 1; r < n; i = n - 1 - ++r)"],
+  ])("a diagonal does not shear the rows of a triangle, counting %s", (_, rows) => {
+    const scop = modelOf(`void kernel(int n, int m, double *restrict U, double *restrict B) {
+      ${rows} for (int j = 0; j < m; j++) {
+        double rest = B[i * m + j];
+        for (int k = i + 1; k < n; k++) rest -= U[i * n + k] * B[k * m + j];
+        B[i * m + j] = rest / U[i * n + i];
+      }
+    }`);
+    expect(strides(scop, "U")).toEqual(["8n", "8"]);
+  });
+
   test("a flat subscript of rank 4", () => {
     const scop = modelOf(`void kernel(unsigned n, unsigned c, unsigned h, unsigned w, float *A) {
       for (unsigned b = 0; b < n; b++) for (unsigned k = 0; k < c; k++)

@@ -106,7 +106,7 @@ export function coefficientsOf(offset: Polynomial): Polynomial[] {
 
 /**
  * The parametric stride with the highest leading term. Several may have that term, as with n for A[i][j] and n + 1 for
- * A[i][i]: the best leaves remainders that are bounded below, and short.
+ * A[i][i]: the best leaves remainders that are bounded on one side, and evenly short.
  */
 function widestStride(
   { premises }: Modelling,
@@ -128,10 +128,9 @@ function widestStride(
   const costOf = (remainder: Polynomial, { domain }: Reference): number => {
     const moving = remainder.filter(({ factors }) => factors.some(varies));
     const column = moving.filter(({ factors }) => factors.length === 1).asAffine ?? Affine.zero;
-    const sinks = domain.pieces.some(
-      (piece) => piece.intersect(premises.known).rationalMinimum(column).kind === "unbounded",
-    );
-    return moving.terms.length + (sinks ? 4 : 0);
+    const isUnbounded = (value: Affine): boolean =>
+      domain.pieces.some((piece) => piece.intersect(premises.known).rationalMinimum(value).kind === "unbounded");
+    return moving.terms.length ** 2 + (isUnbounded(column) && isUnbounded(column.negated()) ? 4 : 0);
   };
   const cost = (stride: Polynomial): number =>
     offsets.reduce((total, offset, k) => total + costOf(offset.dividedBy(stride).remainder, references[k]), 0);
