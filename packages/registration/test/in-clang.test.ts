@@ -46,6 +46,17 @@ describe("options", () => {
   });
 
   test.each([
+    ["-ffast-math", "sum += a[i * n + j]"],
+    ["-fno-math-errno", "a[i * n + j] = __builtin_exp(a[i * n + j])"],
+  ])("a remark names %s until it is given", (flag, statement) => {
+    const source = `double kernel(int n, double *a) { double sum = 0;
+      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) ${statement};
+      return sum; }`;
+    expect(compile(source, [], ["-fmath-errno"]).verdicts).toEqual([expect.stringContaining(flag)]);
+    expect(compile(source, [], [flag]).verdicts).toEqual([expect.not.stringContaining(flag)]);
+  });
+
+  test.each([
     [["-polly-prevect-width=6"], /jam, 4 lanes/],
     [["-polly-prevect-width=8"], /jam, 8 lanes/],
     [["-polly-default-tile-size=28", "-polly-2nd-level-tiling"], /\/28\)[\s\S]*\/14\)/],

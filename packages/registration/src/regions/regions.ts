@@ -7,6 +7,7 @@ import { admit } from "./admission.ts";
 import { type FunctionContext, placeOfNest, remarkPass } from "./context.ts";
 import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
+import { flagAdvice } from "./flag-advice.ts";
 import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
 import type { ScopState } from "./scop-pass.ts";
 
@@ -83,7 +84,8 @@ export class Regions {
       if (outcome === undefined) continue;
       const message = outcome.kind === "declined" ? outcome.reason : outcome.summary;
       const transformed = outcome.kind === "generated";
-      const verdict = { transformed, message, state: transformed ? state : undefined };
+      const advice = transformed || state.noGain ? flagAdvice(detected.scop, transformed) : "";
+      const verdict = { transformed, message: message + advice, state: transformed ? state : undefined };
       for (const nest of detected.scop.site.nests) this.verdicts.set(nest, verdict);
     }
     return regions.filter(({ outcome }) => outcome === undefined);
