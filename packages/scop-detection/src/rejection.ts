@@ -14,7 +14,7 @@ const explanations = {
   ],
   "early-exit": ["the loop can be left early", "move the break, return or throw out of the loop"],
   "check-on-data": [
-    "an assertion or bounds check depends on data",
+    "an assertion or bounds check depends on data, or is not affine",
     "check before the nest, or turn assertions off with -DNDEBUG",
   ],
   "unknown-trip-count": [
@@ -22,7 +22,7 @@ const explanations = {
     "count with a fixed step up to a bound that is computed before the nest",
   ],
   "data-dependent-loop": [
-    "an inner loop runs only under a condition on data",
+    "an inner loop runs only under a condition on data, or on a product or quotient of variables",
     "move the condition into the inner loop, or out of the nest",
   ],
   call: ["a call may have side effects", "make the function inlinable, or declare it __attribute__((const))"],

@@ -101,6 +101,11 @@ export function obstacleIn(instruction: Instruction): Declined | undefined {
     const flag = call.kind === "block" ? instruction.operands[3] : undefined;
     return flag?.kind === "integer" && flag.value !== 0n ? new Declined("volatile-or-atomic", instruction) : undefined;
   }
+  const types = [instruction.type, ...instruction.operands.map(({ type }) => type)];
+  if (types.some(({ kind }) => kind === "vector")) {
+    const detail = "on a vector type, as which std::complex<float> is also passed";
+    return new Declined("unsupported-instruction", instruction, detail, "compute on the elements one by one");
+  }
   if (instruction.opcode === "load" || instruction.opcode === "store") {
     if (instruction.volatile || instruction.atomic) return new Declined("volatile-or-atomic", instruction);
   } else if (!["phi", "br", "switch"].includes(instruction.opcode) && !isPure(instruction)) {
@@ -109,7 +114,6 @@ export function obstacleIn(instruction: Instruction): Declined | undefined {
       ? new Declined("volatile-or-atomic", instruction)
       : new Declined("unsupported-instruction", instruction, mnemonic);
   }
-  const types = [instruction.type, ...instruction.operands.map(({ type }) => type)];
   const odd = types.find((type) => type.kind !== "void" && !isScalar(type));
   return odd && new Declined("unsupported-instruction", instruction, `a value of type ${odd.text}`);
 }
