@@ -52,3 +52,8 @@ test.each([
 ])("%s prints as it was read", (text) => {
   expect(`${Relation.parse(text)}`).toBe(text);
 });
+
+test("a nested tuple is read as a flat one", () => {
+  const nested = Relation.parse("{ Copy[[i, j] -> A[k, i + 1]] -> [B[j] -> []] : k < j }");
+  expect(nested.equals(Relation.parse("{ Copy[i, j, k, i + 1] -> [j] : k < j }"))).toBe(true);
+});

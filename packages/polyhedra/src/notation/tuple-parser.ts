@@ -3,7 +3,7 @@
  *
  *     text       = [ "[" [ name { "," name } ] "]" "->" ] "{" [ entry { ";" entry } [ ";" ] ] "}"
  *     entry      = tuple [ "->" tuple ] [ ":" [ formula ] ]
- *     tuple      = [ name ] "[" [ coordinate { "," coordinate } ] "]"
+ *     tuple      = [ name ] "[" [ coordinate { "," coordinate } ] "]" | [ name ] "[" tuple "->" tuple "]"
  *     coordinate = new name [ "=" sum ] | sum
  */
 import { Affine } from "../affine.ts";
@@ -54,15 +54,29 @@ function readEntry(tokens: Tokens, parameters: readonly string[], tupleCount: nu
     return isNew ? text : "";
   };
 
+  /** A nested tuple is read as a flat one, of the coordinates of its two parts. */
+  const readTuple = (position: number, firstCoordinate: number): Tuple => {
+    const name = tokens.peek().kind === "name" ? tokens.next().text : "";
+    const isNested = tokens.peek(1).text === "[" || (tokens.peek(1).kind === "name" && tokens.peek(2).text === "[");
+    if (!isNested) {
+      let coordinate = firstCoordinate;
+      return {
+        name,
+        variables: bracketed(tokens, () => readCoordinate(Affine.variable(slot(position, coordinate++)))),
+      };
+    }
+    tokens.expect("[");
+    const left = readTuple(position, firstCoordinate).variables;
+    tokens.expect("->");
+    const right = readTuple(position, firstCoordinate + left.length).variables;
+    tokens.expect("]");
+    return { name, variables: [...left, ...right] };
+  };
+
   const tuples: Tuple[] = [];
   for (let position = 0; position < tupleCount; position++) {
     if (position > 0) tokens.expect("->");
-    const name = tokens.peek().kind === "name" ? tokens.next().text : "";
-    let coordinate = 0;
-    tuples.push({
-      name,
-      variables: bracketed(tokens, () => readCoordinate(Affine.variable(slot(position, coordinate++)))),
-    });
+    tuples.push(readTuple(position, 0));
   }
   if (tokens.accept(":") && ![";", "}"].includes(tokens.peek().text)) {
     set = set.intersect(new FormulaParser(tokens, scope).formula());
