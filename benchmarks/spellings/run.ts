@@ -31,10 +31,10 @@ const choices = command.opts<{ rounds: number; remarks?: boolean }>();
 
 const sizes: Record<Computation, Sizes> = {
   product: [600, 700, 650],
-  filter: [500, 700, 700],
+  filter: [2500, 3000, 3000],
   solve: [800, 700, 800],
 };
-const repeatsInRun: Record<Computation, number> = { product: 4, filter: 30, solve: 4 };
+const repeatsInRun: Record<Computation, number> = { product: 4, filter: 2, solve: 4 };
 const mostRatio = 1.2;
 
 function printRow(name: string, cells: readonly string[]): void {
@@ -62,7 +62,7 @@ async function compare(computation: Computation, plain: Program, hedron: Program
       runs[at].every(({ hash }) => hash === reference.hash),
     ];
     const ratio = times[at] / Math.min(...times);
-    const milliseconds = [reference.seconds, times[at]].map((seconds) => (1000 * seconds).toFixed(1));
+    const milliseconds = [reference.seconds, times[at]].map((seconds) => (1000 * seconds).toFixed(2));
     printRow(spelling.name, [...checks.map((holds) => (holds ? "yes" : "NO")), ...milliseconds, ratio.toFixed(2)]);
     for (const { line, message } of choices.remarks ? remarks : []) console.log(`    line ${line}: ${message}`);
     if (checks.includes(false) || ratio > mostRatio) short.push(spelling.name);
