@@ -55,5 +55,5 @@ export function summarize({ scop, tree }: ScheduledScop): string {
     packs > 0 && `packed ${packs} ${packs === 1 ? "operand" : "operands"}`,
     scop.statements.some((statement) => loopsOf(statement).some(({ threads }) => threads)) && "threaded",
   ];
-  return steps.filter(Boolean).join(", ") || "regenerated in the source's order";
+  return steps.filter(Boolean).join(", ") || "regenerated in the original order";
 }

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { interpret } from "../../scop/test/support/interpreter.ts";
 import { checkSchedule, normalize, optimize } from "../src/index.ts";
 import { randomNests } from "./support/random-nests.ts";
+import { rankDeficient } from "./support/rank.ts";
 import { avx2, avx512, sse2 } from "./support/targets.ts";
 
 /** Optimizes, and shows by the legality check and by running both orders that the result is the same. */
@@ -13,6 +14,7 @@ function optimized(text, { target = avx2, options = {}, sizes = { n: 11, m: 14, 
   if (outcome.kind !== "optimized") return { summary: outcome.reason, tree: "" };
   const { scheduled, summary } = outcome;
   expect(checkSchedule(scheduled)).toEqual([]);
+  expect(rankDeficient(scheduled)).toEqual([]);
   expect(interpret(scheduled.scop, sizes, scheduled.tree).memory).toEqual(interpret(scop, sizes).memory);
   return { summary, tree: printScheduleTree(scheduled.tree) };
 }

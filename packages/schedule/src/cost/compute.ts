@@ -33,6 +33,8 @@ interface Run {
   readonly trips: number;
   /** Executions of the loop for which its registers are set up once. */
   readonly rounds: number;
+  /** Each execution of the loop needs the results of the one before. */
+  readonly followsLast: boolean;
 }
 
 const loopEntry = 4;
@@ -68,8 +70,9 @@ function runOf(model: CostModel, leaf: Nest, loop: BandMember | undefined): Run 
     holdsWrite: held >= 0,
   };
   const rounds = held < 0 ? 1 : box.steps.slice(held, -1).reduce((count, { trips }) => count * trips, 1);
+  const followsLast = rounds > 1 || box.steps.at(-2)?.member?.independent === false;
   const iterations = model.sizes.shapeOf(box.statement).instances / usefulPoints(model, box);
-  return { statement: box.statement, motion, iterations, trips: step?.trips ?? 1, rounds };
+  return { statement: box.statement, motion, iterations, trips: step?.trips ?? 1, rounds, followsLast };
 }
 
 /** Of the points of a register tile, how many lie in the domain on average. A slanted edge wastes half a tile more. */
@@ -92,7 +95,7 @@ function cyclesAsWritten(model: CostModel, runs: readonly Run[], loop: BandMembe
     instructions += cost.instructions;
     entry += cost.setup / run.rounds;
   }
-  const overlap = Math.max(1, window / (trips * (instructions + 2)));
+  const overlap = runs.some(({ followsLast }) => followsLast) ? 1 : Math.max(1, window / (trips * (instructions + 2)));
   const waiting = loop.independent ? 0 : (iterations * recurrenceLatency(runs)) / overlap;
   return Math.max(busy, waiting) + Math.min(busy, waiting) / 10 + (iterations / trips) * entry;
 }

@@ -6,7 +6,7 @@ import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { componentsOf } from "./components.ts";
 import { planStatements, usesTemporaries } from "./plan.ts";
-import { lanesFor, readsElsewhere } from "./register-tiles.ts";
+import { lanesFor, loopInTile, readsElsewhere } from "./register-tiles.ts";
 import { isNegligible } from "./relevance.ts";
 import {
   best,
@@ -45,6 +45,8 @@ export function groupCandidates(
   const isAlone = statements.length === 1;
   const isFinal = isAlone && freeDirections(statements[0], [...rows, ...band]).length === 0;
   const firstLoop = (): Plan | undefined => around(band.length > 1 ? settled : group, [loopIn(scope, band[0])]);
+  if (isJammed(scope) && isFinal && band.length === 1)
+    return [around(group, [loopInTile(search, scope, statements[0], band[0])])];
   if (isJammed(scope) || (!isFinal && (search.effort <= 0 || isNegligible(search, statements)))) return [firstLoop()];
 
   if (band.length > 1 && !isTiled(scope) && hasOwnTileSizes(search.options))
@@ -113,7 +115,7 @@ function jammed(group: Group, row: Placement): Plan | undefined {
   const looping = statements.filter((statement) => freeDirections(statement, fixed).length > 0);
   if (looping.length < (isFree ? 1 : statements.length)) return undefined;
   const width = lanesFor(search, statements, row);
-  const vectorCounts = width > 1 && isFree ? [1, 2, 4] : [];
+  const vectorCounts = width > 1 && isFree ? [1, 2, 4, 8] : [];
   const shapes = [[rowsAtOnce, 1], [rowsAtOnce / 2, 1], ...vectorCounts.map((vectors) => [vectors * width, width])];
   return resized(
     group,

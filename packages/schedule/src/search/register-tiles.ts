@@ -9,7 +9,7 @@ import type { Dependence } from "../dependences.ts";
 import { insideOf, isCarriedBy } from "../distances.ts";
 import { mapPlacement, slopesOf } from "../rows.ts";
 import { counterAlong, spanAlong } from "./cache-tiles.ts";
-import type { RegisterTile, Scope, Search } from "./scope.ts";
+import { loopIn, type RegisterTile, type Scope, type Search } from "./scope.ts";
 
 /** One statement, in a permutable band. */
 export interface Subject {
@@ -165,6 +165,14 @@ function withinTile(
 
 export function readsElsewhere({ kind, target, targetAccess }: Dependence): boolean {
   return kind === "flow" && accessKey(targetAccess) !== accessKey(target.write);
+}
+
+/** The loop over the statement's last free row, inside a tile that is already there. */
+export function loopInTile(search: Search, scope: Scope, statement: Statement, row: Placement): BandMember {
+  const loop = loopIn(scope, row);
+  const points = scope.above.flatMap((node) => ("lanes" in node ? node.dimensions.map(({ values }) => values) : []));
+  const subject = { search, scope, statement, band: points, rest: [] };
+  return { ...loop, holdsWrite: canHoldWrite(subject, points, [loop]) && !scope.dependences.some(readsElsewhere) };
 }
 
 /** Each point of the tile has a cell of its own, the same throughout the loops. */
