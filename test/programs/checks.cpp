@@ -71,6 +71,13 @@ KERNEL void flat_at(size_t n, size_t m, Row &to, const Row &from) {
     for (size_t i = 0; i < n; i++) to.at(i * m + j) += from.at(j * n + i);
 }
 
+// LLVM takes the check on `c` out of the innermost loop.
+KERNEL void product_at(int n, int m, Row &c, int columns, const Row &a, const Row &b) {
+  for (int i = 0; i < n; i++) // both
+    for (int j = 0; j < m; j++)
+      for (int k = 0; k < m; k++) c.at(i * columns + j) += a.at(i * m + k) * b.at(k * m + j);
+}
+
 KERNEL unsigned two_nests(size_t n, size_t m, Row &v, const Row &w) {
   Row local(n + m, 5);
   unsigned sum = 0;
@@ -116,6 +123,7 @@ int main() {
     run([=] { rows_at(n + more, m, p, q); });
     run([=] { rows_at(n, m + more, p, q); });
     run([=] { flat_at(m + more, m, a, b); });
+    run([=] { product_at(m, m, c, m + more, a, b); });
     run([=] { std::printf("%u\n", two_nests(n + more, 901 - n, a, b)); });
     run([=] { std::printf("%u\n", two_nests(n + more, 31 - n, p[0], b)); });
   }

@@ -41,7 +41,7 @@ export function assumePassed(modelling: Modelling, from: Block, failure: Block, 
 /** The values that all have the outcome exactly if the test has it. */
 function conjunctsOf(test: Value, outcome: boolean): readonly Value[] | undefined {
   if (test.kind !== "instruction") return undefined;
-  if (test.opcode === (outcome ? "and" : "or")) return test.operands;
+  if (test.opcode === "freeze" || test.opcode === (outcome ? "and" : "or")) return test.operands;
   if (test.opcode !== "select") return undefined;
   const [first, ifTrue, ifFalse] = test.operands;
   const [second, cutShort] = outcome ? [ifTrue, ifFalse] : [ifFalse, ifTrue];
