@@ -58,7 +58,8 @@ function privatize(scop: Scop, array: ScopArray): Scop {
         return {
           name: freshName(writer.name),
           position: beside(writer, 0.5),
-          domain: where.gist(flow.known),
+          // Storage is sized from the domains alone, so the bounds that only an assumption implies must stay.
+          domain: where.gist(scop.context),
           write: writer.write,
           value,
         };

@@ -1,3 +1,4 @@
+import { parseConditions } from "@hedron/polyhedra";
 import { parseScop, printScheduleTree } from "@hedron/scop";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -8,8 +9,13 @@ import { rankDeficient } from "./support/rank.ts";
 import { avx2, avx512, sse2 } from "./support/targets.ts";
 
 /** Optimizes, and shows by the legality check and by running both orders that the result is the same. */
-function optimized(text, { target = avx2, options = {}, sizes = { n: 11, m: 14, p: 9 } } = {}) {
-  const scop = parseScop(text);
+function optimized(text, { target = avx2, options = {}, sizes = { n: 11, m: 14, p: 9 }, assumed = [] } = {}) {
+  const assumptions = assumed.map((reason) => ({
+    kind: "holds",
+    reason,
+    test: { kind: "within", set: parseConditions(reason) },
+  }));
+  const scop = { ...parseScop(text), assumptions };
   const outcome = optimize(scop, target, options);
   if (outcome.kind !== "optimized") return { summary: outcome.reason, tree: "" };
   const { scheduled, summary } = outcome;
@@ -53,6 +59,15 @@ describe("products", () => {
       ${loops.j} A[i][j] = row[j];
     }`;
     expect(optimized(text).summary).toMatch(/packed/);
+  });
+
+  test("a scratch row has bounded storage where only an assumption says that the loops run", () => {
+    const triangle = over("j", "i", "m");
+    const text = `${loops.i} {
+      ${triangle} { row[j] = 0; ${loops.k} row[j] += A[i][k] * B[k][j]; }
+      ${triangle} C[i][j] = 2 * row[j];
+    }`;
+    expect(optimized(text, { assumed: ["n >= 1"] }).summary).toMatch(/packed/);
   });
 
   test("freestanding code gets no packing buffers", () => {
