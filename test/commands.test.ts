@@ -120,7 +120,7 @@ describe("hedron bench", () => {
   );
 });
 
-test.each(["cc", "c++", "fc", "flags", "plugin-path", "opt", "explain", "bench", "doctor"])(
+test.each(["cc", "c++", "fc", "flags", "plugin-path", "cmake-dir", "fingerprint", "opt", "explain", "bench", "doctor"])(
   "hedron %s --help",
   (command) =>
     inFolder({}, async ({ hedron }) => {

@@ -59,14 +59,16 @@ async function bundleServer(): Promise<void> {
   await bundleEntry("main", serverBundle);
 }
 
-function linkCommand(): void {
-  const link = join(checkoutRoot, "node_modules/.bin/hedron");
-  if (!existsSync(link)) symlinkSync(relative(dirname(link), commandPath), link);
+function linkCommands(): void {
+  for (const name of readdirSync(dirname(commandPath))) {
+    const link = join(checkoutRoot, "node_modules/.bin", basename(name, ".js"));
+    if (!existsSync(link)) symlinkSync(relative(dirname(link), join(dirname(commandPath), name)), link);
+  }
 }
 
 try {
   await Promise.all([bundleCommand(), bundleServer()]);
-  linkCommand();
+  linkCommands();
 } catch (error) {
   // esbuild has printed its own errors, with their positions.
   if (!(error instanceof Error && "errors" in error)) throw error;

@@ -4,5 +4,6 @@ import { fileURLToPath } from "node:url";
 
 export const checkoutRoot: string = fileURLToPath(new URL("../../..", import.meta.url));
 export const commandPath: string = join(checkoutRoot, "packages/cli/bin/hedron.js");
+export const cmakeFolder: string = join(checkoutRoot, "packages/cli/cmake");
 export const bridgeSourceFolder: string = join(checkoutRoot, "packages/registration/native");
 export const serverBundle: string = join(checkoutRoot, "packages/registration/dist/server.cjs");

@@ -9,8 +9,10 @@ import type { ExplainChoices } from "./commands/explain.ts";
 import { type OptChoices, optCommand, withTwoDashes } from "./commands/opt-syntax.ts";
 import { splitArguments, withEnvironmentOptions } from "./driver/arguments.ts";
 import { pluginFlags } from "./driver/invocation.ts";
+import { cmakeFolder } from "./layout.ts";
 import { pluginPath } from "./toolchain/bridge.ts";
 import { findToolchain, requireTool } from "./toolchain/discovery.ts";
+import { fingerprint } from "./toolchain/fingerprint.ts";
 import { runMain } from "./user-error.ts";
 import { wholeNumberFrom } from "./whole-number.ts";
 
@@ -96,6 +98,20 @@ async function runCommand(args: readonly string[]): Promise<number> {
       "\nExample:\n  opt-19 -load-pass-plugin=$(hedron plugin-path --llvm 19) -passes='scop(polly-codegen)' in.ll -S",
     )
     .action(async ({ llvm }: LlvmChoice) => console.log(await pluginPath(findToolchain(llvm))));
+
+  program
+    .command("cmake-dir")
+    .description("print the folder of the CMake package, which defines hedron_optimize(target)")
+    .addHelpText("after", '\nExample:\n  CC=clang-19 cmake -B build -DHedron_DIR="$(hedron cmake-dir)"')
+    .action(() => console.log(cmakeFolder));
+
+  program
+    .command("fingerprint")
+    .summary("print a digest for compiler caches")
+    .description("Prints a digest of Hedron, LLVM, HEDRON_OPTIONS and the files that those options name.")
+    .addOption(llvmOption())
+    .addHelpText("after", '\nExample:\n  CCACHE_COMPILERCHECK="hedron fingerprint" make CC="ccache hedron-cc"')
+    .action(async ({ llvm }: LlvmChoice) => console.log(fingerprint(findToolchain(llvm), withEnvironmentOptions([]))));
 
   program.addCommand(
     optCommand()

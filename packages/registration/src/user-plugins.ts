@@ -11,6 +11,7 @@ import * as schedule from "@hedron/schedule";
 import * as scop from "@hedron/scop";
 import * as detection from "@hedron/scop-detection";
 import * as registration from "./index.ts";
+import * as passApi from "./pass-api.ts";
 import { messageOf } from "./regions/context.ts";
 
 /** A plugin must share these with its host: a second copy would have its own classes and its own budget. */
@@ -23,6 +24,8 @@ const sharedPackages = (): Readonly<Record<string, unknown>> => ({
   "@hedron/schedule": schedule,
   "@hedron/scop": scop,
   "@hedron/scop-detection": detection,
+  "hedron-loop-optimizer/pass": passApi,
+  "hedron-loop-optimizer/polyhedra": polyhedra,
 });
 
 /** The module's default export is the plugin. Its name defaults to the file's. */

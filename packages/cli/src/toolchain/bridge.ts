@@ -12,6 +12,14 @@ const compileFlags = ["-std=c++17", "-O1", "-fno-rtti", "-fPIC", "-shared"];
 
 /** The path of the pass plugin for this toolchain and this copy of Hedron. */
 export async function pluginPath(toolchain: Toolchain): Promise<string> {
+  const { name, flags, sources } = bridgeFor(toolchain);
+  const library = join(cacheFolder(), name);
+  await ensureFile(library, (draft) => compile(toolchain, flags, sources, draft));
+  return library;
+}
+
+/** How the plugin is compiled, and a file name that changes with anything that goes into it. */
+export function bridgeFor(toolchain: Toolchain): { name: string; flags: string[]; sources: string[] } {
   if (!existsSync(serverBundle)) throw new UserError(`${serverBundle} is missing; run \`npm run build\``);
   const sources = readdirSync(bridgeSourceFolder)
     .sort()
@@ -24,9 +32,7 @@ export async function pluginPath(toolchain: Toolchain): Promise<string> {
   // An upgrade of LLVM replaces clang, and so changes the key.
   const { size, mtimeMs } = statSync(requireTool(toolchain, "clang"));
   const key = digest([toolchain.prefix, size, mtimeMs, flags, sources.map((path) => readFileSync(path, "utf8"))]);
-  const library = join(cacheFolder(), `bridge-${toolchain.version}-${key}.so`);
-  await ensureFile(library, (draft) => compile(toolchain, flags, sources, draft));
-  return library;
+  return { name: `bridge-${toolchain.version}-${key}.so`, flags, sources };
 }
 
 async function compile(toolchain: Toolchain, flags: string[], sources: string[], output: string): Promise<void> {
@@ -46,6 +52,6 @@ async function compile(toolchain: Toolchain, flags: string[], sources: string[],
   }
 }
 
-function digest(parts: readonly unknown[]): string {
+export function digest(parts: readonly unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
 }

@@ -1,0 +1,103 @@
+# find_package(Hedron) defines
+#
+#   hedron_optimize(<target> [OPTIONS <option>...])
+#
+# which makes clang or flang load Hedron for the target's sources. Call it after the target's LTO settings.
+
+if(CMAKE_VERSION VERSION_LESS 3.21)
+  message(FATAL_ERROR "Hedron needs CMake 3.21 or later")
+endif()
+find_program(HEDRON_NODE NAMES node nodejs REQUIRED)
+
+# Runs a hedron command for one LLVM version, with the options in its environment.
+function(_hedron_ask result version options)
+  execute_process(
+    COMMAND "${CMAKE_COMMAND}" -E env "HEDRON_OPTIONS=${options}"
+            "${HEDRON_NODE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hedron.js" ${ARGN} --llvm ${version}
+    OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "hedron ${ARGV3} failed")
+  endif()
+  set(${result} "${output}" PARENT_SCOPE)
+endfunction()
+
+# Puts the options in the environment of the target's compiler or linker, ahead of a launcher such as ccache.
+function(_hedron_launch target property options)
+  get_property(launcher TARGET ${target} PROPERTY ${property})
+  set_property(TARGET ${target} PROPERTY ${property} "${CMAKE_COMMAND}" -E env "HEDRON_OPTIONS=${options}" ${launcher})
+endfunction()
+
+# Collects the flags that the target has so far. CMake's interprocedural optimization is ThinLTO under clang.
+function(_hedron_flags_of result target language)
+  set(flags "${CMAKE_${language}_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
+  foreach(property COMPILE_OPTIONS LINK_OPTIONS LINK_LIBRARIES)
+    get_property(value TARGET ${target} PROPERTY ${property})
+    string(APPEND flags " ${value}")
+  endforeach()
+  foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(TOUPPER "_${configuration}" suffix)
+    string(REGEX REPLACE "^_$" "" suffix "${suffix}")
+    get_property(interprocedural TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION${suffix})
+    string(APPEND flags " ${CMAKE_${language}_FLAGS${suffix}}")
+    if(interprocedural)
+      string(APPEND flags " -flto=thin")
+    endif()
+  endforeach()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
+function(hedron_optimize target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
+  if(given_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "hedron_optimize takes a target and OPTIONS, not '${given_UNPARSED_ARGUMENTS}'")
+  endif()
+  list(JOIN given_OPTIONS " " options)
+
+  set(all_flags "")
+  set(plugin "")
+  foreach(language C CXX Fortran)
+    if(NOT CMAKE_${language}_COMPILER_ID MATCHES "^(Clang|LLVMFlang)$")
+      continue()
+    endif()
+    string(REGEX MATCH "^[0-9]+" version "${CMAKE_${language}_COMPILER_VERSION}")
+    _hedron_ask(fingerprint ${version} "${options}" fingerprint)
+    _hedron_ask(plugin ${version} "${options}" plugin-path)
+    set(flags "-fpass-plugin=${plugin}")
+    if(NOT language STREQUAL Fortran)
+      # clang ignores the seed. It changes the command, so that neither make nor ccache keeps a stale object.
+      list(APPEND flags "-frandom-seed=${fingerprint}")
+    endif()
+    if(options MATCHES "-hedron-trace")
+      list(PREPEND flags -Rpass-analysis=hedron-trace)
+    endif()
+    target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${flags}>")
+    _hedron_launch(${target} ${language}_COMPILER_LAUNCHER "${options}")
+    _hedron_launch(${target} ${language}_LINKER_LAUNCHER "${options}")
+    _hedron_flags_of(flags ${target} ${language})
+    string(APPEND all_flags " ${flags}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${plugin}")
+  endforeach()
+  if(NOT plugin)
+    message(FATAL_ERROR "hedron_optimize needs clang or flang; configure a new build folder with CC=clang-19 CXX=clang++-19")
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+               "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../registration/dist/serve.cjs")
+
+  # A static library is linked by its users, so they inherit what follows.
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  set(link_options LINK_OPTIONS)
+  set(link_libraries LINK_LIBRARIES)
+  if(type MATCHES "STATIC|OBJECT")
+    set(link_options INTERFACE_LINK_OPTIONS)
+    set(link_libraries INTERFACE_LINK_LIBRARIES)
+  endif()
+  # ThinLTO optimizes loops in the linker, and only lld can load a pass plugin.
+  if(all_flags MATCHES "-flto=thin")
+    _hedron_ask(unused ${version} "${options}" flags --lto)
+    set_property(TARGET ${target} APPEND PROPERTY ${link_options} -fuse-ld=lld "LINKER:--load-pass-plugin=${plugin}")
+  endif()
+  # Two OpenMP runtimes in one program would compete, and libomp has libgomp's interface too.
+  if(options MATCHES "-polly-parallel(=true|=1)?( |$)" AND NOT all_flags MATCHES "OpenMP::|-fopenmp([ ;=]|$)|(^|[ ;]|-l|lib)i?g?omp5?([ ;.]|$)")
+    set_property(TARGET ${target} APPEND PROPERTY ${link_libraries} gomp)
+  endif()
+endfunction()
