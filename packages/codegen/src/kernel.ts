@@ -1,6 +1,6 @@
 /** The kernel: `i1 entry(host inputs…, one pointer per live-out)`, which is the guard and then the new loops. */
 import { Attributes, addFunction, functionType, i1, type Module, ptr, type Value } from "@hedron/ir";
-import { arrayNamed, type ScheduledScop, type Target } from "@hedron/scop";
+import { type Assumption, arrayNamed, type ScheduledScop, type Target } from "@hedron/scop";
 import { buildAst, knownBehindGuard } from "./ast/build.ts";
 import { descendants } from "./ast/nodes.ts";
 import { Decline } from "./decline.ts";
@@ -13,11 +13,13 @@ import { no, yes } from "./emit/writer.ts";
 import { bindInputs } from "./guard/inputs.ts";
 import { requireNoOverlap } from "./guard/overlap.ts";
 import { allocateHeapBuffers, stackBuffers } from "./guard/scratch.ts";
-import { addTrace } from "./guard/trace.ts";
+import { type Fallback, Trace } from "./guard/trace.ts";
 
 export interface GenerateOptions extends Threading {
   /** `FILE:LINE` of each nest. At exit the program prints, for each, how often the new code and the fallback ran. */
   readonly trace?: string | readonly string[];
+  /** How the trace words an assumption that failed. By default, by its reason. */
+  readonly claimOf?: (assumption: Assumption) => string;
 }
 
 export const entryName = "hedron.kernel";
@@ -27,7 +29,7 @@ export function buildKernel(
   module: Module,
   scheduled: ScheduledScop,
   target: Target,
-  { trace, ...threading }: GenerateOptions,
+  { trace, claimOf = ({ reason }) => reason, ...threading }: GenerateOptions,
 ): { readonly callsRuntime: boolean } {
   if (module.dataLayout.pointerBits() !== 64) throw new Decline("the target's pointers do not have 64 bits");
   const { scop } = scheduled;
@@ -41,22 +43,23 @@ export function buildKernel(
   const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, threading, callsRuntime: false };
   const frame = entryFrame(kernel);
   const { ir } = frame.writer;
-  const count = trace === undefined ? undefined : addTrace(kernel, [trace].flat());
+  const counts = trace === undefined ? undefined : new Trace(kernel, ir);
   const fallback = ir.addBlock("fallback");
+  const exit: Fallback = (cause) => counts?.exitFor(typeof cause === "string" ? cause : claimOf(cause)) ?? fallback;
 
-  bindInputs(frame, fallback);
-  requireNoOverlap(frame, knownBehindGuard(scop), fallback);
+  bindInputs(frame, exit);
+  requireNoOverlap(frame, knownBehindGuard(scop), exit);
   const threaded = descendants(body).flatMap((node) => (node.kind === "loop" && node.threads ? [node.threads] : []));
   if (threaded.length > 0 && target.hosted) frame.values.set("team", teamSize(frame, threaded));
-  const heap = allocateHeapBuffers(frame, fallback);
+  const heap = allocateHeapBuffers(frame, exit("there is enough scratch memory"));
 
-  count?.(ir, "new");
+  counts?.countNewRun();
   emitNodes(frame, body);
   storeLiveOuts(frame);
   if (heap) release(frame, heap);
   ir.ret(yes);
 
-  count?.(ir.positionAtEnd(fallback), "fallback");
+  counts?.finish([trace ?? []].flat(), fallback);
   ir.positionAtEnd(fallback).ret(no);
   return kernel;
 }

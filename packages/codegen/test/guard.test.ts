@@ -247,10 +247,18 @@ describe("scratch memory", () => {
   });
 });
 
-test("the trace counts both paths, and prints a line for each nest", () => {
-  const scop = { ...parseScop("for (i = 0; i < n; i++) A[i] = 1;"), assumptions: [holds("n >= 2")] };
+test("the trace counts both paths, and prints a line for each nest and for each test that failed", () => {
+  const scop = {
+    ...parseScop("for (i = 0; i < n; i++) A[i] = 1;"),
+    assumptions: [
+      { ...holds("n >= 2"), reason: "n is 100% fine" },
+      { ...holds("n <= 9"), reason: "n is small" },
+    ],
+  };
   const driver =
     "bool kernel(int, double *); int main(void) { double a[4]; for (int n = 0; n < 5; n++) kernel(n, a); }";
   const { stderr } = runWithDriver(kernelText(scop, { trace: ['10%s "é".c:3', "b.c:9"] }), driver);
-  expect(stderr).toBe('hedron: 10%s "é".c:3 new=3 fallback=2\nhedron: b.c:9 new=3 fallback=2\n');
+  expect(stderr).toBe(
+    'hedron: 10%s "é".c:3 new=3 fallback=2\nhedron: b.c:9 new=3 fallback=2\nhedron:   2 failed the test that n is 100% fine\n',
+  );
 });

@@ -10,28 +10,31 @@ import { everyLane } from "../emit/masks.ts";
 import { Memory } from "../emit/memory.ts";
 import { variablesOf } from "../formulas.ts";
 import { commonRowLength } from "./row-lengths.ts";
+import type { Fallback } from "./trace.ts";
 
 /** Larger parameters take the fallback. That leaves 18 bits for the coefficients in the bounds of the new loops. */
 const parameterLimit = 1n << 44n;
 
 /** The function's first parameters are the inputs that the host provides. */
-export function bindInputs(frame: Frame, fallback: Block): void {
+export function bindInputs(frame: Frame, fallback: Fallback): void {
   const { writer, integers, kernel } = frame;
   const { inputs, parameters, assumptions } = kernel.scop;
   const provided = [...writer.ir.fn.parameters];
-  let pending = assumptions.flatMap((assumption) => (assumption.kind === "holds" ? conjuncts(assumption.test) : []));
+  let pending = assumptions.flatMap((assumption) =>
+    assumption.kind === "holds" ? conjuncts(assumption.test).map((test) => ({ test, assumption })) : [],
+  );
   const testWhatIsKnown = (): void => {
-    const ready = pending.filter((test) => variablesIn(test).every((name) => integers.variables.has(name)));
-    pending = pending.filter((test) => !ready.includes(test));
-    for (const test of ready) {
-      writer.require(integers.test(test), fallback);
+    const ready = pending.filter(({ test }) => variablesIn(test).every((name) => integers.variables.has(name)));
+    pending = pending.filter((part) => !ready.includes(part));
+    for (const { test, assumption } of ready) {
+      writer.require(integers.test(test), fallback(assumption));
       for (const part of convexParts(test)) integers.assume(part);
     }
   };
   const bind = (input: Input, value: Value): void => {
     frame.values.set(`input ${input.name}`, value);
     for (const parameter of parameters)
-      if (parameter.input === input.name) bindParameter(frame, parameter, value, fallback);
+      if (parameter.input === input.name) bindParameter(frame, parameter, value, fallback("no size is beyond 2^44"));
     testWhatIsKnown();
   };
   testWhatIsKnown();
@@ -39,7 +42,8 @@ export function bindInputs(frame: Frame, fallback: Block): void {
     bind(input, provided[index]);
   for (const input of inputs) {
     const { source, type } = input;
-    if (source.kind === "rowLength") bind(input, commonRowLength(frame, source.rows, fallback));
+    if (source.kind === "rowLength")
+      bind(input, commonRowLength(frame, source.rows, fallback("all rows have one length, above zero")));
     if (source.kind === "computed")
       bind(
         input,
@@ -51,7 +55,7 @@ export function bindInputs(frame: Frame, fallback: Block): void {
       );
   }
   if (pending.length > 0)
-    throw new Error(`an assumption mentions ${variablesIn(pending[0])}, not all of them parameters`);
+    throw new Error(`an assumption mentions ${variablesIn(pending[0].test)}, not all of them parameters`);
 }
 
 function bindParameter(

@@ -10,23 +10,31 @@ import { yes } from "../emit/writer.ts";
 import { areApart, byteRange, type Extent, extentOf, isOneToOne, type Span, spanOf } from "./extents.ts";
 import { boxesOf, usesOf } from "./footprint.ts";
 import { type Claim, requireRowsApart } from "./rows.ts";
+import type { Fallback } from "./trace.ts";
 
-export function requireNoOverlap(frame: Frame, context: Polyhedron, fallback: Block): void {
-  const { scop } = frame.kernel;
-  const flat = new FlatArrays(frame, context, fallback);
-  const hasRows = (array: string): boolean => layoutOf(frame.kernel, array).base.kind === "rows";
-  const claims = scop.assumptions.flatMap((assumption): Claim[] => {
-    if (assumption.kind === "holds") return [];
-    return assumption.kind === "disjoint" ? [assumption.arrays] : [[assumption.array]];
-  });
-  const tests = claims
-    .filter((arrays) => !arrays.some(hasRows))
-    .map(([first, second]) =>
-      second === undefined ? flat.isOneToOne(first) : areApart(frame, flat.span(first), flat.span(second)),
-    );
-  frame.writer.require(frame.writer.all(tests), fallback);
-  const onRows = claims.filter((arrays) => arrays.some(hasRows));
-  if (onRows.length > 0) requireRowsApart(frame, onRows, { context, fallback, flatSpan: (array) => flat.span(array) });
+export function requireNoOverlap(frame: Frame, context: Polyhedron, exit: Fallback): void {
+  const { writer, kernel } = frame;
+  const flat = new FlatArrays(frame, context, exit("no array is longer than memory"));
+  const hasRows = (array: string): boolean => layoutOf(kernel, array).base.kind === "rows";
+  const onRows: Claim[] = [];
+  // Tests that have the same exit make one branch.
+  const tests = new Map<Block, Value[]>();
+  for (const assumption of kernel.scop.assumptions) {
+    if (assumption.kind === "holds") continue;
+    const claim: Claim = assumption.kind === "disjoint" ? assumption.arrays : [assumption.array];
+    if (claim.some(hasRows)) {
+      onRows.push(claim);
+      continue;
+    }
+    const [first, second] = claim;
+    const test = second === undefined ? flat.isOneToOne(first) : areApart(frame, flat.span(first), flat.span(second));
+    const block = exit(assumption);
+    tests.set(block, [...(tests.get(block) ?? []), test]);
+  }
+  for (const [block, values] of tests) writer.require(writer.all(values), block);
+  if (onRows.length === 0) return;
+  const fallback = exit("the rows reached through pointers overlap neither each other nor another array");
+  requireRowsApart(frame, onRows, { context, fallback, flatSpan: (array) => flat.span(array) });
 }
 
 /** Arrays with one base address. The range of each is computed once. */

@@ -1,7 +1,8 @@
-/** Counters of how often each path ran, which the program prints as it exits. */
+/** Counters of how often each path ran and each test failed, which the program prints as it exits. */
 import {
   addGlobal,
   arrayType,
+  type Block,
   type Builder,
   declareFunction,
   functionType,
@@ -17,6 +18,7 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
+import type { Assumption } from "@hedron/scop";
 import { atomically } from "../emit/atomics.ts";
 import type { Kernel } from "../emit/frame.ts";
 import { addOutlined } from "../emit/runtime.ts";
@@ -24,32 +26,86 @@ import { int64, Writer } from "../emit/writer.ts";
 
 const standardError = 2;
 
-/** Gives the function that emits a count of one run. */
-export function addTrace(kernel: Kernel, labels: readonly string[]): (ir: Builder, path: "new" | "fallback") => void {
+/** What a test in the guard stands for: an assumption, or a claim in words. */
+export type Cause = Assumption | string;
+
+/** The block to leave to if the test of this cause fails. Without a trace, all causes have the same. */
+export type Fallback = (cause: Cause) => Block;
+
+export class Trace {
+  /** By claim. */
+  private readonly exits = new Map<string, Block>();
+  private readonly runs: Value;
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly ir: Builder,
+  ) {
+    kernel.callsRuntime = true;
+    this.runs = this.addCounter("new");
+  }
+
+  exitFor(claim: string): Block {
+    const block = this.exits.get(claim) ?? this.ir.addBlock("failed");
+    this.exits.set(claim, block);
+    return block;
+  }
+
+  countNewRun(): void {
+    atomically(this.ir, "add", this.runs, int64(1));
+  }
+
+  /** Leads each exit to the empty block `fallback`, and adds the function that prints. */
+  finish(labels: readonly string[], fallback: Block): void {
+    const { ir } = this;
+    const countIn = (block: Block, name: string): Value => {
+      const counter = this.addCounter(name);
+      atomically(ir.positionAtEnd(block), "add", counter, int64(1));
+      return counter;
+    };
+    const failures = [...this.exits].map(([claim, block], index) => {
+      const counter = countIn(block, `failure.${index}`);
+      ir.br(fallback);
+      return { claim, counter };
+    });
+    addReport(this.kernel, labels, [this.runs, countIn(fallback, "fallback")], failures);
+  }
+
+  private addCounter(name: string): Value {
+    return addGlobal(this.kernel.module, `hedron.${name}.count`, i64, { initializer: int64(0), alignment: 8 });
+  }
+}
+
+function addReport(
+  kernel: Kernel,
+  labels: readonly string[],
+  paths: readonly Value[],
+  failures: readonly { readonly claim: string; readonly counter: Value }[],
+): void {
   const { module } = kernel;
-  kernel.callsRuntime = true;
-  const counter = (path: string): Value =>
-    addGlobal(module, `hedron.${path}.count`, i64, { initializer: int64(0), alignment: 8 });
-  const counters = { new: counter("new"), fallback: counter("fallback") };
   const report = addOutlined(kernel, "hedron.report", functionType(voidType, []));
-  const { ir } = new Writer(report);
-  const print = declareFunction(module, "dprintf", functionType(i32, [i32, ptr], true));
+  const writer = new Writer(report);
+  const { ir } = writer;
+  const dprintf = declareFunction(module, "dprintf", functionType(i32, [i32, ptr], true));
+  const print = (...operands: Value[]): unknown => ir.call(dprintf, [integerConstant(i32, standardError), ...operands]);
+  const read = (counter: Value): Value => atomically(ir, "add", counter, int64(0));
   const format = addString(module, "hedron.format", "hedron: %s new=%lld fallback=%lld\n");
-  const counts = [counters.new, counters.fallback].map((address) => atomically(ir, "add", address, int64(0)));
-  for (const [index, label] of labels.entries()) {
-    ir.call(print, [
-      integerConstant(i32, standardError),
-      format,
-      addString(module, `hedron.label.${index}`, label),
-      ...counts,
-    ]);
+  const counts = paths.map(read);
+  for (const [index, label] of labels.entries())
+    print(format, addString(module, `hedron.label.${index}`, label), ...counts);
+  const failureFormat = addString(module, "hedron.failure.format", "hedron:   %lld failed the test that %s\n");
+  for (const [index, { claim, counter }] of failures.entries()) {
+    const [count, next] = [read(counter), ir.addBlock("next")];
+    writer.require(writer.compare("ne", count, int64(0)), next);
+    print(failureFormat, count, addString(module, `hedron.claim.${index}`, claim));
+    ir.br(next);
+    ir.positionAtEnd(next);
   }
   ir.ret();
   const entry = structType([i32, ptr, ptr]);
   const list = arrayType(entry, 1);
   const initializer = textConstant(list, `[${entry.text} { i32 65535, ptr @${report.name}, ptr null }]`);
   addGlobal(module, "llvm.global_dtors", list, { linkage: "appending", initializer });
-  return (at, path) => void atomically(at, "add", counters[path], int64(1));
 }
 
 function addString(module: Module, name: string, text: string): Value {

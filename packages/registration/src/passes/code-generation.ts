@@ -2,6 +2,8 @@ import { buildAst, generate } from "@hedron/codegen";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";
 import { carryProhibitions } from "../regions/hints.ts";
 import { declined, type ScopResult, type ScopState, type ScopTransform, scheduledOf } from "../regions/scop-pass.ts";
+import { claimOf } from "../report/nest-report.ts";
+import { SourceNames } from "../report/source-names.ts";
 import { violationIn } from "./legality.ts";
 
 /** Regenerates the region whether or not a gain is predicted. No code is emitted for an unchecked schedule. */
@@ -14,8 +16,10 @@ export const generateCode: ScopTransform = (state, context) => {
   if (refusal) return refusal;
 
   const places = (): string[] => site.nests.map(({ parent }) => fileAndLine(context, placeOfNest(context, parent)));
+  const names = options["hedron-trace"] ? new SourceNames(state.scop, context) : undefined;
   const generated = generate(scheduledOf(state), target, {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
+    claimOf: names && ((assumption) => claimOf(assumption, names)),
     threadCount: options["polly-num-threads"] || undefined,
     chunkSize: options["polly-scheduling-chunksize"] || undefined,
     backend: options["polly-omp-backend"],
