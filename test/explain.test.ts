@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
@@ -93,3 +93,25 @@ test.each([
     expect(await hedron(["explain", file])).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(message) });
   }),
 );
+
+test("the page draws the domain and its dependences, and keeps source text as text", () => {
+  const source = `void sweep(int n, double (*cells)[1000]) {
+  for (int i = 1; i < n; i++) /* </pre><script>alert(1)</script> */
+    for (int j = 1; j <= i; j++) cells[i][j] = cells[i - 1][j] / cells[i][j - 1];
+}
+`;
+  return inFolder({ "sweep.c": source }, async ({ hedron, folder }) => {
+    const { stdout } = await hedron(["explain", "--json", "--html", "page.html", forced, "sweep.c"]);
+    const { points, arrows } = JSON.parse(stdout).nests[0].transformation.picture;
+    expect(points.length).toBeGreaterThanOrEqual(55);
+    expect(points.filter(({ row, column }) => column > row)).toEqual([]);
+    const distances = arrows.map(([row, column, toRow, toColumn]) => `${toRow - row},${toColumn - column}`);
+    expect(new Set(distances)).toEqual(new Set(["1,0", "0,1"]));
+    const page = readFileSync(join(folder, "page.html"), "utf8");
+    expect(page.match(/<circle/g)).toHaveLength(points.length);
+    expect(page).toContain("&#60;script&#62;alert(1)");
+    expect(page).not.toMatch(/<script|src=|href=/);
+    const { stderr } = await hedron(["explain", "--html", "absent/page.html", "sweep.c"]);
+    expect(stderr).toBe("hedron: error: cannot write absent/page.html: no such file or directory\n");
+  });
+});

@@ -1,6 +1,16 @@
 import { closeSync, mkdtempSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { causeOf, UserError } from "./user-error.ts";
+
+/** Writes a file that the user asked for. */
+export function writeResult(destination: string, text: string): void {
+  try {
+    writeAtomically(destination, text);
+  } catch (error) {
+    throw new UserError(`cannot write ${destination}: ${causeOf(error)}`);
+  }
+}
 
 export function writeAtomically(destination: string, contents: string | Uint8Array): void {
   fillAtomically(destination, (descriptor) => writeFileSync(descriptor, contents));

@@ -139,6 +139,7 @@ async function runCommand(args: readonly string[]): Promise<number> {
     .argument("<files...>", "C, C++ or Fortran sources, or a compile_commands.json or its folder")
     .addOption(llvmOption())
     .option("--json", "print JSON, for tools")
+    .option("--html <file>", "write one page, with source and new loops side by side and a picture of each nest")
     .addHelpText("after", `${commonOptionsHelp}\n\nExample:\n  hedron explain kernel.c -- -Iinclude`)
     .action(async (files: string[], choices: ExplainChoices) => {
       const { explain } = await import("./commands/explain.ts");

@@ -1,14 +1,16 @@
 /** `hedron explain`: what Hedron does to each nest, or what stops it. */
 import { compilationsOf } from "../explain/compilations.ts";
 import { examine, explanationOf, type Findings } from "../explain/explanation.ts";
-import { explanationText } from "../explain/text.ts";
-import { withScratchFolder } from "../files.ts";
+import { explanationHtml } from "../explain/html.ts";
+import { explanationText, tally } from "../explain/text.ts";
+import { withScratchFolder, writeResult } from "../files.ts";
 import { withProgress } from "../progress.ts";
 import { findToolchain } from "../toolchain/discovery.ts";
 
 export interface ExplainChoices {
   readonly llvm?: string;
   readonly json?: boolean;
+  readonly html?: string;
 }
 
 export async function explain(
@@ -34,8 +36,12 @@ export async function explain(
   );
   const explanation = explanationOf(toolchain.version, findings);
   const { problems } = explanation;
+  const hasResult = problems.length === 0 || problems.length < compilations.length;
+  const { html } = choices;
+  if (hasResult && html !== undefined) writeResult(html, explanationHtml(explanation));
   if (choices.json) console.log(JSON.stringify(explanation, undefined, 2));
-  else if (problems.length === 0 || problems.length < compilations.length) console.log(explanationText(explanation));
+  else if (hasResult)
+    console.log(html === undefined ? explanationText(explanation) : `${tally(explanation)} See ${html}.`);
   for (const { file, message } of problems) console.error(`hedron: error: cannot explain ${file}: ${message}`);
   return problems.length === 0 ? 0 : 1;
 }

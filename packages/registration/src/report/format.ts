@@ -1,6 +1,18 @@
 /** What `-hedron-report` prints for a nest, as one line of JSON. All names in it are the source's. */
 import * as z from "zod/mini";
 
+/** A corner of the iteration space of the deepest statement. */
+const picture = z.object({
+  /** What the statement writes. */
+  array: z.string(),
+  /** The loops along the rows and the columns, counted from 1 for the outermost. */
+  loops: z.array(z.number()),
+  tileSizes: z.array(z.number()),
+  points: z.array(z.object({ row: z.number(), column: z.number(), tile: z.array(z.number()) })),
+  /** Each dependence as the row and column of its source, and then of its target. */
+  arrows: z.array(z.array(z.number())),
+});
+
 export const nestReport = z.object({
   version: z.literal(1),
   file: z.string(),
@@ -16,9 +28,11 @@ export const nestReport = z.object({
       loops: z.string(),
       /** Unless all hold at run time, the original loops run. `test` is absent where `claim` says it all. */
       conditions: z.array(z.object({ claim: z.string(), test: z.optional(z.string()) })),
+      picture: z.optional(picture),
     }),
   ),
 });
 
+export type Picture = z.infer<typeof picture>;
 export type NestReport = z.infer<typeof nestReport>;
 export type Transformation = NonNullable<NestReport["transformation"]>;

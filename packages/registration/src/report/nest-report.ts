@@ -5,6 +5,7 @@ import type { FunctionContext } from "../regions/context.ts";
 import { type ScopState, scheduledOf } from "../regions/scop-pass.ts";
 import { assignmentText, testText } from "./c-notation.ts";
 import type { NestReport, Transformation } from "./format.ts";
+import { pictureOf } from "./picture.ts";
 import { SourceNames } from "./source-names.ts";
 
 /** `state` is that from which the nest was regenerated, if it was. */
@@ -26,6 +27,7 @@ function transformationOf(state: ScopState, context: FunctionContext): Transform
     lines: [...new Set(state.scop.site.nests.map(({ parent }) => context.locate(parent)?.line ?? 0))],
     loops: inC(names.translate(printAst(buildAst(scheduled), assignmentText))),
     conditions: [...new Map(conditions.map((each) => [`${each.claim} ${each.test}`, each])).values()],
+    picture: pictureOf(scheduled, (array) => names.translate(array)),
   };
 }
 
