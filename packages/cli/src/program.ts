@@ -155,12 +155,17 @@ async function runCommand(args: readonly string[]): Promise<number> {
         "is a program; the other files are linked into each. The whole run is timed, unless the program prints " +
         "`seconds N` on stderr.",
     )
-    .usage("[options] <files...> [-- compiler flags]")
-    .argument("<files...>", "C, C++ or Fortran sources")
+    .usage("[options] <files... | --build CMD --run CMD> [-- compiler flags]")
+    .argument("[files...]", "C, C++ or Fortran sources")
     .addOption(llvmOption())
     .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 5)
     .option("--polly", "also build with LLVM's own Polly")
     .option("--args <arguments>", "the program's arguments, separated by spaces", "")
+    .option("--build <command>", "in place of files: builds a copy of this folder afresh, with $CC, $CXX and $FC")
+    .option("--run <command>", "the command to time in that copy")
+    .option("--check <command>", "follows each run; it must succeed, and its output is compared instead of the run's")
+    .option("--json", "print JSON, for tools")
+    .option("--svg <file>", "also write a chart")
     .addHelpText("after", `${commonOptionsHelp}\n\nExample:\n  hedron bench --polly kernel.c -- -DSIZE=2000`)
     .action(async (files: string[], choices: BenchChoices) => {
       const { bench } = await import("./commands/bench.ts");

@@ -53,16 +53,18 @@ async function invocationFor(request: BuildRequest, args: readonly string[]): Pr
   switch (optimizer) {
     case "plain":
       return plain;
-    case "polly": {
-      const pollyOptions = ["-polly", ...options.filter((option) => /^--?polly-/.test(option))];
-      const before = pollyOptions.flatMap((option) => ["-mllvm", option]);
-      return { ...plain, before, after: runtimeLibraries(args, options) };
-    }
+    case "polly":
+      return { ...plain, before: pollyFlags(options), after: runtimeLibraries(args, options) };
     case "hedron": {
       const invocation = await hedronInvocation(toolchain, driver, args, options);
       return { ...invocation, before: [...invocation.before, ...remarkFlags] };
     }
   }
+}
+
+/** Turns on LLVM's own Polly, with those of the options that are its. */
+export function pollyFlags(options: readonly string[]): string[] {
+  return ["-polly", ...options.filter((option) => /^--?polly-/.test(option))].flatMap((option) => ["-mllvm", option]);
 }
 
 export function driverFor(sources: readonly string[]): Driver {

@@ -7,6 +7,9 @@ export interface Contestant {
   readonly path: string;
   readonly args?: readonly string[];
   readonly env?: Environment;
+  readonly cwd?: string;
+  /** A shell command that follows each run, untimed. What it prints is compared in place of what the run prints. */
+  readonly check?: string;
 }
 
 export interface Timing {
@@ -30,17 +33,19 @@ export async function runInTurns(
   const timings: Timing[] = contestants.map(() => ({ seconds: [], matches: true, stderr: "", printsNothing: true }));
   let expected: Buffer | undefined;
   for (let round = 1; round <= rounds; round++) {
-    for (const [at, { name, path, args = [], env }] of contestants.entries()) {
+    for (const [at, { name, path, args = [], env, cwd, check }] of contestants.entries()) {
       const timing = timings[at];
       if (timing.failure) continue;
       showProgress(`round ${round} of ${rounds}: ${name}`);
-      const run = await capture(path, args, { env });
-      expected ??= run.stdout;
-      timing.matches &&= run.stdout.equals(expected);
+      const run = await capture(path, args, { env, cwd });
+      const judged = check !== undefined && run.status === 0 ? await capture("sh", ["-c", check], { env, cwd }) : run;
+      expected ??= judged.stdout;
+      timing.matches &&= judged.stdout.equals(expected);
       timing.stderr = run.stderr;
-      timing.printsNothing &&= run.stdout.length === 0;
+      timing.printsNothing &&= judged.stdout.length === 0;
       timing.seconds.push(reportedSeconds(run.stderr) ?? run.seconds);
-      if (run.status !== 0) timing.failure = `the ${name} program ${describeEnding(run)}\n${run.stderr}`.trim();
+      const subject = `${judged === run ? "" : "the check of "}the ${name} program`;
+      if (judged.status !== 0) timing.failure = `${subject} ${describeEnding(judged)}\n${judged.stderr}`.trim();
       checkBaseline(timings[0]);
     }
   }
