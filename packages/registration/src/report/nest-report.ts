@@ -1,7 +1,7 @@
 import { buildAst, printAst } from "@hedron/codegen";
 import type { Instruction } from "@hedron/ir";
 import type { Assumption } from "@hedron/scop";
-import type { FunctionContext } from "../regions/context.ts";
+import { type FunctionContext, placeOfNest } from "../regions/context.ts";
 import { type ScopState, scheduledOf } from "../regions/scop-pass.ts";
 import { assignmentText, testText } from "./c-notation.ts";
 import type { NestReport, Transformation } from "./format.ts";
@@ -10,7 +10,7 @@ import { SourceNames } from "./source-names.ts";
 
 /** `state` is that from which the nest was regenerated, if it was. */
 export function reportNest(context: FunctionContext, nest: Instruction, message: string, state?: ScopState): void {
-  const { file = context.module.name, line = 0, column = 0 } = context.locate(nest.parent) ?? {};
+  const { file = context.module.name, line = 0, column = 0 } = context.locate(placeOfNest(context, nest.parent)) ?? {};
   const transformation = state && transformationOf(state, context);
   const report: NestReport = { version: 1, file, line, column, message, transformation };
   context.print(`${JSON.stringify(report)}\n`, "stdout");
@@ -24,7 +24,9 @@ function transformationOf(state: ScopState, context: FunctionContext): Transform
     test: assumption.kind === "holds" ? inC(names.translate(testText(assumption.test))) : undefined,
   }));
   return {
-    lines: [...new Set(state.scop.site.nests.map(({ parent }) => context.locate(parent)?.line ?? 0))],
+    lines: [
+      ...new Set(state.scop.site.nests.map(({ parent }) => context.locate(placeOfNest(context, parent))?.line ?? 0)),
+    ],
     loops: inC(names.translate(printAst(buildAst(scheduled), assignmentText))),
     conditions: [...new Map(conditions.map((each) => [`${each.claim} ${each.test}`, each])).values()],
     picture: pictureOf(scheduled, (array) => names.translate(array)),
