@@ -41,9 +41,11 @@ function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: 
     };
   }
   if (args[0] !== "bench" && args[0] !== "explain") return { ownArgs: [...args], compilerFlags: [], options: [] };
-  const { llvm, options, rest } = splitArguments(args);
+  // `--polly` looks like the optimizer's `-polly`, but is an option of `bench`.
+  const isOwn = (word: string): boolean => args[0] === "bench" && word === "--polly";
+  const { llvm, options, rest } = splitArguments(args.filter((word) => !isOwn(word)));
   const end = rest.includes("--") ? rest.indexOf("--") : rest.length;
-  const ownArgs = [...rest.slice(0, end), ...(llvm === undefined ? [] : ["--llvm", llvm])];
+  const ownArgs = [...rest.slice(0, end), ...args.filter(isOwn), ...(llvm === undefined ? [] : ["--llvm", llvm])];
   return { ownArgs, compilerFlags: rest.slice(end + 1), options };
 }
 
