@@ -124,7 +124,8 @@ function obstaclesOf(nests: readonly Nest[]): Obstacle[] {
     const [cause, advice] = message
       .replace(/^(at line \d+, )?(in an access to '.*?', )?| \(.*?\)(?=;|$)/g, "")
       .split("; ");
-    obstacles.set(cause, { cause, advice, nests: (obstacles.get(cause)?.nests ?? 0) + 1 });
+    const key = `${cause}; ${advice}`;
+    obstacles.set(key, { cause, advice, nests: (obstacles.get(key)?.nests ?? 0) + 1 });
   }
   return [...obstacles.values()].sort((a, b) => b.nests - a.nests);
 }
