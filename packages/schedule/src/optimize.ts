@@ -52,9 +52,14 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
   const asWritten = study({ ...original, statements: original.statements.map(withoutOverflowFlags) }, target, options);
   const privatized = target.hosted ? privatizeScratch(asWritten.whole) : asWritten.whole;
   const expanded = privatized === asWritten.whole ? asWritten : study(privatized, target, options);
-  const { whole, model, source, found } =
-    expanded.found.cycles * leastGain < asWritten.found.cycles ? expanded : asWritten;
-  const gains = isForced(options) || (found.cycles + guardCycles) * leastGain < asWritten.source.cycles;
+  const isBetter = expanded.found.cycles * leastGain < asWritten.found.cycles;
+  const outcome = isBetter ? finish(expanded, asWritten.source, options) : undefined;
+  return outcome?.kind === "optimized" ? outcome : finish(asWritten, asWritten.source, options);
+}
+
+/** Adds threads, the size test and storage to the best order, if it is enough faster than `toBeat`. */
+function finish({ whole, model, source, found }: Study, toBeat: Plan, options: ScheduleOptions): Outcome {
+  const gains = isForced(options) || (found.cycles + guardCycles) * leastGain < toBeat.cycles;
   if (!gains && !model.hasThreads) return noGain;
 
   const { statements, tree: order } = gains ? found : source;

@@ -12,12 +12,15 @@ export function rankDeficient({ scop, tree }) {
       return childrenOf(node).flatMap((child) => visit(child, [...rows, ...own]));
     }
     const statement = scop.statements.find(({ name }) => name === node.statement);
-    const equalities = statement.domain.constraints.filter(({ kind }) => kind === "zero").map(({ expression }) => expression);
+    const equalities = statement.domain.constraints
+      .filter(({ kind }) => kind === "zero")
+      .map(({ expression }) => expression);
     const counters = countersOf(statement);
     const matrix = [...equalities, ...rows.map((row) => row.get(statement.name))]
       .filter((value) => !value.hasFloors)
       .map((value) => counters.map((name) => fraction(Number(value.coefficient(name)))));
-    const isFull = counters.length === 0 || (matrix.length > 0 && Number(det(multiply(transpose(matrix), matrix))) !== 0);
+    const isFull =
+      counters.length === 0 || (matrix.length > 0 && Number(det(multiply(transpose(matrix), matrix))) !== 0);
     return isFull ? [] : [statement.name];
   };
   return visit(tree, []);
