@@ -41,6 +41,15 @@ describe("options", () => {
     expectUntouched(kernelOf(product), options, reason);
   });
 
+  test("a nest with hundreds of assignments is declined at once", () => {
+    const body = Array.from({ length: 201 }, (_, k) => `A[i][j + ${k}] += B[${k}][j];`).join(" ");
+    expectUntouched(
+      kernelOf(`for (long j = 0; j < n; j++) for (long i = 0; i < n; i++) { ${body} }`),
+      [],
+      "the limit is 200",
+    );
+  });
+
   test("without a predicted gain the code is untouched", () => {
     expectUntouched(kernelOf(byRows), [], "predicted to be faster");
   });

@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { allBenchmarks } from "../../../benchmarks/catalog.ts";
 import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
 import { clangPath, Folder, fixture, succeeded } from "./hosts.ts";
-import { byColumns, kernelOf, main } from "./programs.ts";
+import { byColumns, main } from "./programs.ts";
 
 function exportedByPolly(folder: Folder, ...args: string[]): string[] {
   const polly = ["-polly", "-polly-export", "-polly-process-unprofitable"].flatMap((word) => ["-mllvm", word]);
@@ -55,7 +55,9 @@ test.each(programs)("what Polly exports for %s prints back to equal sets, and is
 });
 
 test("Polly's own tiled schedule is imported and runs", () => {
-  const folder = new Folder({ "k.c": kernelOf(byColumns.replace("+= B[i][j]", "*= 3")), "main.c": main });
+  // Polly 22 recovers the rows of an array only where their length is a parameter.
+  const source = `void kernel(long n, double A[][n]) {${byColumns.replace("+= B[i][j]", "*= 3")}\n}`;
+  const folder = new Folder({ "k.c": source, "main.c": main });
   const [theirs] = exportedByPolly(folder, "k.c");
   const text = folder.read(theirs);
   expect(text).toContain("32");

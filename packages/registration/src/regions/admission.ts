@@ -47,9 +47,16 @@ function rejectAll({ loops }: FunctionContext, message: string): Detection {
   };
 }
 
+/** Normalization takes time in the square of this, much of it outside the solver that the budget counts. */
+const mostStatements = 200;
+
 export const admit: ScopTransform = ({ scop }, context) => {
   if (!context.promising)
     return declined("the function has no nest of counting loops free of calls; single loops are left to LLVM");
+  if (scop.statements.length > mostStatements) {
+    const reason = `the loops have ${scop.statements.length} assignments once inlined and unrolled, and the limit is ${mostStatements}; split them`;
+    return { kind: "declined", reason, tryParts: scop.site.nests.length > 1 };
+  }
   for (const loop of loopsOf(scop.site, context)) {
     const request = requestOn(loop);
     const reason = loop.properties().has(optedOutProperty)
