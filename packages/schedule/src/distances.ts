@@ -1,4 +1,4 @@
-import { type Affine, atLeast, atMost, equal, type Polyhedron } from "@hedron/polyhedra";
+import { type Affine, atLeast, equal, type Polyhedron } from "@hedron/polyhedra";
 import type { Placement } from "@hedron/scop";
 import { type Dependence, distance } from "./dependences.ts";
 
@@ -38,11 +38,6 @@ export function isCarriedBy(dependence: Dependence, row: Placement): boolean {
 /** Whether the row breaks the order that the dependence demands. */
 export function isViolatedBy(dependence: Dependence, row: Placement): boolean {
   return dependence.kind !== "reduction" && runsBackward(dependence, row);
-}
-
-/** Whether no target lies more than `limit` after its source along the row. */
-export function staysWithin(dependence: Dependence, row: Placement, limit: number): boolean {
-  return dependence.pairs.implies(atMost(distance(dependence, row), limit));
 }
 
 /** The part of the dependence whose ends the row does not tell apart, if there is one. */

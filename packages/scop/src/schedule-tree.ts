@@ -87,7 +87,7 @@ export interface Pack {
 /**
  * The storage of a temporary. All its accesses are below, no value in it outlives one execution of the child,
  * and the layout tells apart the cells that one execution uses. Below a threaded loop, each thread has its own.
- * A local is never below a jam.
+ * Below a jam, the layout also tells apart the points of the tile.
  */
 export interface Local {
   readonly kind: "local";
