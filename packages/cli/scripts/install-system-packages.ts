@@ -36,10 +36,13 @@ function missingFlang(): string[] {
   return findTool(toolchain, "flang") ? [] : [packageOf("flang", toolchain.version)];
 }
 
+function builds(program: string, flags: readonly string[]): boolean {
+  const args = ["-x", "c", "-", ...flags, "-o", "/dev/null"];
+  return spawnSync(requireTool(findToolchain(), "clang"), args, { input: program }).status === 0;
+}
+
 function canLink(library: string, header: string, symbol: string): boolean {
-  const input = `#include <${header}>\nint main(void) { return !${symbol}; }`;
-  const args = ["-x", "c", "-", `-l${library}`, "-o", "/dev/null"];
-  return spawnSync(requireTool(findToolchain(), "clang"), args, { input }).status === 0;
+  return builds(`#include <${header}>\nint main(void) { return !${symbol}; }`, [`-l${library}`]);
 }
 
 function missingOpenBlas(): string[] {
@@ -54,11 +57,35 @@ function missingTestLibraries(): string[] {
   ];
 }
 
-/** What the tests of build systems and of link-time optimization run. */
-function missingBuildTools(): string[] {
+/** Debian's packages, by the program that the tests run. */
+const testPrograms = {
+  make: "make",
+  cmake: "cmake",
+  meson: "meson",
+  ninja: "ninja-build",
+  ccache: "ccache",
+  git: "git",
+  chromium: "chromium",
+  "qemu-aarch64": "qemu-user",
+};
+
+function missingTestPrograms(): string[] {
   const toolchain = findToolchain();
-  const programs = ["make", "cmake", "ccache", "git"].filter((name) => spawnSync(name, ["--version"]).status !== 0);
-  return [...programs, ...(findTool(toolchain, "ld.lld") ? [] : [packageOf("ld.lld", toolchain.version)])];
+  const isMissing = (program: string): boolean => spawnSync(program, ["--version"]).status !== 0;
+  return [
+    ...Object.entries(testPrograms).flatMap(([program, name]) => (isMissing(program) ? [name] : [])),
+    ...(findTool(toolchain, "ld.lld") ? [] : [packageOf("ld.lld", toolchain.version)]),
+  ];
+}
+
+/** What the tests under sanitizers and for AArch64 link with. It takes lld to find out. */
+function missingRuntimes(): string[] {
+  const program = '#include <stdio.h>\nint main(void) { return puts(""); }';
+  const forAarch64 = ["--target=aarch64-linux-gnu", "-static", "-fuse-ld=lld"];
+  return [
+    ...(builds(program, ["-fsanitize=address"]) ? [] : [`libclang-rt-${findToolchain().version}-dev`]),
+    ...(builds(program, forAarch64) ? [] : ["libc6-dev-arm64-cross", "libgcc-12-dev-arm64-cross"]),
+  ];
 }
 
 async function ensure(missing: () => string[]): Promise<void> {
@@ -97,6 +124,9 @@ await runMain(async () => {
   await ensure(missingLlvm);
   if (process.argv.includes("--fortran")) await ensure(missingFlang);
   if (process.argv.includes("--openblas")) await ensure(missingOpenBlas);
-  if (process.argv.includes("--build-tools")) await ensure(() => [...missingBuildTools(), ...missingTestLibraries()]);
+  if (process.argv.includes("--build-tools")) {
+    await ensure(() => [...missingTestPrograms(), ...missingTestLibraries()]);
+    await ensure(missingRuntimes);
+  }
   return 0;
 });

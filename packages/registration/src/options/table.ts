@@ -153,6 +153,11 @@ export const optionTable = {
     false,
     "At exit the program prints `hedron: FILE:LINE new=N fallback=M` for each transformed nest.",
   ),
+  "hedron-verify": option(
+    onOff,
+    false,
+    "Runs both versions of each transformed nest on the program's data, and reports the first cell that differs.",
+  ),
   "hedron-report": option(
     onOff,
     false,
