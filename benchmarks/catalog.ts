@@ -1,6 +1,6 @@
-/** The benchmarks: every C file in the folders here but `spellings`, and the matrix product once for each order of its loops. */
+/** The benchmarks: every C file in the folders of the groups, and the matrix product once for each order of its loops. */
 import { readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export interface Benchmark {
@@ -13,12 +13,13 @@ export interface Benchmark {
 }
 
 const folder = fileURLToPath(new URL(".", import.meta.url));
+const toolFolders = ["blas", "harness", "limits", "spellings", "sweep"];
 const loopOrders = ["ijk", "ikj", "jik", "jki", "kij", "kji"];
 
 export function allBenchmarks(): Benchmark[] {
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".c"));
   return files.sort().flatMap((file): Benchmark[] => {
-    if (dirname(file) === "spellings") return [];
+    if (toolFolders.includes(file.split(sep)[0])) return [];
     const benchmark = { name: basename(file, ".c"), group: dirname(file), source: join(folder, file), flags: [] };
     if (benchmark.name !== "product") return [benchmark];
     return loopOrders.map((order) => ({

@@ -1,4 +1,4 @@
-/** Builds one benchmark in every way, and times the builds in turns. */
+/** Builds the benchmarks in every way, and times the builds of one in turns. */
 import { join } from "node:path";
 import {
   type Build,
@@ -10,11 +10,17 @@ import {
   type Timing,
   type Toolchain,
   withProgress,
-  withScratchFolder,
 } from "@hedron/cli";
 import type { Benchmark } from "./catalog.ts";
+import { mapOnAllCores } from "./harness/programs.ts";
 
 export type Variant = "plain" | "polly" | "hedron" | "threaded" | "openblas";
+
+export interface Entrant {
+  readonly benchmark: Benchmark;
+  readonly variant: Variant;
+  readonly build: Build;
+}
 
 export interface Result extends Timing {
   readonly build: Build;
@@ -23,43 +29,71 @@ export interface Result extends Timing {
 /** A variant is absent if it was not asked for, or if it is Polly's and did not compile. */
 export type Results = Partial<Record<Variant, Result>> & { readonly plain: Result };
 
-export const commonFlags: readonly string[] = ["-O3", "-march=native"];
 export const pollyTimeoutSeconds = 60;
+
+const checked = ["-hedron-strict", "-hedron-trace"];
+const openBlasEnv = { OPENBLAS_NUM_THREADS: "1", OPENBLAS_VERBOSE: "2", OPENBLAS_CORETYPE: undefined };
 
 const recipes: Record<Variant, { optimizer: Optimizer; options: string[]; env?: Contestant["env"] }> = {
   plain: { optimizer: "plain", options: [] },
   polly: { optimizer: "polly", options: [] },
-  hedron: { optimizer: "hedron", options: ["-hedron-strict"] },
-  threaded: { optimizer: "hedron", options: ["-hedron-strict", "-polly-parallel"], env: { OMP_NUM_THREADS: "2" } },
-  openblas: { optimizer: "plain", options: [], env: { OPENBLAS_NUM_THREADS: "1", OPENBLAS_VERBOSE: "2" } },
+  hedron: { optimizer: "hedron", options: checked },
+  threaded: { optimizer: "hedron", options: [...checked, "-polly-parallel"], env: { OMP_NUM_THREADS: "2" } },
+  openblas: { optimizer: "plain", options: [], env: openBlasEnv },
 };
 
-export function measure(
+/** The plain build of each benchmark comes before its others. */
+export function buildAll(
   toolchain: Toolchain,
-  benchmark: Benchmark,
+  benchmarks: readonly Benchmark[],
   wanted: readonly Variant[],
-  rounds: number,
-): Promise<Results> {
-  const variants = wanted.filter((variant) => variant !== "openblas" || benchmark.openBlasFlags);
-  return withScratchFolder((folder) =>
-    withProgress(async (show) => {
-      const entrants: (Contestant & { build: Build })[] = [];
-      for (const variant of ["plain" as const, ...variants]) {
-        show(`${benchmark.name}: building ${variant}`);
-        const build = await buildVariant(toolchain, benchmark, variant, join(folder, variant));
-        if (build) entrants.push({ name: variant, path: build.path, env: recipes[variant].env, build });
-      }
-      const timings = await runInTurns(entrants, rounds, (status) => show(`${benchmark.name}: ${status}`));
-      const results = entrants.map(({ name, build }, at) => [name, { ...timings[at], build }] as const);
-      return { ...Object.fromEntries(results), plain: results[0][1] };
-    }),
+  flags: readonly string[],
+  folder: string,
+): Promise<Entrant[]> {
+  const jobs = benchmarks.flatMap((benchmark) =>
+    ["plain" as const, ...wanted]
+      .filter((variant) => variant !== "openblas" || benchmark.openBlasFlags)
+      .map((variant) => ({ benchmark, variant })),
   );
+  return withProgress(async (show) => {
+    const entrants = await mapOnAllCores(jobs, async ({ benchmark, variant }) => {
+      show(`${benchmark.name}: building ${variant}`);
+      const build = await buildVariant(
+        toolchain,
+        benchmark,
+        variant,
+        flags,
+        join(folder, `${benchmark.name}-${variant}`),
+      );
+      return build ? [{ benchmark, variant, build }] : [];
+    });
+    return entrants.flat();
+  });
+}
+
+export function measure(benchmark: Benchmark, all: readonly Entrant[], rounds: number): Promise<Results> {
+  const entrants = all.filter((entrant) => entrant.benchmark === benchmark);
+  const contestants = entrants.map(({ variant, build }) => ({
+    name: variant,
+    path: build.path,
+    env: recipes[variant].env,
+  }));
+  return withProgress(async (show) => {
+    const timings = await runInTurns(contestants, rounds, (status) => show(`${benchmark.name}: ${status}`));
+    const results = entrants.map(({ variant, build }, at) => [variant, { ...timings[at], build }] as const);
+    return { ...Object.fromEntries(results), plain: results[0][1] };
+  });
+}
+
+export function ranToEnd(result: Result | undefined): result is Result {
+  return result !== undefined && result.failure === undefined;
 }
 
 async function buildVariant(
   toolchain: Toolchain,
   benchmark: Benchmark,
   variant: Variant,
+  commonFlags: readonly string[],
   output: string,
 ): Promise<Build | undefined> {
   const { optimizer, options } = recipes[variant];
