@@ -96,13 +96,17 @@ const badFiles = {
   "empty.mjs": "export {}",
   "in.ll": withDeadCode,
   "malformed.ll": withDeadCode.replace("add i32 %x, 1", "add i32 %x 1"),
+  "refuses.mjs": 'export default { register() { throw new Error("planted"); } };',
   "throws.ts": 'throw new Error("planted");',
   "unverifiable.ll": withDeadCode.replace("mul i32 %x", "mul i32 %sum"),
 };
 
 test.each([
   [["malformed.ll"], /malformed\.ll:3:21: .*\n {2}%sum = add i32 %x 1\n {20}\^/],
-  [["unverifiable.ll"], /unverifiable\.ll: in function '@f'/],
+  [["unverifiable.ll"], /unverifiable\.ll:2:3: '%sum' does not dominate this use\n {2}%dead = .*\n {2}\^/],
+  [["-stream", "unverifiable.ll"], /unverifiable\.ll:2:3: '%sum' does not dominate/],
+  [["in.ll", "-passes=dce", "-print-after=dcee"], /-print-after: unknown pass 'dcee'; did you mean 'dce'/],
+  [["in.ll", "-load-pass-plugin=refuses.mjs"], /the plugin refuses\.mjs failed to register: planted/],
   [["absent.ll"], /cannot read absent\.ll: no such file/],
   [["in.ll", "-passes=scop(polly-codgen)"], /column 6: unknown pass 'polly-codgen'.*polly-codegen/],
   [["in.ll", "-passes=scop(polly-codegen"], /pipeline, column \d+/],

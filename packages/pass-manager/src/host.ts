@@ -3,6 +3,7 @@ import { applyEdits, type Edit, type IrFunction, linkInto, type Module } from "@
 import { AnalysisCache } from "./analysis-cache.ts";
 import { Instrumentation, type InstrumentationOptions } from "./instrumentation.ts";
 import { enclosingUnit, functionLevel, moduleLevel } from "./levels.ts";
+import { messageOf } from "./message-of.ts";
 import { isNested, type Level, type Pass, type PassContext, type Pipeline, type Remark } from "./pass.ts";
 import { Preserved } from "./preserved.ts";
 
@@ -23,7 +24,7 @@ export class PassError extends Error {
     readonly unit: string,
     cause: unknown,
   ) {
-    super(`pass '${pass}' failed on ${unit}: ${cause instanceof Error ? cause.message : String(cause)}`, { cause });
+    super(`pass '${pass}' failed on ${unit}: ${messageOf(cause)}`, { cause });
   }
 }
 

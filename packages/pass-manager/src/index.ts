@@ -4,6 +4,7 @@ export * from "./host.ts";
 export * from "./host-passes.ts";
 export type { InstrumentationOptions } from "./instrumentation.ts";
 export * from "./levels.ts";
+export * from "./message-of.ts";
 export * from "./nearest-name.ts";
 export * from "./opt.ts";
 export type { Analysis, Level, NestedLevel, Pass, PassContext, Pipeline, Remark } from "./pass.ts";

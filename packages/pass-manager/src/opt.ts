@@ -4,6 +4,7 @@ import type { TargetDescription } from "./extension-points.ts";
 import { type HostOptions, PassHost } from "./host.ts";
 import { hostPasses } from "./host-passes.ts";
 import { printPipeline } from "./levels.ts";
+import { suggestion } from "./nearest-name.ts";
 import type { Pipeline } from "./pass.ts";
 import { functionPasses, PassBuilder, type Plugin } from "./pass-builder.ts";
 import { formatRemark, isWanted, type RemarkFilters } from "./remarks.ts";
@@ -23,12 +24,29 @@ export class RemarkError extends Error {
   override readonly name = "RemarkError";
 }
 
+/** An option names a pass that does not exist. */
+export class UnknownPassError extends Error {
+  override readonly name = "UnknownPassError";
+}
+
 function builderFor({ plugins = [], target }: OptOptions): PassBuilder {
   return new PassBuilder(target).use(hostPasses, ...plugins);
 }
 
 function pipelineFor(options: OptOptions): Pipeline<Module> {
-  return options.passes ? builderFor(options).parsePipeline(options.passes) : [];
+  const builder = builderFor(options);
+  const pipeline = options.passes ? builder.parsePipeline(options.passes) : [];
+  const registered = builder.levels.flatMap(({ level, passes }) => [level.name, ...passes.keys()]);
+  const known = [...registered, ...namesIn(pipeline)].flatMap((name) => [name, name.split("<")[0]]);
+  for (const name of options.printAfter ?? []) {
+    if (!known.includes(name))
+      throw new UnknownPassError(`-print-after: unknown pass '${name}'${suggestion(name, known)}`);
+  }
+  return pipeline;
+}
+
+function namesIn(pipeline: Pipeline<unknown>): string[] {
+  return pipeline.flatMap(({ name, nested }) => [name, ...namesIn(nested?.passes ?? [])]);
 }
 
 /** Runs `action` with a host that prints the wanted remarks, and then throws if any was an error. */
@@ -48,13 +66,13 @@ function withHost(options: OptOptions, action: (host: PassHost) => void): void {
 }
 
 /**
- * Reads a module, runs the pipeline and prints the result; input and output are verified. Throws `PipelineError`,
- * `IrSyntaxError`, `IrVerifyError`, `PassError` or `RemarkError`, each with a message for the user.
+ * Reads a module, runs the pipeline and prints the result. Throws `IrSyntaxError` for bad input, `IrVerifyError` for
+ * bad output, or `PipelineError`, `UnknownPassError`, `PluginError`, `PassError` or `RemarkError`. Each has a message
+ * for the user.
  */
 export function runOpt(text: string, options: OptOptions = {}): string {
   const pipeline = pipelineFor(options);
-  const module = parseModule(text, { file: options.file });
-  verify(module);
+  const module = parseModule(text, { file: options.file, verify: true });
   withHost(options, (host) => host.run(pipeline, module));
   verify(module);
   return printModule(module);
@@ -70,20 +88,17 @@ export function runOptStreamed(
   options: OptOptions = {},
 ): void {
   const pipeline = functionPasses(pipelineFor(options));
-  const stream = new ModuleStream(readLines, { file: options.file });
+  const stream = new ModuleStream(readLines, { file: options.file, verify: true });
   const { module } = stream;
   withHost(options, (host) => {
     host.initialize(pipeline, module);
     for (const fn of stream.functions()) {
-      verify(fn);
       if (!fn.attributes.has(generatedFunctionAttribute)) host.runOnFunction(pipeline, fn);
       host.release(fn);
-      verify(module);
       emit(stream.flush());
     }
     host.finalize(module);
   });
-  verify(module);
   emit(stream.end());
 }
 

@@ -19,6 +19,7 @@ import {
   postDominatorAnalysis,
   printPipeline,
 } from "./levels.ts";
+import { messageOf } from "./message-of.ts";
 import { suggestion } from "./nearest-name.ts";
 import { type Analysis, isNested, type Level, type NestedLevel, type Pass, type Pipeline } from "./pass.ts";
 import { type PipelineElement, PipelineError, parsePipelineText } from "./pipeline-text.ts";
@@ -51,6 +52,11 @@ export interface LevelRegistry {
   readonly callbacks: ParseCallback<unknown>[];
 }
 
+/** A plugin threw while it registered. */
+export class PluginError extends Error {
+  override readonly name = "PluginError";
+}
+
 export class PassBuilder {
   private readonly registries = new Map<string, LevelRegistry>();
   private readonly topLevelCallbacks: TopLevelCallback[] = [];
@@ -72,7 +78,13 @@ export class PassBuilder {
   }
 
   use(...plugins: readonly Plugin[]): this {
-    for (const plugin of plugins) plugin.register(this);
+    for (const plugin of plugins) {
+      try {
+        plugin.register(this);
+      } catch (cause) {
+        throw new PluginError(`the plugin ${plugin.name} failed to register: ${messageOf(cause)}`, { cause });
+      }
+    }
     return this;
   }
 
@@ -235,9 +247,7 @@ function positioned<Result>(element: PipelineElement, action: () => Result): Res
   try {
     return action();
   } catch (error) {
-    throw error instanceof PipelineError || !(error instanceof Error)
-      ? error
-      : new PipelineError(error.message, element);
+    throw error instanceof PipelineError ? error : new PipelineError(messageOf(error), element);
   }
 }
 

@@ -32,8 +32,11 @@ export class PipelineError extends Error {
   }
 }
 
+const deepestNesting = 64;
+
 export function parsePipelineText(source: string): PipelineElement[] {
   let at = 0;
+  let nesting = 0;
   const fail = (reason: string, offset = at): never => {
     throw new PipelineError(reason, { source, offset });
   };
@@ -54,7 +57,9 @@ export function parsePipelineText(source: string): PipelineElement[] {
   const nested = (): PipelineElement[] => {
     const opening = at - 1;
     if (accept(")")) return [];
+    if (++nesting > deepestNesting) fail(`pipelines are nested more than ${deepestNesting} deep`, opening);
     const elements = list();
+    nesting--;
     if (accept(")")) return elements;
     return at < source.length ? fail("expected ',' or ')'") : fail("this '(' has no matching ')'", opening);
   };

@@ -18,7 +18,13 @@ import {
   type Value,
   verify,
 } from "@hedron/ir";
-import { canonicalizationPipeline, functionLevel, type PassBuilder, type Pipeline } from "@hedron/pass-manager";
+import {
+  canonicalizationPipeline,
+  functionLevel,
+  messageOf,
+  type PassBuilder,
+  type Pipeline,
+} from "@hedron/pass-manager";
 import type { VectorFacts } from "./target.ts";
 
 /** An instruction, or the header of a loop, which stands for that loop. */
@@ -90,7 +96,7 @@ function objectionTo(edits: readonly Edit[]): string | undefined {
     for (const edit of edits) if (edit.kind === "replace-region") verify(edit.kernel);
     return undefined;
   } catch (error) {
-    return error instanceof Error ? error.message : String(error);
+    return messageOf(error);
   }
 }
 

@@ -12,7 +12,6 @@ import * as scop from "@hedron/scop";
 import * as detection from "@hedron/scop-detection";
 import * as registration from "./index.ts";
 import * as passApi from "./pass-api.ts";
-import { messageOf } from "./regions/context.ts";
 
 /** A plugin must share these with its host: a second copy would have its own classes and its own budget. */
 const sharedPackages = (): Readonly<Record<string, unknown>> => ({
@@ -37,7 +36,7 @@ export function loadUserPlugin(path: string): passManager.Plugin {
     if (typeof plugin?.register !== "function") throw new Error("its default export has no method 'register'");
     return { name: plugin.name ?? basename(path), register: plugin.register.bind(plugin) };
   } catch (error) {
-    throw new Error(`cannot load the plugin ${path}: ${messageOf(error)}`);
+    throw new Error(`cannot load the plugin ${path}: ${passManager.messageOf(error)}`);
   }
 }
 

@@ -154,7 +154,11 @@ describe("a broken file names the key and the cause", () => {
     expect(() => importEdited(edit)).toThrow(message);
   });
 
-  test("text that is not JSON", () => {
-    expect(() => importJscop(scop, exported.slice(0, 50))).toThrow(/^not JSON: /);
+  test.each([
+    ['{\n  "context": ', "line 2, column 14"],
+    ['{\n  "context": ""\n  "statements": []\n}', "line 3, column 3"],
+    ['{\n  "statements": [{},\n  ]\n}', "line 3, column 3"],
+  ])("%j is not JSON", (text, place) => {
+    expect(() => importJscop(scop, text)).toThrow(new RegExp(`^not JSON: .* at ${place}$`));
   });
 });

@@ -6,12 +6,15 @@ import {
   cpuTarget,
   describePasses,
   describePipeline,
+  messageOf,
   type OptOptions,
   PassError,
   PipelineError,
   type Plugin,
+  PluginError,
   RemarkError,
   runOpt,
+  UnknownPassError,
 } from "@hedron/pass-manager";
 import { hedronPlugin, loadUserPlugin, parseOptions } from "@hedron/registration";
 import { withEnvironmentOptions } from "../driver/arguments.ts";
@@ -47,7 +50,8 @@ export async function opt(input: string, choices: OptChoices, ownOptions: readon
 
 function hostOptions(choices: OptChoices, words: readonly string[]): OptOptions {
   const { options, notices } = parseOptions(words);
-  for (const notice of notices) console.error(`hedron: note: ${notice}`);
+  const noInliner = options["polly-run-inliner"] ? ["-polly-run-inliner has no effect: this host has no inliner"] : [];
+  for (const notice of [...notices, ...noInliner]) console.error(`hedron: note: ${notice}`);
   const userPlugins = [...options["hedron-load"], ...(choices.loadPassPlugin ?? [])].map(load);
   const { verifyEach, debugPassManager, printAfter, printAfterAll, timePasses, mcpu, mattr } = choices;
   const caches = options["hedron-caches"];
@@ -68,18 +72,28 @@ function load(path: string): Plugin {
   try {
     return loadUserPlugin(path);
   } catch (error) {
-    throw new UserError((error as Error).message);
+    throw new UserError(messageOf(error));
   }
 }
 
 function forUser(error: unknown, file: string): unknown {
   if (error instanceof IrSyntaxError) {
-    const indent = error.sourceLine.slice(0, error.column - 1).replace(/[^\t]/g, " ");
-    return new UserError(`${error.message}\n${error.sourceLine}\n${indent}^`);
+    return new UserError(`${error.message}\n${excerptAt(error.sourceLine, error.column)}`);
   }
-  if (error instanceof IrVerifyError) return new UserError(`${file}: ${error.message}`);
-  const isExpected = error instanceof PipelineError || error instanceof PassError || error instanceof RemarkError;
-  return isExpected ? new UserError(error.message) : error;
+  if (error instanceof IrVerifyError) {
+    return new UserError(`a pass broke the IR of ${file}, and -verify-each would name it: ${error.message}`);
+  }
+  const isExpected = [PipelineError, UnknownPassError, PluginError, PassError, RemarkError].some(
+    (kind) => error instanceof kind,
+  );
+  return isExpected ? new UserError(messageOf(error)) : error;
+}
+
+/** The line with a caret under the column. A file that is not IR at all may have huge lines, and control characters. */
+function excerptAt(line: string, column: number): string {
+  const start = Math.max(0, column - 160);
+  const shown = line.slice(start, column + 80).replace(/[^\t\P{Cc}]/gu, "?");
+  return `${shown}\n${shown.slice(0, column - 1 - start).replace(/[^\t]/g, " ")}^`;
 }
 
 async function read(input: string): Promise<Buffer> {

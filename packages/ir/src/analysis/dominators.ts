@@ -51,6 +51,8 @@ class DominanceTree {
       return node.successors;
     });
     for (const [rank, node] of order.entries()) node.rank = rank;
+    // Deepest first, so that the many exits of one long chain cost one walk up it, and not one each.
+    for (const node of order) node.predecessors.sort((a, b) => a.rank - b.rank);
     const descending = order.reverse().slice(1);
     for (let changed = true; changed; ) {
       changed = false;

@@ -1,4 +1,5 @@
 /** Reads the blocks and instructions of one function. */
+import { IrVerifyError, verify } from "../analysis/verify.ts";
 import { Attributes } from "../core/attributes.ts";
 import {
   createInstruction,
@@ -28,11 +29,13 @@ const tailWords = new Set(["tail", "musttail", "notail"]);
 export function readBody(lexer: Lexer, scope: ModuleScope, fn: IrFunction): void {
   const locals = new LocalScope(lexer, fn);
   const reader = new OperandReader(lexer, scope, locals);
+  const offsets = new Map<Block | Instruction, number>();
   lexer.expect("{");
   do {
     const { start } = lexer;
     const block = locals.defineBlock(lexer.at("label") ? lexer.takeName("label", "a label") : "", start);
-    new BlockReader(reader, locals, block).read();
+    offsets.set(block, start);
+    new BlockReader(reader, locals, block).read(offsets);
     while (lexer.is("uselistorder")) lexer.skipLine();
   } while (!lexer.accept("}"));
   locals.resolve();
@@ -40,6 +43,13 @@ export function readBody(lexer: Lexer, scope: ModuleScope, fn: IrFunction): void
     if (!scope.isAddressTaken(fn.name, block.name)) continue;
     block.addressTaken = true;
     block.name = addressTakenName(block.name);
+  }
+  if (!scope.verifies) return;
+  try {
+    verify(fn);
+  } catch (error) {
+    if (!(error instanceof IrVerifyError)) throw error;
+    lexer.fail(error.reason, offsets.get(error.subject));
   }
 }
 
@@ -54,7 +64,8 @@ class BlockReader {
     this.lexer = reader.lexer;
   }
 
-  read(): void {
+  /** Notes in `offsets` where each instruction starts. */
+  read(offsets: Map<Block | Instruction, number>): void {
     const { lexer, reader } = this;
     for (;;) {
       const debugRecords = lexer.at("hash") ? this.debugRecords() : undefined;
@@ -69,6 +80,7 @@ class BlockReader {
       if (instruction.type !== voidType) this.locals.define(instruction, start);
       else if (name !== "") lexer.fail(`'%${name}' names an instruction that has no result`, start);
       this.block.instructions.push(instruction);
+      offsets.set(instruction, start);
       if (isTerminator(instruction)) return;
     }
   }

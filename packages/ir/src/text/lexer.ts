@@ -42,6 +42,9 @@ const isNameCharacter = Array.from({ length: 128 }, (_, code) => /[-\w$.\\]/.tes
 const sigils: Readonly<Record<string, TokenKind>> = { "%": "local", "@": "global", "!": "metadata", "#": "hash" };
 const closers: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}", "<": ">" };
 
+/** The reader and the printer recurse, so this keeps both within the stack. */
+const deepestNesting = 256;
+
 /** A cursor over tokens. Its fields describe the current one. */
 export class Lexer {
   kind: TokenKind = "end";
@@ -51,6 +54,7 @@ export class Lexer {
   previousEnd = 0;
   startsLine = true;
   private end = 0;
+  private depth = 0;
   private readonly input: string;
 
   constructor(readonly source: Source) {
@@ -174,11 +178,22 @@ export class Lexer {
     return pattern.test(this.input);
   }
 
+  /** Reads what stands within one more pair of brackets. */
+  nested<T>(read: () => T): T {
+    if (this.depth === deepestNesting) this.fail(`brackets are nested more than ${deepestNesting} deep`);
+    this.depth++;
+    try {
+      return read();
+    } finally {
+      this.depth--;
+    }
+  }
+
   /** Reads items separated by commas, through `closer`. */
   list<T>(closer: string, readItem: () => T): T[] {
     const items: T[] = [];
     if (this.accept(closer)) return items;
-    do items.push(readItem());
+    do items.push(this.nested(readItem));
     while (this.accept(","));
     if (!this.accept(closer)) this.expected(`',' or '${closer}'`);
     return items;
@@ -192,7 +207,7 @@ export class Lexer {
     if (!closer) return;
     while (!this.accept(closer)) {
       if (this.at("end") || ")]}>".includes(this.text)) this.fail(`this bracket has no matching '${closer}'`, opening);
-      this.skipGroup();
+      this.nested(() => this.skipGroup());
     }
   }
 

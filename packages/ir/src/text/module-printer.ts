@@ -1,8 +1,9 @@
 import type { Instruction } from "../core/instructions.ts";
 import { type Block, type GlobalVariable, type IrFunction, isDeclaration, type Module } from "../core/module.ts";
 import { quote } from "../core/names.ts";
-import { printStructBody } from "../core/types.ts";
+import { printStructBody, type StructType } from "../core/types.ts";
 import { isLocal, type Value } from "../core/values.ts";
+import { additionsTo } from "./additions.ts";
 import { instructionText } from "./instruction-printer.ts";
 import { localNames } from "./local-names.ts";
 import { OperandPrinter, words } from "./operand-printer.ts";
@@ -15,26 +16,28 @@ function paragraphs(...groups: readonly (readonly string[])[]): string {
 /** Prints a module piece by piece: `header`, any symbols, `footer`. LLVM takes symbols in any order. */
 export class ModulePrinter {
   private readonly printer = new OperandPrinter();
-  /** How many entries of each part of the header have been printed. */
-  private printed = [0, 0, 0];
+  /** How many of these lines of the header have been printed. */
+  private printed = { target: 0, opaqueLines: 0 };
+  private readonly newStructs: () => StructType[];
 
-  constructor(private readonly module: Module) {}
+  constructor(private readonly module: Module) {
+    this.newStructs = additionsTo(module.structs);
+  }
 
   /** The target, types and opaque lines; on a later call, those added since. */
   header(): string {
-    const { sourceFilename, dataLayout, triple, structs, opaqueLines } = this.module;
+    const { sourceFilename, dataLayout, triple, opaqueLines } = this.module;
     const target = [
       ...(sourceFilename === undefined ? [] : [`source_filename = ${quote(sourceFilename)}`]),
       ...(dataLayout.text === "" ? [] : [`target datalayout = ${quote(dataLayout.text)}`]),
       ...(triple === undefined ? [] : [`target triple = ${quote(triple)}`]),
     ];
-    const types = [...structs.values()].map(
+    const types = this.newStructs().map(
       ({ text, fields, packed }) => `${text} = type ${fields ? printStructBody(fields, packed) : "opaque"}`,
     );
-    const parts = [target, types, opaqueLines];
-    const fresh = parts.map((lines, index) => lines.slice(this.printed[index]));
-    this.printed = parts.map((lines) => lines.length);
-    return paragraphs(...fresh);
+    const text = paragraphs(target.slice(this.printed.target), types, opaqueLines.slice(this.printed.opaqueLines));
+    this.printed = { target: target.length, opaqueLines: opaqueLines.length };
+    return text;
   }
 
   globals(globals: Iterable<GlobalVariable>): string {

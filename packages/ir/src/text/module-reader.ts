@@ -4,6 +4,7 @@
  */
 import type { Attributes } from "../core/attributes.ts";
 import { DataLayout } from "../core/data-layout.ts";
+import { impliedAttributes } from "../core/intrinsics.ts";
 import type { MetadataNode } from "../core/metadata.ts";
 import {
   addFunction,
@@ -17,20 +18,13 @@ import { functionType, ptr, type Type } from "../core/types.ts";
 import { textConstant } from "../core/values.ts";
 import { readBody } from "./body-reader.ts";
 import { Lexer } from "./lexer.ts";
-import { ModuleScope } from "./module-scope.ts";
+import { ModuleScope, type ParseOptions } from "./module-scope.ts";
 import { OperandReader } from "./operand-reader.ts";
-
-export interface ParseOptions {
-  /** For error messages. */
-  readonly file?: string;
-  /** For text that LLVM printed, and so is valid: an instruction that cannot be read is opaque, not an error. */
-  readonly lenient?: boolean;
-}
 
 /** Throws `IrSyntaxError` for malformed text. */
 export function parseModule(text: string, options: ParseOptions = {}): Module {
   const lexer = new Lexer({ text, file: options.file ?? "<input>" });
-  const scope = new ModuleScope(options.lenient ?? false);
+  const scope = new ModuleScope(options);
   scope.noteBlockAddresses(text);
   for (const { fn, offset } of readTopLevel(lexer, scope)) {
     lexer.seek(offset);
@@ -55,6 +49,15 @@ const linkages = new Set([
 ]);
 const qualifierWords = new Set("dso_local dso_preemptable default hidden protected dllimport dllexport".split(" "));
 const globalKeywords = ["global", "constant", "alias", "ifunc"] as const;
+
+function holds(aggregate: Type, member: Type): boolean {
+  const within = new Set([aggregate]);
+  for (const type of within) {
+    if (type.kind === "array" || type.kind === "vector") within.add(type.element);
+    if (type.kind === "struct") for (const field of type.fields ?? []) within.add(field);
+  }
+  return within.has(member);
+}
 
 class TopLevelReader {
   private readonly reader: OperandReader;
@@ -148,6 +151,7 @@ class TopLevelReader {
     if (lexer.accept("opaque")) return;
     const body = this.reader.type();
     if (body.kind !== "struct") throw lexer.fail("only a struct type can have a name", start);
+    if (holds(body, type)) lexer.fail(`type '${type.text}' holds itself`, start);
     type.fields = body.fields;
     type.packed = body.packed;
   }
@@ -219,7 +223,8 @@ class TopLevelReader {
     const { types, variadic, ...parameters } = this.parameters();
     const unnamedAddress = lexer.text.endsWith("unnamed_addr") ? lexer.next() : "";
     const addressSpace = reader.addressSpace();
-    const attributes = reader.functionAttributes();
+    const written = reader.functionAttributes();
+    const attributes = written.list.length > 0 ? written : impliedAttributes(name);
     const options = { linkage, attributes, resultAttributes, addressSpace, ...parameters };
     const fn = addFunction(this.module, name, functionType(result, types, variadic), options);
     Object.assign(fn, { qualifiers, convention, unnamedAddress, attachments, suffix: this.functionSuffix() });

@@ -5,6 +5,15 @@ import { isUnnamed, unquote } from "../core/names.ts";
 import { namedStructType, type StructType } from "../core/types.ts";
 import type { Lexer } from "./lexer.ts";
 
+export interface ParseOptions {
+  /** For error messages. */
+  readonly file?: string;
+  /** For text that LLVM printed, and so is valid: an instruction that cannot be read is opaque, not an error. */
+  readonly lenient?: boolean;
+  /** Verifies each function as it is read, so that a broken rule is an error with its position. */
+  readonly verify?: boolean;
+}
+
 const blockAddress = /blockaddress\((@(?:"[^"]*"|[^,\s]+)),\s*%("[^"]*"|[^)\s]+)\)/g;
 
 function bare(name: string): string {
@@ -30,7 +39,13 @@ export class ModuleScope {
   private readonly undefinedUses = new Map<MetadataNode | StructType, () => never>();
   private readonly addressTaken = new Set<string>();
 
-  constructor(readonly lenient: boolean) {}
+  readonly lenient: boolean;
+  readonly verifies: boolean;
+
+  constructor({ lenient = false, verify = false }: ParseOptions) {
+    this.lenient = lenient;
+    this.verifies = verify;
+  }
 
   node(lexer: Lexer): MetadataNode {
     const { start } = lexer;

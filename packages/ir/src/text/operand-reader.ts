@@ -101,7 +101,7 @@ export class OperandReader {
   private sequence(closer: string): [element: Type, length: number] {
     const length = this.lexer.takeCount();
     this.lexer.expect("x");
-    const element = this.type();
+    const element = this.lexer.nested(() => this.type());
     this.lexer.expect(closer);
     return [element, length];
   }

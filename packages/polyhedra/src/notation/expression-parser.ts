@@ -7,7 +7,7 @@
  *             | ("floord" | "ceild") "(" sum "," sum ")" | ("min" | "max") "(" sum { "," sum } ")"
  */
 import { Affine } from "../affine.ts";
-import { atLeast, atMost, greaterThan, lessThan } from "../constraint.ts";
+import { atMost, lessThan } from "../constraint.ts";
 import { Polyhedron } from "../polyhedron.ts";
 import type { Token, Tokens } from "./tokens.ts";
 
@@ -32,10 +32,12 @@ export function everywhere(numerator: Affine): Piecewise {
 
 /** Combines each case of one value with each of another. */
 export function pairs<Result>(
+  tokens: Tokens,
   a: Piecewise,
   b: Piecewise,
   join: (x: Case, y: Case, where: Polyhedron) => Result[],
 ): Result[] {
+  tokens.limitCases(a.length, b.length);
   return a.flatMap((x) => b.flatMap((y) => join(x, y, x.where.intersect(y.where))));
 }
 
@@ -66,7 +68,7 @@ export class ExpressionParser {
     let total = this.product();
     for (let sign = this.tokens.accept("+", "-"); sign; sign = this.tokens.accept("+", "-")) {
       const subtracted = sign.text === "-" ? this.product() : negated(this.product());
-      total = pairs(total, subtracted, (x, y, where) => [
+      total = pairs(this.tokens, total, subtracted, (x, y, where) => [
         { where, numerator: scaledDifference(x, y), denominator: x.denominator * y.denominator },
       ]);
     }
@@ -87,6 +89,10 @@ export class ExpressionParser {
   }
 
   private factor(): Piecewise {
+    return this.tokens.nested(() => this.signedAtom());
+  }
+
+  private signedAtom(): Piecewise {
     const { tokens } = this;
     const token = tokens.peek();
     if (tokens.accept("-")) return negated(this.factor());
@@ -113,15 +119,8 @@ export class ExpressionParser {
     this.tokens.expect("(");
     const operands = this.tokens.list(() => this.sum());
     this.tokens.expect(")");
-    if (name.text === "min" || name.text === "max") {
-      const [first, second] = name.text === "min" ? [atMost, greaterThan] : [atLeast, lessThan];
-      return operands.reduce((a, b) =>
-        pairs(a, b, (x, y, where) => [
-          { ...x, where: where.and(first(scaledDifference(x, y), 0n)) },
-          { ...y, where: where.and(second(scaledDifference(x, y), 0n)) },
-        ]),
-      );
-    }
+    if (name.text === "min") return this.minimum(operands);
+    if (name.text === "max") return negated(this.minimum(operands.map(negated)));
     const hasDivisor = name.text.endsWith("d");
     if (operands.length !== (hasDivisor ? 2 : 1)) {
       throw this.tokens.error(`${name.text} takes ${hasDivisor ? "two arguments" : "one argument"}`, name);
@@ -130,8 +129,21 @@ export class ExpressionParser {
     return name.text.startsWith("floor") ? floor(value) : negated(floor(negated(value)));
   }
 
+  /** The first operand that is least: it is below all before it, and above none after it. */
+  private minimum(operands: readonly Piecewise[]): Piecewise {
+    return operands.flatMap((candidate, place) =>
+      operands.reduce((cases, other, otherPlace) => {
+        if (otherPlace === place) return cases;
+        const beats = otherPlace < place ? lessThan : atMost;
+        return pairs(this.tokens, cases, other, (x, y, where) => [
+          { ...x, where: where.and(beats(scaledDifference(x, y), 0n)) },
+        ]);
+      }, candidate),
+    );
+  }
+
   private times(a: Piecewise, b: Piecewise, operator: Token): Piecewise {
-    return pairs(a, b, (x, y, where) => {
+    return pairs(this.tokens, a, b, (x, y, where) => {
       const [constant, other] = x.numerator.isConstant ? [x.numerator, y.numerator] : [y.numerator, x.numerator];
       if (!constant.isConstant) throw this.tokens.error("a product needs a constant factor", operator);
       return [{ where, numerator: other.times(constant.constant), denominator: x.denominator * y.denominator }];

@@ -50,11 +50,18 @@ export function parseConditions(text: string): IntegerSet {
 }
 
 /** The points where `left symbol right` holds. */
-export function compare(left: Piecewise, symbol: string, right: Piecewise): IntegerSet {
+export function compare(tokens: Tokens, left: Piecewise, symbol: string, right: Piecewise): IntegerSet {
   const alternatives = COMPARISONS.get(symbol);
   if (alternatives === undefined) throw new RangeError(`"${symbol}" is not a comparison`);
-  const pieces = pairs(left, right, (x, y, where) => alternatives(scaledDifference(x, y)).map((c) => where.and(c)));
+  const pieces = pairs(tokens, left, right, (x, y, where) =>
+    alternatives(scaledDifference(x, y)).map((c) => where.and(c)),
+  );
   return left.length * right.length > 1 ? IntegerSet.of(...pieces).coalesce() : IntegerSet.of(...pieces);
+}
+
+export function both(tokens: Tokens, left: IntegerSet, right: IntegerSet): IntegerSet {
+  tokens.limitCases(left.pieces.length, right.pieces.length);
+  return left.intersect(right);
 }
 
 export class FormulaParser {
@@ -71,17 +78,28 @@ export class FormulaParser {
 
   private conjunction(): IntegerSet {
     let set = this.literal();
-    while (this.tokens.accept("and", "&&")) set = set.intersect(this.literal());
+    while (this.tokens.accept("and", "&&")) set = both(this.tokens, set, this.literal());
     return set;
   }
 
   private literal(): IntegerSet {
+    return this.tokens.nested(() => this.signedAtom());
+  }
+
+  private signedAtom(): IntegerSet {
     const { tokens } = this;
-    if (tokens.accept("not", "!")) return this.literal().complement();
+    if (tokens.accept("not", "!")) return this.complement(this.literal());
     if (tokens.accept("true")) return IntegerSet.universe;
     if (tokens.accept("false")) return IntegerSet.empty;
     if (tokens.accept("exists")) return tokens.accept("(") ? this.closed(this.binding()) : this.binding();
     return this.startsNestedFormula() && tokens.accept("(") ? this.closed(this.formula()) : this.comparisons();
+  }
+
+  private complement({ pieces }: IntegerSet): IntegerSet {
+    return pieces.reduce((rest, piece) => {
+      this.tokens.limitCases(rest.pieces.length, 2);
+      return rest.subtract(piece);
+    }, IntegerSet.universe);
   }
 
   private closed(set: IntegerSet): IntegerSet {
@@ -113,13 +131,13 @@ export class FormulaParser {
       const name = tokens.expectName();
       if (tokens.accept("=")) {
         const value = new ExpressionParser(tokens, scope).integer();
-        definitions = definitions.intersect(compare(everywhere(Affine.variable(variable)), "=", value));
+        definitions = both(tokens, definitions, compare(tokens, everywhere(Affine.variable(variable)), "=", value));
       }
       bound.set(name, Affine.variable(variable));
       return variable;
     });
     tokens.expect(":");
-    return definitions.intersect(new FormulaParser(tokens, scope).formula()).project(variables);
+    return both(tokens, definitions, new FormulaParser(tokens, scope).formula()).project(variables);
   }
 
   /** A chain such as `0 <= i, j < n`. */
@@ -132,7 +150,8 @@ export class FormulaParser {
     while (COMPARISONS.has(tokens.peek().text)) {
       const symbol = tokens.next().text;
       const rights = tokens.list(() => expressions.sum());
-      for (const left of lefts) for (const right of rights) set = set.intersect(compare(left, symbol, right));
+      for (const left of lefts)
+        for (const right of rights) set = both(tokens, set, compare(tokens, left, symbol, right));
       lefts = rights;
     }
     return set;

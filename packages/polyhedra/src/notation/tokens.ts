@@ -41,10 +41,17 @@ export function isName(text: string): boolean {
   return /^[A-Za-z_$][\w$.]*'*$/.test(text) && !KEYWORDS.has(text);
 }
 
+/** The parsers recurse, so this keeps them within the stack. */
+const DEEPEST_NESTING = 200;
+
+/** Each `and` or `+` can multiply the cases of a text, so this keeps a short one from taking for ever. */
+const MOST_CASES = 1024;
+
 /** A cursor over the tokens of a text. Keywords count as symbols. */
 export class Tokens {
   private readonly tokens: Token[] = [];
   private position = 0;
+  private depth = 0;
 
   constructor(private readonly source: string) {
     for (let offset = 0; offset < source.length; offset = TOKEN.lastIndex) {
@@ -92,6 +99,21 @@ export class Tokens {
     const items = [readItem()];
     while (this.accept(",")) items.push(readItem());
     return items;
+  }
+
+  /** Reads a part that may hold others of its kind. */
+  nested<Item>(read: () => Item): Item {
+    if (++this.depth > DEEPEST_NESTING) throw this.error(`the text is nested more than ${DEEPEST_NESTING} deep`);
+    const item = read();
+    this.depth--;
+    return item;
+  }
+
+  /** To be called before each of `count` cases is combined with each of `otherCount`. */
+  limitCases(count: number, otherCount: number): void {
+    if (Math.min(count, otherCount) > 1 && count * otherCount > MOST_CASES) {
+      throw this.error(`the text falls into more than ${MOST_CASES} cases`);
+    }
   }
 
   unexpected(wanted: string): NotationError {

@@ -10,7 +10,7 @@ import { Affine } from "../affine.ts";
 import { IntegerSet } from "../integer-set.ts";
 import { type Entry, slot, type Tuple } from "../tuples/tuple-table.ts";
 import { ExpressionParser, everywhere, type Scope } from "./expression-parser.ts";
-import { compare, FormulaParser } from "./formula-parser.ts";
+import { both, compare, FormulaParser } from "./formula-parser.ts";
 import { Tokens } from "./tokens.ts";
 
 /** Reads a set, whose entries have one tuple, or a relation, whose entries have two. */
@@ -48,7 +48,11 @@ function readEntry(tokens: Tokens, parameters: readonly string[], tupleCount: nu
     const isNew = kind === "name" && !declared.has(text) && [",", "]", "="].includes(tokens.peek(1).text);
     if (isNew) tokens.next();
     if (!isNew || tokens.accept("=")) {
-      set = set.intersect(compare(everywhere(variable), "=", new ExpressionParser(tokens, scope).integer()));
+      set = both(
+        tokens,
+        set,
+        compare(tokens, everywhere(variable), "=", new ExpressionParser(tokens, scope).integer()),
+      );
     }
     if (isNew) declared.set(text, variable);
     return isNew ? text : "";
@@ -66,9 +70,9 @@ function readEntry(tokens: Tokens, parameters: readonly string[], tupleCount: nu
       };
     }
     tokens.expect("[");
-    const left = readTuple(position, firstCoordinate).variables;
+    const left = tokens.nested(() => readTuple(position, firstCoordinate)).variables;
     tokens.expect("->");
-    const right = readTuple(position, firstCoordinate + left.length).variables;
+    const right = tokens.nested(() => readTuple(position, firstCoordinate + left.length)).variables;
     tokens.expect("]");
     return { name, variables: [...left, ...right] };
   };
@@ -79,7 +83,7 @@ function readEntry(tokens: Tokens, parameters: readonly string[], tupleCount: nu
     tuples.push(readTuple(position, 0));
   }
   if (tokens.accept(":") && ![";", "}"].includes(tokens.peek().text)) {
-    set = set.intersect(new FormulaParser(tokens, scope).formula());
+    set = both(tokens, set, new FormulaParser(tokens, scope).formula());
   }
   return { tuples, set };
 }

@@ -1,5 +1,6 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { type FunctionContext, messageOf, warn } from "../regions/context.ts";
+import { messageOf } from "@hedron/pass-manager";
+import { type FunctionContext, warn } from "../regions/context.ts";
 
 /** Text from the user's program as one component of a path. A long one is shortened, and stays distinct. */
 export function fileName(text: string): string {

@@ -38,7 +38,3 @@ export function warn({ module, remark }: Pick<FunctionContext, "module" | "remar
 export function note(context: FunctionContext, at: Place, name: string, message: string): void {
   context.remark({ kind: "analysis", pass: remarkPass, name, at, message });
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -2,7 +2,8 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type FunctionContext, messageOf, remarkPass, warn } from "./context.ts";
+import { messageOf } from "@hedron/pass-manager";
+import { type FunctionContext, remarkPass, warn } from "./context.ts";
 
 type FaultContext = Pick<FunctionContext, "module" | "options" | "remark" | "text">;
 

@@ -1,8 +1,8 @@
 /** One function that LLVM has shown: its IR here, and the questions that the bridge answers about the original. */
 import { definedFunctions, type Edit, type IrFunction, isLocal, type Local, parseModule } from "@hedron/ir";
+import { messageOf } from "@hedron/pass-manager";
 import type * as z from "zod/mini";
 import type { HostFunction, ModuleState } from "../host.ts";
-import { messageOf } from "../regions/context.ts";
 import type { Channel } from "./channel.ts";
 import { description, type Question, type RunRequest, verdict } from "./protocol.ts";
 import { Numbering, toWire } from "./wire-edits.ts";

@@ -1,8 +1,7 @@
 /** Answers the bridge's requests, for every module of one compiler process. */
 import type { IrFunction } from "@hedron/ir";
-import { type Pipeline, printPipeline } from "@hedron/pass-manager";
+import { messageOf, type Pipeline, printPipeline } from "@hedron/pass-manager";
 import { parseOptions } from "../options/parse.ts";
-import { messageOf } from "../regions/context.ts";
 import { loadUserPlugin } from "../user-plugins.ts";
 import { BridgedModule, builderFor, type Setup } from "./bridged-module.ts";
 import type { Channel } from "./channel.ts";

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { type Access, accessKey } from "../expression.ts";
 import type { Scop, Statement } from "../model.ts";
 import { readsOf } from "../statement.ts";
+import { problemInJson } from "./json-problem.ts";
 
 const schema = z.object({
   arrays: z.optional(z.array(z.object({ name: z.string(), sizes: z.array(z.string()), type: z.string() }))),
@@ -29,13 +30,10 @@ export class JscopError extends Error {
 }
 
 export function parseJscop(text: string): JscopDocument {
-  let json: unknown;
-  try {
-    json = JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch (error) {
-    throw new JscopError("", `not JSON: ${(error as SyntaxError).message.split("\n")[0]}`);
-  }
-  const result = schema.safeParse(json);
+  const json = text.replace(/^\uFEFF/, "");
+  const problem = problemInJson(json);
+  if (problem) throw new JscopError("", `not JSON: ${problem}`);
+  const result = schema.safeParse(JSON.parse(json));
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const key = issue.path.map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`)).join("");
