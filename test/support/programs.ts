@@ -37,6 +37,8 @@ export interface RunOptions {
 export interface Outcome {
   /** Standard output, one character for each byte. */
   readonly output: string;
+  /** Standard error. */
+  readonly messages: string;
   readonly remarks: readonly Remark[];
   readonly trace: readonly TraceCount[];
 }
@@ -89,6 +91,11 @@ function buildAndRun(
     });
     const run = await capture(build.path, [], { env: { OMP_NUM_THREADS: "3" }, cwd: folder, timeoutSeconds: 120 });
     if (run.status !== 0) throw new RunFailure(`the ${optimizer} program ${describeEnding(run)}\n${run.stderr}`.trim());
-    return { output: run.stdout.toString("latin1"), remarks: build.remarks, trace: parseTrace(run.stderr) };
+    return {
+      output: run.stdout.toString("latin1"),
+      messages: run.stderr,
+      remarks: build.remarks,
+      trace: parseTrace(run.stderr),
+    };
   });
 }

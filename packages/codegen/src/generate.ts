@@ -8,12 +8,12 @@ export type Generated =
 
 /** The edit that puts the scheduled loops, behind their guard, in front of the region. */
 export function generate(scheduled: ScheduledScop, target: Target, options: GenerateOptions = {}): Generated {
-  const { site, inputs } = scheduled.scop;
+  const { site } = scheduled.scop;
   if (site === undefined) return { kind: "declined", reason: "the model does not belong to a function" };
   const { start, end, blocks } = site;
   const kernel = createModule(site.nests[0]?.parent.parent.parent ?? blocks[0].parent.parent);
   try {
-    const { callsRuntime } = buildKernel(kernel, scheduled, target, options);
+    const built = buildKernel(kernel, scheduled, target, options);
     const edit: ReplaceRegion = {
       kind: "replace-region",
       start,
@@ -21,9 +21,9 @@ export function generate(scheduled: ScheduledScop, target: Target, options: Gene
       blocks,
       kernel,
       entry: entryName,
-      arguments: inputs.flatMap(({ source }) => (source.kind === "host" ? [source.value] : [])),
+      arguments: built.arguments,
       liveOuts: site.liveOuts.map(({ instruction }) => instruction),
-      addsCalls: callsRuntime,
+      addsCalls: built.callsRuntime,
     };
     return { kind: "generated", edit };
   } catch (error) {

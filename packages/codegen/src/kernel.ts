@@ -14,12 +14,21 @@ import { bindInputs } from "./guard/inputs.ts";
 import { requireNoOverlap } from "./guard/overlap.ts";
 import { allocateHeapBuffers, stackBuffers } from "./guard/scratch.ts";
 import { type Fallback, Trace } from "./guard/trace.ts";
+import { Verification, type Wording } from "./verify/verification.ts";
 
 export interface GenerateOptions extends Threading {
   /** `FILE:LINE` of each nest. At exit the program prints, for each, how often the new code and the fallback ran. */
   readonly trace?: string | readonly string[];
   /** How the trace words an assumption that failed. By default, by its reason. */
   readonly claimOf?: (assumption: Assumption) => string;
+  /** The program also runs the original loops, and reports in these words where the results differ. */
+  readonly verify?: Wording;
+}
+
+export interface BuiltKernel {
+  readonly callsRuntime: boolean;
+  /** The host's values that the entry takes. */
+  readonly arguments: readonly Value[];
 }
 
 export const entryName = "hedron.kernel";
@@ -29,8 +38,8 @@ export function buildKernel(
   module: Module,
   scheduled: ScheduledScop,
   target: Target,
-  { trace, claimOf = ({ reason }) => reason, ...threading }: GenerateOptions,
-): { readonly callsRuntime: boolean } {
+  { trace, claimOf = ({ reason }) => reason, verify, ...threading }: GenerateOptions,
+): BuiltKernel {
   if (module.dataLayout.pointerBits() !== 64) throw new Decline("the target's pointers do not have 64 bits");
   const { scop } = scheduled;
   const { buffers, body } = buildAst(scheduled);
@@ -39,9 +48,11 @@ export function buildKernel(
     ...scop.arrays.filter(({ storage }) => storage.kind === "memory"),
     ...buffers.filter(({ extents }) => extents.length > 0),
   ];
-  const scopes = new AliasScopes(inMemory.map(({ name }) => name));
+  const names = inMemory.map(({ name }) => name);
+  const verification = verify && new Verification(scop, target, names, verify);
+  const scopes = verification?.accesses ?? new AliasScopes(names);
   const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, threading, callsRuntime: false };
-  const frame = entryFrame(kernel);
+  const frame = entryFrame(kernel, verification?.captured ?? []);
   const { ir } = frame.writer;
   const counts = trace === undefined ? undefined : new Trace(kernel, ir);
   const fallback = ir.addBlock("fallback");
@@ -54,20 +65,25 @@ export function buildKernel(
   const heap = allocateHeapBuffers(frame, exit("there is enough scratch memory"));
 
   counts?.countNewRun();
-  emitNodes(frame, body);
-  storeLiveOuts(frame);
+  const runNewLoops = (): void => {
+    emitNodes(frame, body);
+    storeLiveOuts(frame);
+  };
+  if (verification) verification.emitAround(frame, runNewLoops);
+  else runNewLoops();
   if (heap) release(frame, heap);
   ir.ret(yes);
 
   counts?.finish([trace ?? []].flat(), fallback);
   ir.positionAtEnd(fallback).ret(no);
-  return kernel;
+  const provided = scop.inputs.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
+  return { callsRuntime: kernel.callsRuntime, arguments: [...provided, ...(verification?.captured ?? [])] };
 }
 
-function entryFrame(kernel: Kernel): Frame {
+function entryFrame(kernel: Kernel, captured: readonly Value[]): Frame {
   const { inputs, site } = kernel.scop;
   const provided = inputs.filter(({ source }) => source.kind === "host");
-  const types = [...provided.map(({ type }) => type), ...(site?.liveOuts.map(() => ptr) ?? [])];
+  const types = [...[...provided, ...captured].map(({ type }) => type), ...(site?.liveOuts.map(() => ptr) ?? [])];
   const options = {
     linkage: "internal",
     attributes: Attributes.of("nounwind"),

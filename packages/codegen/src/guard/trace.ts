@@ -4,15 +4,10 @@ import {
   arrayType,
   type Block,
   type Builder,
-  declareFunction,
   functionType,
-  i8,
   i32,
   i64,
-  integerConstant,
-  type Module,
   ptr,
-  quote,
   structType,
   textConstant,
   type Value,
@@ -23,8 +18,7 @@ import { atomically } from "../emit/atomics.ts";
 import type { Kernel } from "../emit/frame.ts";
 import { addOutlined } from "../emit/runtime.ts";
 import { int64, Writer } from "../emit/writer.ts";
-
-const standardError = 2;
+import { printMessage } from "./messages.ts";
 
 /** What a test in the guard stands for: an assumption, or a claim in words. */
 export type Cause = Assumption | string;
@@ -86,18 +80,13 @@ function addReport(
   const report = addOutlined(kernel, "hedron.report", functionType(voidType, []));
   const writer = new Writer(report);
   const { ir } = writer;
-  const dprintf = declareFunction(module, "dprintf", functionType(i32, [i32, ptr], true));
-  const print = (...operands: Value[]): unknown => ir.call(dprintf, [integerConstant(i32, standardError), ...operands]);
   const read = (counter: Value): Value => atomically(ir, "add", counter, int64(0));
-  const format = addString(module, "hedron.format", "hedron: %s new=%lld fallback=%lld\n");
   const counts = paths.map(read);
-  for (const [index, label] of labels.entries())
-    print(format, addString(module, `hedron.label.${index}`, label), ...counts);
-  const failureFormat = addString(module, "hedron.failure.format", "hedron:   %lld failed the test that %s\n");
-  for (const [index, { claim, counter }] of failures.entries()) {
+  for (const label of labels) printMessage(ir, "hedron: %s new=%lld fallback=%lld\n", label, ...counts);
+  for (const { claim, counter } of failures) {
     const [count, next] = [read(counter), ir.addBlock("next")];
     writer.require(writer.compare("ne", count, int64(0)), next);
-    print(failureFormat, count, addString(module, `hedron.claim.${index}`, claim));
+    printMessage(ir, "hedron:   %lld failed the test that %s\n", count, claim);
     ir.br(next);
     ir.positionAtEnd(next);
   }
@@ -106,13 +95,4 @@ function addReport(
   const list = arrayType(entry, 1);
   const initializer = textConstant(list, `[${entry.text} { i32 65535, ptr @${report.name}, ptr null }]`);
   addGlobal(module, "llvm.global_dtors", list, { linkage: "appending", initializer });
-}
-
-function addString(module: Module, name: string, text: string): Value {
-  const type = arrayType(i8, Buffer.byteLength(text) + 1);
-  return addGlobal(module, name, type, {
-    keyword: "constant",
-    linkage: "private",
-    initializer: textConstant(type, `c${quote(`${text}\0`)}`),
-  });
 }

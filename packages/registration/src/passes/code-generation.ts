@@ -1,4 +1,5 @@
-import { buildAst, generate } from "@hedron/codegen";
+import { buildAst, type GenerateOptions, generate } from "@hedron/codegen";
+import type { Value } from "@hedron/ir";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";
 import { carryProhibitions } from "../regions/hints.ts";
 import { declined, type ScopResult, type ScopState, type ScopTransform, scheduledOf } from "../regions/scop-pass.ts";
@@ -16,10 +17,17 @@ export const generateCode: ScopTransform = (state, context) => {
   if (refusal) return refusal;
 
   const places = (): string[] => site.nests.map(({ parent }) => fileAndLine(context, placeOfNest(context, parent)));
-  const names = options["hedron-trace"] ? new SourceNames(state.scop, context) : undefined;
+  const names = options["hedron-trace"] || options["hedron-verify"] ? new SourceNames(state.scop, context) : undefined;
+  const wording: GenerateOptions["verify"] = names && {
+    nest: places()[0],
+    nameOf: (array) => names.translate(array),
+    variableOf: (value) => variableBehind(value, context),
+    placeOf: (instruction) => (context.locate(instruction)?.line ? fileAndLine(context, instruction) : places()[0]),
+  };
   const generated = generate(scheduledOf(state), target, {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
     claimOf: names && ((assumption) => claimOf(assumption, names)),
+    verify: options["hedron-verify"] ? wording : undefined,
     threadCount: options["polly-num-threads"] || undefined,
     chunkSize: options["polly-scheduling-chunksize"] || undefined,
     backend: options["polly-omp-backend"],
@@ -44,6 +52,14 @@ export const generateCodeIfFaster: ScopTransform = (state, context) => {
   if (mode === "ast") buildAst(scheduledOf(state));
   return mode === "full" ? generateCode(state, context) : declined(`-polly-code-generation=${mode} stops before code`);
 };
+
+/** The source's name for a value, which may be a merge of named ones. */
+function variableBehind(value: Value, context: FunctionContext, seen = new Set<Value>()): string | undefined {
+  if (value.kind !== "instruction" || seen.has(value)) return undefined;
+  seen.add(value);
+  const merged = value.opcode === "phi" ? value.operands : [];
+  return context.variableName(value) ?? merged.map((each) => variableBehind(each, context, seen)).find(Boolean);
+}
 
 function refuseIfIllegal(state: ScopState, context: FunctionContext): ScopResult | undefined {
   const violation = violationIn(scheduledOf(state));
