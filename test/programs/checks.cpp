@@ -4,7 +4,10 @@
  */
 #include <csetjmp>
 #include <cstdio>
+#include <new>
 #include <stdexcept>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <vector>
 
 #define KERNEL __attribute__((noinline))
@@ -66,6 +69,32 @@ KERNEL void rows_at(size_t n, size_t m, Rows &to, const Rows &from) {
     for (size_t i = 0; i < n; i++) to.at(i).at(j) += from.at(i).at(j);
 }
 
+KERNEL void counted_rows_at(size_t m, Rows &to) {
+  for (size_t j = 0; j < m; j++) // both
+    for (size_t i = 0; i < to.size(); i++) to[i].at(j) += i * j;
+}
+
+// Both are called with more rows than exist, and throw at the first: the lengths of the others must not be read.
+KERNEL void unchecked_rows_at(size_t n, size_t m, Row *to) {
+  for (size_t i = 0; i < n; i++)
+    for (size_t j = 0; j < m; j++) to[i].at(j) += i * j;
+}
+
+KERNEL void rows_before_check(size_t n, const Row *from, Row &to) {
+  for (size_t i = 0; i < n; i++)
+    for (size_t j = 0; j < from[i].size(); j++) to.at(j) += from[i][j];
+}
+
+/** Three rows, the last of which ends where memory does. */
+static Row *rows_at_end_of_page(size_t length) {
+  const size_t page = sysconf(_SC_PAGESIZE);
+  char *memory = (char *)mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(memory + page, page, PROT_NONE);
+  Row *rows = (Row *)(memory + page) - 3;
+  for (int i = 0; i < 3; i++) new (rows + i) Row(length, 7);
+  return rows;
+}
+
 KERNEL void flat_at(size_t n, size_t m, Row &to, const Row &from) {
   for (size_t j = 0; j < m; j++) // both
     for (size_t i = 0; i < n; i++) to.at(i * m + j) += from.at(j * n + i);
@@ -122,11 +151,15 @@ int main() {
     run([=] { std::printf("%u\n", failure_shows_sum(n, 2 * n - 2 - more, a.data())); });
     run([=] { rows_at(n + more, m, p, q); });
     run([=] { rows_at(n, m + more, p, q); });
+    run([=] { counted_rows_at(m + more, p); });
     run([=] { flat_at(m + more, m, a, b); });
     run([=] { product_at(m, m, c, m + more, a, b); });
     run([=] { std::printf("%u\n", two_nests(n + more, 901 - n, a, b)); });
     run([=] { std::printf("%u\n", two_nests(n + more, 31 - n, p[0], b)); });
   }
+  Row *last = rows_at_end_of_page(m + 1);
+  run([=] { unchecked_rows_at(n, m + 2, last); });
+  run([=] { rows_before_check(n, last, p[0]); });
   q[7].pop_back();
   run([] { rows_at(n, m, p, q); });
 }

@@ -6,7 +6,7 @@ import { dependenciesOf, type Invariant, type RowEnds } from "./evolution/invari
 import { isCounter } from "./evolution/polynomial.ts";
 import type { Arrays } from "./memory/arrays.ts";
 import { readableBytes } from "./memory/pointers.ts";
-import { rowRangeOf } from "./memory/row-lengths.ts";
+import { liesInContainer, rowRangeOf } from "./memory/row-lengths.ts";
 import type { Modelling } from "./modelling.ts";
 import { Declined } from "./rejection.ts";
 import type { DataFlow } from "./statements/data-flow.ts";
@@ -15,7 +15,8 @@ import type { DataFlow } from "./statements/data-flow.ts";
 export class NotHoistable extends Error {
   constructor(
     readonly instructions: readonly Instruction[],
-    readonly isOverwritten: boolean,
+    /** What to tell the user if a bound or a check then turns out to depend on data. */
+    readonly explanation?: Declined,
   ) {
     super("an invariant cannot be hoisted");
   }
@@ -86,28 +87,31 @@ export class Inputs {
     if (source.kind === "computed") value = source.build(operands);
     else {
       const access = this.arrays.addCell(source.instruction, source.pointer, source.bytes);
-      if (!access) throw new NotHoistable(this.instancesOf(invariant), true);
+      const instances = this.instancesOf(invariant);
+      if (!access) throw new NotHoistable(instances, new Declined("size-overwritten", instances[0]));
       value = { kind: "read", type, access, origin: source.instruction };
     }
     this.inputs.push({ name: invariants.nameOf(invariant), type, source: { kind: "computed", value, when } });
   }
 
   private rowsOf(length: Invariant, pairs: readonly RowEnds[]): RowRange[] {
-    const { control } = this.modelling;
+    const { region, control } = this.modelling;
     const writes = this.flow.allReferences().filter((reference) => reference.writes);
     const live = pairs.filter(({ end }) => control.isLive(end.parent));
-    const ranges = live.flatMap(
-      (ends) => rowRangeOf(this.modelling, ends, writes, this.isLate(this.readyAt(length))) ?? [],
-    );
-    if (
-      ranges.length === 0 ||
-      ranges.length < live.length ||
-      live.some(({ end }) => this.followsOpenCheck(end, live[0].end))
-    )
-      throw new NotHoistable(
-        pairs.map(({ end }) => end),
-        false,
-      );
+    const isLate = this.isLate(this.readyAt(length));
+    const loads = pairs.map(({ end }) => end);
+    const ranges = live.map((ends) => {
+ const { end } = ends;
+      const range = rowRangeOf(this.modelling, ends, writes, isLate);
+      if (!range || this.followsOpenCheck(end, live[0].end)) throw new NotHoistable(loads);
+      // A check that fails at one row keeps the original from the later ones, which then need not exist.
+      const [nest] = region.loopsAround(region.loopOf(end.parent));
+      const check = this.openChecks(isLate).find(({ parent }) => nest.contains(parent));
+      if (check && !liesInContainer(this.modelling, range))
+        throw new NotHoistable(loads, new Declined("unchecked-row", check));
+      return range;
+    });
+    if (ranges.length === 0) throw new NotHoistable(loads);
     for (const { table, offset, count, when } of ranges) {
       this.addNamed(table);
       for (const name of [offset, count, when].flatMap((part) => part.variables())) this.addParameter(name);
@@ -170,7 +174,7 @@ export class Inputs {
     const [first, ...others] = this.witnessesOf(invariant);
     if (!first || this.readyAt(invariant) > this.flow.orderOf(first) || this.followsOpenCheck(first, first)) {
       const origin = "instruction" in invariant.source ? invariant.source.instruction : undefined;
-      throw new NotHoistable(origin ? [origin, ...instances] : instances, false);
+      throw new NotHoistable(origin ? [origin, ...instances] : instances);
     }
     const isLate = this.isLate(this.flow.orderOf(first));
     // A later instance may hang on a branch on a value that is not known yet.
@@ -188,7 +192,7 @@ export class Inputs {
         premises.exclude(control.reachOf(parent).domain.subtract(when), "a size or pointer is read before the nest");
       }
     } catch (error) {
-      throw error instanceof Declined ? new NotHoistable(instances, false) : error;
+      throw error instanceof Declined ? new NotHoistable(instances) : error;
     }
     return when;
   }

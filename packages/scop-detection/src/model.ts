@@ -19,17 +19,16 @@ const mostAttempts = 8;
 /** Throws `Declined` if there is no model. */
 export function modelRegion(region: Region, options: { readonly ignoreAliasing?: boolean }): Scop & { site: Site } {
   const pinned = new Set<Instruction>();
-  let overwritten: Instruction | undefined;
+  let explanation: Declined | undefined;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {
     try {
       return build(new Modelling(region, pinned), options.ignoreAliasing ?? false);
     } catch (error) {
-      if (error instanceof Declined && error.reason === "unknown-trip-count" && overwritten) {
-        throw new Declined("size-overwritten", overwritten);
-      }
+      if (error instanceof Declined && ["unknown-trip-count", "check-on-data"].includes(error.reason))
+        throw explanation ?? error;
       if (!(error instanceof NotHoistable)) throw error;
       for (const instruction of error.instructions) pinned.add(instruction);
-      if (error.isOverwritten) overwritten ??= error.instructions[0];
+      explanation ??= error.explanation;
     }
   }
   throw new Declined("too-complex");

@@ -17,6 +17,10 @@ const explanations = {
     "an assertion or bounds check depends on data, or is not affine",
     "check before the nest, or turn assertions off with -DNDEBUG",
   ],
+  "unchecked-row": [
+    "a check may fail before the last row is reached, and nothing says how many rows exist",
+    "check the row too, as in a.at(i).at(j), or loop up to a.size()",
+  ],
   "unknown-trip-count": [
     "the number of iterations is not an affine function of outer counters and fixed sizes",
     "count with a fixed step up to a bound that is computed before the nest",

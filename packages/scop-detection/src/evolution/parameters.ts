@@ -16,6 +16,7 @@ export class Parameters {
   private readonly declared = new Map<Variable, Parameter>();
   private readonly products = new Set<Variable>();
   private readonly distances = new Map<string, Polynomial>();
+  private readonly containers = new Map<Invariant, Affine[]>();
 
   constructor(
     private readonly region: Region,
@@ -121,7 +122,13 @@ export class Parameters {
     );
     const distance = this.counted(bytes, forward ?? 1n);
     this.distances.set(`${a.id} ${b.id}`, distance);
+    if (forward !== undefined && distance.asAffine) this.containers.set(b, [...this.containerBytes(b), distance.asAffine]);
     return distance;
+  }
+
+  /** The sizes of the sequences of elements that are known to start at the pointer. */
+  containerBytes(begin: Invariant): readonly Affine[] {
+    return this.containers.get(begin) ?? [];
   }
 
   /** a - b in bytes, if the two loads give the ends of one row. */

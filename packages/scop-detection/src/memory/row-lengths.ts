@@ -6,6 +6,8 @@ import type { Modelling } from "../modelling.ts";
 import { haveDistinctTypes } from "./aliasing.ts";
 import { affinePointer, type Reference } from "./references.ts";
 
+const pointerBytes = 8n;
+
 /**
  * The rows whose ends two loads read, if those are exactly the rows of one whole loop, whatever the data and the late
  * parameters, and if no write can change their ends.
@@ -48,4 +50,13 @@ export function rowRangeOf(
     gap,
     when: entered.project(entered.variables().filter(isLate)).coalesce(),
   };
+}
+
+/** Whether the rows lie between their table and a pointer up to which the function counts elements, as `size()` does. */
+export function liesInContainer({ invariants, parameters }: Modelling, range: RowRange): boolean {
+  const { table, offset, step, count, gap, when } = range;
+  const isInside = (start: Affine, bytes: Affine): boolean =>
+    when.isSubsetOf(IntegerSet.of(Polyhedron.of([atLeast(start, 0), atMost(start.plus(gap + pointerBytes), bytes)])));
+  const extremes = [offset, offset.plus(count.minus(1).times(step))];
+  return parameters.containerBytes(invariants.named(table)).some((bytes) => extremes.every((row) => isInside(row, bytes)));
 }
