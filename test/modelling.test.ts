@@ -25,6 +25,12 @@ test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c"])(
   600_000,
 );
 
+test("both copies of a Fortran nest over assumed-shape arrays are modelled whole", async () => {
+  const path = fileURLToPath(new URL("programs/modelling.f90", import.meta.url));
+  const { trace } = await expectOptimized({ path }, { options: settings.forced });
+  expect(trace).toMatchObject(Array(4).fill({ new: 1, fallback: 0 }));
+}, 600_000);
+
 test("loops that are too short to gain take the original code", async () => {
   const { trace } = await expectOptimized(`
     #include <stdio.h>

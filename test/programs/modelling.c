@@ -182,6 +182,34 @@ KERNEL void step_unsigned(size_t from, size_t n, size_t step, int m, unsigned *v
     for (int j = 0; j < m; j++) v[i * SIDE + j] += i + j;
 }
 
+/* LLVM copies the body for j = 0, where the counter's next value becomes the constant 1. */
+KERNEL void crout(int n, unsigned v[][SIDE]) {
+  for (int j = 0; j < n; j++) { // new
+    for (int i = j; i < n; i++) {
+      unsigned sum = 0;
+      for (int k = 0; k < j; k++) sum += v[i][k] * v[k][j];
+      v[i][j] -= sum;
+    }
+    for (int i = j + 1; i < n; i++) {
+      unsigned sum = 0;
+      for (int k = 0; k < j; k++) sum += v[j][k] * v[k][i];
+      v[j][i] = (v[j][i] - sum) / (v[j][j] | 1);
+    }
+  }
+}
+
+/* The radius is assumed to be at most one period. */
+KERNEL void periodic(int n, int m, int radius, unsigned *v, const unsigned *w) {
+  for (int j = 0; j < m; j++) // both
+    for (int i = 0; i < n; i++)
+      for (int k = -radius; k <= radius; k++) v[i * m + j] = 3 * v[i * m + j] + w[(i + k + n) % n * m + j];
+}
+
+KERNEL void rounded(int n, const double *v, unsigned *w) {
+  for (int j = 0; j < n; j++) // new
+    for (int i = 0; i < n; i++) w[i * n + j] += lrint(v[i * n + j] / 4) + 3 * lround(v[i * n + j] / 2);
+}
+
 static int opaque(int value) {
   volatile int copy = value;
   return copy;
@@ -228,7 +256,10 @@ int main(void) {
   RUN(look_up(n, a, a, c));
   RUN(move_rows(n, m, rows, b));
   RUN(neighbours(opaque(50), m, a, b));
+  RUN(rounded(n, x, a));
   SHOW(errors(n, x));
+  RUN(crout(n, rows));
+  for (int radius = 1; radius < opaque(12); radius++) RUN(periodic(opaque(4), m, radius, a, b + CELLS / 2));
   for (int step = 1; step < opaque(41); step += step < 5 ? 1 : 7) {
     SHOW(pool(n, m, opaque(3), step, a, b));
     SHOW(step_down(n, opaque(-11), step, m, a));

@@ -101,7 +101,7 @@ export class Inputs {
     const isLate = this.isLate(this.readyAt(length));
     const loads = pairs.map(({ end }) => end);
     const ranges = live.map((ends) => {
- const { end } = ends;
+      const { end } = ends;
       const range = rowRangeOf(this.modelling, ends, writes, isLate);
       if (!range || this.followsOpenCheck(end, live[0].end)) throw new NotHoistable(loads);
       // A check that fails at one row keeps the original from the later ones, which then need not exist.

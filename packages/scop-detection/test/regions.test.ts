@@ -86,7 +86,6 @@ describe("rejections", () => {
 
   test.each([
     ["f(A[i])", /through a pointer.*by name/],
-    ["__builtin_lround(A[i])", /lround may set errno.*-fno-math-errno/],
     ["__real__(Z[i] *= Z[i + n])", /complex product.*-ffast-math/],
     ["(*(float __attribute__((vector_size(8))) *)Z *= 3)[0]", /vector type.*one by one/],
     ["grid::at(i)", /\(grid::at\).*inlinable/],

@@ -141,7 +141,8 @@ class Survey {
     if (!loop) return phi.operands.map((operand) => this.of(operand)).find((value) => value && value.degree > 0);
     const start = this.of(phi.operands[phi.blocks.indexOf(loop.entering[0])]);
     let next = incomingValue(phi, loop.latches[0]);
-    if (next?.kind === "instruction" && next.opcode === "phi" && next.parent !== loop.header) [next] = next.operands;
+    if (next?.kind === "instruction" && next.opcode === "phi" && next.parent !== loop.header)
+      next = next.operands.find(({ kind }) => kind !== "integer");
     if (!start || next?.kind !== "instruction" || next.opcode !== "add" || next.operands[0] !== phi) return undefined;
     const step = next.operands[1];
     return step.kind === "integer"

@@ -2,7 +2,6 @@
 import type { IntegerPredicate } from "@hedron/ir";
 import {
   Affine,
-  type Atom,
   abs,
   atLeast,
   atMost,
@@ -15,7 +14,7 @@ import {
   type Polyhedron,
 } from "@hedron/polyhedra";
 import type { Parameters } from "./parameters.ts";
-import { Polynomial, varies } from "./polynomial.ts";
+import { isCounter, Polynomial } from "./polynomial.ts";
 import type { Premises } from "./premises.ts";
 import {
   allNeeds,
@@ -29,6 +28,7 @@ import {
   overlaps,
   type Piece,
   type Symbolic,
+  sum,
 } from "./symbolic.ts";
 
 export type Signedness = "signed" | "unsigned";
@@ -115,28 +115,6 @@ export class Arithmetic {
     return quotient && { ...quotient, signed: number.signed || divisor > 1n, unsigned: number.unsigned };
   }
 
-  /** number / divisor where one parameter is a factor of every term, on the assumption that the divisor divides it. */
-  divideFactor({ pieces, needs }: Symbolic, divisor: bigint): Symbolic | undefined {
-    const [{ where, value }] = pieces;
-    const isEverywhere = ({ key }: Atom): boolean =>
-      value.terms.every(({ factors }) => factors.some((atom) => atom.key === key));
-    const factor = value.terms[0].factors.find(
-      (atom) => atom.kind === "variable" && !varies(atom) && isEverywhere(atom),
-    );
-    if (pieces.length > 1 || !factor) return undefined;
-    const multiple = this.parameters.quotient(factor.key, divisor).times(divisor);
-    const remainder = Polynomial.from(Affine.ofAtom(factor).minus(multiple));
-    const quotient = value
-      .substitute(new Map([[factor.key, multiple]]))
-      .mapCoefficients((coefficient) => coefficient / divisor);
-    return {
-      pieces: [{ where, value: quotient }],
-      needs: [...needs, { where, value: remainder, least: 0n, greatest: 0n }],
-      signed: true,
-      unsigned: false,
-    };
-  }
-
   /** C's division, which rounds towards zero. */
   truncatingDivide(number: Symbolic, divisor: bigint): Symbolic | undefined {
     const down = this.floorDivide(number, divisor);
@@ -146,14 +124,40 @@ export class Arithmetic {
     return up && isNegative && this.choose(isNegative, { ...up, signed: true }, down);
   }
 
-  /** x mod n where 0 ≤ x < 2n is proved, as at periodic boundaries. */
-  wrappedOnce(dividend: Symbolic, divisor: Symbolic): Symbolic | undefined {
+  /**
+   * The remainder of x by a size n, as at periodic boundaries: x, x - n or x - 2n. If x is a counter below n plus an
+   * offset, as in `(i + k + n) % n`, the offset is assumed to keep x above -n and below 3n.
+   */
+  periodic(opcode: "srem" | "urem", dividend: Symbolic, divisor: Symbolic): Symbolic | undefined {
     const [x, n] = [this.read(dividend, "signed"), this.read(divisor, "signed")];
     if (!x || !n) return undefined;
-    const beyond = difference(x, n);
-    const isInRange = this.isNonNegative(x) && this.isNonNegative(difference(difference(n, beyond), constant(1n)));
-    const isInside = isInRange ? this.relate(x, n, "lt") : undefined;
-    return isInside && { ...this.choose(isInside, x, beyond), signed: true, unsigned: true };
+    const once = difference(x, n);
+    const twice = difference(once, n);
+    const below = (bound: Symbolic): Symbolic => difference(constant(-1n), bound);
+    const isFirst = this.relate(x, n, "lt");
+    if (!isFirst) return undefined;
+    if (this.isNonNegative(x) && this.isNonNegative(below(twice)))
+      return { ...this.choose(isFirst, x, once), signed: true, unsigned: true };
+    const isSecond = this.relate(once, n, "lt");
+    if (!isSecond || !this.runsThrough(x, n)) return undefined;
+    const margins = [opcode === "urem" ? x : sum(x, sum(n, constant(-1n))), below(difference(twice, n))];
+    const needs = margins.flatMap(({ pieces }) => pieces.map(({ where, value }) => ({ where, value, least: 0n })));
+    const remainder = this.choose(isFirst, x, this.choose(isSecond, once, twice));
+    return { ...remainder, needs: [...remainder.needs, ...needs], signed: true, unsigned: opcode === "urem" };
+  }
+
+  /** Whether x has a term ±i for a counter with 0 ≤ i ≤ n, and only unit coefficients. */
+  private runsThrough(x: Symbolic, n: Symbolic): boolean {
+    const [value, size] = [x, n].map(({ pieces }) => (pieces.length === 1 ? pieces[0].value.asAffine : undefined));
+    if (!value || !size || size.variables().some(isCounter)) return false;
+    const isWithin = (name: string): boolean =>
+      [atLeast(Affine.variable(name), 0), atMost(Affine.variable(name), size)].every((bound) =>
+        this.premises.proves(this.domain, bound),
+      );
+    return (
+      value.terms.every(({ coefficient }) => abs(coefficient) === 1n) &&
+      value.variables().filter(isCounter).some(isWithin)
+    );
   }
 
   /** x mod 2^count. Congruence is enough for that, but a wide mask is better assumed to clear nothing. */

@@ -1,9 +1,10 @@
 /** Scalar evolution: each integer and pointer as a function of the counters around it and of the parameters. */
-import { type Block, calleeName, type Instruction, i64, type Load, type Loop, type Value } from "@hedron/ir";
+import { type Block, calleeName, type Instruction, type Load, type Loop, type Value } from "@hedron/ir";
 import { atLeast, atMost, type Constraint, IntegerSet, spend } from "@hedron/polyhedra";
 import { addressStep } from "../memory/pointers.ts";
 import type { Modelling } from "../modelling.ts";
 import { Arithmetic, type Signedness } from "./arithmetic.ts";
+import { inElements, isScaledStride } from "./byte-strides.ts";
 import { isAddressCast } from "./parameters.ts";
 import { Polynomial } from "./polynomial.ts";
 import {
@@ -256,7 +257,8 @@ export class Evolution {
     if (opcode === "sub") return ring(difference(a, b));
     if (opcode === "mul") return ring(product(a, b));
     const fixed = origin.operands[1].kind === "integer" ? asConstant(b) : undefined;
-    if (fixed === undefined) return opcode === "srem" || opcode === "urem" ? arithmetic.wrappedOnce(a, b) : undefined;
+    if (fixed === undefined)
+      return opcode === "srem" || opcode === "urem" ? arithmetic.periodic(opcode, a, b) : undefined;
     if (opcode === "and") return arithmetic.masked(a, fixed);
     if (opcode === "or") {
       const common = arithmetic.masked(a, fixed);
@@ -274,12 +276,8 @@ export class Evolution {
     const number = arithmetic.read(a, ["lshr", "udiv", "urem"].includes(opcode) ? "unsigned" : "signed");
     if (!number) return undefined;
     const truncates = (opcode === "sdiv" || opcode === "srem") && !flags.has("exact");
-    if (
-      isScaledStride(origin) &&
-      number.pieces.some(({ value }) => value.degree > 1 && value.content % divisor !== 0n)
-    ) {
-      return arithmetic.divideFactor(number, divisor);
-    }
+    const elements = isScaledStride(origin) ? inElements(this.modelling, number, divisor) : undefined;
+    if (elements) return elements;
     const quotient = truncates ? arithmetic.truncatingDivide(number, divisor) : arithmetic.floorDivide(number, divisor);
     if (!quotient || !opcode.endsWith("rem")) return quotient;
     return { ...difference(number, product(quotient, constant(divisor))), signed: true, unsigned: opcode === "urem" };
@@ -337,11 +335,6 @@ export function intrinsicName(instruction: Instruction): string {
 /** LLVM spells the zero extension of a truncated value as a mask. */
 export function isZeroExtension({ opcode, operands: [, mask] }: Instruction): boolean {
   return opcode === "and" && mask.kind === "integer" && [2n ** 31n - 1n, 2n ** 32n - 1n].includes(mask.value);
-}
-
-/** flang turns a stride in bytes, times a subscript, into elements by a shift. */
-function isScaledStride({ opcode, operands: [bytes] }: Instruction): boolean {
-  return opcode === "ashr" && bytes.kind === "instruction" && bytes.opcode === "mul" && bytes.type === i64;
 }
 
 function isRow({ base }: Piece): boolean {

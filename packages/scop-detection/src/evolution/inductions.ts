@@ -1,5 +1,14 @@
 /** Closed forms of phis: joins of affine branches, add-recurrences, rotations and values of the last iteration. */
-import { type Block, incomingValue, type Loop, type Phi, phisOf, type Value } from "@hedron/ir";
+import {
+  type Block,
+  type Instruction,
+  type IntegerConstant,
+  incomingValue,
+  type Loop,
+  type Phi,
+  phisOf,
+  type Value,
+} from "@hedron/ir";
 import { Affine, atLeast, atMost, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
 import type { Incoming } from "../control/control-flow.ts";
 import { addressStep } from "../memory/pointers.ts";
@@ -32,7 +41,10 @@ export class Inductions {
     const { region, control, evolution } = this.modelling;
     const loop = region.facts.loops.loopAt(phi.parent);
     if (!region.contains(phi.parent)) return loop?.contains(region.head) ? this.companion(phi, loop) : undefined;
-    if (!loop) return this.join(phi, control.possibleIncoming(phi), (value, scope) => evolution.at(value, scope));
+    if (!loop) {
+      const joined = this.join(phi, control.possibleIncoming(phi), (value, scope) => evolution.at(value, scope));
+      return joined ?? this.advanced(phi);
+    }
     const elapsed = this.elapsed(loop);
     const start = elapsed && this.startOf(phi, loop);
     if (!elapsed || !start) return undefined;
@@ -80,12 +92,12 @@ export class Inductions {
   private join(
     phi: Phi,
     incoming: readonly Incoming[],
-    evaluate: (value: Value, scope: Loop | undefined) => Symbolic | undefined,
+    evaluate: (value: Value, scope: Loop | undefined, from: Block) => Symbolic | undefined,
   ): Symbolic | undefined {
     const { region, control, evolution, premises } = this.modelling;
     const values: Symbolic[] = [];
     for (const { value, from } of incoming) {
-      const result = evaluate(value, region.scopeOfEdge(from, phi.parent));
+      const result = evaluate(value, region.scopeOfEdge(from, phi.parent), from);
       if (!result) return incoming.every(({ from }) => control.hasVisited(from)) ? undefined : evolution.tooEarly();
       values.push(result);
     }
@@ -105,6 +117,16 @@ export class Inductions {
     const all = edges.reduce((union, { domain }) => union.union(domain), IntegerSet.empty).coalesce();
     const cases = edges.map(({ domain }, k) => ({ where: domain.gist(all), value: values[k] }));
     return premises.prune(byCases(cases), all);
+  }
+
+  /** A join that is a counter's next value is that counter plus its step, whichever edge is taken. */
+  private advanced(next: Phi): Symbolic | undefined {
+    const { region, evolution } = this.modelling;
+    const loop = region.loopOf(next.parent);
+    const counter = loop && phisOf(loop.header).find((phi) => this.nextOf(phi, loop) === next);
+    const step = counter && this.stepOf(counter, loop);
+    const current = step && evolution.at(counter, loop);
+    return current && recurrence(current, step, constant(1n));
   }
 
   /** What each iteration adds to the phi, if that is the same throughout one run of the loop. */
@@ -131,7 +153,9 @@ export class Inductions {
       if (opcode === "phi") {
         const inner = loops.loopAt(value.parent);
         const incoming = control.possibleIncoming(value).filter(({ from }) => !inner?.contains(from));
-        const start = inner === loop ? undefined : this.join(value, incoming, (v, at) => along(v, at));
+        const arriving = (operand: Value, at: Loop | undefined, from: Block): Symbolic | undefined =>
+          operand.kind === "integer" ? this.foldedIncrement(operand, phi, from, value.parent) : along(operand, at);
+        const start = inner === loop ? undefined : this.join(value, incoming, arriving);
         if (!inner || !start) return start;
         const elapsed = this.elapsed(inner);
         const step = elapsed && this.stepOf(value, inner);
@@ -160,6 +184,24 @@ export class Inductions {
     };
     const result = inside();
     return result && evolution.leave(result, value.parent, scope);
+  }
+
+  /** Behind a test `j == 0`, LLVM turns `j + 1` into 1. This gives the increment back, for the edge that carries it. */
+  private foldedIncrement(next: IntegerConstant, phi: Phi, from: Block, to: Block): Symbolic | undefined {
+    const { uses, dominators } = this.modelling.region.facts;
+    for (const test of uses.usersOf(phi)) {
+      const [, known] = test.operands;
+      if (test.opcode !== "icmp" || !["eq", "ne"].includes(test.predicate)) continue;
+      if (known.kind !== "integer" || known.type !== next.type) continue;
+      const leadsHere = ({ opcode, parent, blocks }: Instruction): boolean => {
+        if (opcode !== "br" || blocks[0] === blocks[1]) return false;
+        const ifEqual = blocks[test.predicate === "eq" ? 0 : 1];
+        return (parent === from && ifEqual === to) || dominators.edgeDominates(parent, ifEqual, from);
+      };
+      if (!uses.usersOf(test).some(leadsHere)) continue;
+      return { ...constant(next.value - known.value), unsigned: 0n <= known.value && known.value <= next.value };
+    }
+    return undefined;
   }
 
   private nextOf(phi: Phi, loop: Loop): Value | undefined {

@@ -1,9 +1,18 @@
 /** Values that stay the same throughout a region, numbered so that equal computations are one value. */
-import { type Instruction, i64, type Load, type Phi, type Type, type Value } from "@hedron/ir";
+import {
+  type Instruction,
+  i64,
+  integerConstant,
+  integerType,
+  type Load,
+  type Phi,
+  type Type,
+  type Value,
+} from "@hedron/ir";
 import type { Expression } from "@hedron/scop";
 import { underlyingPointer, withoutConstantOffset } from "../memory/pointers.ts";
 import { type Names, stemOf } from "../names.ts";
-import { argumentsOf, literalOf, operationOf } from "../operations.ts";
+import { argumentsOf, literalOf, operation, operationOf } from "../operations.ts";
 import { isPure, mayFault } from "../regions/effects.ts";
 import type { Region } from "../regions/region.ts";
 
@@ -96,6 +105,14 @@ export class Invariants {
     stem = key,
   ): Invariant {
     return this.intern(`${key}(${idsOf(operands)})`, type, stem, { kind: "computed", operands, build });
+  }
+
+  /** The same invariant as that of an instruction which shifts the value. */
+  shifted(opcode: "ashr" | "lshr", value: Invariant, bits: bigint, stem: string): Invariant {
+    const { type } = value;
+    const amount = this.outside(integerConstant(integerType(this.region.facts.layout.bitsOf(type)), bits), 0);
+    const build = (operands: readonly Expression[]): Expression => operation(opcode, type, ...operands);
+    return this.derived(operationKey(opcode, "", type), type, [value, amount], build, stem);
   }
 
   /** end - start, if those are neighbouring fields of a row that changes within the region, as in `a[i].size()`. */
@@ -199,8 +216,12 @@ export class Invariants {
       operands.push(invariant);
     }
     const variety =
-      "predicate" in instruction ? instruction.predicate : "sourceType" in instruction && instruction.sourceType.text;
-    return `${instruction.opcode} ${variety} ${instruction.type.text}(${idsOf(operands)})`;
+      "predicate" in instruction
+        ? instruction.predicate
+        : "sourceType" in instruction
+          ? instruction.sourceType.text
+          : "";
+    return `${operationKey(instruction.opcode, variety, instruction.type)}(${idsOf(operands)})`;
   }
 
   private cell(load: Load): Invariant | undefined {
@@ -243,6 +264,10 @@ export class Invariants {
 
 function isRepeatable(instruction: Instruction): boolean {
   return isPure(instruction) && instruction.opcode !== "freeze";
+}
+
+function operationKey(opcode: string, variety: string, type: Type): string {
+  return `${opcode} ${variety} ${type.text}`;
 }
 
 function literalKey(value: Value): string | undefined {

@@ -86,13 +86,11 @@ export class Parameters {
     return Affine.variable(name);
   }
 
-  /** A parameter for another one divided by a constant, rounded towards zero. */
+  /** A parameter for another one divided by a power of two, rounded down. */
   quotient(name: Variable, divisor: bigint): Affine {
-    const dividend = this.invariants.named(name);
-    const opcode = this.declared.get(name)?.signed ? "sdiv" : "udiv";
-    const quotient = this.invariants.derived(`${name}_by_${divisor}`, dividend.type, [dividend], ([value]) =>
-      operation(opcode, value.type, value, integerLiteral(value.type, divisor)),
-    );
+    const opcode = this.declared.get(name)?.signed ? "ashr" : "lshr";
+    const bits = BigInt(divisor.toString(2).length - 1);
+    const quotient = this.invariants.shifted(opcode, this.invariants.named(name), bits, `${name}_by_${divisor}`);
     this.of(quotient);
     return Affine.variable(this.invariants.nameOf(quotient));
   }
@@ -122,7 +120,8 @@ export class Parameters {
     );
     const distance = this.counted(bytes, forward ?? 1n);
     this.distances.set(`${a.id} ${b.id}`, distance);
-    if (forward !== undefined && distance.asAffine) this.containers.set(b, [...this.containerBytes(b), distance.asAffine]);
+    if (forward !== undefined && distance.asAffine)
+      this.containers.set(b, [...this.containerBytes(b), distance.asAffine]);
     return distance;
   }
 

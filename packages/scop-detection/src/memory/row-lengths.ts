@@ -58,5 +58,7 @@ export function liesInContainer({ invariants, parameters }: Modelling, range: Ro
   const isInside = (start: Affine, bytes: Affine): boolean =>
     when.isSubsetOf(IntegerSet.of(Polyhedron.of([atLeast(start, 0), atMost(start.plus(gap + pointerBytes), bytes)])));
   const extremes = [offset, offset.plus(count.minus(1).times(step))];
-  return parameters.containerBytes(invariants.named(table)).some((bytes) => extremes.every((row) => isInside(row, bytes)));
+  return parameters
+    .containerBytes(invariants.named(table))
+    .some((bytes) => extremes.every((row) => isInside(row, bytes)));
 }

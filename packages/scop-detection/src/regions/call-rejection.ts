@@ -1,8 +1,7 @@
-import { type Call, callAttributes, calleeName, type Invoke } from "@hedron/ir";
+import { type Call, calleeName, type Invoke } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
 
 const complexArithmetic = /^__(mul|div)[hsdxt]c3$/;
-const otherErrnoMath = /^(l?lround|l?lrint|ilogb|logb|nextafter|scalbln|fma)[fl]?$/;
 
 /** Why a call is in the way, with the advice that fits its kind. */
 export function callRejection(call: Call | Invoke): Declined {
@@ -11,9 +10,6 @@ export function callRejection(call: Call | Invoke): Declined {
   if (name === undefined) return because("through a pointer", "call the function by name, or in a loop of its own");
   if (complexArithmetic.test(name)) {
     return because("a complex product or quotient calls the library", "-ffast-math computes it in line");
-  }
-  if (otherErrnoMath.test(name) && callAttributes(call).get("memory") !== "none") {
-    return because(`${name} may set errno`, "-fno-math-errno removes that effect");
   }
   const isProcedure = call.type.kind === "void" || call.type.kind === "pointer";
   const advice = isProcedure ? "move the call out of the nest, or make the function inlinable" : undefined;

@@ -33,9 +33,9 @@ const libraryErrors = new Map<string, readonly Errno[]>(
   (
     [
       ["fabs floor ceil trunc round rint nearbyint fmin fmax copysign cbrt atan tanh asinh erf", []],
-      ["sqrt sin cos tan asin acos acosh fmod remainder", ["EDOM"]],
-      ["exp exp2 exp10 expm1 sinh cosh hypot atan2 erfc ldexp scalbn fdim", ["ERANGE"]],
-      ["log log2 log10 log1p pow atanh tgamma", ["EDOM", "ERANGE"]],
+      ["sqrt sin cos tan asin acos acosh fmod remainder lrint llrint lround llround ilogb", ["EDOM"]],
+      ["exp exp2 exp10 expm1 sinh cosh hypot atan2 erfc ldexp scalbn scalbln fdim logb nextafter", ["ERANGE"]],
+      ["log log2 log10 log1p pow atanh tgamma fma", ["EDOM", "ERANGE"]],
     ] as const
   ).flatMap(([names, errors]) => names.split(" ").map((name): [string, readonly Errno[]] => [name, errors])),
 );
