@@ -2,6 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { parseTrace, requireTool } from "@hedron/cli";
 import { expect, test } from "vitest";
+import { kernelOf, main, product } from "../packages/registration/test/programs.ts";
 import { inFolder } from "./support/commands.ts";
 import { toolchain } from "./support/programs.ts";
 
@@ -17,6 +18,23 @@ test.each([[[]], [["-flto=thin"]], [["-flto"]], [["-flto", "-fuse-ld=lld"]]])(
       expect(await hedron([...common, ...flags.slice(0, 1), "-c", source, "-o", "a.o"])).toMatchObject(quiet);
       expect(await hedron([...common, ...flags, "a.o"])).toMatchObject(quiet);
       expect(parseTrace((await run("./a.out")).stderr)).toContainEqual(productRan);
+    }),
+);
+
+test.each([[["-flto=thin"]], [["-flto", "-fuse-ld=lld"]]])(
+  "under %j no nest is optimized twice, even when forced",
+  (flags) =>
+    inFolder({ "k.c": kernelOf(product, "__attribute__((noinline))"), "main.c": main }, async ({ hedron, run }) => {
+      const common = ["cc", "-O3", "-hedron-trace", "-polly-process-unprofitable", "-Rpass=polly"];
+      const compiled = await hedron([...common, flags[0], "-c", "k.c"]);
+      await run(requireTool(toolchain, "clang"), ["-O3", flags[0], "-c", "main.c"]);
+      const linked = await hedron([...common, ...flags, "k.o", "main.o"]);
+      expect(linked.status).toBe(0);
+      const nests = parseTrace((await run("./a.out")).stderr).filter(({ file }) => file === "k.c");
+      expect(nests).toEqual([expect.objectContaining({ line: 2, new: 1, fallback: 0 })]);
+      expect((compiled.stderr + linked.stderr).match(/k\.c:\d+:\d+: .*register tile|k\.c:.*regenerated/g)).toHaveLength(
+        1,
+      );
     }),
 );
 

@@ -34,6 +34,7 @@ export type Place = Instruction | Block;
 export class ModuleState {
   regionsTransformed = 0;
   hasFault = false;
+  hasRunOut = false;
   readonly warnings = new Set<string>();
 
   constructor(readonly name: string) {}

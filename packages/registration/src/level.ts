@@ -17,6 +17,7 @@ import type { Host } from "./host.ts";
 import type { Options } from "./options/table.ts";
 import { type LoopDependences, loopDependences } from "./passes/parallel-loops.ts";
 import { detect } from "./regions/admission.ts";
+import { warnOfBudget } from "./regions/budget-warning.ts";
 import { type FunctionContext, remarkPass } from "./regions/context.ts";
 import type { Region } from "./regions/region.ts";
 import { Regions } from "./regions/regions.ts";
@@ -88,9 +89,15 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
       required: false,
       run: (fn, passes) => {
         const regions = passes.get(this.source, fn);
-        const edits = regions.runOnEach((region) => passes.runPasses(this, pipeline, region));
+        const context = passes.get(this.context, fn);
+        const tried: Region[] = [];
+        const edits = regions.runOnEach((region) => {
+          tried.push(region);
+          passes.runPasses(this, pipeline, region);
+        });
+        warnOfBudget(context, passes.get(this.detection, fn), tried);
         for (const edit of edits) passes.submit(edit);
-        if (edits.length === 0 && regions.open.length === 0) enforceRequirement(passes.get(this.context, fn));
+        if (edits.length === 0 && regions.open.length === 0) enforceRequirement(context);
         return Preserved.all;
       },
     };
@@ -102,7 +109,12 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
     description: string,
     compute: (region: Region) => Result,
   ): Analysis<Region, Result | undefined> {
-    return { name, description, level: this, run: (region) => region.attempt(name, () => compute(region)) };
+    return {
+      name,
+      description,
+      level: this,
+      run: (region) => region.attempt(`require<${name}>`, () => compute(region)),
+    };
   }
 }
 

@@ -1,5 +1,6 @@
 import { definedFunctions, LoopInfo, parseModule } from "@hedron/ir";
 import { describe, expect, test } from "vitest";
+import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
 import { compile, expectSameBits, expectUntouched, forced } from "./compiles.ts";
 import { clangPath, Folder, succeeded } from "./hosts.ts";
 import { byColumns, byRows, kernelOf, main } from "./programs.ts";
@@ -26,6 +27,34 @@ describe("the user's word", () => {
 
   test.each(["vectorize(enable)", "interleave_count(2)"])("a loop with %s is left to LLVM", (pragma) => {
     expectUntouched(kernelOf(hinted(pragma)), [], "carries the hint llvm.loop.");
+  });
+
+  test("a request that cannot be met still gets LLVM's warning", () => {
+    const chained = hinted("vectorize(enable)").replace("A[i][j] += B[i][j]", "A[i + 1][j] = A[i][j] * B[i][j]");
+    expect(compile(kernelOf(chained)).stderr).toMatch(/k\.c:4:\d+: warning: loop not vectorized/);
+  });
+
+  test("a prohibition on a loop that only holds others is dropped with a remark", () => {
+    const outer = `#pragma clang loop unroll(disable)${byColumns}`;
+    const remarks = ["-Rpass-analysis=polly"];
+    const { stderr, verdicts } = expectSameBits(outer, [], remarks);
+    expect(verdicts).toContainEqual(expect.stringContaining("interchanged"));
+    expect(stderr).toMatch(/k\.c:3:\d+: remark: the hint llvm\.loop\.unroll\.disable is dropped/);
+    expect(compile(kernelOf(hinted("unroll(disable)")), [], remarks).stderr).not.toContain("dropped");
+  });
+
+  describe.each(["opt", "hedronOpt"] as const)("in %s", (host) => {
+    const plain = vectorizerStartIr(kernelOf(byColumns));
+    const withAttribute = (text: string) => plain.replace("attributes #0 = {", `$& ${text}`);
+    test.each([
+      ["nothing", plain, true],
+      ["optnone", withAttribute("noinline optnone"), false],
+      ["polly.skip.fn", withAttribute('"polly.skip.fn"'), false],
+      ["llvm.loop.disable_nonforced", plain.replace("llvm.loop.mustprogress", "llvm.loop.disable_nonforced"), false],
+    ])("with %s in the IR", (_, input, isTransformed) => {
+      const { stdout } = succeeded(new Folder({ "in.ll": input })[host]("hedron", ["in.ll"]));
+      expect(stdout.includes("hedron.optimized")).toBe(isTransformed);
+    });
   });
 
   test("vectorize(disable) follows the body into the new loops", () => {

@@ -1,10 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { compile, expectSameBits, expectUntouched, forced, scheduleUnder } from "./compiles.ts";
-import { bridge, clangPath, Folder, fixture, succeeded, toolchain } from "./hosts.ts";
-import { byColumns, byRows, kernelOf, product, slanted } from "./programs.ts";
+import { Folder, fixture, succeeded, toolchain } from "./hosts.ts";
+import { byColumns, byRows, kernelOf, product, renamed } from "./programs.ts";
 
 const faults = `-hedron-load=${fixture("plugins/faults.ts")}`;
-const renamed = (source: string, name: string) => source.replace("kernel", name);
 
 describe("options", () => {
   test.each([
@@ -178,100 +177,16 @@ describe("options", () => {
   });
 });
 
-describe("the build goes on", () => {
-  const lenient = [faults, "-hedron-strict=false"];
+test("new code is instrumented by AddressSanitizer, and its lines are the source's", () => {
+  const { ir } = compile(kernelOf(product), [], ["-fsanitize=address", "-g"]);
+  const [, location] = /call <\d+ x double> @llvm.fmuladd.*!dbg (!\d+)/.exec(ir) ?? [];
+  expect(ir).toMatch(new RegExp(`^${location} = !DILocation\\(line: 5,`, "m"));
+  expect(ir).toMatch(/__asan_report_store(_n|16)/);
+});
 
-  test("an exception declines its nest alone, with one warning for the file", () => {
-    const source = ["a", "b", "spared"].map((name) => renamed(kernelOf(byRows), name)).join("");
-    const { verdicts, stderr } = compile(source, [...lenient, "-hedron-passes=throws,polly-codegen"], ["-Werror"]);
-    expect(verdicts).toEqual([
-      "2 declined: internal error in throws: planted",
-      "7 declined: internal error in throws: planted",
-      "12 transformed: regenerated in the original order",
-    ]);
-    expect(stderr.match(/warning.*a reproducer is in/g)).toHaveLength(1);
-  });
-
-  test("an exception fails a strict compile", () => {
-    const folder = new Folder({ "k.c": kernelOf(byRows) });
-    const { status, stderr } = folder.clang(["-c", "k.c"], { options: [faults, "-hedron-passes=throws"] });
-    expect([status, folder.list().includes("k.o")]).toEqual([1, false]);
-    expect(stderr).toContain("internal error in throws: planted");
-  });
-
-  test("an illegal schedule of our own is a fault, and no code is emitted", () => {
-    const options = [...lenient, "-hedron-passes=schedules-wrongly,polly-codegen"];
-    expectUntouched(
-      kernelOf(slanted),
-      options,
-      "internal error in polly-codegen: the schedule breaks the flow dependence",
-    );
-  });
-
-  test("a region over its budget is replaced by its parts, which run the earlier passes too", () => {
-    const passes = "-hedron-passes=polly-opt-isl,wastes-steps-on-several-nests,polly-codegen";
-    const { verdicts } = expectSameBits(byColumns + byColumns.replace("A[i][j] += B", "B[i][j] -= A"), [
-      faults,
-      passes,
-      "-hedron-budget=1000000",
-    ]);
-    expect(verdicts).toEqual([
-      expect.stringMatching(/^2 transformed: interchanged/),
-      expect.stringMatching(/^5 transformed: interchanged/),
-    ]);
-  });
-
-  test.each([1, 100, 1000])("a budget of %i steps declines the nest without a fault", (steps) => {
-    const { verdicts, ir } = compile(kernelOf(product), [`-hedron-budget=${steps}`]);
-    expect(verdicts[0]).toMatch(/^2 declined: .*budget/);
-    expect(ir).not.toContain("hedron.optimized");
-  });
-
-  test("the object file is the same each time, and whether or not remarks are wanted", () => {
-    const folder = new Folder({
-      "k.c":
-        kernelOf(product) +
-        renamed(kernelOf("for (long i = 0; i < n; i++) x[i]++; for (long i = 0; i < n; i++) x[i] *= 3;"), "single"),
-    });
-    const [quiet, again, told] = [[], [], ["-Rpass-missed=polly"]].map(
-      (flags) => succeeded(folder.clang(["-S", "k.c", "-o", "-", ...flags])).stdout,
-    );
-    expect([again, told]).toEqual([quiet, quiet]);
-    expect(quiet).not.toBe(folder.run(clangPath, ["-O3", "-S", "k.c", "-o", "-"]).stdout);
-  });
-
-  test("no nest is optimized twice", () => {
-    const folder = new Folder({ "k.c": kernelOf(product) });
-    succeeded(folder.clang(["-flto=full", "-S", "-emit-llvm", "k.c", "-o", "k.ll"]));
-    expect(folder.read("k.ll")).toContain("hedron.optimized");
-    expect(succeeded(folder.opt("default<O3>", ["k.ll", "-pass-remarks=polly"], { options: [forced] })).stderr).toBe(
-      "",
-    );
-  });
-
-  test("ThinLTO optimizes several modules at once through one child", () => {
-    const names = ["a", "b", "c", "d"];
-    const folder = new Folder(Object.fromEntries(names.map((name) => [`${name}.c`, renamed(kernelOf(product), name)])));
-    succeeded(folder.run(clangPath, ["-O3", "-flto=thin", "-c", ...names.map((name) => `${name}.c`)]));
-    const inputs = names.flatMap((name) => [`${name}.o`, `-r=${name}.o,${name},plx`]);
-    const args = [
-      "run",
-      "-O3",
-      `--load-pass-plugin=${bridge}`,
-      "--thinlto-threads=4",
-      "-pass-remarks=polly",
-      "-o",
-      "linked",
-      ...inputs,
-    ];
-    const { stderr } = succeeded(folder.run(`${toolchain.prefix}/bin/llvm-lto2`, args));
-    expect(stderr.match(/register tile/g)).toHaveLength(4);
-  });
-
-  test("new code is instrumented by AddressSanitizer, and its lines are the source's", () => {
-    const { ir } = compile(kernelOf(product), [], ["-fsanitize=address", "-g"]);
-    const [, location] = /call <\d+ x double> @llvm.fmuladd.*!dbg (!\d+)/.exec(ir) ?? [];
-    expect(ir).toMatch(new RegExp(`^${location} = !DILocation\\(line: 5,`, "m"));
-    expect(ir).toMatch(/__asan_report_store(_n|16)/);
-  });
+test("no nest is optimized twice", () => {
+  const folder = new Folder({ "k.c": kernelOf(product) });
+  succeeded(folder.clang(["-flto=full", "-S", "-emit-llvm", "k.c", "-o", "k.ll"]));
+  expect(folder.read("k.ll")).toContain("hedron.optimized");
+  expect(succeeded(folder.opt("default<O3>", ["k.ll", "-pass-remarks=polly"], { options: [forced] })).stderr).toBe("");
 });

@@ -2,6 +2,7 @@ import { describePipeline } from "@hedron/pass-manager";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hedronPlugin, isOption, OptionError, optionTable, parseOptions } from "../src/index.ts";
+import { wordsOf } from "../src/options/parse.ts";
 
 test("switches, values and lists are read as LLVM reads them", () => {
   const { options, notices } = parseOptions([
@@ -43,6 +44,20 @@ test("an option that changes nothing gets one notice", () => {
     "-polly-target has no effect: there is no GPU target yet, so the code is compiled for the CPU",
     "-polly-isl-arg has no effect: it concerns the internals of Polly",
   ]);
+});
+
+test("options print as words that give them back", () => {
+  const words = [
+    "-polly-only-func=^a(b|c)",
+    "-polly-only-func=d",
+    "-polly-tiling=false",
+    "-polly-tile-sizes=4,8",
+    "-polly-parallel",
+    "-hedron-caches=1K,2K,1M",
+  ];
+  const { options } = parseOptions(words);
+  expect(parseOptions(wordsOf(options)).options).toEqual(options);
+  expect(wordsOf(parseOptions([]).options)).toEqual([]);
 });
 
 test("our options are told from the compiler's", () => {

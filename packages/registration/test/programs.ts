@@ -7,6 +7,8 @@ export function kernelOf(body: string, attributes = ""): string {
   return `${attributes} ${signature} {\n${body.trim()}\n}\n`;
 }
 
+export const renamed = (source: string, name: string) => source.replace("kernel", name);
+
 export const main = `#include <stdio.h>
 ${signature};
 static double A[300][300], B[300][300], x[300];

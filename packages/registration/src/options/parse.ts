@@ -41,6 +41,17 @@ export function parseOptions(words: readonly string[]): ParsedOptions {
   };
 }
 
+/** The inverse of `parseOptions`: words for the options that differ from their defaults. */
+export function wordsOf(options: Options): string[] {
+  const textOf = (value: unknown): string => (value instanceof RegExp ? value.source : String(value));
+  return Object.entries(options).flatMap(([name, value]) => {
+    const entry = entries.get(name);
+    if (value === entry?.initial) return [];
+    const items: unknown[] = entry?.kind.append && Array.isArray(value) ? value : [value];
+    return items.map((item) => (item === true ? `-${name}` : `-${name}=${textOf(item)}`));
+  });
+}
+
 function readValue(name: string, { kind }: OptionEntry<unknown>, written: string | undefined): NonNullable<unknown> {
   if (written === undefined && kind.placeholder !== "") {
     throw new OptionError(`-${name} needs a value: -${name}=${kind.placeholder}`);

@@ -4,10 +4,10 @@ import { type FunctionContext, warn } from "../regions/context.ts";
 
 /** Text from the user's program as one component of a path. A long one is shortened, and stays distinct. */
 export function fileName(text: string): string {
-  const plain = text.replace(/[/\\\p{Cc}]/gu, "_");
+  const plain = text.replace(/[/\\\p{Cc}\p{Cs}]/gu, "_");
   if (plain === text && Buffer.byteLength(text) <= 180) return text;
   const hash = Buffer.from(text).reduce((sum, byte) => (sum * 257 + byte) % 4_294_967_291, 0);
-  return `${plain.slice(0, 50)}.${hash.toString(16)}`;
+  return `${[...plain].slice(0, 40).join("")}.${hash.toString(16)}`;
 }
 
 /** Writes the whole file, or nothing and a warning. Returns whether it did. */

@@ -2,7 +2,7 @@
 import { optimizedLoopProperty, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { type Expression, nodesOf, type Scop } from "@hedron/scop";
-import { type Detection, detectScops } from "@hedron/scop-detection";
+import { type Detection, detectScops, type RejectionReason } from "@hedron/scop-detection";
 import type { OptionName } from "../options/table.ts";
 import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
@@ -23,8 +23,8 @@ export function detect(context: FunctionContext): Detection {
     // Detection tries smaller regions when one fails, so the function as a whole has a bound too.
     return withBudget(steps * (context.loops.topLevel.length + 1), () => detectScops(fn, settings));
   } catch (error) {
-    if (error instanceof BudgetExceeded) return rejectAll(context, overBudget("polly-detect"));
-    return rejectAll(context, reportFault(context, "polly-detect", error));
+    if (error instanceof BudgetExceeded) return rejectAll(context, overBudget("polly-detect"), "too-complex");
+    return rejectAll(context, reportFault(context, "polly-detect", error, "require<polly-detect>"));
   }
 }
 
@@ -37,13 +37,17 @@ function whyExcluded({ fn, options, annotations }: FunctionContext): string | un
   return undefined;
 }
 
-function rejectAll({ loops }: FunctionContext, message: string): Detection {
+function rejectAll(
+  { loops }: FunctionContext,
+  message: string,
+  reason: RejectionReason = "unsupported-function",
+): Detection {
   const nests = loops.topLevel
     .filter((loop) => !loop.properties().has(optimizedLoopProperty))
     .map(({ header }) => terminatorOf(header));
   return {
     scops: [],
-    rejections: nests.map((nest) => ({ reason: "unsupported-function", nest, instruction: nest, message })),
+    rejections: nests.map((nest) => ({ reason, nest, instruction: nest, message })),
   };
 }
 

@@ -14,7 +14,7 @@ import {
   withLoopProperties,
 } from "@hedron/ir";
 import type { Site } from "@hedron/scop";
-import type { FunctionContext } from "./context.ts";
+import { type FunctionContext, note } from "./context.ts";
 
 export function loopsOf({ nests }: Site, { loops }: FunctionContext): Loop[] {
   const within = (loop: Loop | undefined): Loop[] => (loop ? [loop, ...loop.children.flatMap(within)] : []);
@@ -49,9 +49,13 @@ export function prohibited(loops: readonly Loop[]): { readonly vectors: boolean;
   };
 }
 
-/** Puts the prohibitions of each old loop on the new loops whose own blocks hold instructions from its own blocks. */
+/**
+ * Puts the prohibitions of each old loop on the new loops whose own blocks hold instructions from its own blocks.
+ * A loop that holds only other loops has no such heir, so its prohibitions are dropped, with a remark.
+ */
 export function carryProhibitions(site: Site, kernel: Module, context: FunctionContext): void {
-  if (loopsOf(site, context).every((loop) => prohibitionsOn(loop).length === 0)) return;
+  const heirless = new Set(loopsOf(site, context).filter((loop) => prohibitionsOn(loop).length > 0));
+  if (heirless.size === 0) return;
   for (const fn of definedFunctions(kernel)) {
     const loops = new LoopInfo(fn);
     for (const loop of loops.all) {
@@ -61,9 +65,20 @@ export function carryProhibitions(site: Site, kernel: Module, context: FunctionC
       const sources = new Set(origins.flatMap(({ parent }) => context.loops.loopFor(parent) ?? []));
       const carried = new Map([...sources].flatMap(prohibitionsOn));
       if (carried.size === 0) continue;
+      for (const source of sources) heirless.delete(source);
       const properties = [...carried].map(([name, operands]) => loopProperty(name, ...operands));
       const id = withLoopProperties(loop.id, properties);
       for (const latch of loop.latches) terminatorOf(latch).metadata.set("llvm.loop", id);
+    }
+  }
+  for (const loop of heirless) {
+    for (const [name] of prohibitionsOn(loop)) {
+      note(
+        context,
+        loop.header,
+        "HintDropped",
+        `the hint ${name} is dropped, since no new loop stands for this one alone`,
+      );
     }
   }
 }

@@ -37,6 +37,8 @@ export class Region {
   state: ScopState;
   /** Set once the region is declined or regenerated. Later passes skip it. */
   outcome: Exclude<ScopResult, { kind: "changed" }> | undefined;
+  /** The outcome is that the budget ran out. */
+  hasRunOut = false;
   /** The transforms so far. They are run again on the parts, should those take the region's place. */
   readonly history: [name: string, transform: ScopTransform][] = [];
   private readonly own: Allowance;
@@ -67,9 +69,17 @@ export class Region {
       return spending([this.own, this.family], action);
     } catch (error) {
       const limit = limitBehind(error, name);
-      this.outcome = { kind: "declined", reason: limit ?? reportFault(this.context, name, error), tryParts: !!limit };
+      const reason = limit ?? reportFault(this.context, name, error, this.pipelineUpTo(name));
+      this.outcome = { kind: "declined", reason, tryParts: !!limit };
+      this.hasRunOut = error instanceof BudgetExceeded;
       return undefined;
     }
+  }
+
+  /** The passes that led to the pass `last`, as pipeline text. The first in the history is admission, which has no name there. */
+  private pipelineUpTo(last: string): string {
+    const names = this.history.map(([name]) => name);
+    return `scop(${[...names, ...(names.at(-1) === last ? [] : [last])].slice(1).join(",")})`;
   }
 }
 

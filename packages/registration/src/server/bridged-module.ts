@@ -70,7 +70,7 @@ export class BridgedModule {
     } catch (error) {
       bridged?.propose([]);
       this.forget(request.text);
-      this.reportFault(error, request.pipeline, request.text);
+      this.reportFault(error, request);
       return [];
     } finally {
       bridged?.endRun();
@@ -83,7 +83,7 @@ export class BridgedModule {
       const edits = this.firstSlice ? this.host.finalize(this.firstSlice) : [];
       if (edits.length > 0) throw new Error("LLVM takes no edits at the end of a module");
     } catch (error) {
-      this.reportFault(error, "the end of the module", "");
+      this.reportFault(error);
     }
   }
 
@@ -113,11 +113,11 @@ export class BridgedModule {
     else this.remarks.push(remark);
   }
 
-  private reportFault(error: unknown, where: string, text: string): void {
+  private reportFault(error: unknown, request?: RunRequest): void {
     const remark = (each: Remark): void => this.onRemark(each);
-    const context = { module: this.state, options: this.setup.options, remark, text: () => text };
-    if (error instanceof PassError) reportFault(context, error.pass, error.cause);
-    else reportFault(context, where, error);
+    const context = { module: this.state, options: this.setup.options, remark, text: () => request?.text ?? "" };
+    if (error instanceof PassError) reportFault(context, error.pass, error.cause, request?.pipeline);
+    else reportFault(context, request?.pipeline ?? "the end of the module", error, request?.pipeline);
   }
 }
 

@@ -1,7 +1,10 @@
 /** Scop passes that go wrong, each in its own way, and one that counts its calls. */
+import { renameSync, writeFileSync } from "node:fs";
+import { generate } from "@hedron/codegen";
 import { Preserved } from "@hedron/pass-manager";
 import { spend } from "@hedron/polyhedra";
 import { scopPass } from "@hedron/registration";
+import { keepOrder } from "@hedron/schedule";
 import { originalOrder } from "@hedron/scop";
 
 const reversed = ({ members: [{ values }], ...band }) => ({
@@ -12,6 +15,26 @@ const reversed = ({ members: [{ values }], ...band }) => ({
 const transforms = {
   throws(_, { fn }) {
     if (fn.name !== "spared") throw new Error("planted");
+  },
+  "throws-on-a-schedule"({ schedule }) {
+    if (schedule) throw new Error("planted");
+  },
+  overflows: function overflows() {
+    return [overflows()];
+  },
+  "kills-node"(_, { fn }) {
+    if (fn.name !== "spared") process.kill(process.pid, "SIGKILL");
+  },
+  "spins-for-ever"() {
+    writeFileSync("draft", String(process.pid));
+    renameSync("draft", "pid");
+    for (;;);
+  },
+  "generates-wrongly"(state, context) {
+    const result = context.fn.name === "spared" ? undefined : generate(keepOrder(state.scop), context.target, {});
+    if (result?.kind !== "generated") return undefined;
+    result.edit.kernel.functions.get(result.edit.entry).blocks.at(-1).instructions.pop();
+    return { ...result, summary: "broken" };
   },
   "wastes-steps-on-several-nests": ({ scop }) => void spend(scop.site.nests.length > 1 ? 1_000_001 : 0),
   "schedules-wrongly": ({ scop }) => {
