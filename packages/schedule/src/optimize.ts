@@ -3,6 +3,7 @@ import { CostModel } from "./cost/model.ts";
 import { dependencesOf } from "./dependences.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
 import { privatizeScratch } from "./privatize.ts";
+import { mainForms } from "./search/alternatives.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
 import { sourceRates } from "./search/relevance.ts";
 import type { Plan, Search } from "./search/scope.ts";
@@ -41,9 +42,17 @@ function study(whole: Scop, target: Target, options: ScheduleOptions): Study {
     model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances * negligibleCyclesPerInstance;
   const scope = { above: [], dependences: dependencesOf(whole) };
   const rates = sourceRates(model, whole.statements, scope.dependences);
-  const search: Search = { model, options, rates, negligible, effort, plans: new Map() };
-  const source = sourceOrder(search, scope, whole.statements);
-  return { whole, model, source, found: planStatements(search, scope, whole.statements) ?? source };
+  const ruledOut = new Set<string>();
+  const search = (): Search => ({ model, options, rates, negligible, effort, plans: new Map(), ruledOut });
+  const source = sourceOrder(search(), scope, whole.statements);
+  const bestPlan = (): Plan => planStatements(search(), scope, whole.statements) ?? source;
+  const winner = bestPlan();
+  let found = winner;
+  for (let rank = 0; rank < (options.alternative ?? 0); rank++) {
+    for (const form of mainForms(model, found.statements, found.tree)) ruledOut.add(form);
+    found = bestPlan();
+  }
+  return { whole, model, source, found: { ...found, cycles: winner.cycles } };
 }
 
 /** The order that the machine model ranks first, for a normalized model. */
@@ -59,7 +68,8 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
 
 /** Adds threads, the size test and storage to the best order, if it is enough faster than `toBeat`. */
 function finish({ whole, model, source, found }: Study, toBeat: Plan, options: ScheduleOptions): Outcome {
-  const gains = isForced(options) || (found.cycles + guardCycles) * leastGain < toBeat.cycles;
+  const gains =
+    isForced(options) || Boolean(options.alternative) || (found.cycles + guardCycles) * leastGain < toBeat.cycles;
   if (!gains && !model.hasThreads) return noGain;
 
   const { statements, tree: order } = gains ? found : source;

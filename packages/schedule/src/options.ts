@@ -24,6 +24,14 @@ export interface ScheduleOptions {
   readonly vectorLanes?: number;
   /** Tile as for `tileSizes`, and tile each tile again at half the size. */
   readonly secondLevelTiling?: boolean;
+  /** A measurement has shown a gain: transform whatever is predicted, but still test the sizes at run time. */
+  readonly measured?: boolean;
+  /** The runner-up of this rank, in which the heaviest statements have other loops or tiles; 0 is the best plan. */
+  readonly alternative?: number;
+  /** Register tiles get about this multiple of the points that the model would choose. */
+  readonly registerTileScale?: number;
+  /** Each side of a cache tile is about this multiple of what the model would choose. */
+  readonly cacheTileScale?: number;
 }
 
 export function hasOwnTileSizes({ tiling, tileSizes, defaultTileSize, secondLevelTiling }: ScheduleOptions): boolean {
@@ -32,5 +40,5 @@ export function hasOwnTileSizes({ tiling, tileSizes, defaultTileSize, secondLeve
 
 /** Whether the user has asked for a transformation, so that the source's order is no candidate. */
 export function isForced(options: ScheduleOptions): boolean {
-  return Boolean(options.processUnprofitable) || hasOwnTileSizes(options);
+  return Boolean(options.processUnprofitable || options.measured) || hasOwnTileSizes(options);
 }

@@ -29,6 +29,23 @@ const over = (name, first, end) => `for (${name} = ${first}; ${name} < ${end}; $
 const loops = { i: over("i", 0, "n"), j: over("j", 0, "m"), k: over("k", 0, "p") };
 const product = `${loops.i} ${loops.j} ${loops.k} C[i][j] += A[i][k] * B[k][j];`;
 
+describe("a tuner's choices", () => {
+  const stencil = `${over("t", 0, "p")} {
+    ${over("i", 1, "n")} ${over("j", 1, "m")} B[i][j] = A[i - 1][j] + A[i + 1][j] + A[i][j + 1];
+    ${over("i", 1, "n")} ${over("j", 1, "m")} A[i][j] = B[i][j];
+  }`;
+  const choices = [{}, { alternative: 1 }, { alternative: 2 }, { cacheTileScale: 0.5 }, { cacheTileScale: 2 }];
+
+  test.each([
+    ["a product", product, [...choices, { registerTileScale: 0.5 }]],
+    ["a stencil", stencil, choices],
+  ])("each gives %s another legal schedule", (_, text, options) => {
+    const trees = options.map((each) => optimized(text, { options: { ...each, measured: true } }).tree);
+    expect(new Set(trees).size).toBe(options.length);
+    expect(trees).not.toContain("");
+  });
+});
+
 describe("products", () => {
   test.each(["ijk", "ikj", "jik", "jki", "kij", "kji"])("the order %s gets the same packed register tile", (order) => {
     const { summary } = optimized(`${[...order].map((name) => loops[name]).join(" ")} C[i][j] += A[i][k] * B[k][j];`);

@@ -2,7 +2,7 @@ import { type BandMember, type Placement, placementOf, type Statement } from "@h
 import { runsBackward } from "../distances.ts";
 import { hasOwnTileSizes } from "../options.ts";
 import { mapPlacement, slopesOf, tileLoop } from "../rows.ts";
-import { loopIn, type Scope, type Search } from "./scope.ts";
+import { loopIn, type Scope, type Search, type Sizing, sizing } from "./scope.ts";
 
 /** The counter that the row runs through in the statement, and as a direction. */
 export function counterAlong(statement: Statement, row: Placement): { depth: number; direction: number[] } {
@@ -41,13 +41,18 @@ export function cacheTilings(
   scope: Scope,
   statements: readonly Statement[],
   band: readonly Placement[],
-): BandMember[][] {
-  const tilings = plainTilings(search, statements, band);
+): Sizing[] {
+  const tilesAt = (sizes: readonly number[], scale: number): BandMember[] =>
+    sizes.map((size, d) => tileLoop(band[d % band.length], Math.max(1, Math.round(size * scale))));
   // The ends of a reduction may lie either way along a row of the band, and could then meet in one wavefront.
   const carriesForward = (row: Placement): boolean =>
     !loopIn(scope, row).independent && !scope.dependences.some((dependence) => runsBackward(dependence, row));
   const needsWavefront = search.model.hasThreads && band.slice(0, 2).every(carriesForward);
-  return needsWavefront ? tilings.flatMap((tiles) => [tiles, inWavefronts(tiles)]) : tilings;
+  const { cacheTileScale } = search.options;
+  return tileSizes(search, statements, band).flatMap((sizes) => [
+    sizing(cacheTileScale, (scale) => tilesAt(sizes, scale)),
+    ...(needsWavefront ? [sizing(cacheTileScale, (scale) => inWavefronts(tilesAt(sizes, scale)))] : []),
+  ]);
 }
 
 /** Runs the tiles (a, b, …) in the order of a + b. In a permutable band, those with the same sum are independent. */
@@ -56,12 +61,12 @@ function inWavefronts([outer, inner, ...others]: readonly BandMember[]): BandMem
   return [{ values, tile: inner.tile, independent: false }, { ...outer, independent: true }, ...others];
 }
 
-function plainTilings(search: Search, statements: readonly Statement[], band: readonly Placement[]): BandMember[][] {
+/** Each choice has a size for each row of the band, and another for each further level of tiles. */
+function tileSizes(search: Search, statements: readonly Statement[], band: readonly Placement[]): number[][] {
   const { model, options } = search;
   if (hasOwnTileSizes(options)) {
     const sizes = band.map((_, d) => options.tileSizes?.[d] ?? options.defaultTileSize ?? 32);
-    const levels = options.secondLevelTiling ? [sizes, sizes.map((size) => Math.ceil(size / 2))] : [sizes];
-    return [levels.flatMap((level) => band.map((row, d) => tileLoop(row, level[d])))];
+    return [options.secondLevelTiling ? [...sizes, ...sizes.map((size) => Math.ceil(size / 2))] : sizes];
   }
   const main = model.sizes.heaviest(statements);
   const { cellBytes } = model.array(main.write.array);
@@ -69,7 +74,7 @@ function plainTilings(search: Search, statements: readonly Statement[], band: re
   return (isSkewed ? slabs : blocks).map(({ adjacent, across, repeating }) =>
     band.map((row) => {
       const step = model.stepBytes(main.write, counterAlong(main, row).direction);
-      return tileLoop(row, step === 0 ? repeating : step <= 2 * cellBytes ? adjacent : across);
+      return step === 0 ? repeating : step <= 2 * cellBytes ? adjacent : across;
     }),
   );
 }

@@ -6,21 +6,24 @@ import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { componentsOf } from "./components.ts";
 import { planStatements, usesTemporaries } from "./plan.ts";
-import { lanesFor, loopInTile, readsElsewhere } from "./register-tiles.ts";
+import { lanesFor, loopInTile, readsElsewhere, scaledTile } from "./register-tiles.ts";
 import { isNegligible } from "./relevance.ts";
 import {
   best,
   enter,
   fixedRows,
+  isJam,
   isJammed,
   isTiled,
   loopIn,
   marked,
   type Node,
   type Plan,
-  planOf,
   type Scope,
   type Search,
+  type Sizing,
+  sizedAround,
+  sizing,
   under,
 } from "./scope.ts";
 import { cutsOf, inherited, splitAtBlocks } from "./splitting.ts";
@@ -98,12 +101,9 @@ function around({ search, scope, statements }: Group, nodes: readonly Node[]): P
 }
 
 /** The best of several choices of nodes that differ only in size: the inside is planned for the first, and kept. */
-function resized({ search, scope, statements }: Group, choices: readonly (readonly Node[])[]): Plan | undefined {
-  const inner = planStatements(search, enter(scope, choices[0]), statements);
-  return (
-    inner &&
-    best(choices.map((nodes) => planOf(search, scope, under(nodes, inner.tree, inner.statements), inner.statements)))
-  );
+function resized({ search, scope, statements }: Group, choices: readonly Sizing[]): Plan | undefined {
+  const inner = planStatements(search, enter(scope, choices[0].weighed), statements);
+  return inner && best(choices.map((choice) => sizedAround(search, scope, choice, inner)));
 }
 
 /** Several iterations of the row in lockstep through all the statements: in vector lanes, or as interleaved chains. */
@@ -117,10 +117,13 @@ function jammed(group: Group, row: Placement): Plan | undefined {
   const width = lanesFor(search, statements, row);
   const vectorCounts = width > 1 && isFree ? [1, 2, 4, 8] : [];
   const shapes = [[rowsAtOnce, 1], [rowsAtOnce / 2, 1], ...vectorCounts.map((vectors) => [vectors * width, width])];
-  return resized(
-    group,
-    shapes.map(([size, lanes]) => [tileLoop(row, size), { kind: "jam", dimensions: [{ values: row, size }], lanes }]),
+  const sizings = shapes.map(([points, lanes]) =>
+    sizing(search.options.registerTileScale, (scale) => {
+      const [size] = scaledTile([points], lanes, scale);
+      return [tileLoop(row, size), { kind: "jam", dimensions: [{ values: row, size }], lanes }];
+    }),
   );
+  return resized(group, sizings);
 }
 
 /** A block's own instances run slowly, and the others want a long sum: a compromise between the two. */
@@ -147,7 +150,7 @@ function split({ search, scope, statements }: Group, row: Placement, size: numbe
   if (pieces.statements.length === statements.length) return undefined;
   const loop = size === 1 ? loopIn(scope, row) : tileLoop(row, size);
   const above = [...scope.above, loop].map((node) =>
-    "lanes" in node ? node : { ...node, values: inherited(node.values, pieces.statements) },
+    isJam(node) ? node : { ...node, values: inherited(node.values, pieces.statements) },
   );
   const inner = planStatements(search, { ...scope, above, dependences: pieces.dependences }, pieces.statements);
   return inner && { ...inner, tree: under([loop], inner.tree, inner.statements) };

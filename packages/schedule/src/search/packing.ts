@@ -60,12 +60,13 @@ export function packedBlocks(
 
   const knownSpan = (row: Placement): number =>
     search.model.sizes.isExact(statement) ? spanAlong(search, statement, row) : Number.POSITIVE_INFINITY;
-  const depth = blockLength(knownSpan(innerRow), longestSum, 1);
+  const scale = search.options.cacheTileScale ?? 1;
+  const depth = blockLength(knownSpan(innerRow), longestSum * scale, 1);
   const bytesPerColumn =
     Math.min(depth, tileLimit(scope, statement.name, innerRow)) *
     shared.reduce((sum, read) => sum + cellBytes(read), 0);
   const widest = Math.min(widestBlock, (search.model.machine.caches[1].bytes * 2) / 3 / bytesPerColumn);
-  const width = blockLength(knownSpan(columns.values), widest, columns.size);
+  const width = blockLength(knownSpan(columns.values), widest * scale * scale, columns.size);
   const height = rows.size * tilesPerStrip;
 
   const copies = (

@@ -9,7 +9,7 @@ import type { Dependence } from "../dependences.ts";
 import { insideOf, isCarriedBy } from "../distances.ts";
 import { mapPlacement, slopesOf } from "../rows.ts";
 import { counterAlong, spanAlong } from "./cache-tiles.ts";
-import { loopIn, type RegisterTile, type Scope, type Search } from "./scope.ts";
+import { isJam, loopIn, type RegisterTile, type Scope, type Search } from "./scope.ts";
 
 /** One statement, in a permutable band. */
 export interface Subject {
@@ -77,10 +77,14 @@ function sharesOperand({ statement }: Subject, row: Placement): boolean {
 }
 
 /** Where both rows carry chains, each point of the tile runs one step behind the last, which leaves them independent. */
-function wavefronts({ statement }: Subject, row: Placement, innerRow: Placement): Kernel[] {
+function wavefronts({ search, statement }: Subject, row: Placement, innerRow: Placement): Kernel[] {
   const inner = { values: mapPlacement(innerRow, (value) => value.plus(placementOf(row, statement.name))) };
   return [4, 8].map((size) => ({
-    tile: { kind: "jam", dimensions: [{ values: row, size }], lanes: 1 },
+    tile: {
+      kind: "jam",
+      dimensions: [{ values: row, size: scaledTile([size], 1, search.options.registerTileScale)[0] }],
+      lanes: 1,
+    },
     innerRow,
     loops: [inner],
     cycles: 0,
@@ -142,13 +146,23 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
     return tiles * (Math.max(latency, cycles + 0.5) + setup / Math.min(trips, 256));
   };
   const times = choices.map(time);
-  const sizes = choices[times.findIndex((value) => value <= Math.min(...times) * 1.02)];
+  const sizes = scaledTile(
+    choices[times.findIndex((value) => value <= Math.min(...times) * 1.02)],
+    lanes,
+    search.options.registerTileScale,
+  );
   return {
     tile: { kind: "jam", dimensions: rows.map((values, d) => ({ values, size: sizes[d] })), lanes },
     innerRow,
     cycles: Math.min(...times) / spans.reduce((volume, span) => volume * span, 1),
     loops: loops.with(0, { ...loops[0], holdsWrite }),
   };
+}
+
+/** The sizes with the first one scaled as the user asks, in whole vectors if it is the only one. */
+export function scaledTile(sizes: readonly number[], lanes: number, scale = 1): readonly number[] {
+  const unit = sizes.length === 1 ? lanes : 1;
+  return sizes.with(0, unit * Math.max(1, Math.round((sizes[0] / unit) * scale)));
 }
 
 /** The dependences that may join two instances of one execution of the loop inside the tile. */
@@ -170,7 +184,7 @@ export function readsElsewhere({ kind, target, targetAccess }: Dependence): bool
 /** The loop over the statement's last free row, inside a tile that is already there. */
 export function loopInTile(search: Search, scope: Scope, statement: Statement, row: Placement): BandMember {
   const loop = loopIn(scope, row);
-  const points = scope.above.flatMap((node) => ("lanes" in node ? node.dimensions.map(({ values }) => values) : []));
+  const points = scope.above.flatMap((node) => (isJam(node) ? node.dimensions.map(({ values }) => values) : []));
   const subject = { search, scope, statement, band: points, rest: [] };
   return { ...loop, holdsWrite: canHoldWrite(subject, points, [loop]) && !scope.dependences.some(readsElsewhere) };
 }

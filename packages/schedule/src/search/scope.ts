@@ -11,6 +11,7 @@ import type { CostModel } from "../cost/model.ts";
 import type { Dependence } from "../dependences.ts";
 import { insideOf, isCarriedBy } from "../distances.ts";
 import type { ScheduleOptions } from "../options.ts";
+import { hasForm } from "./alternatives.ts";
 import { inherited } from "./splitting.ts";
 
 /** What stays the same during the search for one region's schedule. */
@@ -24,6 +25,8 @@ export interface Search {
   /** How many more times a statement may be costed before each group of several gets its first legal order. */
   effort: number;
   readonly plans: Map<string, Plan | undefined>;
+  /** The forms of earlier winners, when a runner-up is sought. */
+  readonly ruledOut: ReadonlySet<string>;
 }
 
 export type RegisterTile = Omit<Jam, "child">;
@@ -43,7 +46,7 @@ export interface Plan extends Estimate {
   readonly statements: readonly Statement[];
 }
 
-function isJam(node: Node): node is RegisterTile {
+export function isJam(node: Node): node is RegisterTile {
   return "lanes" in node;
 }
 
@@ -100,7 +103,29 @@ export function under(nodes: readonly Node[], tree: ScheduleTree, statements: re
 export function planOf(search: Search, scope: Scope, unmarked: ScheduleTree, statements: readonly Statement[]): Plan {
   const tree = search.model.hasThreads ? markOuterLoops(unmarked, scope.dependences) : unmarked;
   search.effort -= statements.length;
-  return { tree, statements, ...estimate(search.model, statements, under(scope.above, tree, statements)) };
+  const whole = under(scope.above, tree, statements);
+  const { cycles, memory } = estimate(search.model, statements, whole);
+  const handicap = hasForm(search.model, statements, whole, search.ruledOut) ? 1000 : 1;
+  return { tree, statements, cycles: cycles * handicap, memory: memory * handicap };
+}
+
+/** Nodes with the model's own sizes, and the same with those sizes scaled as the user asks. */
+export interface Sizing {
+  readonly weighed: readonly Node[];
+  readonly used: readonly Node[];
+}
+
+/** The nodes around a plan. They are ranked at the model's own sizes, or another choice would undo the scaling. */
+export function sizedAround(search: Search, scope: Scope, { weighed, used }: Sizing, { tree, statements }: Plan): Plan {
+  const plan = planOf(search, scope, under(weighed, tree, statements), statements);
+  return used === weighed
+    ? plan
+    : { ...plan, tree: planOf(search, scope, under(used, tree, statements), statements).tree };
+}
+
+export function sizing(scale: number | undefined, nodesAt: (scale: number) => readonly Node[]): Sizing {
+  const weighed = nodesAt(1);
+  return { weighed, used: scale === undefined ? weighed : nodesAt(scale) };
 }
 
 /** Says of the loops at the top that do not yet say so whether they are independent; a tile loop is if its row is. */

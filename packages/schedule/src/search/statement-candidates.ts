@@ -17,6 +17,7 @@ import {
   planOf,
   type Scope,
   type Search,
+  sizedAround,
   under,
 } from "./scope.ts";
 
@@ -56,8 +57,8 @@ export function statementCandidates(
     .sort((a, b) => a.cycles - a.memory - (b.cycles - b.memory))
     .slice(0, 2)
     .filter(({ cycles, memory }) => memory > cycles / 5 || search.model.hasThreads);
-  const tiled = promising.flatMap(({ tree }) =>
-    cacheTilings(search, scope, [statement], band).map((tiles) => plan(under(tiles, tree, [statement]))),
+  const tiled = promising.flatMap((inner) =>
+    cacheTilings(search, scope, [statement], band).map((tiles) => sizedAround(search, scope, tiles, inner)),
   );
   return [...orders, ...tiled, ...jammed];
 }
