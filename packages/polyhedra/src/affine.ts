@@ -1,4 +1,4 @@
-import { abs, floorDiv, gcd } from "./integers.ts";
+import { abs, floorDiv, gcd, minusOne, widen } from "./integers.ts";
 
 /** An integer unknown. Counters and parameters differ only in how they are used. */
 export type Variable = string;
@@ -31,26 +31,40 @@ export interface Term {
 /** An expression or an integer. */
 export type Operand = Affine | bigint | number;
 
+/** Each variable is made once. Its name is then one string, and comparing it needs no look at the characters. */
+const variables = new Map<Variable, Affine>();
+
 /**
  * An immutable quasi-affine expression: a constant plus integer multiples of variables and of floor divisions.
  * Terms are sorted by the keys of their atoms, and no coefficient is zero.
+ *
+ * Most of a compile is over before V8 optimizes anything, so the busiest methods use plain loops and no closures.
  */
 export class Affine {
   static readonly zero: Affine = new Affine([], 0n);
 
-  private cachedKey: string | undefined = undefined;
+  declare readonly terms: readonly Term[];
+  declare readonly constant: bigint;
+  declare private cachedKey: string | undefined;
 
-  private constructor(
-    readonly terms: readonly Term[],
-    readonly constant: bigint,
-  ) {}
+  private constructor(terms: readonly Term[], constant: bigint) {
+    this.terms = terms;
+    this.constant = constant;
+    this.cachedKey = undefined;
+  }
 
   static constant(value: bigint | number): Affine {
-    return new Affine([], BigInt(value));
+    return new Affine(Affine.zero.terms, widen(value));
   }
 
   static variable(name: Variable): Affine {
-    return Affine.ofAtom({ kind: "variable", name, key: name });
+    let variable = variables.get(name);
+    if (variable === undefined) {
+      const [key] = Object.keys({ [name]: true }); // V8 keeps one copy of each property name.
+      variable = Affine.ofAtom({ kind: "variable", name: key, key });
+      variables.set(key, variable);
+    }
+    return variable;
   }
 
   static ofAtom(atom: Atom): Affine {
@@ -84,62 +98,76 @@ export class Affine {
   }
 
   get hasFloors(): boolean {
-    return this.terms.some((term) => term.atom.kind === "floor");
+    const { terms } = this;
+    for (let i = 0; i < terms.length; i++) if (terms[i].atom.kind === "floor") return true;
+    return false;
   }
 
   /** Equal exactly for structurally equal expressions. */
   get key(): string {
     if (this.cachedKey === undefined) {
       let key = "";
-      for (const { atom, coefficient } of this.terms) key += `${coefficient}·${atom.key}·`;
-      this.cachedKey = key + this.constant;
+      for (let i = 0; i < this.terms.length; i++) {
+        const { atom, coefficient } = this.terms[i];
+        key += `${digitsOf(coefficient)}·${atom.key}·`;
+      }
+      this.cachedKey = key + digitsOf(this.constant);
     }
     return this.cachedKey;
   }
 
   plus(operand: Operand): Affine {
-    if (typeof operand !== "object") return new Affine(this.terms, this.constant + BigInt(operand));
+    if (typeof operand !== "object") return new Affine(this.terms, this.constant + widen(operand));
     return this.plusMultiple(operand, 1n);
   }
 
   minus(operand: Operand): Affine {
-    if (typeof operand !== "object") return new Affine(this.terms, this.constant - BigInt(operand));
-    return this.plusMultiple(operand, -1n);
+    if (typeof operand !== "object") return new Affine(this.terms, this.constant - widen(operand));
+    return this.plusMultiple(operand, minusOne);
   }
 
   /** this + factor · other. */
   plusMultiple(other: Affine, factor: bigint): Affine {
     if (factor === 0n) return this;
-    const terms: Term[] = [];
+    const isUnit = factor === 1n;
+    const constant = this.constant + (isUnit ? other.constant : other.constant * factor);
     const own = this.terms;
+    const added = other.terms;
+    if (added.length === 0) return new Affine(own, constant);
+    if (own.length === 0 && isUnit) return new Affine(added, constant);
+    const terms: Term[] = [];
     let next = 0;
-    for (const term of other.terms) {
+    for (let i = 0; i < added.length; i++) {
+      const term = added[i];
       const { atom } = term;
-      while (next < own.length && own[next].atom.key < atom.key) terms.push(own[next++]);
-      if (next < own.length && own[next].atom.key === atom.key) {
-        const coefficient = own[next++].coefficient + term.coefficient * factor;
+      const { key } = atom;
+      const scaled = isUnit ? term.coefficient : term.coefficient * factor;
+      while (next < own.length && own[next].atom.key < key) terms.push(own[next++]);
+      if (next < own.length && own[next].atom.key === key) {
+        const coefficient = own[next++].coefficient + scaled;
         if (coefficient !== 0n) terms.push({ atom, coefficient });
       } else {
-        terms.push(factor === 1n ? term : { atom, coefficient: term.coefficient * factor });
+        terms.push(isUnit ? term : { atom, coefficient: scaled });
       }
     }
     while (next < own.length) terms.push(own[next++]);
-    return new Affine(terms, this.constant + other.constant * factor);
+    return new Affine(terms, constant);
   }
 
   times(factor: bigint | number): Affine {
-    return Affine.zero.plusMultiple(this, BigInt(factor));
+    return Affine.zero.plusMultiple(this, widen(factor));
   }
 
   negated(): Affine {
-    return Affine.zero.plusMultiple(this, -1n);
+    return Affine.zero.plusMultiple(this, minusOne);
   }
 
   /** The greatest common divisor of the coefficients; 0 for a constant. */
   content(): bigint {
     let content = 0n;
-    for (const { coefficient } of this.terms) {
-      if (coefficient === 1n || coefficient === -1n) return 1n;
+    for (let i = 0; i < this.terms.length; i++) {
+      const { coefficient } = this.terms[i];
+      if (coefficient === 1n || coefficient === minusOne) return 1n;
       content = gcd(content, coefficient);
     }
     return content;
@@ -150,7 +178,7 @@ export class Affine {
    * [-d/2, d/2], the first of them positive, and a constant in [0, d): ⌊(n - 1)/32⌋ is ⌊(n + 31)/32⌋ - 1.
    */
   floorDiv(divisor: bigint | number): Affine {
-    const d = BigInt(divisor);
+    const d = widen(divisor);
     if (d <= 0n) throw new RangeError(`the divisor must be positive, but is ${d}`);
     if (d === 1n) return this;
     const whole: Term[] = [];
@@ -182,12 +210,12 @@ export class Affine {
 
   /** ⌈this / divisor⌉ for a positive divisor. */
   ceilDiv(divisor: bigint | number): Affine {
-    return this.plus(BigInt(divisor) - 1n).floorDiv(divisor);
+    return this.plus(widen(divisor) - 1n).floorDiv(divisor);
   }
 
   /** The remainder in [0, divisor), for a positive divisor. */
   mod(divisor: bigint | number): Affine {
-    return this.plusMultiple(this.floorDiv(divisor), -BigInt(divisor));
+    return this.plusMultiple(this.floorDiv(divisor), -widen(divisor));
   }
 
   /** Replaces variables, all at once. */
@@ -200,19 +228,25 @@ export class Affine {
    * the atoms of its numerator are offered. Returns this very object if nothing is replaced.
    */
   replaceAtoms(replace: (atom: Atom) => Affine | undefined): Affine {
-    const kept: Term[] = [];
-    let replaced: Affine | undefined;
-    for (const term of this.terms) {
+    const { terms } = this;
+    let kept: Term[] | undefined;
+    let replaced = Affine.zero;
+    for (let i = 0; i < terms.length; i++) {
+      const term = terms[i];
       const { atom } = term;
       let value = replace(atom);
       if (value === undefined && atom.kind === "floor") {
         const numerator = atom.numerator.replaceAtoms(replace);
         if (numerator !== atom.numerator) value = numerator.floorDiv(atom.denominator);
       }
-      if (value === undefined) kept.push(term);
-      else replaced = (replaced ?? Affine.zero).plusMultiple(value, term.coefficient);
+      if (value === undefined) {
+        kept?.push(term);
+      } else {
+        kept ??= terms.slice(0, i);
+        replaced = replaced.plusMultiple(value, term.coefficient);
+      }
     }
-    return replaced === undefined ? this : new Affine(kept, this.constant).plus(replaced);
+    return kept === undefined ? this : replaced.plusMultiple(new Affine(kept, this.constant), 1n);
   }
 
   rename(newName: (name: Variable) => Variable): Affine {
@@ -225,7 +259,8 @@ export class Affine {
 
   /** The coefficient of a variable outside floors, or of the atom with this key. */
   coefficient(name: Variable): bigint {
-    for (const term of this.terms) if (term.atom.key === name) return term.coefficient;
+    const { terms } = this;
+    for (let i = 0; i < terms.length; i++) if (terms[i].atom.key === name) return terms[i].coefficient;
     return 0n;
   }
 
@@ -239,13 +274,19 @@ export class Affine {
 
   /** The variables that occur, also inside floors, each once. */
   variables(): Variable[] {
+    if (!this.hasFloors) return this.terms.map(({ atom }) => atom.key);
     const names = this.terms.flatMap(({ atom }) => (atom.kind === "floor" ? atom.numerator.variables() : atom.name));
-    return this.hasFloors ? [...new Set(names)] : names;
+    return [...new Set(names)];
   }
 
   /** Whether the variable occurs, also inside floors. */
   mentions(name: Variable): boolean {
-    return this.terms.some(({ atom }) => (atom.kind === "floor" ? atom.numerator.mentions(name) : atom.name === name));
+    const { terms } = this;
+    for (let i = 0; i < terms.length; i++) {
+      const { atom } = terms[i];
+      if (atom.kind === "floor" ? atom.numerator.mentions(name) : atom.name === name) return true;
+    }
+    return false;
   }
 
   evaluate(values: Point): bigint {
@@ -275,6 +316,10 @@ export class Affine {
     const text = ordered.map(({ value, text }) => `${value < 0n ? " - " : " + "}${text}`).join("");
     return (ordered[0].value < 0n ? "-" : "") + text.slice(3);
   }
+}
+
+function digitsOf(value: bigint): string {
+  return value === 1n ? "1" : value === 0n ? "0" : value === minusOne ? "-1" : `${value}`;
 }
 
 function byAtom(a: Term, b: Term): number {

@@ -7,11 +7,11 @@ import type { Constraint } from "./constraint.ts";
  * Adds constraints to a list in normal form; `undefined` if a contradiction shows. In normal form each constraint is
  * tightened, and each direction has one equality, or at most one bound on either side.
  */
-export function conjoin(normal: readonly Constraint[], added: Iterable<Constraint>): Constraint[] | undefined {
+export function conjoin(normal: readonly Constraint[], added: readonly Constraint[]): Constraint[] | undefined {
   const result = normal.slice();
-  for (const constraint of added) {
+  for (let i = 0; i < added.length; i++) {
     spend(1 + (result.length >> 5));
-    const tight = tighten(constraint);
+    const tight = tighten(added[i]);
     if (tight === false || (tight !== true && !insert(result, tight))) return undefined;
   }
   return result;
@@ -32,7 +32,7 @@ function tighten(constraint: Constraint): Constraint | boolean {
   }
   if (kind === "zero") {
     if (expression.terms[0].coefficient < 0n) expression = expression.negated();
-  } else {
+  } else if (expression.terms[expression.terms.length - 1].atom.kind === "floor") {
     const linear = withoutLoneFloor(expression);
     if (linear !== undefined) return tighten({ kind, expression: linear });
   }
@@ -61,20 +61,28 @@ function orientation({ terms: first }: Affine, { terms: second }: Affine): numbe
   return same ? 1 : -1;
 }
 
+/** The value of `expression` where `parallel`, whose orientation to it is `sign`, is zero. */
+function valueAtZeroOf(parallel: Affine, expression: Affine, sign: number): bigint {
+  return sign > 0 ? expression.constant - parallel.constant : expression.constant + parallel.constant;
+}
+
 /** Adds a tightened constraint in place; false on a contradiction. */
 function insert(list: Constraint[], constraint: Constraint): boolean {
   const { kind, expression } = constraint;
   let superseded: number[] | undefined;
   let result = constraint;
+  const { length } = expression.terms;
+  const lastKey = expression.terms[length - 1].atom.key;
   for (let i = 0; i < list.length; i++) {
     const other = list[i];
+    const { terms } = other.expression;
+    if (terms.length !== length || terms[length - 1].atom.key !== lastKey) continue;
     const sign = orientation(expression, other.expression);
     if (sign === 0) continue;
-    // The value of the new expression where the other one is zero.
-    const gap = expression.constant - BigInt(sign) * other.expression.constant;
+    const gap = valueAtZeroOf(other.expression, expression, sign);
     if (other.kind === "zero") return kind === "zero" ? gap === 0n : gap >= 0n;
     if (kind === "zero") {
-      if (BigInt(sign) * gap > 0n) return false;
+      if (sign > 0 ? gap > 0n : gap < 0n) return false;
     } else if (sign > 0) {
       if (gap >= 0n) return true;
     } else {
@@ -97,7 +105,7 @@ export function plainlyImplies(list: readonly Constraint[], constraint: Constrai
   return list.some((other) => {
     const sign = orientation(expression, other.expression);
     if (sign === 0) return false;
-    const gap = expression.constant - BigInt(sign) * other.expression.constant;
+    const gap = valueAtZeroOf(other.expression, expression, sign);
     if (kind === "zero") return other.kind === "zero" && gap === 0n;
     return gap >= 0n && (sign > 0 || other.kind === "zero");
   });

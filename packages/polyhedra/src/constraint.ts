@@ -22,7 +22,7 @@ export function atMost(a: Operand, b: Operand): Constraint {
 
 /** a > b */
 export function greaterThan(a: Operand, b: Operand): Constraint {
-  return atLeast(Affine.from(a).minus(b), 1n);
+  return { kind: "nonNegative", expression: Affine.from(a).minus(b).minus(1n) };
 }
 
 /** a < b */

@@ -1,5 +1,6 @@
 import { Affine, type Variable } from "./affine.ts";
 import { atLeast, equal } from "./constraint.ts";
+import { widen } from "./integers.ts";
 import { Polyhedron } from "./polyhedron.ts";
 import { encode } from "./solver/encoding.ts";
 import { generators } from "./solver/generators.ts";
@@ -24,7 +25,7 @@ export function nonNegativeForms(
   const coefficients = names.map(Affine.variable);
   const valueAt = (generator: Row): Affine =>
     coefficients.reduce(
-      (sum, coefficient, column) => sum.plusMultiple(coefficient, BigInt(generator[column])),
+      (sum, coefficient, column) => sum.plusMultiple(coefficient, widen(generator[column])),
       Affine.zero,
     );
   const forms = Polyhedron.of([

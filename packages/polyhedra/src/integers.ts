@@ -1,5 +1,15 @@
 /** Arithmetic on `bigint` that the language lacks. */
 
+/** The literal `-1n` is negated, and so allocated, each time it is evaluated. */
+export const minusOne = -1n;
+
+const smallIntegers = Array.from({ length: 129 }, (_, index) => BigInt(index - 64));
+
+/** `BigInt(value)`, which is a slow call into V8's runtime, with a table for the usual values. */
+export function widen(value: bigint | number): bigint {
+  return typeof value === "bigint" ? value : (smallIntegers[value + 64] ?? BigInt(value));
+}
+
 export function abs(value: bigint): bigint {
   return value < 0n ? -value : value;
 }

@@ -21,19 +21,23 @@ export class Polyhedron {
   static readonly universe: Polyhedron = new Polyhedron([], false);
   static readonly empty: Polyhedron = new Polyhedron([atLeast(-1, 0)], true);
 
-  private cachedKey: string | undefined = undefined;
-  private isIrredundant = false;
+  declare readonly constraints: readonly Constraint[];
+  declare private knownEmpty: boolean | undefined;
+  declare private cachedKey: string | undefined;
+  declare private isIrredundant: boolean;
 
-  private constructor(
-    readonly constraints: readonly Constraint[],
-    private knownEmpty: boolean | undefined,
-  ) {}
-
-  static of(constraints: Iterable<Constraint>): Polyhedron {
-    return Polyhedron.universe.conjoined(constraints);
+  private constructor(constraints: readonly Constraint[], knownEmpty: boolean | undefined) {
+    this.constraints = constraints;
+    this.knownEmpty = knownEmpty;
+    this.cachedKey = undefined;
+    this.isIrredundant = false;
   }
 
-  private conjoined(added: Iterable<Constraint>): Polyhedron {
+  static of(constraints: Iterable<Constraint>): Polyhedron {
+    return Polyhedron.universe.conjoined(Array.isArray(constraints) ? constraints : [...constraints]);
+  }
+
+  private conjoined(added: readonly Constraint[]): Polyhedron {
     const constraints = this.knownEmpty ? undefined : conjoin(this.constraints, added);
     if (constraints === undefined) return Polyhedron.empty;
     const isSame =
@@ -68,15 +72,21 @@ export class Polyhedron {
   }
 
   private mapExpressions(change: (expression: Affine) => Affine): Polyhedron {
-    const changed = this.constraints.map(({ kind, expression }) => ({ kind, expression: change(expression) }));
-    return changed.every(({ expression }, i) => expression === this.constraints[i].expression)
-      ? this
-      : Polyhedron.of(changed);
+    let isSame = true;
+    const changed = this.constraints.map((constraint) => {
+      const expression = change(constraint.expression);
+      if (expression === constraint.expression) return constraint;
+      isSame = false;
+      return { kind: constraint.kind, expression };
+    });
+    return isSame ? this : Polyhedron.of(changed);
   }
 
   /** The variables that occur, also inside floors, each once. */
   variables(): Variable[] {
-    return [...new Set(this.constraints.flatMap(({ expression }) => expression.variables()))];
+    const names = new Set<Variable>();
+    for (const { expression } of this.constraints) for (const name of expression.variables()) names.add(name);
+    return [...names];
   }
 
   contains(point: Point): boolean {

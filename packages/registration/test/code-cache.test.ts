@@ -1,9 +1,13 @@
 import { readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { expect, test } from "vitest";
 import { loadWithCodeCache } from "../src/server/code-cache.ts";
 import { Folder } from "./hosts.ts";
+
+// Each start must be like that of a new process, which has not seen the source.
+setFlagsFromString("--no-compilation-cache");
 
 /** Runs the bundle, and tells whether that wrote the cache anew. */
 function start(folder: Folder) {
@@ -36,4 +40,11 @@ test("a damaged cache is replaced", () => {
   const bytes = readFileSync(path);
   writeFileSync(path, bytes.fill(255, bytes.length - 64));
   expect(start(folder)).toEqual({ answer: 3, saved: true });
+});
+
+test("characters outside ASCII keep their meaning", () => {
+  const folder = new Folder({
+    "bundle.cjs": 'const größe = "⌊𝑥⌋"; // ≥\nmodule.exports = { answer: () => größe.replace(/⌊/, "é") };',
+  });
+  expect(start(folder).answer).toBe("é𝑥⌋");
 });

@@ -36,7 +36,7 @@ export function encode(
     }
   };
   for (const name of leading) register(Affine.variable(name));
-  for (const { expression } of constraints) register(expression);
+  for (let i = 0; i < constraints.length; i++) register(constraints[i].expression);
   for (const output of outputs) register(output);
 
   const width = atoms.length + 1;
@@ -51,7 +51,10 @@ export function encode(
 
   const equalities: Row[] = [];
   const inequalities: Row[] = [];
-  for (const { kind, expression } of constraints) (kind === "zero" ? equalities : inequalities).push(toRow(expression));
+  for (let i = 0; i < constraints.length; i++) {
+    const { kind, expression } = constraints[i];
+    (kind === "zero" ? equalities : inequalities).push(toRow(expression));
+  }
   atoms.forEach((atom, index) => {
     if (atom.kind !== "floor") return;
     const rest = toRow(atom.numerator);

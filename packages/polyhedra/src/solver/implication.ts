@@ -86,10 +86,15 @@ function tightened(row: Row): Row {
 function soleBounds(rows: readonly Row[], width: number): Set<Row> {
   const sole = new Set<Row>();
   for (let column = 1; column < width; column++) {
-    const lowers = rows.filter((row) => row[column] > 0);
-    const uppers = rows.filter((row) => row[column] < 0);
-    if (lowers.length === 1) sole.add(lowers[0]);
-    if (uppers.length === 1) sole.add(uppers[0]);
+    let lower: Row | "several" | undefined;
+    let upper: Row | "several" | undefined;
+    for (let i = 0; i < rows.length; i++) {
+      const entry = rows[i][column];
+      if (entry > 0) lower = lower ? "several" : rows[i];
+      else if (entry < 0) upper = upper ? "several" : rows[i];
+    }
+    if (typeof lower === "object") sole.add(lower);
+    if (typeof upper === "object") sole.add(upper);
   }
   return sole;
 }

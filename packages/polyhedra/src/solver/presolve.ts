@@ -31,17 +31,18 @@ export function presolve(system: System): System | undefined {
     if (!solveEquality(equality, [equalities, substituted, outputs])) return undefined;
   }
   let rows: Row[] | undefined = [];
-  for (const row of substituted) if (!addTightened(rows, row)) return undefined;
+  for (let i = 0; i < substituted.length; i++) if (!addTightened(rows, substituted[i])) return undefined;
 
   let candidates: number[] = [];
   const kept = [0];
   for (let column = 1; column < system.width; column++) {
-    (outputs.some((output) => output[column] !== 0) ? kept : candidates).push(column);
+    (outputs.length > 0 && outputs.some((output) => output[column] !== 0) ? kept : candidates).push(column);
   }
   for (let before = -1; candidates.length !== before; ) {
     before = candidates.length;
     const remaining: number[] = [];
-    for (const column of candidates) {
+    for (let i = 0; i < candidates.length && rows.length > 0; i++) {
+      const column = candidates[i];
       const fewer: Row[] | "kept" | undefined = eliminate(rows, column);
       if (fewer === undefined) return undefined;
       if (fewer === "kept") remaining.push(column);
@@ -69,7 +70,8 @@ function solveEquality(equality: Row, groups: readonly Row[][]): boolean {
     if (row[column] < 0) row = negated(row);
     const least = row[column];
     const change = least === 1 ? row : row.map((entry, j) => (j === column ? 0 : quotient(entry, least)));
-    for (const rows of groups) {
+    for (let group = 0; group < groups.length; group++) {
+      const rows = groups[group];
       for (let i = 0; i < rows.length; i++) {
         if (rows[i][column] !== 0) rows[i] = combine(1, rows[i], negate(rows[i][column]), change);
       }
@@ -116,8 +118,10 @@ function eliminate(rows: Row[], column: number): Row[] | "kept" | undefined {
     const entry = rows[i][column];
     (entry === 0 ? result : entry > 0 ? lowers : uppers).push(rows[i]);
   }
-  for (const lower of lowers) {
-    for (const upper of uppers) {
+  for (let i = 0; i < lowerCount; i++) {
+    for (let j = 0; j < upperCount; j++) {
+      const lower = lowers[i];
+      const upper = uppers[j];
       const a = lower[column];
       const b = negate(upper[column]);
       const shadow = combine(b, lower, a, upper);

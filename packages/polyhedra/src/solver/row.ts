@@ -3,7 +3,7 @@
  * so that a constant near 2^63 slows down one entry and not its row. Each value has one form: `===` and `<` just work.
  */
 import { spend } from "../budget.ts";
-import { abs, floorDiv, gcd } from "../integers.ts";
+import { abs, floorDiv, gcd, minusOne } from "../integers.ts";
 
 export type Int = number | bigint;
 
@@ -11,12 +11,15 @@ export type Int = number | bigint;
 export type Row = readonly Int[];
 
 const LARGEST = Number.MAX_SAFE_INTEGER;
-const LARGEST_BIG = BigInt(LARGEST);
+/** The sum of two numbers below this is still one of V8's small integers, which it does not allocate. */
+const HALF = 2 ** 29;
 
 export function narrow(value: bigint): Int {
   if (value === 1n) return 1;
-  if (value === -1n) return -1;
-  return value <= LARGEST_BIG && value >= -LARGEST_BIG ? Number(value) : value;
+  if (value === 0n) return 0;
+  if (value === minusOne) return -1;
+  const rounded = Number(value);
+  return rounded <= LARGEST && rounded >= -LARGEST ? rounded : value;
 }
 
 /** Avoids -0, which would turn a row of small integers into one of doubles. */
@@ -76,10 +79,11 @@ function wideDivisor(a: bigint, b: bigint): bigint {
   return gcd(a, b);
 }
 
+const blankRows: Row[] = [];
+
 export function zeros(length: number): Int[] {
-  const row: Int[] = [];
-  for (let i = 0; i < length; i++) row.push(0);
-  return row;
+  blankRows[length] ??= Array.from({ length }, () => 0);
+  return blankRows[length].slice();
 }
 
 export function unitRow(length: number, column: number): Int[] {
@@ -95,13 +99,24 @@ export function combine(a: Int, x: Row, b: Int, y: Row): Int[] {
   if (a !== 1) for (let i = 0; i < result.length; i++) result[i] = multiply(a, result[i]);
   for (let i = 0; i < y.length; i++) {
     const entry = y[i];
-    if (entry !== 0) result[i] = add(result[i], multiply(b, entry));
+    if (entry === 0) continue;
+    const own = result[i];
+    if (typeof entry === "number" && typeof own === "number" && typeof b === "number") {
+      const product = b * entry;
+      if (product < HALF && product > -HALF && own < HALF && own > -HALF) {
+        result[i] = own + product;
+        continue;
+      }
+    }
+    result[i] = add(own, multiply(b, entry));
   }
   return result;
 }
 
 export function negated(row: Row): Int[] {
-  return row.map(negate);
+  const result = row.slice();
+  for (let i = 0; i < result.length; i++) if (result[i] !== 0) result[i] = -result[i];
+  return result;
 }
 
 export function plusConstant(row: Row, constant: Int): Row {
@@ -119,7 +134,9 @@ export function opposite(row: Row): Row {
 export function content(row: Row, start: number): Int {
   let divisor: Int = 0;
   for (let i = row.length - 1; i >= start && divisor !== 1; i--) {
-    if (row[i] !== 0) divisor = commonDivisor(row[i], divisor);
+    const entry = row[i];
+    if (entry === 0) continue;
+    divisor = entry === 1 || entry === -1 ? 1 : commonDivisor(entry, divisor);
   }
   return divisor;
 }

@@ -1,7 +1,7 @@
 import Fraction from "fraction.js";
 import { spend } from "../budget.ts";
 import { pivotRows, rowOfForm, scaledSample } from "./pivoting.ts";
-import { type Int, magnitude, multiply, negate, quotient, type Row, remainder, unitRow } from "./row.ts";
+import { type Int, magnitude, multiply, negate, quotient, type Row, remainder, unitRow, zeros } from "./row.ts";
 
 /** The values that an unknown may take. */
 export type Role = "free" | "nonNegative" | "zero";
@@ -31,7 +31,12 @@ export class Tableau {
       row[width] = 1;
       tableau.columns.push(tableau.addRow(row, "free"));
     }
-    for (const inequality of inequalities) tableau.addRow(inequality.concat(1), "nonNegative");
+    for (let i = 0; i < inequalities.length; i++) {
+      const row = zeros(width + 1);
+      for (let column = 0; column < width; column++) row[column] = inequalities[i][column];
+      row[width] = 1;
+      tableau.addRow(row, "nonNegative");
+    }
     return tableau;
   }
 

@@ -1,5 +1,6 @@
 /** Loads a CommonJS bundle with V8's bytecode from an earlier process, which saves compiling its functions again. */
 import { closeSync, fstatSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 export interface CachedBundle {
@@ -9,12 +10,15 @@ export interface CachedBundle {
 }
 
 export function loadWithCodeCache(path: string, load: NodeJS.Require): CachedBundle {
+  // Otherwise V8 would run damaged bytecode.
+  setFlagsFromString("--verify-snapshot-checksum");
   const file = openSync(path, "r");
-  const stamp = `${process.version} ${fstatSync(file).mtimeMs}`;
-  const source = readFileSync(file, "utf8");
+  // V8 compares only the length of the source.
+  const header = `hedron code cache 2 ${process.version} ${fstatSync(file).mtimeMs}`.padEnd(headerLength);
+  const source = asciiSource(readFileSync(file, "latin1"));
   closeSync(file);
   const cachePath = `${path}.cache`;
-  const cachedData = readCode(cachePath, stamp);
+  const cachedData = readCode(cachePath, header);
   const script = new Script(`(function (module, require) {${source}\n})`, { filename: path, cachedData });
   const module = { exports: {} };
   script.runInThisContext()(module, load);
@@ -22,33 +26,30 @@ export function loadWithCodeCache(path: string, load: NodeJS.Require): CachedBun
   return {
     exports: module.exports,
     saveCode() {
-      if (!isSaved) writeCode(cachePath, stamp, script);
+      if (!isSaved) writeCode(cachePath, header, script);
       isSaved = true;
     },
   };
 }
 
-/** V8 checks only the length of the source, and trusts the bytecode, so the header vouches for both. */
-function headerOf(stamp: string, code: Buffer): string {
-  let sum = 0;
-  const words = new DataView(code.buffer, code.byteOffset, code.length);
-  for (let at = 0; at + 4 <= code.length; at += 4) sum = (Math.imul(sum, 31) + words.getInt32(at, true)) | 0;
-  return `hedron code cache 1 ${stamp} ${code.length} ${sum}`.padEnd(headerLength);
+/** The program with escapes for its few other characters. Decoding all of it as UTF-8 takes several times as long. */
+function asciiSource(bytes: string): string {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return bytes.replace(/[\x80-\xff]+/g, (run) => Buffer.from(run, "latin1").toString().replace(/./gs, escaped));
 }
 
 const headerLength = 128;
 
-function readCode(path: string, stamp: string): Buffer | undefined {
+function readCode(path: string, header: string): Buffer | undefined {
   try {
     const contents = readFileSync(path);
-    const code = contents.subarray(headerLength);
-    return contents.toString("latin1", 0, headerLength) === headerOf(stamp, code) ? code : undefined;
+    return contents.toString("latin1", 0, headerLength) === header ? contents.subarray(headerLength) : undefined;
   } catch {
     return undefined;
   }
 }
 
-function writeCode(path: string, stamp: string, script: Script): void {
+function writeCode(path: string, header: string, script: Script): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, "");
@@ -56,8 +57,7 @@ function writeCode(path: string, stamp: string, script: Script): void {
     return; // A read-only installation only starts a little later.
   }
   try {
-    const code = script.createCachedData();
-    writeFileSync(draft, Buffer.concat([Buffer.from(headerOf(stamp, code)), code]));
+    writeFileSync(draft, Buffer.concat([Buffer.from(header), script.createCachedData()]));
     renameSync(draft, path);
   } catch {
     rmSync(draft, { force: true });

@@ -1,13 +1,5 @@
-import { atLeast, equal, type Polyhedron } from "@hedron/polyhedra";
-import {
-  accessKey,
-  type Band,
-  type Jam,
-  type Placement,
-  type ScheduledScop,
-  type ScheduleTree,
-  statementsOf,
-} from "@hedron/scop";
+import { type Affine, atLeast, equal, Polyhedron, spend } from "@hedron/polyhedra";
+import { accessKey, type Band, type Jam, type ScheduledScop, type ScheduleTree, statementsOf } from "@hedron/scop";
 import { type Dependence, dependencesOf, distance } from "../dependences.ts";
 import { checkStorage } from "./storage.ts";
 
@@ -68,12 +60,12 @@ function followBand(dependence: Dependence, all: Polyhedron, band: Band, jam: Ja
   for (const { values, independent, threads, holdsWrite } of band.members) {
     const readsElsewhere = accessKey(dependence.targetAccess) !== accessKey(dependence.target.write);
     if (holdsWrite && dependence.kind === "flow" && readsElsewhere) return "reads a cell that is held in a register";
-    const { forward, backward } = signsOf(dependence, pairs, values);
+    const { forward, backward, tied } = orderAlong(pairs, distance(dependence, values));
     if (backward && dependence.kind !== "reduction") return reversed;
     if (!forward && !backward) continue;
     if (independent || threads) return "joins iterations that are marked independent";
     if (isLocalBelow(band.child, dependence.sourceAccess.array)) return "outlives the storage of its array";
-    pairs = pairs.and(equal(distance(dependence, values), 0));
+    pairs = tied;
     if (pairs.isEmpty()) return undefined;
   }
   return follow(dependence, pairs, band.child, jam);
@@ -83,25 +75,36 @@ function followBand(dependence: Dependence, all: Polyhedron, band: Band, jam: Ja
 function followPoints(dependence: Dependence, all: Polyhedron, jam: Jam | undefined): Fault {
   let pairs = all;
   for (const dimension of jam?.dimensions ?? []) {
-    const { forward, backward } = signsOf(dependence, pairs, dimension.values);
+    const { forward, backward, tied } = orderAlong(pairs, distance(dependence, dimension.values));
     if (backward && dependence.kind !== "reduction") return reversed;
     const inLanes = jam !== undefined && jam.lanes > 1 && dimension === jam.dimensions.at(-1);
     if (inLanes && (forward || backward)) return "joins the lanes of a vector";
-    pairs = pairs.and(equal(distance(dependence, dimension.values), 0));
+    pairs = tied;
   }
   return pairs.isEmpty() ? undefined : "joins instances that the schedule does not tell apart";
 }
 
-function signsOf(
-  dependence: Dependence,
-  pairs: Polyhedron,
-  values: Placement,
-): { forward: boolean; backward: boolean } {
-  const gap = distance(dependence, values);
-  return {
+/** Whether some pairs have a positive distance, whether some have a negative one, and those that have none. */
+interface Order {
+  readonly forward: boolean;
+  readonly backward: boolean;
+  readonly tied: Polyhedron;
+}
+
+/** Several dependences often have the same pairs. The two constant sets outlive a region, and stay out. */
+const orders = new WeakMap<Polyhedron, Map<string, Order>>();
+
+function orderAlong(pairs: Polyhedron, gap: Affine): Order {
+  spend(1);
+  const known = orders.get(pairs) ?? new Map<string, Order>();
+  if (pairs.constraints.length > 0 && pairs !== Polyhedron.empty) orders.set(pairs, known);
+  const order = known.get(gap.key) ?? {
     forward: !pairs.and(atLeast(gap, 1)).isEmpty(),
     backward: !pairs.and(atLeast(gap.negated(), 1)).isEmpty(),
+    tied: pairs.and(equal(gap, 0)),
   };
+  known.set(gap.key, order);
+  return order;
 }
 
 function isLocalBelow(tree: ScheduleTree, array: string): boolean {
