@@ -32,9 +32,7 @@ test.each([[["-flto=thin"]], [["-flto", "-fuse-ld=lld"]]])(
       expect(linked.status).toBe(0);
       const nests = parseTrace((await run("./a.out")).stderr).filter(({ file }) => file === "k.c");
       expect(nests).toEqual([expect.objectContaining({ line: 2, new: 1, fallback: 0 })]);
-      expect((compiled.stderr + linked.stderr).match(/k\.c:\d+:\d+: .*register tile|k\.c:.*regenerated/g)).toHaveLength(
-        1,
-      );
+      expect((compiled.stderr + linked.stdout + linked.stderr).match(/^k\.c:\d+:\d+: /gm)).toHaveLength(1);
     }),
 );
 
