@@ -1,5 +1,5 @@
 /** The conventions of `hedron opt`, and its answers to bad input. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
@@ -22,14 +22,21 @@ test.each([[["-passes=dce"]], [["--passes", "dce"]], [["-p", "dce", "-o=-", "-"]
     }),
 );
 
-test("a byte-order mark and CRLF change nothing", () =>
-  inFolder({}, async ({ hedron }) => {
-    const clean = await hedron(["opt", "-S"], { input: withDeadCode });
-    expect(clean.stdout).toContain("%dead");
-    expect(await hedron(["opt", "-S"], { input: `\uFEFF${withDeadCode.trim().replaceAll("\n", "\r\n")}` })).toEqual(
-      clean,
+test.each(["\r\n", "\r"])(
+  "a byte-order mark, lines that end in %j, no final newline and an odd path change nothing",
+  (end) => {
+    const name = "é 'x' $y.ll";
+    return inFolder(
+      { [name]: `\uFEFF; A comment.\n${withDeadCode.trim()}`.replaceAll("\n", end) },
+      async ({ hedron }) => {
+        const clean = await hedron(["opt", "-S"], { input: withDeadCode });
+        expect(clean.stdout).toContain("%dead");
+        expect(await hedron(["opt", "-S", name])).toEqual(clean);
+        expect((await hedron(["opt", "-S", "-stream", name])).stdout.trimEnd()).toBe(clean.stdout.trimEnd());
+      },
     );
-  }));
+  },
+);
 
 test("bitcode is written without -S, and read", () =>
   inFolder({ "in.ll": withDeadCode }, async ({ hedron, folder }) => {
@@ -37,6 +44,11 @@ test("bitcode is written without -S, and read", () =>
     expect(readFileSync(join(folder, "out.bc"), "latin1")).toMatch(/^BC/);
     expect((await hedron(["opt", "out.bc", "-S"])).stdout).toContain("%dead = mul i32 %x, 3");
     expect((await hedron(["opt", "out.bc", "-S"], { env: { PATH: folder } })).stderr).toContain("out.bc is bitcode");
+    expect((await hedron(["opt", "out.bc", "-S", "-stream"])).stderr).toContain("-stream reads no bitcode");
+    truncateSync(join(folder, "out.bc"), 100);
+    expect((await hedron(["opt", "out.bc", "-S"])).stderr).toContain(
+      "out.bc is bitcode, and LLVM could not convert it",
+    );
   }));
 
 test("a loop that is not understood passes through unchanged", () => {

@@ -33,8 +33,8 @@ function* linesOf(path: string): Generator<string> {
     let unfinished = "";
     for (let size = readSync(descriptor, block); size > 0; size = readSync(descriptor, block)) {
       if (block.subarray(0, size).includes(0)) throw new UserError(`${path} is not text; -stream reads no bitcode`);
-      const lines = decoder.decode(block.subarray(0, size), { stream: true }).split("\n");
-      lines[0] = unfinished + lines[0];
+      // A carriage return at the end of a block waits for the line feed that may follow it.
+      const lines = (unfinished + decoder.decode(block.subarray(0, size), { stream: true })).split(/\r?\n|\r(?!$)/);
       unfinished = lines.pop() ?? "";
       yield* lines;
     }

@@ -40,6 +40,8 @@ export type TokenKind =
 
 const isNameCharacter = Array.from({ length: 128 }, (_, code) => /[-\w$.\\]/.test(String.fromCharCode(code)));
 const sigils: Readonly<Record<string, TokenKind>> = { "%": "local", "@": "global", "!": "metadata", "#": "hash" };
+/** As in LLVM, a carriage return alone ends a line too. */
+const lineEnd = /\r\n?|\n/g;
 const closers: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}", "<": ">" };
 
 /** The reader and the printer recurse, so this keeps both within the stack. */
@@ -84,9 +86,9 @@ export class Lexer {
     this.startsLine = false;
     for (let at = from; at < input.length; at++) {
       const character = input[at];
-      if (character === "\n") this.startsLine = true;
+      if (character === "\n" || character === "\r") this.startsLine = true;
       else if (character === ";") at = this.endOfLine(at) - 1;
-      else if (character !== " " && character !== "\t" && character !== "\r") return at;
+      else if (character !== " " && character !== "\t") return at;
     }
     this.startsLine = true;
     return input.length;
@@ -128,8 +130,8 @@ export class Lexer {
   }
 
   private endOfLine(from: number): number {
-    const newline = this.input.indexOf("\n", from);
-    return newline < 0 ? this.input.length : newline;
+    lineEnd.lastIndex = from;
+    return lineEnd.exec(this.input)?.index ?? this.input.length;
   }
 
   at(kind: TokenKind): boolean {
@@ -244,9 +246,9 @@ export class Lexer {
   }
 
   fail(reason: string, offset = this.start): never {
-    const before = this.input.slice(0, offset);
-    const lineStart = before.lastIndexOf("\n") + 1;
-    const line = before.split("\n").length;
+    const before = this.input.slice(0, offset).split(lineEnd);
+    const line = before.length;
+    const lineStart = offset - before[line - 1].length;
     const sourceLine = this.input.slice(lineStart, this.endOfLine(offset)).trimEnd();
     const { file, fileLine } = this.source;
     throw new IrSyntaxError(reason, file, fileLine?.(line) ?? line, offset - lineStart + 1, sourceLine);

@@ -27,7 +27,7 @@ export function readOpaque(reader: OperandReader, locals: LocalScope, block: Blo
   let depth = 0;
 
   const splice = (read: () => OpaquePiece): void => {
-    pieces.push(lexer.source.text.slice(pieceStart, lexer.start).replaceAll("\r", ""), read());
+    pieces.push(lexer.source.text.slice(pieceStart, lexer.start).replace(/\r\n?/g, "\n"), read());
     pieceStart = lexer.previousEnd;
   };
   // Types and values share the `%` sigil; a value follows its type.
@@ -50,7 +50,7 @@ export function readOpaque(reader: OperandReader, locals: LocalScope, block: Blo
     }
     previous = text;
   }
-  pieces.push(lexer.since(pieceStart).replaceAll("\r", ""));
+  pieces.push(lexer.since(pieceStart).replace(/\r\n?/g, "\n"));
   const type = hasResult ? unknownType : voidType;
   return Object.assign(createInstruction(block, type, operands, { opcode: "opaque", mnemonic, pieces }), { blocks });
 }
