@@ -74,6 +74,14 @@ describe("discovery", () => {
     expect(() => findToolchain("22")).toThrow(/\(found: 19\).*apt-get install clang-22 llvm-22 llvm-22-dev$/);
     expect(() => requireTool(findToolchain(), "flang")).toThrow(/apt-get install flang-19$/);
   });
+
+  test("advises a tested version in place of an absent, untested one", () => {
+    install(14);
+    expect(() => findToolchain("7")).toThrow(/19 and 22 only; .*apt-get install clang-19 llvm-19 llvm-19-dev$/);
+    install(22);
+    expect(() => findToolchain("7")).toThrow(/^clang 7 is not on the PATH .*19 and 22 only; use --llvm 22$/);
+    expect(findToolchain("14").version).toBe(14);
+  });
 });
 
 describe("the cache", () => {

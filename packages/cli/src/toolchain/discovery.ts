@@ -52,7 +52,15 @@ export function findToolchain(option?: string): Toolchain {
   if (chosen) return chosen;
   const others = installed.length > 0 ? ` (found: ${installed.map((each) => each.version).join(", ")})` : "";
   const wanted = version === undefined ? "clang" : `clang ${version}`;
-  throw new UserError(`${wanted} is not on the PATH${others}; ${installAdvice(llvmPackages(version))}`);
+  const isUntested = version !== undefined && !testedVersions.includes(version);
+  const remedy = isUntested ? useTestedVersion(installed) : installAdvice(llvmPackages(version));
+  throw new UserError(`${wanted} is not on the PATH${others}; ${remedy}`);
+}
+
+function useTestedVersion(installed: readonly Toolchain[]): string {
+  const present = installed.find(({ version }) => testedVersions.includes(version));
+  const step = present ? `use --llvm ${present.version}` : installAdvice(llvmPackages());
+  return `Hedron is tested with LLVM ${testedVersions.join(" and ")} only; ${step}`;
 }
 
 export function hasHeaders({ prefix }: Toolchain): boolean {
