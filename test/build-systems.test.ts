@@ -1,4 +1,4 @@
-/** The example project, built by Make and CMake as its comments say. */
+/** The example project, built by Make, CMake and Meson as its comments say. */
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -58,6 +58,20 @@ test("ccache hits, and misses when the options change", () =>
     await expectOptimized("./gram");
   }));
 
+/** Two valid tuning files that differ. */
+const tunings = ['{"version":1,"nests":[]}', '{ "version": 1, "nests": [] }'];
+
+test("ccache misses when the tuning file changes", () =>
+  inProject(async ({ project, cached }) => {
+    const make = "make clean && CCACHE_COMPILERCHECK='hedron fingerprint' make CC='ccache hedron-cc' CFLAGS=-O3 gram.o";
+    const misses = [];
+    for (const text of [...tunings, tunings[0]]) {
+      writeFileSync(join(project, "tuning.json"), text);
+      misses.push((await cached(make, { HEDRON_OPTIONS: "-hedron-tuning=tuning.json" })).misses);
+    }
+    expect(misses).toEqual([1, 1, 0]);
+  }));
+
 test("the fingerprint follows the files that the options name", () =>
   inProject(async ({ project, shell }) => {
     const env = { HEDRON_OPTIONS: "-hedron-load=pass.ts -polly-import" };
@@ -98,6 +112,23 @@ test("hedron_optimize rebuilds through ccache when the options change", () =>
     expect(await cached(build, noOptions)).toEqual({ hits: 0, misses: 2 });
     expect(await cached(`${build} --clean-first`, noOptions)).toEqual({ hits: 2, misses: 0 });
     await expectOptimized("build/gram");
+  }));
+
+test("hedron_optimize finds the tuning file beside the sources, and rebuilds when it changes", () =>
+  inProject(async ({ project, shell, cached }) => {
+    writeFileSync(join(project, "tuning.json"), tunings[0]);
+    await shell(configure("-hedron-tuning=tuning.json", "-DCMAKE_C_COMPILER_LAUNCHER=ccache"));
+    await shell("cmake --build build", noOptions);
+    writeFileSync(join(project, "tuning.json"), tunings[1]);
+    expect(await cached("cmake --build build", noOptions)).toEqual({ hits: 0, misses: 2 });
+  }));
+
+test("Meson probes hedron cc, builds with it, and follows its dependency files", () =>
+  inProject(async ({ shell, expectOptimized }) => {
+    const { stdout } = await shell('CC="hedron cc" meson setup build --buildtype=release && meson compile -C build');
+    expect(stdout).toContain(`hedron cc (clang ${toolchain.version}.`);
+    await expectOptimized("build/gram");
+    expect((await shell("ninja -C build -t deps")).stdout).toContain("../gram.h");
   }));
 
 test("hedron-cc passes CMake's probes of a compiler", () =>

@@ -120,13 +120,24 @@ describe("hedron bench", () => {
   );
 });
 
-test.each(["cc", "c++", "fc", "flags", "plugin-path", "cmake-dir", "fingerprint", "opt", "explain", "bench", "doctor"])(
-  "hedron %s --help",
-  (command) =>
-    inFolder({}, async ({ hedron }) => {
-      expect(await hedron([command, "--help"])).toMatchObject({
-        status: 0,
-        stdout: expect.stringContaining(`Usage: hedron ${command} `),
-      });
-    }),
+test.each([
+  "cc",
+  "c++",
+  "fc",
+  "flags",
+  "plugin-path",
+  "cmake-dir",
+  "fingerprint",
+  "opt",
+  "explain",
+  "bench",
+  "tune",
+  "doctor",
+])("hedron %s --help", (command) =>
+  inFolder({}, async ({ hedron }) => {
+    expect(await hedron([command, "--help"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining(`Usage: hedron ${command} `),
+    });
+  }),
 );

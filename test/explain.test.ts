@@ -53,6 +53,15 @@ void run(int n, struct image *out) { float *loaded = load(); blend(n, out, loade
   });
 });
 
+test("the array that receives a sum has the nest's name for it, not that of its allocator", () =>
+  inFolder({}, async ({ hedron }) => {
+    const example = new URL("../examples/matrix-product.c", import.meta.url).pathname;
+    const { nests } = JSON.parse((await hedron(["explain", "--json", forced, example])).stdout);
+    const { loops } = nests.find(({ file }) => file.endsWith("product.c")).transformation;
+    expect(loops).toContain(" c[");
+    expect(loops).not.toContain("cells");
+  }));
+
 test("a compilation database is explained with each entry's flags, and its outputs are left alone", () =>
   inFolder({ "a.c": product, "b.c": "not C", "c.c": product, flags: "-DLEAST=1" }, async ({ hedron, folder }) => {
     const entries = [

@@ -23,19 +23,28 @@ export interface CaptureOptions {
   readonly cwd?: string;
   readonly input?: string | Uint8Array;
   readonly timeoutSeconds?: number;
+  /** Ends the program and rejects with the signal's reason. Its descendants then end with it, also on a timeout. */
+  readonly signal?: AbortSignal;
 }
 
 /** Runs a program to its end and collects what it prints. */
 export function capture(program: string, args: readonly string[], options: CaptureOptions = {}): Promise<Captured> {
-  const { env, cwd, input, timeoutSeconds } = options;
+  const { env, cwd, input, timeoutSeconds, signal: stop } = options;
   return new Promise((resolve, reject) => {
+    stop?.throwIfAborted();
     const start = performance.now();
-    const child = spawn(program, args, {
-      cwd,
-      env: { ...process.env, ...env },
-      timeout: timeoutSeconds === undefined ? undefined : Math.ceil(timeoutSeconds * 1000),
-      killSignal: "SIGKILL",
-    });
+    const leadsGroup = stop !== undefined;
+    const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: leadsGroup });
+    let isKilled = false;
+    const kill = (): void => {
+      isKilled = true;
+      if (leadsGroup) killGroup(child.pid);
+      else child.kill("SIGKILL");
+      // Descendants could hold the pipes open for long.
+      for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+    };
+    const timer = timeoutSeconds === undefined ? undefined : setTimeout(kill, timeoutSeconds * 1000);
+    stop?.addEventListener("abort", kill);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
@@ -43,19 +52,28 @@ export function capture(program: string, args: readonly string[], options: Captu
     // A child may end without reading its input; its status tells the rest.
     child.stdin.on("error", () => {}).end(input);
     child.on("error", (error) => reject(cannotStart(program, error)));
-    // Descendants of a killed child could hold its pipes open for long.
-    child.on("exit", () => child.killed && [child.stdout, child.stderr].map((pipe) => pipe.destroy()));
-    child.on("close", (status, signal) =>
+    child.on("close", (status, signal) => {
+      clearTimeout(timer);
+      stop?.removeEventListener("abort", kill);
+      if (stop?.aborted) return reject(stop.reason);
       resolve({
         status,
         signal,
         stdout: Buffer.concat(stdout),
         stderr: Buffer.concat(stderr).toString(),
         seconds: (performance.now() - start) / 1000,
-        timedOut: child.killed,
-      }),
-    );
+        timedOut: isKilled,
+      });
+    });
   });
+}
+
+function killGroup(leader: number | undefined): void {
+  try {
+    if (leader !== undefined) process.kill(-leader, "SIGKILL");
+  } catch {
+    // All of its members have ended.
+  }
 }
 
 /** Completes the sentence "the program …". */

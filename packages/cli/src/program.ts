@@ -7,6 +7,7 @@ import type { BenchChoices } from "./commands/bench.ts";
 import { compilerCommands } from "./commands/compile.ts";
 import type { ExplainChoices } from "./commands/explain.ts";
 import { type OptChoices, optCommand, withTwoDashes } from "./commands/opt-syntax.ts";
+import type { TuneChoices } from "./commands/tune.ts";
 import { splitArguments, withEnvironmentOptions } from "./driver/arguments.ts";
 import { pluginFlags } from "./driver/invocation.ts";
 import { cmakeFolder } from "./layout.ts";
@@ -29,9 +30,23 @@ Options of the optimizer, here or in HEDRON_OPTIONS:
   -polly-process-unprofitable  transform every nest, whether or not a gain is predicted
   -hedron-strict               a fault of Hedron's own fails the compile
   -hedron-trace                the program reports at exit how often each new nest ran
+  -hedron-verify               the program compares each new nest with the original, on its own data
+  -hedron-tuning=FILE          use the schedules that hedron tune has saved
   -hedron-caches=L1,L2,L3      cache sizes (default under -march=native: this machine's)`;
 
-/** `opt`, `explain` and `bench` take the optimizer's options anywhere, and the last two the compiler's after `--`. */
+/** What `bench` and `tune` measure. */
+function withSubject(command: Command): Command {
+  return command
+    .usage("[options] <files... | --build CMD --run CMD> [-- compiler flags]")
+    .argument("[files...]", "C, C++ or Fortran sources")
+    .addOption(llvmOption())
+    .option("--args <arguments>", "the program's arguments, separated by spaces", "")
+    .option("--build <command>", "in place of files: builds a copy of this folder afresh, with $CC, $CXX and $FC")
+    .option("--run <command>", "the command to time in that copy")
+    .option("--check <command>", "follows each run; it must succeed, and its output is compared instead of the run's");
+}
+
+/** `opt`, `explain`, `bench` and `tune` take the optimizer's options anywhere; all but `opt` the compiler's after `--`. */
 function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: string[]; options: string[] } {
   if (args[0] === "opt") {
     return {
@@ -40,7 +55,7 @@ function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: 
       options: args.filter(isOption),
     };
   }
-  if (args[0] !== "bench" && args[0] !== "explain") return { ownArgs: [...args], compilerFlags: [], options: [] };
+  if (!["explain", "bench", "tune"].includes(args[0])) return { ownArgs: [...args], compilerFlags: [], options: [] };
   // `--polly` looks like the optimizer's `-polly`, but is an option of `bench`.
   const isOwn = (word: string): boolean => args[0] === "bench" && word === "--polly";
   const { llvm, options, rest } = splitArguments(args.filter((word) => !isOwn(word)));
@@ -148,8 +163,7 @@ async function runCommand(args: readonly string[]): Promise<number> {
       status = await explain(files, choices, compilerFlags, options);
     });
 
-  program
-    .command("bench")
+  withSubject(program.command("bench"))
     .summary("build a program with and without Hedron, and compare output and time")
     .description(
       "Builds each program with -O3 -march=native, plain and with Hedron, runs the builds in turns, checks that they " +
@@ -157,21 +171,32 @@ async function runCommand(args: readonly string[]): Promise<number> {
         "is a program; the other files are linked into each. The whole run is timed, unless the program prints " +
         "`seconds N` on stderr.",
     )
-    .usage("[options] <files... | --build CMD --run CMD> [-- compiler flags]")
-    .argument("[files...]", "C, C++ or Fortran sources")
-    .addOption(llvmOption())
     .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 5)
     .option("--polly", "also build with LLVM's own Polly")
-    .option("--args <arguments>", "the program's arguments, separated by spaces", "")
-    .option("--build <command>", "in place of files: builds a copy of this folder afresh, with $CC, $CXX and $FC")
-    .option("--run <command>", "the command to time in that copy")
-    .option("--check <command>", "follows each run; it must succeed, and its output is compared instead of the run's")
     .option("--json", "print JSON, for tools")
     .option("--svg <file>", "also write a chart")
     .addHelpText("after", `${commonOptionsHelp}\n\nExample:\n  hedron bench --polly kernel.c -- -DSIZE=2000`)
     .action(async (files: string[], choices: BenchChoices) => {
       const { bench } = await import("./commands/bench.ts");
       status = await bench(files, choices, compilerFlags, options);
+    });
+
+  withSubject(program.command("tune"))
+    .summary("time other schedules on your program, and save the winners for later builds")
+    .description(
+      "Builds the program as `bench` does, with one candidate schedule after another, checks each one's output and " +
+        "times it. A candidate that is confirmed to be faster is saved at once, in the file of -hedron-tuning or " +
+        "else in hedron-tuning.json, so an interruption loses no winner. A later run goes on from that file.",
+    )
+    .option("--time <seconds>", "the budget, builds included", wholeNumberFrom(1), 120)
+    .option("--nest <file[:line]>", "tune only the nests of this file, or the one at this line")
+    .addHelpText(
+      "after",
+      `${commonOptionsHelp}\n\nExample:\n  hedron tune kernel.c\n  hedron cc -O3 -march=native -hedron-tuning=hedron-tuning.json kernel.c`,
+    )
+    .action(async (files: string[], choices: TuneChoices) => {
+      const { tune } = await import("./commands/tune.ts");
+      status = await tune(files, choices, compilerFlags, options);
     });
 
   program

@@ -1,4 +1,5 @@
 /** `hedron explain`: what Hedron does to each nest, or what stops it. */
+import { withAbsoluteTuningPath } from "../driver/arguments.ts";
 import { compilationsOf } from "../explain/compilations.ts";
 import { examine, explanationOf, type Findings } from "../explain/explanation.ts";
 import { explanationHtml } from "../explain/html.ts";
@@ -22,7 +23,7 @@ export async function explain(
   const compilations = files.flatMap(compilationsOf).map((each) => ({
     ...each,
     flags: [...each.flags, ...compilerFlags],
-    options: [...each.options, ...ownOptions],
+    options: [...each.options, ...withAbsoluteTuningPath(ownOptions)],
   }));
   const toolchain = findToolchain(choices.llvm);
   const findings: Findings[] = [];

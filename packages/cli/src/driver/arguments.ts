@@ -1,5 +1,5 @@
 /** Separates Hedron's arguments from the compiler's, and works out what Hedron adds to a compile. */
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { isOption, OptionError, parseOptions } from "@hedron/registration/options";
 import { UserError } from "../user-error.ts";
 
@@ -51,6 +51,14 @@ function checkOptions(options: readonly string[], place: string): void {
   } catch (error) {
     throw error instanceof OptionError ? new UserError(place + error.message) : error;
   }
+}
+
+/** For compilers that run in other folders. A path with a space would not survive `HEDRON_OPTIONS`. */
+export function withAbsoluteTuningPath(options: readonly string[]): string[] {
+  return options.map((option) => {
+    const path = /^--?hedron-tuning=(.+)$/.exec(option)?.[1];
+    return path === undefined || /\s/.test(resolve(path)) ? option : `-hedron-tuning=${resolve(path)}`;
+  });
 }
 
 const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;

@@ -25,7 +25,8 @@ export async function pluginFlags(
 ): Promise<string[]> {
   const plugin = await pluginPath(toolchain);
   // Any remark flag makes clang keep source lines in the IR. This one matches no pass, and a later one replaces it.
-  const lines = isSwitchedOn(options, "hedron-trace") ? ["-Rpass-analysis=hedron-trace"] : [];
+  const needsLines = isSwitchedOn(options, "hedron-trace") || isSwitchedOn(options, "hedron-verify");
+  const lines = needsLines ? ["-Rpass-analysis=hedron-trace"] : [];
   return [`-fpass-plugin=${plugin}`, ...lines, ...linkTimeFlags(toolchain, plugin, linkArgs)];
 }
 

@@ -1,7 +1,7 @@
 /** Compiles sources under `-hedron-report`, and gathers what the optimizer says of their nests. */
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
-import { type NestReport, nestReport } from "@hedron/registration/report";
+import { type NestReport, nestReport, sourcePath } from "@hedron/registration/report";
 import { withEnvironmentOptions } from "../driver/arguments.ts";
 import { hedronInvocation } from "../driver/invocation.ts";
 import { driverFor } from "../measure/builds.ts";
@@ -75,16 +75,10 @@ export async function examine(toolchain: Toolchain, compilation: Compilation, sc
   );
   // flang gives only the last part of the source's path.
   const pathOf = (file: string): string =>
-    driver === "flang" && file === basename(source) ? source : locate(file, directory);
+    driver === "flang" && file === basename(source) ? source : sourcePath(file, directory);
   return {
     reports: reports.map((report, at) => ({ ...report, file: shown(pathOf(report.file)), message: messages[at] })),
   };
-}
-
-/** Debug information gives a path from the part that it shares with the compiler's folder. */
-function locate(file: string, directory: string): string {
-  const parent = resolve(directory, "..");
-  return existsSync(resolve(directory, file)) || parent === directory ? resolve(directory, file) : locate(file, parent);
 }
 
 function shortPath(path: string): string {

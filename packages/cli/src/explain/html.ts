@@ -5,11 +5,12 @@ import type { Explanation, Nest } from "./explanation.ts";
 import { leaderOf, tally } from "./text.ts";
 
 const style = `
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; margin: 2rem auto; max-width: 90rem; padding: 0 1rem }
+body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; margin: 2rem auto; max-width: 110rem; padding: 0 1rem }
 section { border-top: 1px solid #ccd3de; margin-top: 1.5rem }
 h2 { font-size: 1.1rem; margin-bottom: 0 } h3 { font-size: .9rem; margin: .5rem 0 .2rem }
 .transformed { color: #166534 } .alone { color: #92400e }
-.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); gap: 1rem }
+.pair { display: grid; gap: 1rem }
+@media (min-width: 60rem) { .pair { grid-template-columns: 1fr 2fr } }
 .pair > * { min-width: 0 } figure { margin: 1rem 0 } figcaption { font-size: .85rem; max-width: 30rem }
 pre { background: #f4f6f9; font-size: 12.5px; margin: 0; overflow-x: auto; padding: .7rem }
 pre span::before { content: attr(data-line); color: #69748a; display: inline-block; width: 3em }`;

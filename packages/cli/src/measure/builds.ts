@@ -19,6 +19,7 @@ export interface BuildRequest {
   readonly options?: readonly string[];
   readonly output: string;
   readonly timeoutSeconds?: number;
+  readonly signal?: AbortSignal;
 }
 
 export interface Build {
@@ -31,12 +32,12 @@ export interface Build {
 export class BuildFailure extends UserError {}
 
 export async function buildProgram(request: BuildRequest): Promise<Build> {
-  const { optimizer, sources, flags, output, timeoutSeconds } = request;
+  const { optimizer, sources, flags, output, timeoutSeconds, signal } = request;
   // flang would leave its module files in the user's folder.
   const moduleFlags = driverFor(sources) === "flang" ? ["-module-dir", dirname(output)] : [];
   const args = [...moduleFlags, ...sources, ...flags, "-o", output];
   const { program, before, after, env } = await invocationFor(request, args);
-  const result = await capture(program, [...before, ...args, ...after], { env, timeoutSeconds });
+  const result = await capture(program, [...before, ...args, ...after], { env, timeoutSeconds, signal });
   if (result.status !== 0) {
     const diagnostics = withoutRemarks(result.stderr);
     throw new BuildFailure(

@@ -1,9 +1,8 @@
 /** Speed-ups as an SVG bar chart, with their confidence intervals. */
 import { escaped } from "../markup.ts";
-import type { Optimizer } from "./builds.ts";
-import { type BuildResult, type Comparison, titles } from "./comparison.ts";
+import { type BuildResult, type Comparison, type Entrant, titles } from "./comparison.ts";
 
-const fills: Record<Optimizer, string> = { plain: "#9aa5b5", polly: "#e0a23c", hedron: "#3b78d8" };
+const fills: Record<Entrant, string> = { plain: "#9aa5b5", polly: "#e0a23c", untuned: "#9dbbeb", hedron: "#3b78d8" };
 const [left, barWidth, width, rowHeight] = [70, 440, 760, 22];
 
 export function chartOf(comparisons: readonly Comparison[], caption: readonly string[]): string {

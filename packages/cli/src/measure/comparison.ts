@@ -1,12 +1,16 @@
 /** The results of `hedron bench`, as `--json` prints them. */
+import colors from "picocolors";
 import type { Optimizer } from "./builds.ts";
 import type { Remark } from "./reports.ts";
 import { type SpeedUp, speedUp, typicalSeconds } from "./statistics.ts";
 import type { Timing } from "./turns.ts";
 
-export const titles: Record<Optimizer, string> = { plain: "plain", polly: "Polly", hedron: "Hedron" };
+/** `untuned` is Hedron without the tuning file that the options name. */
+export type Entrant = Optimizer | "untuned";
 
-export type BuildResult = { readonly optimizer: Optimizer } & (
+export const titles: Record<Entrant, string> = { plain: "plain", polly: "Polly", untuned: "untuned", hedron: "Hedron" };
+
+export type BuildResult = { readonly optimizer: Entrant } & (
   | { readonly failure: string }
   | {
       /** One for each round. */
@@ -23,9 +27,11 @@ export interface Comparison {
   readonly remarks: readonly Remark[];
   /** The plain build first. */
   readonly builds: readonly BuildResult[];
+  /** Of the Hedron build over the untuned one, if there is one. */
+  readonly tuningGain?: SpeedUp;
 }
 
-export function resultOf(optimizer: Optimizer, timing: Timing, baseline: Timing): BuildResult {
+export function resultOf(optimizer: Entrant, timing: Timing, baseline: Timing): BuildResult {
   const { failure, seconds, matches, printsNothing } = timing;
   if (failure) return { optimizer, failure };
   return {
@@ -35,4 +41,9 @@ export function resultOf(optimizer: Optimizer, timing: Timing, baseline: Timing)
     outputs: !matches ? "differ" : printsNothing ? "empty" : "match",
     speedUp: timing === baseline ? undefined : speedUp(baseline.seconds, seconds),
   };
+}
+
+export function describeSpeedUp({ ratio, low, high, isNoise }: SpeedUp): string {
+  const interval = `95%: ${low.toFixed(2)} to ${high.toFixed(2)}${isNoise ? ", so the difference is noise" : ""}`;
+  return `${colors.bold(`${ratio.toFixed(2)}× speed-up`)} (${interval})`;
 }

@@ -2,7 +2,7 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { compilerCommands } from "../commands/compile.ts";
-import { runtimeLibraries } from "../driver/arguments.ts";
+import { runtimeLibraries, withAbsoluteTuningPath } from "../driver/arguments.ts";
 import type { Driver } from "../driver/invocation.ts";
 import { commandPath } from "../layout.ts";
 import { capture, describeEnding } from "../processes.ts";
@@ -20,17 +20,20 @@ export interface ProjectRequest {
   readonly options: readonly string[];
   /** A folder for this build alone, which does not exist yet. */
   readonly scratch: string;
+  readonly signal?: AbortSignal;
 }
 
 const variables: Record<Driver, string> = { clang: "CC", "clang++": "CXX", flang: "FC" };
 
 export async function buildProject(request: ProjectRequest): Promise<{ folder: string; remarks: Remark[] }> {
-  const { toolchain, optimizer, command, flags, options, scratch } = request;
+  const { toolchain, optimizer, command, flags, options, scratch, signal } = request;
   const folder = join(scratch, "project");
   mkdirSync(scratch);
   copyProject(folder);
   const marker = join(scratch, "compiled");
-  const env: Record<string, string> = { HEDRON_OPTIONS: optimizer === "hedron" ? options.join(" ") : "" };
+  const env: Record<string, string> = {
+    HEDRON_OPTIONS: optimizer === "hedron" ? withAbsoluteTuningPath(options).join(" ") : "",
+  };
   for (const [name, driver] of compilerCommands) {
     const program = findTool(toolchain, driver);
     if (program === undefined) continue;
@@ -49,7 +52,7 @@ export async function buildProject(request: ProjectRequest): Promise<{ folder: s
     env[variables[driver]] = launcher;
   }
   // A compiler cache would hide the remarks, and cannot tell what is behind a launcher.
-  const result = await capture("sh", ["-c", command], { cwd: folder, env: { ...env, CCACHE_DISABLE: "1" } });
+  const result = await capture("sh", ["-c", command], { cwd: folder, env: { ...env, CCACHE_DISABLE: "1" }, signal });
   const output = `${result.stdout}${result.stderr}`;
   if (result.status !== 0)
     throw new BuildFailure(`the ${optimizer} build ${describeEnding(result)}\n${withoutRemarks(output)}`.trim());

@@ -1,15 +1,9 @@
 /** Times several builds of one program. They take turns, so that a change in the machine's load meets them all. */
-import { capture, describeEnding, type Environment } from "../processes.ts";
 import { UserError } from "../user-error.ts";
+import { type Runnable, runOnce, unsteadyOutput } from "./run.ts";
 
-export interface Contestant {
+export interface Contestant extends Runnable {
   readonly name: string;
-  readonly path: string;
-  readonly args?: readonly string[];
-  readonly env?: Environment;
-  readonly cwd?: string;
-  /** A shell command that follows each run, untimed. What it prints is compared in place of what the run prints. */
-  readonly check?: string;
 }
 
 export interface Timing {
@@ -33,19 +27,17 @@ export async function runInTurns(
   const timings: Timing[] = contestants.map(() => ({ seconds: [], matches: true, stderr: "", printsNothing: true }));
   let expected: Buffer | undefined;
   for (let round = 1; round <= rounds; round++) {
-    for (const [at, { name, path, args = [], env, cwd, check }] of contestants.entries()) {
+    for (const [at, contestant] of contestants.entries()) {
       const timing = timings[at];
       if (timing.failure) continue;
-      showProgress(`round ${round} of ${rounds}: ${name}`);
-      const run = await capture(path, args, { env, cwd });
-      const judged = check !== undefined && run.status === 0 ? await capture("sh", ["-c", check], { env, cwd }) : run;
-      expected ??= judged.stdout;
-      timing.matches &&= judged.stdout.equals(expected);
-      timing.stderr = run.stderr;
-      timing.printsNothing &&= judged.stdout.length === 0;
-      timing.seconds.push(reportedSeconds(run.stderr) ?? run.seconds);
-      const subject = `${judged === run ? "" : "the check of "}the ${name} program`;
-      if (judged.status !== 0) timing.failure = `${subject} ${describeEnding(judged)}\n${judged.stderr}`.trim();
+      showProgress(`round ${round} of ${rounds}: ${contestant.name}`);
+      const { output, stderr, seconds, failure } = await runOnce(contestant.name, contestant);
+      expected ??= output;
+      timing.matches &&= output.equals(expected);
+      timing.stderr = stderr;
+      timing.printsNothing &&= output.length === 0;
+      timing.seconds.push(seconds);
+      if (failure) timing.failure = failure;
       checkBaseline(timings[0]);
     }
   }
@@ -54,13 +46,5 @@ export async function runInTurns(
 
 function checkBaseline({ failure, matches }: Timing): void {
   if (failure) throw new UserError(failure);
-  if (!matches)
-    throw new UserError(
-      "the program prints something else on each run, so outputs cannot be compared; print times on stderr",
-    );
-}
-
-function reportedSeconds(stderr: string): number | undefined {
-  const seconds = Number(/^\s*seconds\s+(\S+)/m.exec(stderr)?.[1]);
-  return seconds > 0 ? seconds : undefined;
+  if (!matches) throw new UserError(unsteadyOutput);
 }

@@ -16,6 +16,7 @@ export function fingerprint(toolchain: Toolchain, words: readonly string[]): str
     const files = [
       join(dirname(serverBundle), "serve.cjs"),
       ...options["hedron-load"],
+      ...(options["hedron-tuning"] ? [options["hedron-tuning"]] : []),
       ...schedules.sort().map((file) => join(folder, file)),
     ];
     return digest([name, words, schedules, files.map((file) => readFileSync(file, "latin1"))]);

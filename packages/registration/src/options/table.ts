@@ -164,6 +164,12 @@ export const optionTable = {
     "Prints a line of JSON on stdout for each nest: the input of `hedron explain`.",
   ),
   "hedron-caches": unset(cacheSizes, "The sizes of the data caches, instead of those in the table of CPUs."),
+  "hedron-tuning": option(text("FILE"), "", "Schedules nests as `hedron tune` has saved in this file."),
+  "hedron-tuning-log": option(
+    text("FILE"),
+    "",
+    "Appends a line of JSON for each nest that is scheduled: the input of `hedron tune`.",
+  ),
   "hedron-bisect": unset(count, "Transforms only the first N regions of each module that would be transformed."),
   "hedron-budget": unset(count, "The steps that one region may take, in place of 3,000,000; 0 means no limit."),
   "hedron-timeout": option(size, 300, "The seconds to wait for an answer from Node before taking it to be hung."),

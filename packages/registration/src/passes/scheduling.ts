@@ -1,13 +1,14 @@
-import { optimize, type ScheduleOptions } from "@hedron/schedule";
+import type { ScheduleOptions } from "@hedron/schedule";
 import type { BandMember, ScheduleTree } from "@hedron/scop";
 import type { Options } from "../options/table.ts";
 import { loopsOf, prohibited } from "../regions/hints.ts";
 import type { ScopTransform } from "../regions/scop-pass.ts";
+import { optimizeAsTuned } from "../tuning/tuned-schedule.ts";
 
 export const reschedule: ScopTransform = (state, context) => {
-  const { options, target } = context;
+  const { options } = context;
   const { site } = state.scop;
-  const outcome = optimize(state.scop, target, scheduleOptions(options, prohibited(loopsOf(site, context))));
+  const outcome = optimizeAsTuned(state, context, scheduleOptions(options, prohibited(loopsOf(site, context))));
   if (outcome.kind === "declined") return { kind: "changed", state: { ...state, noGain: outcome.reason } };
   const { scop, tree } = outcome.scheduled;
   const schedule = {

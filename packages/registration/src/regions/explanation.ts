@@ -16,7 +16,7 @@ function arrayOf(instruction: Instruction, context: FunctionContext): string | u
   return base.kind === "global" ? base.name : context.variableName(base);
 }
 
-function baseOf(address: Value): Value {
+export function baseOf(address: Value): Value {
   const isOffset =
     address.kind === "constant-gep" || (address.kind === "instruction" && address.opcode === "getelementptr");
   return isOffset ? baseOf(address.operands[0]) : address;

@@ -58,9 +58,10 @@ function draw({ scop, tree }: ScheduledScop, statement: Statement, array: string
     const projection = set.project(set.variables().filter((name) => !axes.includes(name)));
     return cells.filter(({ point }) => projection.contains(point));
   };
-  const tiles = tilesOf(tree, statement).filter(
-    ({ along }) => !along.isConstant && along.variables().every((name) => cells[0].point.has(name)),
-  );
+  const isAcross = ({ along }: { along: Affine }): number => Number(along.variables().includes(axes[1]));
+  const tiles = tilesOf(tree, statement)
+    .filter(({ along }) => !along.isConstant && along.variables().every((name) => cells[0].point.has(name)))
+    .sort((a, b) => isAcross(a) - isAcross(b));
   const arrows = flows.flatMap(({ distance, sources }) => {
     const [down, across] = depths.map((depth) => Number(distance[depth] ?? 0));
     return down || across ? cellsIn(sources).map(({ row, column }) => [row, column, row + down, column + across]) : [];

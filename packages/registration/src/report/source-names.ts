@@ -2,11 +2,12 @@
  * Translates the model's names into the source's. Debug information names most values; a member or an element that
  * was loaded is named by the identifier at its place in the source; what is left gets a plain word such as `tmp`.
  */
-import { calleeName, type Instruction, type Value } from "@hedron/ir";
+import { addressOf, calleeName, type Instruction, type Value } from "@hedron/ir";
 import { type Expression, type Input, nodesOf, type Scop, type ScopArray } from "@hedron/scop";
 import type { FunctionContext } from "../regions/context.ts";
+import { baseOf } from "../regions/explanation.ts";
 import { functionName, symbolOf } from "./c-notation.ts";
-import { SourceText } from "./source-text.ts";
+import { isAccess, SourceText } from "./source-text.ts";
 
 /** How many instructions deep a value without a name is spelled out. */
 const deepest = 5;
@@ -66,13 +67,20 @@ export class SourceNames {
       ({ storage: other }) => other.kind === "memory" && other.base.kind === "rows" && other.base.table === name,
     );
     // After inlining, one pointer is held by variables of several functions. The nest's own word for it comes first.
-    const accesses = [...reads, ...writes].filter(({ opcode }) => opcode === "load" || opcode === "store");
+    const accesses = [...reads, ...writes, ...(input ? this.accessesThrough(input) : [])].filter(isAccess);
     const spellings = accesses.map((access) => this.identifierAt(access));
     const members = spellings.filter((each) => each?.startsWith(`${owner}.`) || each?.startsWith(`${owner}->`));
     const candidates = [...members, owner, ...spellings];
     const isInNest = (each?: string): boolean =>
       each?.split(/\.|->/).every((word) => this.text.words.has(word)) ?? false;
     return `${candidates.find(isInNest) ?? candidates.find(Boolean) ?? "array"}${isTable ? "_rows" : ""}`;
+  }
+
+  /** Normalization may have dropped them from the model, as it does the store of a sum to its cell. */
+  private accessesThrough({ source }: Input): Instruction[] {
+    if (source.kind !== "host") return [];
+    const instructions = [...(this.scop.site?.blocks ?? [])].flatMap((block) => block.instructions);
+    return instructions.filter((each) => isAccess(each) && baseOf(addressOf(each)) === source.value);
   }
 
   private ofInput({ source }: Input): string | undefined {

@@ -1,25 +1,23 @@
 /** What the source says at the places that instructions come from. Where it cannot be read, it says nothing. */
 import { readFileSync } from "node:fs";
-import type { Instruction } from "@hedron/ir";
+import type { Block, Instruction } from "@hedron/ir";
 import type { Scop } from "@hedron/scop";
 import type { FunctionContext } from "../regions/context.ts";
+import { sourcePath } from "./source-path.ts";
 
 /** `a`, `a.b` or `a->b`, at the end of a text. */
 const path = /(?:[A-Za-z_]\w*(?:\.|->))*[A-Za-z_]\w*$/;
 
 export class SourceText {
   private readonly files = new Map<string, readonly string[]>();
-  /** The identifiers from the head of the region's first loop to its last statement. */
+  /** The identifiers in the region's nests. Inlining may have brought them together from several functions. */
   readonly words: ReadonlySet<string>;
 
   constructor(
-    { site, statements }: Scop,
+    { site }: Scop,
     private readonly context: FunctionContext,
   ) {
-    const head = site?.nests[0] && context.locate(site.nests[0].parent);
-    const places = statements.map(({ origin }) => origin && context.locate(origin));
-    const last = Math.max(0, ...places.map((place) => (place && place.file === head?.file ? place.line : 0)));
-    const lines = head ? this.linesOf(head.file).slice(head.line - 1, Math.max(head.line, last)) : [];
+    const lines = (site?.nests ?? []).flatMap(({ parent }) => this.linesOfNest(parent));
     this.words = new Set(lines.join("\n").match(/\w+/g));
   }
 
@@ -35,11 +33,26 @@ export class SourceText {
     return found?.replace(/^this->/, "");
   }
 
+  /** From its head to its last load or store. */
+  private linesOfNest(header: Block): readonly string[] {
+    const head = this.context.locate(header);
+    if (head === undefined) return [];
+    const places = (this.context.loops.loopAt(header)?.blocks ?? [])
+      .flatMap(({ instructions }) => instructions.filter(isAccess))
+      .map((access) => this.context.locate(access));
+    const last = Math.max(head.line, ...places.map((place) => (place?.file === head.file ? place.line : 0)));
+    return this.linesOf(head.file).slice(head.line - 1, last);
+  }
+
   private linesOf(file: string): readonly string[] {
     const lines = this.files.get(file) ?? readLines(file);
     this.files.set(file, lines);
     return lines;
   }
+}
+
+export function isAccess(instruction: Instruction): instruction is Extract<Instruction, { opcode: "load" | "store" }> {
+  return instruction.opcode === "load" || instruction.opcode === "store";
 }
 
 /** `x = a[i][f(j)] ` is `x = a`. */
@@ -54,7 +67,7 @@ function withoutSubscripts(text: string): string {
 function readLines(file: string): string[] {
   try {
     // Columns count bytes.
-    return readFileSync(file, "latin1").split("\n");
+    return readFileSync(sourcePath(file, process.cwd()), "latin1").split("\n");
   } catch {
     return [];
   }

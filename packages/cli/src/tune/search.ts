@@ -1,0 +1,152 @@
+/**
+ * Hill climbing over the choices of all nests. One nest changes at a time, and the whole program is timed. The turn
+ * goes to the nest with the most influence on that time for each candidate that it has had.
+ */
+import { type Choice, type Entry, isDefault, isSameNest, type Sighting } from "@hedron/registration/tuning";
+import type { SpeedUp } from "../measure/statistics.ts";
+import { Contest, type Result } from "./contest.ts";
+import { Disqualified, type Laboratory, type Variant } from "./laboratory.ts";
+import { candidatesAround } from "./moves.ts";
+
+/** A nest of the source. Inlining makes copies of it, which get the same choice. */
+export interface Site {
+  readonly place: string;
+  /** Under the default choice. */
+  readonly copies: readonly Sighting[];
+  readonly trials: Trial[];
+}
+
+export interface Trial {
+  readonly choice: Choice;
+  readonly outcome:
+    | ({ readonly kind: "timed" } & Result)
+    /** It gives the schedules, and so the object code, of an earlier candidate. */
+    | { readonly kind: "repeat" }
+    | { readonly kind: "disqualified"; readonly reason: string };
+}
+
+export interface Observer {
+  onStart(site: Site, choice: Choice): void;
+  /** A winner is the leader by now. */
+  onResult(site: Site, trial: Trial): void;
+}
+
+/** Below this, a change of the program's time may be noise. */
+const leastInfluence = 0.02;
+
+export class Search {
+  readonly sites: readonly Site[];
+  /** The fastest variant so far. */
+  leader: Variant;
+  /** Its speed-up over the default build, if it won in this search. */
+  gain: SpeedUp | undefined;
+  private readonly contest: Contest;
+  private readonly seenSchedules = new Set<string>();
+
+  constructor(
+    private readonly laboratory: Laboratory,
+    isWanted: (place: string) => boolean,
+  ) {
+    this.leader = laboratory.untuned;
+    this.contest = new Contest(laboratory.untuned);
+    this.sites = sitesOf(laboratory.untuned.nests).filter(({ place }) => isWanted(place));
+  }
+
+  /** Goes on from earlier winners. They stay until something, perhaps the default, is confirmed to be faster. */
+  async resume(saved: readonly Entry[]): Promise<void> {
+    const isHere = (entry: Entry): boolean => this.leader.nests.some((nest) => isSameNest(nest.entry, entry));
+    if (!saved.some((entry) => isHere(entry) && !isDefault(entry.choice))) return;
+    const variant = await this.laboratory.build(saved);
+    await variant.time();
+    this.leader = variant;
+  }
+
+  /** Returns when no candidate is left. The laboratory ends it sooner, by throwing. */
+  async run(observer: Observer): Promise<void> {
+    for (const site of this.sites) this.seenSchedules.add(schedulesAt(site, this.leader));
+    for (;;) {
+      const open = this.sites.filter((site) => this.untried(site).length > 0);
+      const [site] = open.sort((a, b) => this.priority(b) - this.priority(a));
+      if (site === undefined) return;
+      const [choice] = this.untried(site);
+      observer.onStart(site, choice);
+      const trial = { choice, outcome: await this.attempt(site, choice) };
+      site.trials.push(trial);
+      observer.onResult(site, trial);
+    }
+  }
+
+  /** The leader's choice. */
+  choiceAt(site: Site): Choice {
+    return entriesAt(site, this.leader).find(({ choice }) => !isDefault(choice))?.choice ?? {};
+  }
+
+  untried(site: Site): Choice[] {
+    const current = this.choiceAt(site);
+    const known = new Set([current, ...site.trials.map(({ choice }) => choice)].map(keyOf));
+    return candidatesAround(current, site.copies[0]).filter((choice) => !known.has(keyOf(choice)));
+  }
+
+  /** Until a nest has been timed, its depth stands for its influence. */
+  private priority({ copies, trials }: Site): number {
+    const changes = trials.flatMap(({ outcome }) => (outcome.kind === "timed" ? [Math.abs(1 - outcome.ratio)] : []));
+    const deepest = Math.max(...this.leader.nests.map(({ depth }) => depth));
+    const influence = changes.length > 0 ? Math.max(leastInfluence, ...changes) : 4 ** (copies[0].depth - deepest);
+    return influence / (1 + trials.length);
+  }
+
+  private async attempt(site: Site, choice: Choice): Promise<Trial["outcome"]> {
+    const { leader } = this;
+    const entries = leader.nests.map(({ entry }) =>
+      isAt(site, entry) ? { ...entry, choice, schedule: undefined } : entry,
+    );
+    let challenger: Variant | undefined;
+    try {
+      challenger = await this.laboratory.build(entries);
+      if (!hasSameNests(challenger, leader)) throw new Disqualified("it is beyond the limits of the optimizer");
+      const schedules = schedulesAt(site, challenger);
+      if (this.seenSchedules.has(schedules)) return { kind: "repeat" };
+      this.seenSchedules.add(schedules);
+      const result = await this.contest.challenge(leader, challenger, isDefault(choice));
+      if (result.gain) [this.leader, this.gain] = [challenger, result.gain];
+      return { kind: "timed", ...result };
+    } catch (error) {
+      if (error instanceof Disqualified) return { kind: "disqualified", reason: error.message };
+      throw error;
+    } finally {
+      const loser = this.leader === leader ? challenger : leader;
+      if (loser !== this.laboratory.untuned) loser?.discard();
+    }
+  }
+}
+
+function sitesOf(nests: readonly Sighting[]): Site[] {
+  const placeOf = ({ entry }: Sighting): string => entry.place ?? entry.file;
+  return [...new Set(nests.map(placeOf))].map((place) => ({
+    place,
+    copies: nests.filter((nest) => placeOf(nest) === place),
+    trials: [],
+  }));
+}
+
+function isAt({ copies }: Site, entry: Entry): boolean {
+  return copies.some((copy) => isSameNest(copy.entry, entry));
+}
+
+function entriesAt(site: Site, { nests }: Variant): Entry[] {
+  return nests.map(({ entry }) => entry).filter((entry) => isAt(site, entry));
+}
+
+function schedulesAt(site: Site, variant: Variant): string {
+  return [site.place, ...entriesAt(site, variant).map(({ schedule }) => schedule)].join(" ");
+}
+
+/** A region that runs out of steps, or gets no code, gives way to its parts. */
+function hasSameNests(a: Variant, b: Variant): boolean {
+  const isInB = ({ entry }: Sighting): boolean => b.nests.some((other) => isSameNest(other.entry, entry));
+  return a.nests.length === b.nests.length && a.nests.every(isInB);
+}
+
+function keyOf(choice: Choice): string {
+  return JSON.stringify(choice, Object.keys(choice).sort());
+}

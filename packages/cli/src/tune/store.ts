@@ -1,0 +1,34 @@
+/** The user's tuning file. */
+import { existsSync } from "node:fs";
+import {
+  type Entry,
+  isDefault,
+  isSameFunction,
+  isSameTarget,
+  readTuningFile,
+  TuningFileError,
+  tuningFileText,
+} from "@hedron/registration/tuning";
+import { writeResult } from "../files.ts";
+import { UserError } from "../user-error.ts";
+
+export function savedEntries(path: string): Entry[] {
+  try {
+    return existsSync(path) ? readTuningFile(path) : [];
+  } catch (error) {
+    throw error instanceof TuningFileError ? new UserError(error.message) : error;
+  }
+}
+
+/**
+ * Replaces the entries of the functions that were built, for their target, and keeps all others. A function with a
+ * tuned nest lists its other nests too, so that a build can tell when one of them has changed.
+ */
+export function saveEntries(path: string, built: readonly Entry[]): void {
+  const belongTogether = (a: Entry, b: Entry): boolean => isSameFunction(a, b) && isSameTarget(a, b);
+  const kept = savedEntries(path).filter((old) => !built.some((entry) => belongTogether(entry, old)));
+  const added = built
+    .filter((entry) => built.some((other) => belongTogether(entry, other) && !isDefault(other.choice)))
+    .map((entry) => (isDefault(entry.choice) ? { ...entry, schedule: undefined } : entry));
+  writeResult(path, tuningFileText([...kept, ...added]));
+}

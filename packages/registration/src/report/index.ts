@@ -1,0 +1,2 @@
+export * from "./format.ts";
+export { sourcePath } from "./source-path.ts";
