@@ -58,9 +58,17 @@ export function assignmentText({ predicate, write, value }: Pick<Statement, "pre
 
 export function testText(test: Test): string {
   if (!("operands" in test) || test.operands.length === 0) return printTest(test).replaceAll(" = ", " == ");
-  const parts = [...new Set(test.operands.map(testText))];
+  const all = [...new Set(test.operands.map(testText))];
+  const telling = all.filter((part) => test.kind === "any" || !isPlainlyTrue(part));
+  const parts = telling.length > 0 ? telling : all;
   const grouped = parts.map((part) => (parts.length > 1 && / (and|or) /.test(part) ? `(${part})` : part));
   return grouped.join(test.kind === "all" ? " and " : " or ");
+}
+
+/** As `4 <= 186`. */
+function isPlainlyTrue(comparison: string): boolean {
+  const sides = /^(\d+) <= (\d+)$/.exec(comparison);
+  return sides !== null && Number(sides[1]) <= Number(sides[2]);
 }
 
 function printNode(node: Expression, print: (node: Expression) => Printed): Printed {

@@ -15,12 +15,15 @@ const deepest = 5;
 export class SourceNames {
   private readonly names = new Map<string, string>();
   private readonly text: SourceText;
+  /** Those of the region. */
+  private readonly instructions: readonly Instruction[];
 
   constructor(
     private readonly scop: Scop,
     private readonly context: FunctionContext,
   ) {
     this.text = new SourceText(scop, context);
+    this.instructions = [...(scop.site?.blocks ?? [])].flatMap((block) => block.instructions);
     const taken = new Set<string>();
     const distinct = (stem: string): string => {
       let name = stem;
@@ -79,8 +82,7 @@ export class SourceNames {
   /** Normalization may have dropped them from the model, as it does the store of a sum to its cell. */
   private accessesThrough({ source }: Input): Instruction[] {
     if (source.kind !== "host") return [];
-    const instructions = [...(this.scop.site?.blocks ?? [])].flatMap((block) => block.instructions);
-    return instructions.filter((each) => isAccess(each) && baseOf(addressOf(each)) === source.value);
+    return this.instructions.filter((each) => isAccess(each) && baseOf(addressOf(each)) === source.value);
   }
 
   private ofInput({ source }: Input): string | undefined {
@@ -122,7 +124,15 @@ export class SourceNames {
     const owner = this.ofValue(address, depth - 1);
     if (value.type.kind === "pointer")
       return member && owner && /^\w+$/.test(member) && member !== owner ? `${owner}.${member}` : (member ?? owner);
-    return member ?? (address.kind === "argument" ? owner : undefined);
+    return member ?? this.boundHeldBy(value) ?? (address.kind === "argument" ? owner : undefined);
+  }
+
+  /** A load that LLVM has moved out of its loop has lost its place, but the loop's test has not. */
+  private boundHeldBy(load: Instruction): string | undefined {
+    const isLoad = (value: Value): boolean =>
+      value === load || (value.kind === "instruction" && /^[sz]ext$/.test(value.opcode) && isLoad(value.operands[0]));
+    const tests = this.instructions.filter(({ opcode, operands }) => opcode === "icmp" && operands.some(isLoad));
+    return firstOf(tests, (test) => this.text.boundIn(test));
   }
 
   private variable(value: Value): string | undefined {

@@ -23,14 +23,23 @@ export class SourceText {
 
   /** The variable or member that a load reads or a store writes. clang places them at its name, or at the `=`. */
   accessedBy(instruction: Instruction): string | undefined {
-    const { file, line = 0, column = 0 } = this.context.locate(instruction) ?? {};
-    if (file === undefined || column === 0) return undefined;
-    const text = this.linesOf(file)[line - 1] ?? "";
-    const [before, after] = [text.slice(0, column - 1), text.slice(column - 1)];
+    const [before, after] = this.around(instruction);
     const name = /^[A-Za-z_]\w*/.exec(after)?.[0];
     const isAssignment = /^([-+*/%&|^]|<<|>>)?=(?!=)/.test(after);
     const found = path.exec(name ? before + name : isAssignment ? withoutSubscripts(before) : "")?.[0];
     return found?.replace(/^this->/, "");
+  }
+
+  /** The variable or member that bounds a loop, as in `i < image->width;`. clang places the comparison at the `<`. */
+  boundIn(comparison: Instruction): string | undefined {
+    return /^<\s*(?:this->)?((?:[A-Za-z_]\w*(?:\.|->))*[A-Za-z_]\w*)\s*;/.exec(this.around(comparison)[1])?.[1];
+  }
+
+  /** The instruction's line, cut at its column. */
+  private around(instruction: Instruction): [before: string, after: string] {
+    const { file, line = 0, column = 0 } = this.context.locate(instruction) ?? {};
+    const text = file === undefined || column === 0 ? "" : (this.linesOf(file)[line - 1] ?? "");
+    return [text.slice(0, column - 1), text.slice(column - 1)];
   }
 
   /** From its head to its last load or store. */
