@@ -9,9 +9,15 @@ import { expectOptimized, settings } from "./support/programs.ts";
 
 const nestsPerSeed = 8;
 
-test.each([1, 2, 3])("the nests of seed %i keep their bits", async (seed) => {
+const builds = [
+  { seed: 1, chosen: ["default", "forced", "threaded", "tiled"], options: [] },
+  { seed: 2, chosen: ["default", "forced", "threaded", "tiled"], options: [] },
+  { seed: 3, chosen: ["forced", "threaded"], options: ["-hedron-verify"] },
+];
+
+test.each(builds)("the nests of seed $seed keep their bits", async ({ seed, chosen, options }) => {
   const nests = Array.from({ length: nestsPerSeed }, (_, index) => generateNest(seed, index));
-  for (const { setting, failure, ranNewCode } of await judge(nests, ["default", "forced", "threaded"])) {
+  for (const { setting, failure, ranNewCode } of await judge(nests, chosen, { options })) {
     expect(failure, setting).toBeUndefined();
     expect(ranNewCode.size, setting).toBeGreaterThanOrEqual(setting === "default" ? 1 : nestsPerSeed / 2);
   }

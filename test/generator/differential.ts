@@ -1,16 +1,17 @@
-/** Builds nests plain and with Hedron, and compares what they compute. */
+/** Builds a program plain and with Hedron, and compares what they compute. */
 import { BuildFailure } from "@hedron/cli";
-import {
-  type Outcome,
-  RunFailure,
-  type RunOptions,
-  runPlain,
-  runWithHedron,
-  type Setting,
-  settings,
-} from "../support/programs.ts";
+import { type Outcome, RunFailure, type RunOptions, runPlain, runWithHedron, settings } from "../support/programs.ts";
 import type { Nest } from "./nest.ts";
 import { generatedFolder, type Program, printProgram } from "./print-program.ts";
+
+/** Small caches and odd tile sizes give even a small call several tiles, the last of them partial. */
+export const fuzzSettings = {
+  ...settings,
+  threaded: [...settings.threaded, "-hedron-caches=4096,16384,65536"],
+  tiled: [...settings.forced, "-polly-tile-sizes=5,3", "-polly-default-tile-size=7"],
+} as const;
+
+export type Setting = keyof typeof fuzzSettings;
 
 export interface Failure {
   readonly kind: "failed compile" | "crash" | "mismatch";
@@ -21,9 +22,10 @@ export interface Failure {
 export interface Verdict {
   readonly setting: Setting;
   readonly failure?: Failure;
-  /** The names of the nests with a transformed region, and of those whose new code ran. */
+  /** The names of the nests with a transformed region, of those whose new code ran, and of those that ran in a new order. */
   readonly transformed: ReadonlySet<string>;
   readonly ranNewCode: ReadonlySet<string>;
+  readonly ranReordered: ReadonlySet<string>;
   /** The remarks on the regions that were declined. */
   readonly declined: readonly string[];
 }
@@ -35,14 +37,19 @@ export async function judge(
 ): Promise<Verdict[]> {
   const program = printProgram(nests);
   const allFlags = ["-I", generatedFolder, ...flags];
-  const expected = await runPlain(program.text, { flags: allFlags });
+  return compare(program, await runPlain(program.text, { flags: allFlags }), chosen, { flags: allFlags, options });
+}
+
+export async function compare(
+  program: Program,
+  expected: Outcome,
+  chosen: readonly Setting[],
+  { flags = [], options = [] }: RunOptions,
+): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const setting of chosen) {
     try {
-      const actual = await runWithHedron(program.text, {
-        flags: allFlags,
-        options: [...settings[setting], ...options],
-      });
+      const actual = await runWithHedron(program.text, { flags, options: [...fuzzSettings[setting], ...options] });
       verdicts.push({
         setting,
         failure: firstDifference(expected.output, actual.output),
@@ -50,11 +57,12 @@ export async function judge(
       });
     } catch (error) {
       if (!(error instanceof BuildFailure || error instanceof RunFailure)) throw error;
-      const failure = {
-        kind: error instanceof BuildFailure ? "failed compile" : "crash",
-        detail: error.message,
-      } as const;
-      verdicts.push({ setting, failure, transformed: new Set(), ranNewCode: new Set(), declined: [] });
+      const kind = error instanceof BuildFailure ? "failed compile" : "crash";
+      verdicts.push({
+        setting,
+        failure: { kind, detail: error.message },
+        ...coverage(program, { remarks: [], trace: [] }),
+      });
     }
   }
   return verdicts;
@@ -67,12 +75,18 @@ function firstDifference(expected: string, actual: string): Failure | undefined 
   return { kind: "mismatch", detail: `plain:  ${wanted.at(at)}\nHedron: ${found.at(at)}` };
 }
 
-function coverage(program: Program, { remarks, trace }: Outcome): Omit<Verdict, "setting"> {
+const sameOrder = /^(regenerated in the original order|split(?!,))/;
+
+function coverage(program: Program, { remarks, trace }: Pick<Outcome, "remarks" | "trace">): Omit<Verdict, "setting"> {
   const nestsAt = (places: readonly { line: number }[]): Set<string> =>
     new Set(places.flatMap(({ line }) => program.nestAt(line) ?? []));
+  const transformed = remarks.filter(({ kind }) => kind === "transformed");
+  const reordered = new Set(transformed.filter(({ message }) => !sameOrder.test(message)).map(({ line }) => line));
+  const entered = trace.filter((count) => count.new > 0);
   return {
-    transformed: nestsAt(remarks.filter(({ kind }) => kind === "transformed")),
-    ranNewCode: nestsAt(trace.filter((count) => count.new > 0)),
+    transformed: nestsAt(transformed),
+    ranNewCode: nestsAt(entered),
+    ranReordered: nestsAt(entered.filter(({ line }) => reordered.has(line))),
     declined: remarks.filter(({ kind }) => kind === "declined").map(({ message }) => message),
   };
 }

@@ -1,26 +1,26 @@
-/** `npm run fuzz`: compares many generated nests with their plain builds, and saves those that differ. */
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+/** `npm run fuzz`: compares many generated programs with their plain builds, and saves those that differ. */
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { runMain, splitWords, wholeNumberFrom } from "@hedron/cli";
 import { Command, Option } from "commander";
-import { type RunOptions, type Setting, settings, toolchain } from "../support/programs.ts";
-import { type Failure, judge, type Verdict } from "./differential.ts";
+import { toolchain } from "../support/programs.ts";
+import { type Batch, type CampaignOptions, runCampaign, summarize } from "./campaign.ts";
+import { fuzzSettings, type Setting } from "./differential.ts";
+import type { Trial } from "./findings.ts";
+import { fuzzCsmith } from "./fuzz-csmith.ts";
+import { fuzzNests } from "./fuzz-nests.ts";
 import { generateNest, type Nest } from "./nest.ts";
-import { generatedFolder, printProgram, runtimeHeader } from "./print-program.ts";
-import { shrink } from "./shrink.ts";
+import { printProgram } from "./print-program.ts";
 
-interface Choices {
-  readonly seed: number;
+interface Choices extends CampaignOptions, Omit<Trial, "flags" | "options"> {
   readonly nests: number;
+  readonly csmith?: number;
   readonly first: number;
   readonly perFile: number;
   readonly settings: Setting[];
+  readonly spread?: boolean;
   readonly flags: string;
   readonly options: string;
-  readonly shrink: number;
-  readonly mostFailures: number;
-  readonly save: string;
   readonly print?: boolean;
   readonly reasons?: boolean;
 }
@@ -29,13 +29,21 @@ const choices = new Command("npm run fuzz --")
   .description("Builds random affine nests plain and with Hedron, and compares their bits. HEDRON_LLVM picks the LLVM.")
   .option("--seed <number>", "the same seed gives the same nests", wholeNumberFrom(0), 1)
   .option("--nests <count>", "how many nests", wholeNumberFrom(1), 100)
+  .addOption(
+    new Option("--csmith <count>", "take this many programs from csmith instead")
+      .argParser(wholeNumberFrom(1))
+      .conflicts(["nests", "print", "perFile"]),
+  )
   .option("--first <index>", "the number of the first nest", wholeNumberFrom(0), 0)
-  .option("--per-file <count>", "nests in each C file", wholeNumberFrom(1), 10)
+  .option("--per-file <count>", "nests in each C file", wholeNumberFrom(1), 50)
   .addOption(
     new Option("--settings <names...>", "Hedron's builds")
-      .choices(Object.keys(settings))
-      .default(Object.keys(settings)),
+      .choices(Object.keys(fuzzSettings))
+      .default(Object.keys(fuzzSettings)),
   )
+  .option("--spread", "build each file under one of the settings, in turn, and not under all")
+  .option("--jobs <count>", "files in work at once", wholeNumberFrom(1), availableParallelism())
+  .option("--resume <file>", "record finished files there, and skip those that it has")
   .option("--flags <flags>", "compiler flags besides -O3", "-march=native")
   .option("--options <options>", "further options for Hedron", "")
   .option("--shrink <attempts>", "the most builds spent on shrinking one failure", wholeNumberFrom(0), 60)
@@ -46,99 +54,35 @@ const choices = new Command("npm run fuzz --")
   .parse()
   .opts<Choices>();
 
-const runOptions: RunOptions = { flags: splitWords(choices.flags), options: splitWords(choices.options) };
+const trial: Trial = { ...choices, flags: splitWords(choices.flags), options: splitWords(choices.options) };
+const [unit, total, perFile] = choices.csmith
+  ? ["programs", choices.csmith, 1]
+  : ["nests", choices.nests, choices.perFile];
 
 function nestsFrom(first: number, count: number): Nest[] {
   return Array.from({ length: count }, (_, at) => generateNest(choices.seed, first + at));
 }
 
-function save(name: string, nests: readonly Nest[], setting: Setting, { kind, detail }: Failure): void {
-  const options = ["-hedron-strict", ...settings[setting], ...splitWords(choices.options)].join(" ");
-  const command = `hedron cc --llvm ${toolchain.version} -O3 ${choices.flags} ${options}`;
-  const path = join(choices.save, `seed${choices.seed}-${name}.c`);
-  mkdirSync(choices.save, { recursive: true });
-  copyFileSync(join(generatedFolder, runtimeHeader), join(choices.save, runtimeHeader));
-  writeFileSync(path, printProgram(nests, [`Found as a ${kind} under: ${command}`]).text);
-  console.log(`FAILED ${name} (${setting}): ${kind}, saved as ${path}`);
-  console.log(
-    detail
-      .split("\n")
-      .slice(0, 12)
-      .map((line) => `    ${line}`)
-      .join("\n"),
-  );
-}
-
-async function shrinkAndSave(nest: Nest, setting: Setting, first: Failure): Promise<void> {
-  let latest = first;
-  const stillFails = async (candidate: Nest): Promise<boolean> => {
-    const [{ failure }] = await judge([candidate], [setting], runOptions);
-    if (failure?.kind !== first.kind) return false;
-    latest = failure;
-    return true;
+function batchFrom(first: number): Batch {
+  const { settings, spread, csmith } = choices;
+  const count = Math.min(perFile, choices.first + total - first);
+  const chosen = spread ? [settings[Math.floor(first / perFile) % settings.length]] : settings;
+  return {
+    key: JSON.stringify([unit, trial.seed, first, count, chosen, toolchain.version, trial.flags, trial.options]),
+    run: () => (csmith ? fuzzCsmith(first, chosen, trial) : fuzzNests(nestsFrom(first, count), chosen, trial)),
   };
-  save(nest.name, [await shrink(nest, stillFails, choices.shrink)], setting, latest);
-}
-
-/** Judges one file. After a failure its nests are judged one by one, to find those at fault and to count the others. */
-async function fuzzFile(nests: readonly Nest[]): Promise<{ verdicts: Verdict[]; failures: number }> {
-  const together = await judge(nests, choices.settings, runOptions);
-  const failed = together.filter(({ failure }) => failure);
-  const verdicts = together.filter(({ failure }) => !failure);
-  if (failed.length === 0) return { verdicts, failures: 0 };
-
-  let failures = 0;
-  for (const nest of nests) {
-    const alone =
-      nests.length === 1
-        ? failed
-        : await judge(
-            [nest],
-            failed.map(({ setting }) => setting),
-            runOptions,
-          );
-    verdicts.push(...alone);
-    const verdict = alone.find(({ failure }) => failure);
-    if (!verdict?.failure) continue;
-    await shrinkAndSave(nest, verdict.setting, verdict.failure);
-    failures++;
-  }
-  const [{ setting, failure }] = failed;
-  if (failures === 0 && failure) save(`${nests[0].name}-and-following`, nests, setting, failure);
-  return { verdicts, failures: Math.max(failures, 1) };
-}
-
-function summarize(verdicts: readonly Verdict[], nests: number): void {
-  for (const setting of choices.settings) {
-    const own = verdicts.filter((verdict) => verdict.setting === setting);
-    const count = (field: "transformed" | "ranNewCode"): number =>
-      own.reduce((total, verdict) => total + verdict[field].size, 0);
-    console.log(
-      `${setting}: ${count("transformed")} of ${nests} nests transformed, ${count("ranNewCode")} ran the new code`,
-    );
-    if (!choices.reasons) continue;
-    const reasons = new Map<string, number>();
-    for (const reason of own.flatMap(({ declined }) => declined).map((message) => message.replace(/\d+/g, "N"))) {
-      reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
-    }
-    for (const [reason, times] of [...reasons].sort((a, b) => b[1] - a[1]))
-      console.log(`${String(times).padStart(6)}  ${reason}`);
-  }
 }
 
 async function fuzz(): Promise<number> {
-  const verdicts: Verdict[] = [];
-  let [done, failures] = [0, 0];
-  while (done < choices.nests && failures < choices.mostFailures) {
-    const nests = nestsFrom(choices.first + done, Math.min(choices.perFile, choices.nests - done));
-    const result = await fuzzFile(nests);
-    verdicts.push(...result.verdicts);
-    done += nests.length;
-    failures += result.failures;
-    console.error(`${done} of ${choices.nests} nests, ${failures} failed`);
-  }
-  summarize(verdicts, done);
-  console.log(`seed ${choices.seed}, LLVM ${toolchain.version}: ${failures} of ${done} nests failed`);
+  const batches = Array.from({ length: Math.ceil(total / perFile) }, (_, at) =>
+    batchFrom(choices.first + at * perFile),
+  );
+  const { size, failures, tallies, seconds } = await runCampaign(batches, choices, (soFar) =>
+    console.error(`${soFar.size} of ${total} ${unit}, ${soFar.failures} failed`),
+  );
+  for (const line of summarize(tallies, unit, choices.reasons ?? false)) console.log(line);
+  const outcome = `${failures} of ${size} ${unit} failed, in ${Math.round(seconds)} s`;
+  console.log(`seed ${choices.seed}, LLVM ${toolchain.version}: ${outcome}`);
   return failures > 0 ? 1 : 0;
 }
 

@@ -3,8 +3,9 @@ import { evaluate, type Values } from "./affine.ts";
 import { Random } from "./random.ts";
 import { arbitrary } from "./shapes/arbitrary.ts";
 import { interleaved } from "./shapes/interleaved.ts";
-import { productLike } from "./shapes/products.ts";
+import { productLike, tensorLike } from "./shapes/products.ts";
 import { solverLike } from "./shapes/solvers.ts";
+import { staged } from "./shapes/staged.ts";
 import { stencilLike } from "./shapes/stencils.ts";
 import { arraysOf, childrenOf, peersOf, type Statement, scalarsOf, sizeNames } from "./syntax.ts";
 
@@ -13,8 +14,16 @@ export type Arithmetic = "double" | "float" | "uint32_t" | "uint64_t";
 export type Element = Arithmetic | "uint8_t" | "int16_t" | "int32_t";
 export type CounterType = "int" | "long" | "unsigned" | "size_t";
 
-/** `A[][40]`, `A[][n]`, `A[i * n + j]`, `A[i * n + j].second`, `A->cells[i * A->lengths[0] + j]` and `T **A`. */
-export const layouts = ["fixed", "variable-length", "flat", "fields", "in-struct", "row-pointers"] as const;
+/** `A[][40]`, `A[][n]`, `A[i * n + j]`, `A[i * n + j].second`, `A->cells[i * A->lengths[0] + j]`, `T **A` and `A[i].cells[j]`. */
+export const layouts = [
+  "fixed",
+  "variable-length",
+  "flat",
+  "fields",
+  "in-struct",
+  "row-pointers",
+  "row-structs",
+] as const;
 
 /** Ways of writing that a nest uses wherever they fit. */
 export const habits = [
@@ -22,6 +31,8 @@ export const habits = [
   "block-operations", // memset and memmove for loops that fill or copy a row
   "continue",
   "library-calls", // exp, fmin, fmax and a const function
+  "domain-errors", // roots of negative numbers, which set errno
+  "sizes-in-memory", // bounds are read through a pointer
   "hints", // assumptions, and alias scopes from inlined functions
   "convergence-test", // the outermost loops may end early, on the word of a call
 ] as const;
@@ -65,6 +76,8 @@ const shapes = [
   stencilLike,
   stencilLike,
   interleaved,
+  staged,
+  tensorLike,
   solverLike,
   solverLike,
   arbitrary,
@@ -120,14 +133,17 @@ const small = [6, 7, 8, 9, 12, 13, 15, 16, 17];
 const medium = [23, 24, 25, 31, 32, 33, 47, 48, 49];
 const large = [63, 64, 65, 97, 128, 129, 193, 257, 300];
 const mostWork = 8_000_000;
+const mostCells = 1_000_000;
 
 function generateCalls(random: Random, body: readonly Statement[]): Call[] {
-  const largest = Math.max(...arraysOf(body).values()) > 2 ? medium : large;
+  const rank = Math.max(...arraysOf(body).values());
+  const largest = rank > 2 ? medium : large;
   const call = (pools: readonly (readonly number[])[], placement: Placement): Call => {
     const sizes = Object.fromEntries(
       random.shuffle(sizeNames).map((name, at) => [name, random.pick(pools[at % pools.length])]),
     );
-    while (workOf(body, sizes) > mostWork) {
+    const cells = (): number => Math.max(...Object.values(sizes)) ** rank;
+    while (workOf(body, sizes) > mostWork || cells() > mostCells) {
       const name = random.pick(sizeNames);
       sizes[name] = Math.floor(sizes[name] * 0.75);
     }

@@ -1,7 +1,7 @@
 /** Writes arrays as C in each of their layouts: as parameters, as arguments and in accesses. */
 import { offset, printAffine } from "./affine.ts";
 import type { CounterType } from "./nest.ts";
-import { type ArrayStorage, signedType } from "./storage.ts";
+import { type ArrayStorage, hasRows, signedType } from "./storage.ts";
 import type { Cell } from "./syntax.ts";
 
 /** The type of a pointer to the array, around a declarator. */
@@ -17,6 +17,8 @@ export function declareArray(
       return `struct pair_${element} *${declarator}`;
     case "row-pointers":
       return `${element} **${declarator}`;
+    case "row-structs":
+      return `struct row_${element} *${declarator}`;
     case "in-struct":
       return `struct view_${element}_${counterType} *${declarator}`;
     case "fixed":
@@ -29,7 +31,8 @@ export function printArgument(array: ArrayStorage, call: number, counterType: Co
   const { element, layout, cellsInCall, rowsInCall, extents } = array;
   const cells = `ARRAY(${element}, ${cellsInCall[call] * (layout === "fields" ? 2 : 1)})`;
   const lengths = extents.map(({ valueInCall }) => valueInCall[call]);
-  if (layout === "row-pointers") return `new_rows(${cells}, ${rowsInCall[call]}, ${lengths[0]} * sizeof(${element}))`;
+  if (hasRows(layout))
+    return `new_rows(${cells}, ${rowsInCall[call]}, ${lengths[0]} * sizeof(${element}), ${layout === "row-structs" ? 3 : 1})`;
   if (layout === "in-struct")
     return `&(struct view_${element}_${counterType}){${cells}, {${[...lengths, 0].join(", ")}}}`;
   return cells;
@@ -43,7 +46,9 @@ export function printCell({ subscripts, folds }: Cell, array: ArrayStorage, coun
     const value = grouped(printAffine(subscript));
     const signed = signedType[counterType];
     const folded =
-      fold.kind === "remainder" ? `${value} % ${fold.modulus}` : `clamp_${signed}((${signed})${value}, ${fold.size})`;
+      fold.kind === "remainder"
+        ? `${value} % ${fold.modulus}`
+        : `${fold.kind}_${signed}((${signed})${value}, ${fold.size})`;
     return shifts[dimension] === 0 ? `(${folded})` : `${folded} + ${shifts[dimension]}`;
   });
   const length = (at: number): string =>
@@ -56,6 +61,8 @@ export function printCell({ subscripts, folds }: Cell, array: ArrayStorage, coun
       return `${name}[${flat}].second`;
     case "in-struct":
       return `${name}->cells[${flat}]`;
+    case "row-structs":
+      return `${name}[${texts[0]}].cells[${texts[1]}]`;
     default:
       return `${name}[${texts.join("][")}]`;
   }

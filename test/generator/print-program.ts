@@ -16,9 +16,8 @@ export interface Program {
   nestAt(line: number): string | undefined;
 }
 
-export function printProgram(nests: readonly Nest[], comment: readonly string[] = []): Program {
-  const heading = [...comment.map((line) => `// ${line}`), `#include "${runtimeHeader}"`];
-  const lines: { text: string; nest?: string }[] = heading.map((text) => ({ text }));
+export function printProgram(nests: readonly Nest[]): Program {
+  const lines: { text: string; nest?: string }[] = [{ text: `#include "${runtimeHeader}"` }];
   for (const nest of nests) {
     const storage = storageOf(nest);
     lines.push(
@@ -42,6 +41,7 @@ function printFunction(nest: Nest, storage: Storage): string[] {
       declareArray(array, `${isRestrict ? "restrict " : ""}${array.name}`, storage.counterType),
     ),
     ...(liveOuts.length > 0 ? [`${arithmetic} *results`] : []),
+    ...(nest.habits.includes("sizes-in-memory") ? [`const struct sizes_${storage.counterType} *sizes`] : []),
   ];
   return [
     "__attribute__((noinline))",
@@ -69,6 +69,8 @@ function printTest(nest: Nest, storage: Storage): string[] {
     const values = [...sizeNames.map((size) => sizes[size]), ...lengths.map(({ valueInCall }) => valueInCall[call])];
     const buffers = arrays.map((array) => printArgument(array, call, counterType));
     if (liveOuts.length > 0) buffers.push(`ARRAY(${arithmetic}, ${liveOuts.length})`);
+    if (nest.habits.includes("sizes-in-memory"))
+      buffers.push(`&(struct sizes_${counterType}){${values.slice(0, sizeNames.length).join(", ")}}`);
     const isShared = placement === "overlapping" && !isRestrict;
     return [
       `    begin_call(${isShared ? "OVERLAPPING" : placement === "guard_before" ? "GUARD_BEFORE" : "GUARD_AFTER"}, ${Math.max(...arrays.map(({ layout, cellsInCall }) => cellsInCall[call] * (layout === "fields" ? 2 : 1)), liveOuts.length)});`,

@@ -73,15 +73,23 @@ export class StatementPrinter {
           ...this.block(last.body),
         ]
       : this.block(body);
+    const header = this.loopHeader(loop).replace(/\b[nmp]\b/g, this.has("sizes-in-memory") ? "sizes->$&" : "$&");
     const isBelow = printComparison(sum([affine(counter), scale(upper, -1)]), "<");
     const hints = this.has("hints") ? [`__builtin_assume(${isBelow});`] : [];
     return [
-      `for (${[this.loopHeader(loop), ...advances].join(", ")}) {`,
-      ...indented(hints),
+      `for (${[header, ...advances].join(", ")}) {`,
+      ...indented([...hints, ...this.localArray(loop)]),
       ...lines,
       ...indented(ending),
       "}",
     ];
+  }
+
+  /** It hides the parameter of that name, and makes clang put lifetime markers in the nest. */
+  private localArray({ local }: Loop): string[] {
+    if (!local || !(local.array in this.arrays)) return [];
+    const { element, name, cellsInCall } = this.arrays[local.array];
+    return [`${element} ${name}[${Math.max(1, ...cellsInCall)}]${local.isCleared ? " = {0}" : ""};`];
   }
 
   private rotation({ rotated = [] }: Loop): string[] {
@@ -121,8 +129,15 @@ export class StatementPrinter {
   }
 
   /** Whether each iteration's cell lies right after the last one's. */
-  private runsAlongRow(leaf: Expression, { counter, step, rotated }: Loop): leaf is Cell {
-    if (leaf.kind !== "cell" || leaf.folds || step !== 1 || rotated || this.arrays[leaf.array].layout === "fields")
+  private runsAlongRow(leaf: Expression, { counter, step, rotated, local }: Loop): leaf is Cell {
+    if (
+      leaf.kind !== "cell" ||
+      leaf.folds ||
+      step !== 1 ||
+      rotated ||
+      local ||
+      this.arrays[leaf.array].layout === "fields"
+    )
       return false;
     const factors = leaf.subscripts.map(({ terms }) => terms.find(([name]) => name === counter)?.[1] ?? 0);
     return factors.every((factor, at) => factor === (at === factors.length - 1 ? 1 : 0));
@@ -176,6 +191,7 @@ export class StatementPrinter {
         return `(${this.arithmetic})${grouped(printAffine(expression.value))}`;
       case "root": {
         const [operand, suffix] = [this.operand(expression.operand), this.arithmetic === "float" ? "f" : ""];
+        if (this.isFloat && this.has("domain-errors")) return `max_${this.arithmetic}(sqrt${suffix}(${operand}), 0)`;
         if (this.has("library-calls"))
           return this.isFloat ? `exp${suffix}(-fabs${suffix}(${operand}))` : `scrambled_${this.arithmetic}(${operand})`;
         return this.isFloat ? `sqrt${suffix}(fabs${suffix}(${operand}))` : `(${operand} >> 3)`;

@@ -1,5 +1,5 @@
 /** Finds the subscripts that a call touches, by following its loops. Arrays are sized from that, so no access is out of bounds. */
-import { evaluate, type Values } from "./affine.ts";
+import { type Affine, evaluate, type Values } from "./affine.ts";
 import { allStatements, arraysOf, type Condition, type Fold, type Loop, ownLeaves, type Statement } from "./syntax.ts";
 
 /** Empty as [∞, -∞]. */
@@ -35,12 +35,15 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   const values: Record<string, number> = { ...sizes };
   let needsSignedCounters = Object.values(sizes).some((size) => size < 0);
 
-  function visitLoop({ counter, lower, upper, step, body: inner }: Loop): void {
+  const steering = new Set(allStatements(body).filter((each) => each.kind === "loop" && steersItsBody(each)));
+
+  function visitLoop(loop: Loop): void {
+    const { counter, lower, upper, step, body: inner } = loop;
     const [low, high] = [evaluate(lower, values), evaluate(upper, values)];
     needsSignedCounters ||= low < 0 || (step < 0 && high < 0) || step < -1;
     const trips = Math.ceil((high - low) / Math.abs(step));
-    // Without control flow inside, affine subscripts are extreme in the first and the last iteration.
-    const skip = inner.every(({ kind }) => kind === "assignment") ? Math.max(trips - 1, 1) : 1;
+    // If all iterations take the same paths, affine subscripts are extreme in the first and the last.
+    const skip = steering.has(loop) ? 1 : Math.max(trips - 1, 1);
     for (let trip = 0; trip < trips; trip += skip) {
       values[counter] = (step > 0 ? low : high - 1) + trip * step;
       inner.forEach(visit);
@@ -65,8 +68,21 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   return { subscripts, needsSignedCounters };
 }
 
+/** Whether a bound or a condition in the loop names its counter. */
+function steersItsBody({ counter, body }: Loop): boolean {
+  const controlsOf = (statement: Statement): Affine[] => {
+    if (statement.kind === "loop") return [statement.lower, statement.upper];
+    if (statement.kind === "assignment" || statement.condition.kind === "less") return [];
+    return [statement.condition.kind === "affine" ? statement.condition.difference : statement.condition.value];
+  };
+  return allStatements(body)
+    .flatMap(controlsOf)
+    .some(({ terms }) => terms.some(([name]) => name === counter));
+}
+
 function greatestOf(fold: Fold, value: number, values: Values): number {
-  return fold.kind === "remainder" ? fold.modulus - 1 : Math.max(0, Math.min(value, values[fold.size] - 1));
+  if (fold.kind === "remainder") return fold.modulus - 1;
+  return Math.max(0, Math.min(fold.kind === "pivot" ? Infinity : value, values[fold.size] - 1));
 }
 
 /** A condition on data may go either way. */

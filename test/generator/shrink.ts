@@ -1,15 +1,24 @@
 /** Makes a failing nest smaller while it keeps failing. Arrays are sized afresh for each candidate, so all are valid. */
 import { type Affine, substitute } from "./affine.ts";
 import type { Nest } from "./nest.ts";
-import { arraysOf, type Cell, type Condition, type Expression, type Statement } from "./syntax.ts";
+import {
+  arraysOf,
+  type Branch,
+  type Cell,
+  type Condition,
+  type Expression,
+  type Loop,
+  type Statement,
+} from "./syntax.ts";
 
 type Simplifier = (nest: Nest) => Nest[];
 
 /** The steps that save the most come first. */
 const simplifiers: readonly Simplifier[] = [
   (nest) => (nest.calls.length > 1 ? halves(nest.calls).map((calls) => ({ ...nest, calls })) : []),
-  (nest) => simplerBodies(nest.body, simplerStructure).map((body) => ({ ...nest, body })),
+  smallerStructures,
   (nest) => simplerBodies(nest.body, simplerValue).map((body) => ({ ...nest, body })),
+  smallerStructures,
   plainerDeclarations,
   smallerSizes,
 ];
@@ -32,6 +41,10 @@ export async function shrink(
   return best;
 }
 
+function smallerStructures(nest: Nest): Nest[] {
+  return simplerBodies(nest.body, simplerStructure).map((body) => ({ ...nest, body }));
+}
+
 function halves<T>(items: readonly T[]): T[][] {
   const middle = Math.floor(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];
@@ -44,7 +57,7 @@ function simplerBodies(
 ): Statement[][] {
   const withSimplerChild = (statement: Statement): Statement[] => {
     if (statement.kind === "assignment") return [];
-    const inBody = simplerBodies(statement.body, replacements).map((inner) => ({ ...statement, body: inner }));
+    const inBody = simplerBodies(statement.body, replacements).map((inner) => withBody(statement, inner));
     if (statement.kind === "loop") return inBody;
     return [
       ...inBody,
@@ -56,6 +69,12 @@ function simplerBodies(
       body.toSpliced(at, 1, ...replacement),
     ),
   );
+}
+
+/** The new body may read cells of a local array that it no longer sets. */
+function withBody(statement: Loop | Branch, body: readonly Statement[]): Statement {
+  if (statement.kind === "branch" || !statement.local) return { ...statement, body };
+  return { ...statement, body, local: { ...statement.local, isCleared: true } };
 }
 
 function simplerStructure(statement: Statement): (readonly Statement[])[] {

@@ -2,7 +2,7 @@
 import { affine, offset, printAffine } from "./affine.ts";
 import type { ArrayStyle, Call, CounterType, Nest } from "./nest.ts";
 import { type Interval, reachOf } from "./reach.ts";
-import { arraysOf, peersOf, sizeNames } from "./syntax.ts";
+import { allStatements, arraysOf, peersOf, sizeNames } from "./syntax.ts";
 
 /** The length of a dimension other than the first. */
 export interface Extent {
@@ -43,11 +43,16 @@ export function storageOf({ body, calls, styles, counterType }: Nest): Storage {
     arrays: [...arraysOf(body)].map(([name, rank]) => {
       const peers = peersOf(body, name);
       const style = styles[peers[0]];
-      const layout = style.layout === "row-pointers" && rank !== 2 ? "flat" : style.layout;
+      const isLocal = allStatements(body).some((each) => each.kind === "loop" && each.local?.array === name);
+      const layout = isLocal || (hasRows(style.layout) && rank !== 2) ? "flat" : style.layout;
       const reachInCall = reaches.map(({ subscripts }) => peers.map((peer) => subscripts.get(peer) ?? []).reduce(hull));
       return { ...arrayStorage(peers[0], { ...style, layout }, calls, reachInCall), name };
     }),
   };
+}
+
+export function hasRows(layout: ArrayStyle["layout"]): boolean {
+  return layout === "row-pointers" || layout === "row-structs";
 }
 
 function hull(a: readonly Interval[], b: readonly Interval[]): Interval[] {

@@ -1,9 +1,10 @@
 /** The loops and statements of a generated nest, with short ways to build and to walk them. */
 import { type Affine, affine } from "./affine.ts";
 
-/** Brings a subscript into 0 … size - 1 by clamping, or one that is not negative into 0 … modulus - 1. */
+/** Brings a subscript into 0 … size - 1 by clamping or, like a pivot's row, by an opaque choice; or one that is not negative into 0 … modulus - 1. */
 export type Fold =
-  { readonly kind: "clamp"; readonly size: string } | { readonly kind: "remainder"; readonly modulus: number };
+  | { readonly kind: "clamp" | "pivot"; readonly size: string }
+  | { readonly kind: "remainder"; readonly modulus: number };
 
 export interface Cell {
   readonly kind: "cell";
@@ -49,6 +50,8 @@ export interface Loop {
   readonly step: number;
   /** Arrays of one rank whose pointers move round by one place after each iteration. */
   readonly rotated?: readonly string[];
+  /** An array of rank 1 that each iteration declares for itself. Unless it `isCleared`, no cell is read before it is set. */
+  readonly local?: { readonly array: string; readonly isCleared: boolean };
   readonly body: readonly Statement[];
 }
 

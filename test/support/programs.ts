@@ -24,6 +24,9 @@ export const settings = {
 
 export type Setting = keyof typeof settings;
 
+/** Idle threads sleep, since there may be fewer cores than threads. */
+const threads = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
+
 /** The text of a C program, or a source file. */
 export type Source = string | { readonly path: string };
 
@@ -32,6 +35,8 @@ export interface RunOptions {
   readonly flags?: readonly string[];
   /** Added to `-hedron-strict -hedron-trace`. */
   readonly options?: readonly string[];
+  /** Seconds after which the program counts as hung. */
+  readonly patience?: number;
 }
 
 export interface Outcome {
@@ -75,7 +80,7 @@ export async function expectOptimized(source: Source, options: RunOptions = {}):
 function buildAndRun(
   optimizer: "plain" | "hedron",
   source: Source,
-  { flags = [], options = [] }: RunOptions,
+  { flags = [], options = [], patience = 120 }: RunOptions,
 ): Promise<Outcome> {
   return withScratchFolder(async (folder) => {
     const path = typeof source === "string" ? join(folder, "program.c") : source.path;
@@ -89,7 +94,7 @@ function buildAndRun(
       output: join(folder, "program"),
       timeoutSeconds: 600,
     });
-    const run = await capture(build.path, [], { env: { OMP_NUM_THREADS: "3" }, cwd: folder, timeoutSeconds: 120 });
+    const run = await capture(build.path, [], { env: threads, cwd: folder, timeoutSeconds: patience });
     if (run.status !== 0) throw new RunFailure(`the ${optimizer} program ${describeEnding(run)}\n${run.stderr}`.trim());
     return {
       output: run.stdout.toString("latin1"),

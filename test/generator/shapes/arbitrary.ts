@@ -109,6 +109,7 @@ function affineCondition({ random, counters }: Scope): Condition {
     `${first} - ${second}`,
     `${first} - ${second} + 2`,
     `${first} - 3`,
+    "n - m", // LLVM unswitches on it
     `2*${first} - ${second}`,
     `${first} + ${second} - n`,
   ]);

@@ -37,6 +37,11 @@ export function productLike(random: Random): Statement[] {
   return [first, ...next].flatMap((contraction) => spell(random, contraction));
 }
 
+/** Arrays of rank 4 and 5. */
+export function tensorLike(random: Random): Statement[] {
+  return spell(random, random.pick([channelConvolution, tensorContraction])(random));
+}
+
 function range(random: Random, counter: string, upper: string, lower: string = "0"): Range {
   return { counter, lower, upper, step: random.chance(0.9) ? 1 : random.pick([-1, 2]) };
 }
@@ -103,6 +108,26 @@ function convolution(random: Random): Contraction {
     summed: [range(random, "k", random.pick(["1", "3", "p"])), range(random, "l", width)],
     target: cell("C", "i", "j"),
     factors: [cell("A", `${stride}*i + k`, `${stride}*j + l`), cell("B", "k", "l")],
+  };
+}
+
+function channelConvolution(random: Random): Contraction {
+  const [batch, taps] = [random.pick(["2", "p"]), random.pick(["2", "3"])];
+  return {
+    free: [range(random, "t", batch), range(random, "i", "n"), range(random, "j", "m"), range(random, "c", "p")],
+    summed: [range(random, "k", "n"), range(random, "l", taps)],
+    target: cell("C", "t", "i", "j", "c"),
+    factors: [cell("A", "t", "k", "j + l", "c"), cell("B", "i", "k", "l")],
+  };
+}
+
+function tensorContraction(random: Random): Contraction {
+  const free = [range(random, "t", "2"), range(random, "i", "n"), range(random, "j", "m"), range(random, "c", "p")];
+  return {
+    free,
+    summed: [range(random, "k", random.pick(["n", "p"]))],
+    target: cell("C", ...random.shuffle(["t", "i", "j", "c"])),
+    factors: [cell("A", "t", ...random.shuffle(["i", "j", "k"]), "c"), maybeTransposed(random, "B", "k", "c")],
   };
 }
 

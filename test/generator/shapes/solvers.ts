@@ -1,4 +1,5 @@
 /** Nests whose iterations feed one another: substitutions, factorizations, sweeps and dynamic programming. */
+import { affine } from "../affine.ts";
 import type { Random } from "../random.ts";
 import {
   assign,
@@ -26,6 +27,7 @@ export function solverLike(random: Random): Statement[] {
     table,
     intervals,
     orthogonalization,
+    nearest,
   ])(random);
 }
 
@@ -61,8 +63,33 @@ function elimination(random: Random): Statement[] {
     update(cell("A", "i", "j"), "subtract", product(cell("A", "i", "k"), pivotRow)),
   ]);
   const below = (...body: Statement[]): Statement => loop("i", "k + 1", "n", body);
+  const step = random.chance(0.5) ? [below(scaleColumn, updateRow)] : [below(scaleColumn), below(updateRow)];
+  return [loop("k", "0", "n", [...random.maybe(0.5, swapWithPivot), ...step])];
+}
+
+function swapWithPivot(): Statement {
+  const [own, held] = [cell("A", "k", "j"), scalar("held")];
+  const chosen: Cell = { ...own, folds: [{ kind: "pivot", size: "n" }] };
+  return loop("j", "0", "n", [assign(held, own), assign(own, chosen), assign(chosen, held)]);
+}
+
+/** For each point, the least distance to a centre, and the first centre that has it. */
+function nearest(random: Random): Statement[] {
+  const [distance, least, place] = ["distance", "least", "place"].map(scalar);
+  const gap = binary("subtract", cell("A", "i", "k"), random.pick([cell("B", "j", "k"), cell("B", "k", "j")]));
+  const improve = branch({ kind: "less", left: distance, right: least }, [
+    assign(least, distance),
+    assign(place, { kind: "index", value: affine("j") }),
+  ]);
+  const measure = [assign(distance, constant(0)), loop("k", "0", "p", [update(distance, "add", product(gap, gap))])];
   return [
-    loop("k", "0", "n", random.chance(0.5) ? [below(scaleColumn, updateRow)] : [below(scaleColumn), below(updateRow)]),
+    loop("i", "0", "n", [
+      assign(least, constant(1 << 30)),
+      assign(place, constant(0)),
+      loop("j", "0", "m", [...measure, improve]),
+      assign(cell("X", "i"), least),
+      assign(cell("Y", "i"), place),
+    ]),
   ];
 }
 

@@ -1,4 +1,5 @@
 /* Gives the arrays of a generated nest their memory and first values, and prints a hash of them after each call. */
+#include <errno.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -18,9 +19,10 @@ DEFINE_MIN_MAX(float)
 DEFINE_MIN_MAX(uint32_t)
 DEFINE_MIN_MAX(uint64_t)
 
-#define DEFINE_VIEW(T, COUNTER) struct view_##T##_##COUNTER { T *cells; COUNTER lengths[4]; };
+#define DEFINE_VIEW(T, COUNTER) struct view_##T##_##COUNTER { T *cells; COUNTER lengths[5]; };
 #define DEFINE_ELEMENT(T)                                                                             \
     struct pair_##T { T first, second; };                                                             \
+    struct row_##T { T *cells, *end, *limit; };                                                       \
     DEFINE_VIEW(T, int) DEFINE_VIEW(T, long) DEFINE_VIEW(T, unsigned) DEFINE_VIEW(T, size_t)          \
     /* Inlining it leaves an alias scope. */                                                          \
     static inline void store_##T(T *restrict cell, T value) { *cell = value; }
@@ -32,11 +34,16 @@ DEFINE_ELEMENT(int32_t)
 DEFINE_ELEMENT(uint32_t)
 DEFINE_ELEMENT(uint64_t)
 
+#define DEFINE_SIZES(COUNTER) struct sizes_##COUNTER { COUNTER n, m, p; };
+DEFINE_SIZES(int) DEFINE_SIZES(long) DEFINE_SIZES(unsigned) DEFINE_SIZES(size_t)
+
+__attribute__((const, noinline)) long pivot_long(long at, long size) { return size > 0 ? labs(7 * at + 3) % size : 0; }
+static inline int pivot_int(int at, int size) { return (int)pivot_long(at, size); }
 static inline int clamp_int(int at, int size) { at = at < size - 1 ? at : size - 1; return at > 0 ? at : 0; }
 static inline long clamp_long(long at, long size) { return at <= 0 || size <= 0 ? 0 : at >= size ? size - 1 : at; }
 
-__attribute__((const, noinline)) static uint32_t scrambled_uint32_t(uint32_t x) { return x ^ x >> 7; }
-__attribute__((const, noinline)) static uint64_t scrambled_uint64_t(uint64_t x) { return x ^ x >> 7; }
+__attribute__((const, noinline)) uint32_t scrambled_uint32_t(uint32_t x) { return x ^ x >> 7; }
+__attribute__((const, noinline)) uint64_t scrambled_uint64_t(uint64_t x) { return x ^ x >> 7; }
 
 enum placement { GUARD_AFTER, GUARD_BEFORE, OVERLAPPING };
 enum { MOST_BUFFERS = 16, MOST_SKEW = 32 };
@@ -60,7 +67,7 @@ DRIVER void begin_call(enum placement chosen, size_t longest)
 {
     placement = chosen;
     longest_array = longest;
-    buffer_count = convergence_tests = 0;
+    buffer_count = convergence_tests = errno = 0;
     random_state = longest;
 }
 
@@ -103,11 +110,15 @@ DRIVER void *new_array(size_t cell_size, int is_float, size_t count)
     return cells;
 }
 
-DRIVER void *new_rows(char *cells, size_t count, long row_bytes)
+/* Each entry has `width` pointers, the first to its row. In some calls the rows lie in no order. */
+DRIVER void *new_rows(char *cells, size_t count, long row_bytes, size_t width)
 {
-    void **table = row_tables[row_table_count++] = malloc(count * sizeof *table);
-    for (size_t i = 0; i < count; i++)
-        table[i] = cells + i * row_bytes;
+    void **table = row_tables[row_table_count++] = calloc(count * width, sizeof *table);
+    for (size_t i = 0; i < count; i++) {
+        size_t other = placement == GUARD_BEFORE ? (i * i + longest_array) % (i + 1) : i;
+        table[i * width] = table[other * width];
+        table[other * width] = cells + i * row_bytes;
+    }
     return table;
 }
 
@@ -124,7 +135,7 @@ DRIVER uint64_t bits_of(const struct buffer *buffer, size_t i)
 
 DRIVER void end_call(const char *label)
 {
-    printf("%s:", label);
+    printf("%s: errno=%d", label, errno);
     for (const struct buffer *buffer = buffers; buffer < buffers + buffer_count; buffer++) {
         uint64_t hash = 0;
         for (size_t i = 0; i < buffer->count; i++) {
