@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { expectOptimized, settings } from "./support/programs.ts";
 
-test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c"])(
+test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "contents.cpp"])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {
     const path = fileURLToPath(new URL(`programs/${file}`, import.meta.url));

@@ -2,6 +2,7 @@
 import { type Block, generatedFunctionAttribute, type IrFunction, Loop, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import type { Scop, Site } from "@hedron/scop";
+import { LoweredFunction } from "./lowering/lowered-function.ts";
 import { modelRegion } from "./model.ts";
 import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./regions/function-facts.ts";
 import { Region } from "./regions/region.ts";
@@ -31,13 +32,14 @@ const defaultStepsPerRegion = 500_000;
 
 export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Detection {
   if (fn.blocks.length === 0 || fn.attributes.has(generatedFunctionAttribute)) return { scops: [], rejections: [] };
-  const facts = new FunctionFacts(fn);
+  const lowered = LoweredFunction.of(fn);
+  const facts = new FunctionFacts(lowered?.fn ?? fn, lowered?.cutCalls ?? []);
   const obstacle = obstacleInFunction(fn);
   if (obstacle) {
     const nests = facts.loops.topLevel.filter((loop) => !isOptimized(loop));
     return { scops: [], rejections: nests.map((loop) => obstacle.rejecting(terminatorOf(loop.header))) };
   }
-  return new Search(facts, new Segmenter(facts), options).among(facts.nodesIn(undefined));
+  return new Search(facts, new Segmenter(facts), { ...options, lowered }).among(facts.nodesIn(undefined));
 }
 
 function obstacleInFunction({ attributes, parent }: IrFunction): Declined | undefined {
@@ -64,7 +66,7 @@ class Search {
   constructor(
     private readonly facts: FunctionFacts,
     private readonly segmenter: Segmenter,
-    private readonly options: DetectionOptions,
+    private readonly options: DetectionOptions & { readonly lowered?: LoweredFunction },
     /** The blocks of the regions found so far. */
     private claimed: ReadonlySet<Block> = new Set(),
   ) {}
@@ -117,8 +119,9 @@ class Search {
   private attempt(region: Region): DetectedScop | Declined {
     try {
       const steps = this.options.stepsPerRegion ?? defaultStepsPerRegion;
-      const scop = withBudget(steps, () => modelRegion(region, this.options));
-      const nests = region.nests.filter((loop) => scop.site.nests.includes(terminatorOf(loop.header)));
+      const model = withBudget(steps, () => modelRegion(region, this.options));
+      const scop = this.options.lowered?.restore(model) ?? model;
+      const nests = region.nests.filter((loop) => model.site.nests.includes(terminatorOf(loop.header)));
       const before = this.claimed;
       this.claimed = new Set([...before, ...region.blocks]);
       return { scop, parts: () => new Search(this.facts, this.segmenter, this.options, before).partsOf(nests) };

@@ -1,7 +1,8 @@
 /** From a region to its model. */
-import { type Instruction, terminatorOf } from "@hedron/ir";
-import type { Affine, Variable } from "@hedron/polyhedra";
-import { type Expression, type Formula, nodesOf, type Scop, type Site, type Statement, type Test } from "@hedron/scop";
+import { type Block, type Instruction, terminatorOf } from "@hedron/ir";
+import type { Variable } from "@hedron/polyhedra";
+import { type Expression, nodesOf, type Scop, type Site } from "@hedron/scop";
+import { ConditionalLoop, requireMainWorkConditional } from "./control/conditional-loops.ts";
 import { learnContext } from "./control/context.ts";
 import { assumeMainCase } from "./control/main-case.ts";
 import { isCounter } from "./evolution/polynomial.ts";
@@ -11,7 +12,9 @@ import { Modelling } from "./modelling.ts";
 import { errnoOf } from "./regions/effects.ts";
 import type { Region } from "./regions/region.ts";
 import { Declined } from "./rejection.ts";
+import { Scans } from "./scans.ts";
 import { DataFlow } from "./statements/data-flow.ts";
+import { variablesOfFormula, variablesOfNode, variablesOfStatement, variablesOfTest } from "./statements/mentions.ts";
 import { buildStatements } from "./statements/statements.ts";
 
 const mostAttempts = 8;
@@ -19,19 +22,28 @@ const mostAttempts = 8;
 /** Throws `Declined` if there is no model. */
 export function modelRegion(region: Region, options: { readonly ignoreAliasing?: boolean }): Scop & { site: Site } {
   const pinned = new Set<Instruction>();
+  const presumedEdges = new Map<Block, Block>();
   let explanation: Declined | undefined;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {
     try {
-      return build(new Modelling(region, pinned), options.ignoreAliasing ?? false);
+      return build(new Modelling(region, pinned, presumedEdges), options.ignoreAliasing ?? false);
     } catch (error) {
-      if (error instanceof Declined && ["unknown-trip-count", "check-on-data"].includes(error.reason))
+      if (
+        error instanceof Declined &&
+        ["unknown-trip-count", "check-on-data", "data-dependent-loop"].includes(error.reason)
+      )
         throw explanation ?? error;
+      if (error instanceof ConditionalLoop) {
+        presumedEdges.set(error.edge.from, error.edge.to);
+        explanation ??= new Declined("data-dependent-loop", terminatorOf(error.edge.from));
+        continue;
+      }
       if (!(error instanceof NotHoistable)) throw error;
       for (const instruction of error.instructions) pinned.add(instruction);
       explanation ??= error.explanation;
     }
   }
-  throw new Declined("too-complex");
+  throw explanation ?? new Declined("too-complex");
 }
 
 function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Site } {
@@ -39,6 +51,7 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
   learnContext(modelling);
   assumeMainCase(modelling);
   control.follow();
+  requireMainWorkConditional(modelling);
   const nests = region.nests.filter(({ header }) => control.isLive(header));
   const flow = new DataFlow(modelling);
   if (nests.length === 0 || flow.effects.size + flow.liveOuts.length === 0) throw new Declined("no-effect");
@@ -49,15 +62,23 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
 
   if (statements.length === 0) throw new Declined("no-effect");
 
+  const scans = new Scans(modelling, flow, memory);
   const inputs = new Inputs(modelling, flow, memory);
   inputs.addCells();
   const addParameters = (names: readonly Variable[]): void => {
     for (const name of names) if (!isCounter(name)) inputs.addParameter(name);
   };
+  const addInputs = (nodes: readonly Expression[]): void => {
+    for (const node of nodes) if (node.kind === "input") inputs.addNamed(node.name);
+  };
   for (const statement of statements) {
     addParameters(variablesOfStatement(statement));
-    for (const node of nodesOf(statement.predicate, statement.value))
-      if (node.kind === "input") inputs.addNamed(node.name);
+    addInputs(nodesOf(statement.predicate, statement.value));
+  }
+  for (const { source } of scans.inputs) {
+    if (source.kind !== "scan") continue;
+    addParameters([...source.domain.variables(), ...nodesOf(source.value).flatMap(variablesOfNode)]);
+    addInputs(nodesOf(source.value));
   }
   // An input can bring in an array or an assumption, and those can bring in further inputs.
   for (let count = -1; count !== inputs.inputs.length; ) {
@@ -72,10 +93,10 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
   }
   const unused = premises.context.variables().filter((name) => !inputs.parameters.some((used) => used.name === name));
   return {
-    inputs: inputs.inputs,
-    parameters: inputs.parameters,
+    inputs: [...inputs.inputs, ...scans.inputs],
+    parameters: [...inputs.parameters, ...scans.inputs.map(({ name }) => ({ name, input: name, signed: false }))],
     context: premises.context.shadow(unused).withoutRedundancy("rational"),
-    assumptions: [...premises.assumptions(), ...memory.assumptions(ignoreAliasing)],
+    assumptions: [...premises.assumptions(), ...memory.assumptions(ignoreAliasing), ...scans.assumptions],
     arrays: [...memory.list(), ...temporaries],
     statements,
     site: {
@@ -86,31 +107,4 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
       liveOuts,
     },
   };
-}
-
-function variablesOfStatement({ domain, write, predicate, value }: Statement): Variable[] {
-  const inNodes = nodesOf(predicate, value).flatMap(variablesOfNode);
-  return [...domain.variables(), ...variablesOfAll(write.subscripts), ...inNodes];
-}
-
-function variablesOfAll(values: readonly Affine[]): Variable[] {
-  return values.flatMap((value) => value.variables());
-}
-
-function variablesOfNode(node: Expression): Variable[] {
-  if (node.kind === "index") return node.value.variables();
-  if (node.kind === "read") return variablesOfAll(node.access.subscripts);
-  if (node.kind === "piecewise") return node.cases.flatMap(({ where }) => where.variables());
-  return node.kind === "indirectRead" && node.reach ? variablesOfAll([node.reach.least, node.reach.greatest]) : [];
-}
-
-function variablesOfFormula(formula: Formula): Variable[] {
-  return formula.kind === "affine" ? formula.value.variables() : formula.operands.flatMap(variablesOfFormula);
-}
-
-function variablesOfTest(test: Test): Variable[] {
-  if (test.kind === "within") return test.set.variables();
-  return test.kind === "atMost"
-    ? [test.left, test.right].flatMap(variablesOfFormula)
-    : test.operands.flatMap(variablesOfTest);
 }

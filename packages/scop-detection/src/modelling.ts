@@ -1,4 +1,4 @@
-import type { Instruction } from "@hedron/ir";
+import type { Block, Instruction } from "@hedron/ir";
 import { ControlFlow } from "./control/control-flow.ts";
 import { Conditions } from "./evolution/conditions.ts";
 import { Evolution } from "./evolution/evolution.ts";
@@ -23,6 +23,8 @@ export class Modelling {
   constructor(
     readonly region: Region,
     pinned: ReadonlySet<Instruction>,
+    /** The branches on data that are presumed always to go one way, and where to. */
+    readonly presumedEdges: ReadonlyMap<Block, Block>,
   ) {
     this.invariants = new Invariants(region, this.names, pinned, (phi) =>
       this.control.possibleIncoming(phi).map(({ value }) => value),

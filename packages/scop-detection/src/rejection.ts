@@ -27,7 +27,7 @@ const explanations = {
   ],
   "data-dependent-loop": [
     "an inner loop runs only under a condition on data, or on a product or quotient of variables",
-    "move the condition into the inner loop, or out of the nest",
+    "remove the condition if it only saves time, or move it out of the nest",
   ],
   call: ["a call may have side effects", "make the function inlinable, or declare it __attribute__((const))"],
   "volatile-or-atomic": ["an access is volatile or atomic", "work on an ordinary copy inside the nest"],
@@ -81,8 +81,10 @@ export class Declined extends Error {
     super(`${cause}${detail ? ` (${detail})` : ""}${advice ? `; ${advice}` : ""}`);
   }
 
+  /** An instruction of a lowered copy is reported by its origin. */
   rejecting(nest: Instruction): Rejection {
-    return { reason: this.reason, nest, instruction: this.instruction ?? nest, message: this.message };
+    const [loop, instruction] = [nest, this.instruction ?? nest].map((each) => each.origin ?? each);
+    return { reason: this.reason, nest: loop, instruction, message: this.message };
   }
 }
 

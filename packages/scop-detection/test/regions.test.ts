@@ -70,7 +70,7 @@ describe("rejections", () => {
     ["early-exit", `${loop} { if (B[i] < 0) break; A[i] = 1; }`],
     ["check-on-data", `${loop} { if (B[i] < 0) __builtin_trap(); A[i] = 1; }`],
     ["unknown-trip-count", "for (int i = 1; i < n; i *= 2) A[i] = 1;"],
-    ["data-dependent-loop", `${loop} if (B[i]) for (int j = 0; j < n; j++) A[j] *= 3;`],
+    ["data-dependent-loop", `${loop} if (A[i]) for (int j = 0; j < n; j++) A[j] *= 3;`],
     ["volatile-or-atomic", `${loop} ((volatile int *)A)[i] = 1;`],
     ["non-affine-access", `${loop} A[i * i] = 1;`],
     ["unbounded-indirect-read", `${loop} A[i] = B[B[i]];`],
@@ -78,6 +78,7 @@ describe("rejections", () => {
     ["irregular-shape", `${loop} A[i] += ((char *)A)[i];`],
     ["size-overwritten", "for (int i = 1; i < A[2]; i++) A[i] = 1;"],
     ["vectorize-hint", `float sum = 0;\n#pragma clang loop vectorize(enable)\n${loop} sum += B[i]; *A = sum;`],
+    ["data-dependent-loop", `${loop} if (*B) for (int j = 0; j < n; j++) A[i * n + j] = *B--;`],
     ["unsupported-function", `\n#pragma STDC FENV_ACCESS ON\n${loop} A[i] *= 0.3;`],
   ])("%s", (reason, body) => {
     const { rejections } = detect(`void kernel(int n, int *A, int *B) { ${body} }`);
@@ -86,8 +87,9 @@ describe("rejections", () => {
 
   test.each([
     ["f(A[i])", /through a pointer.*by name/],
-    ["__real__(Z[i] *= Z[i + n])", /complex product.*-ffast-math/],
-    ["(*(float __attribute__((vector_size(8))) *)Z *= 3)[0]", /vector type.*one by one/],
+    ["__real__(Z[i] *= Z[i + n])", /complex product.*-fcx-limited-range/],
+    ["__real__(Z[i] /= Z[i + n])", /complex quotient.*-fcx-limited-range/],
+    ["(*(float __attribute__((vector_size(16))) *)Z *= 3)[0]", /vector type.*one by one/],
     ["grid::at(i)", /\(grid::at\).*inlinable/],
     ["(log(i), 1)", /\(log\); move the call out/],
   ])("the advice on %s", (value, advice) => {

@@ -44,7 +44,9 @@ export interface Input {
     /** From earlier inputs and cells that the region leaves alone. Evaluated only `when` that cannot fault; else zero. */
     | { readonly kind: "computed"; readonly value: Expression; readonly when: IntegerSet }
     /** The length in bytes of all these rows. If they differ or are empty, the original loops run. */
-    | { readonly kind: "rowLength"; readonly rows: readonly RowRange[] };
+    | { readonly kind: "rowLength"; readonly rows: readonly RowRange[] }
+    /** Whether the `i1` is true, on entry, at some point of `domain`. If no earlier scan is true, the original reads these cells. */
+    | { readonly kind: "scan"; readonly value: Expression; readonly domain: Polyhedron };
 }
 
 /**

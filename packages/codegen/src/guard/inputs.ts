@@ -2,14 +2,16 @@
 import { type Block, type Value, zeroOf } from "@hedron/ir";
 import { IntegerSet, Polyhedron } from "@hedron/polyhedra";
 import type { Expression, Input, Parameter, Test } from "@hedron/scop";
-import { convexParts } from "../ast/build.ts";
+import { convexParts, knownBehindGuard } from "../ast/build.ts";
 import { Evaluator } from "../emit/expressions.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant } from "../emit/integers.ts";
 import { everyLane } from "../emit/masks.ts";
 import { Memory } from "../emit/memory.ts";
 import { variablesOf } from "../formulas.ts";
+import { requireNoOverlap } from "./overlap.ts";
 import { commonRowLength } from "./row-lengths.ts";
+import { holdsSomewhere } from "./scans.ts";
 import type { Fallback } from "./trace.ts";
 
 /** Larger parameters take the fallback. That leaves 18 bits for the coefficients in the bounds of the new loops. */
@@ -52,6 +54,18 @@ export function bindInputs(frame: Frame, fallback: Fallback): void {
           () => evaluate(frame, source.value),
           () => zeroOf(type),
         ),
+      );
+  }
+  const scans = inputs.flatMap((input) => (input.source.kind === "scan" ? { input, source: input.source } : []));
+  if (scans.length > 0) {
+    const context = knownBehindGuard(kernel.scop).shadow(scans.map(({ input }) => input.name));
+    // The original reads the scanned cells only if it leaves the sizes alone. Row pointers must wait for the scans.
+    const hasRows = kernel.scop.arrays.some(({ storage }) => storage.kind === "memory" && storage.base.kind === "rows");
+    if (!hasRows) requireNoOverlap(frame, context, fallback);
+    for (const { input, source } of scans)
+      bind(
+        input,
+        holdsSomewhere(frame, source, context, (test) => evaluate(frame, test)),
       );
   }
   if (pending.length > 0)

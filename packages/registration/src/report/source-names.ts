@@ -88,6 +88,7 @@ export class SourceNames {
   private ofInput({ source }: Input): string | undefined {
     if (source.kind === "host") return this.ofValue(source.value, deepest);
     if (source.kind === "computed") return this.ofExpression(source.value);
+    if (source.kind === "scan") return "found";
     const table = this.ofInputNamed(source.rows[0]?.table);
     return table && `${table}_row_bytes`;
   }

@@ -25,7 +25,7 @@ export function dropUnusedArrays(flow: Dataflow): Dataflow {
 function usedArrays({ arrays, inputs, statements, idleWrites = [], site }: Scop): Set<string> {
   const bodies = [
     ...statements.flatMap(({ predicate, value }) => [predicate, value]),
-    ...inputs.map(({ source }) => (source.kind === "computed" ? source.value : undefined)),
+    ...inputs.map(({ source }) => (source.kind === "computed" || source.kind === "scan" ? source.value : undefined)),
   ];
   const used = new Set([
     ...[...statements, ...idleWrites].map(({ write }) => write.array),

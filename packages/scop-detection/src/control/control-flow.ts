@@ -4,8 +4,9 @@ import { IntegerSet } from "@hedron/polyhedra";
 import type { Condition, Symbolic } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import type { Node } from "../regions/function-facts.ts";
-import { blaming, Declined } from "../rejection.ts";
+import { blaming } from "../rejection.ts";
 import { assumePassed, type Check } from "./checks.ts";
+import { conditionalLoop } from "./conditional-loops.ts";
 import { type LoopRange, rangeOf, startedRange } from "./loop-range.ts";
 
 /** When code runs. If that also depends on data, it runs on only part of its domain. */
@@ -144,7 +145,7 @@ export class ControlFlow {
   private enter(loop: Loop, { domain: entry, guarded }: Reach): void {
     const { region, inductions, premises } = this.modelling;
     const here = terminatorOf(loop.header);
-    if (guarded) throw new Declined("data-dependent-loop", here);
+    if (guarded) throw conditionalLoop(this.modelling, loop, guarded);
     const range = blaming(here, () => {
       this.iterations.set(loop, entry);
       const first = premises.prune(inductions.firstCountOf(loop), entry);
@@ -165,7 +166,13 @@ export class ControlFlow {
     this.reaches.set(from, reach);
     const failure = region.failureOf(from);
     if (failure) this.checks.push(...assumePassed(this.modelling, from, failure, reach.domain));
-    const targets = region.targetsOf(from);
+    const presumed = this.modelling.presumedEdges.get(from);
+    // Like a check, it is confirmed only after the sizes have been loaded.
+    if (presumed) {
+      this.checks.push({ branch: terminatorOf(from), parameters: undefined });
+      invariants.reconsider();
+    }
+    const targets = presumed ? [presumed] : region.targetsOf(from);
     const domains = blaming(terminatorOf(from), () => this.branch(from, targets, reach.domain));
     for (const [index, to] of targets.entries()) {
       const domain = domains?.[index] ?? reach.domain;

@@ -9,7 +9,10 @@ export function callRejection(call: Call | Invoke): Declined {
   const because = (detail: string, advice?: string): Declined => new Declined("call", call, detail, advice);
   if (name === undefined) return because("through a pointer", "call the function by name, or in a loop of its own");
   if (complexArithmetic.test(name)) {
-    return because("a complex product or quotient calls the library", "-ffast-math computes it in line");
+    return because(
+      `a complex ${name.includes("mul") ? "product" : "quotient"} calls the library`,
+      "-fcx-limited-range computes it in line",
+    );
   }
   const isProcedure = call.type.kind === "void" || call.type.kind === "pointer";
   const advice = isProcedure ? "move the call out of the nest, or make the function inlinable" : undefined;

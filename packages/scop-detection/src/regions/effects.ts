@@ -103,7 +103,7 @@ export function obstacleIn(instruction: Instruction): Declined | undefined {
   }
   const types = [instruction.type, ...instruction.operands.map(({ type }) => type)];
   if (types.some(({ kind }) => kind === "vector")) {
-    const detail = "on a vector type, as which std::complex<float> is also passed";
+    const detail = "on a vector type";
     return new Declined("unsupported-instruction", instruction, detail, "compute on the elements one by one");
   }
   if (instruction.opcode === "load" || instruction.opcode === "store") {

@@ -11,6 +11,7 @@ import {
   successors,
   UseLists,
 } from "@hedron/ir";
+import type { CutCall } from "../lowering/complex-products.ts";
 import { Failures } from "./failures.ts";
 
 /** A vertex of the acyclic graph that one loop level forms once its inner loops are collapsed. */
@@ -28,7 +29,10 @@ export class FunctionFacts {
   private readonly order: ReadonlyMap<Block, number>;
   private readonly predecessors: ReadonlyMap<Block, Block[]>;
 
-  constructor(readonly fn: IrFunction) {
+  constructor(
+    readonly fn: IrFunction,
+    readonly cutCalls: readonly CutCall[],
+  ) {
     this.layout = fn.parent.dataLayout;
     this.dominators = new DominatorTree(fn);
     this.loops = new LoopInfo(fn, this.dominators);

@@ -28,7 +28,7 @@ import type { Variable } from "./variables.ts";
 export interface BodySources {
   readonly modelling: Modelling;
   readonly flow: DataFlow;
-  readonly placement: Placement;
+  readonly placement: Pick<Placement, "homeOf">;
   readonly arrays: Arrays;
   nameOf(variable: Variable): string;
 }

@@ -55,8 +55,8 @@ export class DataFlow {
     this.order = new Map(this.instructions.map((instruction, index) => [instruction, index]));
     this.effects = new Set(this.instructions.filter(hasEffect));
     this.liveOuts = this.findLiveOuts();
-    const onData = [region.head, ...blocks].filter((block) =>
-      control.edgesFrom(block).some((edge) => edge.isDataDependent),
+    const onData = [region.head, ...blocks].filter(
+      (block) => modelling.presumedEdges.has(block) || control.edgesFrom(block).some((edge) => edge.isDataDependent),
     );
     for (const root of [...this.effects, ...onData.map(terminatorOf)]) this.needed.add(root);
     for (const { value } of this.liveOuts.flatMap(({ sources }) => sources)) this.need(value);

@@ -1,4 +1,4 @@
-import type { Assumption, Scop, ScopArray, Statement } from "../model.ts";
+import type { Assumption, Input, Scop, ScopArray, Statement } from "../model.ts";
 import {
   type BandMember,
   type BufferDimension,
@@ -20,9 +20,7 @@ export function printScop(scop: Scop): string {
     ),
     ...(scop.context.constraints.length === 0 ? [] : [`context ${scop.context}`]),
     ...scop.inputs.flatMap(({ name, source }) =>
-      source.kind === "host"
-        ? []
-        : `input ${name} = ${source.kind === "computed" ? printExpression(source.value) : `the length of the rows in ${source.rows[0].table}`}`,
+      source.kind === "host" ? [] : `input ${name} = ${printSource(source)}`,
     ),
     ...scop.assumptions.map((assumption) => `assume ${printAssumption(assumption)}`),
     ...scop.arrays.map(printArray),
@@ -30,6 +28,12 @@ export function printScop(scop: Scop): string {
     ...scop.statements.flatMap((statement) => [printHeading(statement), `  ${printAssignment(statement)}`]),
   ];
   return `${lines.join("\n")}\n`;
+}
+
+function printSource(source: Exclude<Input["source"], { kind: "host" }>): string {
+  if (source.kind === "rowLength") return `the length of the rows in ${source.rows[0].table}`;
+  const value = printExpression(source.value);
+  return source.kind === "scan" ? `whether ${value} somewhere in ${source.domain}` : value;
 }
 
 function printAssumption(assumption: Assumption): string {

@@ -1,0 +1,48 @@
+import { i1, type Value } from "@hedron/ir";
+import { Affine, type Polyhedron } from "@hedron/polyhedra";
+import type { Expression } from "@hedron/scop";
+import type { Frame } from "../emit/frame.ts";
+import { no, yes } from "../emit/writer.ts";
+import { extentOf } from "./extents.ts";
+import { boxesOf } from "./footprint.ts";
+
+/** Whether `test` is true at some point of the domain. It is evaluated at no others. */
+export function holdsSomewhere(
+  frame: Frame,
+  { value: test, domain }: { readonly value: Expression; readonly domain: Polyhedron },
+  context: Polyhedron,
+  evaluate: (test: Expression) => Value,
+): Value {
+  const { writer, integers } = frame;
+  const counters = domain
+    .variables()
+    .filter((name) => !integers.variables.has(name))
+    .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  const subscripts = counters.map((name) => Affine.variable(name));
+  const { touched, sides } = extentOf(
+    frame,
+    boxesOf([{ domain, counters, subscripts }], context, "loose"),
+    counters.length,
+  );
+  const found = writer.ir.addBlock("found");
+  const nest = (depth: number): void => {
+    if (depth === counters.length) {
+      writer.when(integers.allHold(domain.constraints), () => writer.require(writer.not(evaluate(test)), found));
+      return;
+    }
+    const { first, last } = sides[depth];
+    writer.loop(integers.wrapped(first), integers.wrapped(last), (value) => {
+      integers.variables.set(counters[depth], { value, low: first.low, high: last.high });
+      nest(depth + 1);
+      integers.variables.delete(counters[depth]);
+    });
+  };
+  writer.when(touched, () => nest(0));
+  const [exhausted, after] = [writer.ir.block, writer.ir.addBlock("scanned")];
+  writer.ir.br(after);
+  writer.ir.positionAtEnd(found).br(after);
+  return writer.ir.positionAtEnd(after).phi(i1, [
+    [no, exhausted],
+    [yes, found],
+  ]);
+}

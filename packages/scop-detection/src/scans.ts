@@ -1,0 +1,139 @@
+/**
+ * Assumptions about the contents of arrays, which the guard tests by searching for a counterexample. Each search has
+ * fewer dimensions than the loops that rest on it, so it costs little beside them.
+ */
+import { type Block, type Instruction, i1, terminatorOf, type Value } from "@hedron/ir";
+import { Affine, equal, IntegerSet, Polyhedron } from "@hedron/polyhedra";
+import { type Assumption, counter, type Expression, type Input, nodesOf, rewriter } from "@hedron/scop";
+import { steersCounters } from "./control/conditional-loops.ts";
+import { isCounter } from "./evolution/polynomial.ts";
+import type { CutCall } from "./lowering/complex-products.ts";
+import type { Arrays } from "./memory/arrays.ts";
+import type { Modelling } from "./modelling.ts";
+import { integerLiteral, operation } from "./operations.ts";
+import { errnoOf, mayFault } from "./regions/effects.ts";
+import { Declined } from "./rejection.ts";
+import { Body } from "./statements/body.ts";
+import type { DataFlow } from "./statements/data-flow.ts";
+import { variablesOfNode } from "./statements/mentions.ts";
+
+/** An `i1`, and the points at which to evaluate it. */
+interface Search {
+  readonly value: Expression;
+  readonly domain: IntegerSet;
+}
+
+export class Scans {
+  /** In the order of the tests. Each is also a parameter. */
+  readonly inputs: Input[] = [];
+  readonly assumptions: Assumption[] = [];
+  private readonly written: ReadonlySet<string>;
+
+  constructor(
+    private readonly modelling: Modelling,
+    private readonly flow: DataFlow,
+    private readonly arrays: Arrays,
+  ) {
+    const { region, control } = modelling;
+    this.written = new Set(flow.allReferences().flatMap(({ base, writes }) => (writes ? [base.key] : [])));
+    for (const block of control.liveBlocks()) {
+      const target = modelling.presumedEdges.get(block);
+      if (target) this.assumeTaken(block, target);
+    }
+    for (const cut of region.facts.cutCalls.filter(({ test }) => control.isLive(test)))
+      for (const operand of new Set(cut.operands)) this.assumeFinite(cut, operand);
+  }
+
+  private assumeFinite({ call, test }: CutCall, operand: Value): void {
+    const advice = "-fcx-limited-range computes it in line, or write it out by real and imaginary parts";
+    const failure = new Declined("call", call, "a complex product calls the library for infinite operands", advice);
+    const number = this.bodyAt(test, failure).operand(operand);
+    // x - x is NaN unless x is finite.
+    const gap = operation("fsub", number.type, number, number);
+    const operands = [gap, gap];
+    const isInfinite: Expression = {
+      kind: "operation",
+      type: i1,
+      opcode: "fcmp",
+      flags: [],
+      predicate: "uno",
+      operands,
+    };
+    const search = this.distinctPoints(isInfinite, test);
+    const { region } = this.modelling;
+    if (search.domain.variables().filter(isCounter).length >= region.depthOf(region.loopOf(test))) throw failure;
+    this.assumeNowhere("infinite", search, "the factors of complex products are finite");
+  }
+
+  private assumeTaken(from: Block, to: Block): void {
+    const branch = terminatorOf(from);
+    const failure = new Declined("data-dependent-loop", branch);
+    const condition = this.bodyAt(from, failure).operand(this.flow.resolve(branch.operands[0]));
+    // A condition on counters alone is there because it is sometimes false.
+    const isOnData = nodesOf(condition).some((node) => node.kind === "read" && variablesOfNode(node).some(isCounter));
+    if (!isOnData || this.modelling.control.reachOf(from).guarded || steersCounters(this.modelling, from))
+      throw failure;
+    const isSkipped = branch.blocks[0] === to ? operation("xor", i1, condition, integerLiteral(i1, 1n)) : condition;
+    this.assumeNowhere("skipped", this.distinctPoints(isSkipped, from), "no loop is skipped by a condition on data");
+  }
+
+  /** Builds values from memory as it is on entry, and fails on those that cannot be had before the nest. */
+  private bodyAt(block: Block, failure: Declined): Body {
+    const { modelling, flow, arrays } = this;
+    const { region, control } = modelling;
+    const isAvailable = (instruction: Instruction): boolean => {
+      const { opcode, parent } = instruction;
+      if (region.loopOf(parent)?.contains(block) === false) return false;
+      if (opcode === "phi") return !flow.isHeader(parent);
+      if (opcode !== "load") return !mayFault(instruction) && errnoOf(instruction).length === 0;
+      const references = flow.chooserOf(instruction) ? undefined : flow.references.get(instruction);
+      const isLeftAlone = references?.every(({ base }) => !this.written.has(base.key)) ?? false;
+      return isLeftAlone && !control.reachOf(parent).guarded;
+    };
+    const homeOf = (instruction: Instruction): undefined => {
+      if (!isAvailable(instruction)) throw failure;
+    };
+    const { domain } = control.reachOf(block);
+    const place = { domain, loop: region.loopOf(block), order: 0 };
+    return new Body(
+      { modelling, flow, arrays, placement: { homeOf }, nameOf: ({ stem }) => stem },
+      place,
+      domain.hull(),
+    );
+  }
+
+  /** Over the counters that the value mentions, or, if it depends on one cell, over that cell's subscripts. */
+  private distinctPoints(value: Expression, block: Block): Search {
+    const { control, premises } = this.modelling;
+    const runs = control.reachOf(block).domain.intersect(premises.known);
+    const moving = nodesOf(value).filter((node) => variablesOfNode(node).some(isCounter));
+    const [read] = moving;
+    if (moving.length !== 1 || read.kind !== "read") {
+      const used = moving.flatMap(variablesOfNode);
+      return {
+        value,
+        domain: runs.project(runs.variables().filter((name) => isCounter(name) && !used.includes(name))),
+      };
+    }
+    const old = runs.variables().filter(isCounter);
+    const fresh = read.access.subscripts.map((subscript, d) =>
+      subscript.variables().some(isCounter) ? Affine.variable(counter(old.length + d)) : subscript,
+    );
+    const graph = Polyhedron.of(fresh.map((subscript, d) => equal(subscript, read.access.subscripts[d])));
+    const cell = { ...read, access: { ...read.access, subscripts: fresh } };
+    return {
+      value: rewriter((node, original) => (original === read ? cell : node))(value),
+      domain: runs.intersect(graph).project(old),
+    };
+  }
+
+  private assumeNowhere(stem: string, { value, domain }: Search, reason: string): void {
+    const { names, premises } = this.modelling;
+    for (const piece of premises.simplify(domain).pieces) {
+      const name = names.fresh(stem);
+      this.inputs.push({ name, type: i1, source: { kind: "scan", value, domain: piece } });
+      const set = IntegerSet.of(Polyhedron.of([equal(Affine.variable(name), 0)]));
+      this.assumptions.push({ kind: "holds", reason, test: { kind: "within", set } });
+    }
+  }
+}
