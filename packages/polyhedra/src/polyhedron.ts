@@ -1,5 +1,6 @@
 import type Fraction from "fraction.js";
 import { Affine, type Point, type Variable } from "./affine.ts";
+import { spend } from "./budget.ts";
 import { conjoin, plainlyImplies } from "./conjunction.ts";
 import { atLeast, type Constraint, constraintText, holdsAt, negations, nonNegativeSides } from "./constraint.ts";
 import { IntegerSet } from "./integer-set.ts";
@@ -38,6 +39,7 @@ export class Polyhedron {
   }
 
   private conjoined(added: readonly Constraint[]): Polyhedron {
+    spend(1);
     const constraints = this.knownEmpty ? undefined : conjoin(this.constraints, added);
     if (constraints === undefined) return Polyhedron.empty;
     const isSame =
@@ -72,6 +74,7 @@ export class Polyhedron {
   }
 
   private mapExpressions(change: (expression: Affine) => Affine): Polyhedron {
+    spend(2 * this.constraints.length);
     let isSame = true;
     const changed = this.constraints.map((constraint) => {
       const expression = change(constraint.expression);

@@ -57,6 +57,7 @@ export class Dataflow {
   }
 
   writersOf(array: string): Statement[] {
+    spend(1 + (this.scop.statements.length >> 4));
     return this.scop.statements.filter(({ write }) => write.array === array);
   }
 
@@ -87,7 +88,9 @@ export class Dataflow {
   fates(statement: Statement, among: "accesses" | "writes" = "accesses"): Fate[] {
     const { array } = statement.write;
     const readers = among === "writes" ? [] : this.scop.statements;
-    const reads = readers.flatMap(readTouches).filter(({ access }) => access.array === array);
+    const allReads = readers.flatMap(readTouches);
+    spend(allReads.length >> 2);
+    const reads = allReads.filter(({ access }) => access.array === array);
     const touches = [...reads, ...this.writersOf(array).map(writeOf)];
     return this.nearest(writeOf(statement), touches, "after").map(({ where, found }) => ({
       where,
@@ -96,6 +99,7 @@ export class Dataflow {
   }
 
   private nearest(origin: Touch, touches: readonly Touch[], direction: Direction): readonly Neighbour[] {
+    spend(2 + touches.length);
     const key = direction + [origin, ...touches].map(touchKey).join(";");
     const answer = this.answers.get(key) ?? this.search(origin, touches, direction);
     this.answers.set(key, answer);
@@ -115,12 +119,24 @@ export class Dataflow {
   }
 }
 
-function touchKey({ position, domain, access }: Touch): string {
-  return `${position}:${domain.key}:${access.subscripts.map(({ key }) => key)}`;
+const touchKeys = new WeakMap<Touch, string>();
+
+function touchKey(touch: Touch): string {
+  let key = touchKeys.get(touch);
+  if (key === undefined) {
+    key = `${touch.position}:${touch.domain.key}:${touch.access.subscripts.map((value) => value.key)}`;
+    touchKeys.set(touch, key);
+  }
+  return key;
 }
 
-export function writeOf({ position, domain, write }: Statement): Touch {
-  return { position, domain, access: write };
+const writesByStatement = new WeakMap<Statement, Touch>();
+
+export function writeOf(statement: Statement): Touch {
+  const { position, domain, write } = statement;
+  const touch = writesByStatement.get(statement) ?? { position, domain, access: write };
+  writesByStatement.set(statement, touch);
+  return touch;
 }
 
 const readsByStatement = new WeakMap<Statement, readonly Touch[]>();
@@ -145,6 +161,7 @@ export function regionsOfNodes({ domain, predicate, value }: Statement): Map<Exp
   const regions = new Map<Expression, readonly Polyhedron[]>([[value, [domain]]]);
   if (predicate) regions.set(predicate, [domain]);
   for (const node of nodesOf(predicate, value).reverse()) {
+    spend(3);
     const own = regions.get(node) ?? [];
     for (const [index, operand] of operandsOf(node).entries()) {
       const cuts = node.kind === "piecewise" ? node.cases[index].where.pieces : undefined;

@@ -11,6 +11,7 @@ import {
   greaterThan,
   type Polyhedron,
   parametricMaximum,
+  spend,
   type Variable,
 } from "@hedron/polyhedra";
 import { type Access, counter } from "@hedron/scop";
@@ -32,6 +33,8 @@ export interface Neighbour {
 interface Found {
   readonly index: number;
   readonly instance: readonly Affine[];
+  /** Of that instance, in the original order. */
+  readonly time: readonly Affine[];
 }
 
 export type Direction = "before" | "after";
@@ -42,11 +45,13 @@ export function nearestTouch(origin: Touch, touches: readonly Touch[], direction
   const settled: Neighbour[] = [];
   let open = origin.domain.isEmpty() ? [] : [origin.domain];
   for (const step of searchSteps(origin, touches, sign)) {
+    if (open.length === 0) break;
     open = open.flatMap((region) => {
       let best: Neighbour[] = [{ where: region }];
       for (const index of step.indices) {
         for (const { where, instance } of candidates(region, origin, touches[index], step, sign)) {
-          best = best.flatMap((piece) => keepNearer(piece, where, { index, instance }, touches, sign));
+          const rival = { index, instance, time: timeOf(touches[index].position, instance) };
+          best = best.flatMap((piece) => keepNearer(piece, where, rival, sign));
         }
       }
       settled.push(...best.filter(({ found }) => found));
@@ -64,11 +69,13 @@ interface Step {
 }
 
 /** Nearest first. Here and below, `sign` is 1 if a later time is nearer, and -1 if an earlier one is. */
-function searchSteps({ position }: Touch, touches: readonly Touch[], sign: number): Step[] {
+function searchSteps({ position, access }: Touch, touches: readonly Touch[], sign: number): Step[] {
+  spend(position.length * (2 + touches.length));
+  const possible = [...touches.keys()].filter((index) => !arePlainlyApart(access, touches[index].access));
   const steps: Step[] = [];
   for (let depth = position.length - 1; depth >= 0; depth--) {
     const place = (index: number): number => sign * touches[index].position[depth];
-    const enclosed = [...touches.keys()]
+    const enclosed = possible
       .filter((index) => position.every((entry, d) => d >= depth || touches[index].position[d] === entry))
       .sort((a, b) => place(b) - place(a));
     for (const here of new Set(enclosed.map(place))) {
@@ -78,6 +85,13 @@ function searchSteps({ position }: Touch, touches: readonly Touch[], sign: numbe
     if (depth > 0 && enclosed.length > 0) steps.push({ indices: enclosed, tied: depth - 1, carried: true });
   }
   return steps;
+}
+
+/** As `u[i][0]` and `u[j][1]` are. */
+function arePlainlyApart(a: Access, b: Access): boolean {
+  return a.subscripts.some(
+    (value, d) => value.isConstant && b.subscripts[d].isConstant && value.constant !== b.subscripts[d].constant,
+  );
 }
 
 interface Candidate {
@@ -93,6 +107,7 @@ function candidates(
   { tied, carried }: Step,
   sign: number,
 ): Candidate[] {
+  spend(4 * touch.position.length);
   const unknowns = touch.position.slice(tied + 1).map((_, index) => `?${index}`);
   const instance = [
     ...touch.position.slice(0, tied).map((_, depth) => Affine.variable(counter(depth))),
@@ -155,18 +170,17 @@ function extremeValues(system: Polyhedron, unknown: Variable): Affine[] | undefi
 }
 
 /** The piece, divided so that the rival takes the instances in `valid` to which it is nearer. */
-function keepNearer(
-  piece: Neighbour,
-  valid: Polyhedron,
-  rival: Found,
-  touches: readonly Touch[],
-  sign: number,
-): Neighbour[] {
+function keepNearer(piece: Neighbour, valid: Polyhedron, rival: Found, sign: number): Neighbour[] {
   const { found } = piece;
   let wins = [valid];
   if (found !== undefined) {
-    const [own, other] = [found, rival].map(({ index, instance }) => timeOf(touches[index].position, instance));
-    const lead = own.slice(0, other.length).map((value, d) => other[d].minus(value).times(sign));
+    spend(found.time.length);
+    const lead: Affine[] = [];
+    for (let d = 0; d < found.time.length && d < rival.time.length; d++) {
+      const gap = sign > 0 ? rival.time[d].minus(found.time[d]) : found.time[d].minus(rival.time[d]);
+      lead.push(gap);
+      if (gap.isConstant && gap.constant !== 0n) break;
+    }
     wins = lexicographicallyPositive(valid, [...lead, Affine.constant(found.index - rival.index)]);
   }
   const taken: Neighbour[] = [];
@@ -182,5 +196,10 @@ function keepNearer(
 }
 
 export function timeOf(position: readonly number[], instance: readonly Affine[]): Affine[] {
-  return position.flatMap((place, depth) => [Affine.constant(place), ...instance.slice(depth, depth + 1)]);
+  const time: Affine[] = [];
+  for (let depth = 0; depth < position.length; depth++) {
+    time.push(Affine.constant(position[depth]));
+    if (depth < instance.length) time.push(instance[depth]);
+  }
+  return time;
 }

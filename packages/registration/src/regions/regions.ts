@@ -8,11 +8,16 @@ import { type FunctionContext, placeOfNest, remarkPass } from "./context.ts";
 import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
 import { flagAdvice } from "./flag-advice.ts";
+import { Growth, limitDepth } from "./limits.ts";
 import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
-import type { ScopState } from "./scop-pass.ts";
+import type { ScopState, ScopTransform } from "./scop-pass.ts";
 
-/** A region and all the parts that are tried in its place share this many budgets. */
-const budgetsPerFamily = 2;
+/**
+ * A region and all the parts that are tried in its place share this many budgets, and each part brings a little more.
+ * So a second try costs far less than the first, and the parts of a large region are not starved by their number.
+ */
+const budgetsPerFamily = 1.25;
+const budgetsPerPart = 0.125;
 
 interface Verdict {
   readonly transformed: boolean;
@@ -21,11 +26,14 @@ interface Verdict {
   readonly state?: ScopState;
 }
 
+const admitWithinLimits: ScopTransform = (state, context) => admit(state, context) ?? limitDepth(state, context);
+
 export class Regions {
   /** Those that are neither declined nor regenerated, in execution order. */
   open: readonly Region[];
   /** By nest, until they are given as remarks. */
   private readonly verdicts = new Map<Instruction, Verdict>();
+  private readonly growth = new Growth();
 
   constructor(
     detection: Detection,
@@ -33,7 +41,7 @@ export class Regions {
   ) {
     const stepsLeft = budgetsPerFamily * stepsPerRegion(context.options);
     const regions = this.adopt(detection, () => ({ stepsLeft }));
-    const admitted = (region: Region): unknown => region.apply("polly-detect", admit);
+    const admitted = (region: Region): unknown => region.apply("polly-detect", admitWithinLimits);
     this.open = this.settle(regions.flatMap((region) => this.runWithSecondTries(region, admitted)));
   }
 
@@ -56,10 +64,13 @@ export class Regions {
   private runWithSecondTries(region: Region, runPasses: (region: Region) => void): Region[] {
     const earlier = [...region.history];
     runPasses(region);
+    if (region.outcome?.kind === "generated") region.outcome = this.growth.admit(region.outcome.edit) ?? region.outcome;
     const { outcome, family } = region;
     if (outcome?.kind !== "declined" || !outcome.tryParts || family.stepsLeft <= 0) return [region];
     this.settle([region]);
-    return this.adopt(this.partsOf(region), () => family).flatMap((part) => {
+    const parts = this.adopt(this.partsOf(region), () => family);
+    if (parts.length > 0) family.stepsLeft += parts.length * budgetsPerPart * stepsPerRegion(this.context.options);
+    return parts.flatMap((part) => {
       // A part that has the same outermost loop brings its own verdict.
       for (const nest of part.detected.scop.site.nests) this.verdicts.delete(nest);
       return this.runWithSecondTries(part, (each) => {

@@ -1,6 +1,7 @@
 /** What the passes share to ask about a model and to change it. */
-import type { Polyhedron } from "@hedron/polyhedra";
+import { type Polyhedron, spend } from "@hedron/polyhedra";
 import { arrayNamed, depthOf, readsOf, type Scop, type Statement, sharedDepth } from "@hedron/scop";
+import { bodyOf } from "../accesses.ts";
 import { CostlyQuestion, Dataflow } from "../dataflow.ts";
 
 /** A rewrite of the model that `flow` describes. It returns `flow` itself if it finds nothing to do. */
@@ -15,7 +16,12 @@ export function applyRewrites(scop: Scop, ...rewrites: readonly Rewrite[]): Scop
 
 /** The model is right without any of the rewrites, so one that needs a costly answer is left out. */
 export function inSequence(...rewrites: readonly Rewrite[]): Rewrite {
-  return (start) => rewrites.reduce((flow, rewrite) => unlessCostly(() => rewrite(flow), flow), start);
+  const apply = (flow: Dataflow, rewrite: Rewrite): Dataflow => {
+    // Even a rewrite that asks the solver nothing looks at each node of each body.
+    spend(flow.scop.statements.reduce((nodes, statement) => nodes + bodyOf(statement).length, 0));
+    return unlessCostly(() => rewrite(flow), flow);
+  };
+  return (start) => rewrites.reduce(apply, start);
 }
 
 export function unlessCostly<Result>(action: () => Result, otherwise: Result): Result {
@@ -48,6 +54,7 @@ export function mapStatements(
   rewrite: (statement: Statement) => Statement | readonly Statement[],
 ): Dataflow {
   const before = flow.scop.statements;
+  spend(before.length >> 1);
   const after = before.flatMap(rewrite);
   return after.length === before.length && after.every((statement, index) => statement === before[index])
     ? flow
@@ -64,6 +71,7 @@ export function isLiveOut({ site }: Scop, array: string): boolean {
 
 /** The names of the temporaries of rank 0 that are written. */
 export function scalarsOf({ arrays, statements }: Scop): string[] {
+  spend((arrays.length + statements.length) >> 2);
   const written = new Set(statements.map(({ write }) => write.array));
   return arrays
     .filter(({ name, rank, storage }) => storage.kind === "temporary" && rank === 0 && written.has(name))
@@ -73,8 +81,11 @@ export function scalarsOf({ arrays, statements }: Scop): string[] {
 const arraysRead = new WeakMap<Statement, ReadonlySet<string>>();
 
 export function reads(statement: Statement, array: string): boolean {
-  const arrays = arraysRead.get(statement) ?? new Set(readsOf(statement).map(({ access }) => access.array));
-  arraysRead.set(statement, arrays);
+  let arrays = arraysRead.get(statement);
+  if (arrays === undefined) {
+    arrays = new Set(readsOf(statement).map(({ access }) => access.array));
+    arraysRead.set(statement, arrays);
+  }
   return arrays.has(array);
 }
 
@@ -94,7 +105,10 @@ export function nameSupply(named: readonly { readonly name: string }[]): (stem: 
 }
 
 export function byPosition(a: Statement, b: Statement): number {
-  return a.position.map((place, depth) => place - (b.position[depth] ?? place)).find(Boolean) ?? 0;
+  for (let depth = 0; depth < a.position.length && depth < b.position.length; depth++) {
+    if (a.position[depth] !== b.position[depth]) return a.position[depth] - b.position[depth];
+  }
+  return 0;
 }
 
 /** The statements in their order, with positions, which may have been fractions, counted from 0 in each loop. */
@@ -116,6 +130,7 @@ export function renumbered(statements: readonly Statement[]): Statement[] {
 export function runsRightAfter({ scop, known }: Dataflow, first: Statement, second: Statement): boolean {
   const depth = sharedDepth(first, second);
   if (depth !== depthOf(first) || depth !== depthOf(second) || byPosition(first, second) >= 0) return false;
+  spend(scop.statements.length >> 2);
   if (scop.statements.some((other) => byPosition(first, other) < 0 && byPosition(other, second) < 0)) return false;
   return haveSameInstances(first, second, known);
 }

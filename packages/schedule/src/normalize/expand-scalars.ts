@@ -54,7 +54,11 @@ function expandLiveOut(flow: Dataflow, scalar: string, loops: readonly number[])
   const copies = flow.finalSources(scalar).flatMap(({ where, writer, instance }): Statement[] => {
     if (writer === undefined) return [];
     const isLast = ownInstance(writer).map((value, depth) => equal(value, instance[depth]));
-    const domain = where.gist(flow.known).and(...isLast);
+    // Storage is sized from the domains alone, so the copy keeps the writer's bounds, whatever is assumed.
+    const domain = writer.domain
+      .intersect(where.gist(flow.known))
+      .and(...isLast)
+      .withoutRedundancy();
     const value = readOf({ array: name, subscripts: loops.map(counterValue) }, writer.value);
     return [{ name: freshName(writer.name), position: beside(writer, 0.5), domain, write: writer.write, value }];
   });

@@ -1,19 +1,18 @@
 /** Syntactic questions about statement bodies. */
 import { sameType } from "@hedron/ir";
-import { Affine, type Polyhedron, rank } from "@hedron/polyhedra";
+import { Affine, type Polyhedron, rank, spend } from "@hedron/polyhedra";
 import {
   type Access,
   accessKey,
   countersOf,
   type Expression,
-  nodesOf,
   operandsOf,
-  readsOf,
   rewriteBody,
   rewriter,
   type Statement,
   substituteNode,
 } from "@hedron/scop";
+import { bodyOf } from "../accesses.ts";
 import { agreeOn, atInstance } from "../regions.ts";
 
 /** What a node does with its operands, leaving out subscripts, indices and cases. */
@@ -41,6 +40,7 @@ const shapes = new WeakMap<Expression, number>();
 export function shapeOf(node: Expression): number {
   let shape = shapes.get(node);
   if (shape === undefined) {
+    spend(4);
     const words = [...Buffer.from(operatorKey(node)), ...operandsOf(node).map(shapeOf)];
     shape = words.reduce((hash, word) => Math.imul(hash ^ (hash >>> 15) ^ word, 0x01000193), 1);
     shapes.set(node, shape);
@@ -53,6 +53,7 @@ export function spelledAlike(a: Expression, b: Expression, region: Polyhedron): 
   const matched = new Map<Expression, Expression>();
   const alike = (left: Expression, right: Expression): boolean => {
     if (left === right || matched.get(left) === right) return true;
+    spend(2);
     matched.set(left, right);
     if (left.kind === "read" && right.kind === "read")
       return sameType(left.type, right.type) && sameCell(left.access, right.access, region);
@@ -97,6 +98,7 @@ export function shareNodes(statement: Statement): Statement {
   const ids = new Map<Expression, number>();
   const nodes = new Map<string, Expression>();
   return rewriteBody(statement, (node) => {
+    spend(4);
     const key = `${operatorKey(node)} ${detailKey(node)} ${operandsOf(node).map((operand) => ids.get(operand))}`;
     const shared = setsErrno(node) ? node : (nodes.get(key) ?? node);
     nodes.set(key, shared);
@@ -116,8 +118,8 @@ export function setsErrno(node: Expression): boolean {
 }
 
 /** Whether the statement does more than write its cell. */
-export function hasEffects({ ordered, predicate, value }: Statement): boolean {
-  return ordered === true || nodesOf(predicate, value).some(setsErrno);
+export function hasEffects(statement: Statement): boolean {
+  return statement.ordered === true || bodyOf(statement).some(setsErrno);
 }
 
 export function isAlwaysEvaluated({ predicate, value }: Statement, target: Expression): boolean {
@@ -146,8 +148,13 @@ export function copiesOwnCell({ write, value }: Statement): boolean {
 }
 
 export function readsOwnCell(statement: Statement): boolean {
-  const cell = accessKey(statement.write);
-  return statement.predicate !== undefined || readsOf(statement).some(({ access }) => accessKey(access) === cell);
+  if (statement.predicate !== undefined) return true;
+  const { write } = statement;
+  const body = bodyOf(statement);
+  spend(1 + (body.length >> 3));
+  return body.some(
+    (node) => node.kind === "read" && node.access.array === write.array && accessKey(node.access) === accessKey(write),
+  );
 }
 
 /** Whether a read of `type` gets back exactly what the statement computed. */
@@ -158,7 +165,10 @@ export function alwaysStores({ predicate, value }: Statement, { type }: Expressi
 /** The expression with these values for the counters. */
 export function instantiate(expression: Expression, instance: readonly Affine[]): Expression {
   const values = atInstance(instance);
-  return rewriter((node) => substituteNode(node, values))(expression);
+  return rewriter((node) => {
+    spend(2);
+    return substituteNode(node, values);
+  })(expression);
 }
 
 export function ownInstance(statement: Statement): Affine[] {
@@ -177,6 +187,7 @@ export function replaceNodes(statement: Statement, replace: (node: Expression) =
   const reached = new Set([statement.predicate, statement.value]);
   for (const node of reached) {
     if (node === undefined) continue;
+    spend(1);
     const replacement = replace(node);
     if (replacement === undefined) for (const operand of operandsOf(node)) reached.add(operand);
     else replacements.set(node, replacement);

@@ -1,3 +1,4 @@
+import { spend } from "@hedron/polyhedra";
 import { depthOf, readsOf, type Statement, sharedDepth } from "@hedron/scop";
 import type { Dataflow } from "../dataflow.ts";
 import { byPosition, haveSameInstances, isLiveOut, mapStatements, reads, scalarsOf } from "./edits.ts";
@@ -11,8 +12,10 @@ import { isRight } from "./forward-operands.ts";
 export function inlineSingleUses(start: Dataflow): Dataflow {
   return scalarsOf(start.scop).reduce((flow, scalar) => {
     const writers = flow.writersOf(scalar);
+    if (writers.length !== 1 || isLiveOut(flow.scop, scalar)) return flow;
+    spend(flow.scop.statements.length >> 2);
     const readers = flow.scop.statements.filter((statement) => reads(statement, scalar));
-    if (writers.length !== 1 || readers.length !== 1 || isLiveOut(flow.scop, scalar)) return flow;
+    if (readers.length !== 1) return flow;
     const merged = inline(flow, writers[0], readers[0]);
     if (merged === undefined) return flow;
     return mapStatements(flow, (statement) =>

@@ -1,4 +1,5 @@
 import { sameType, type Type } from "@hedron/ir";
+import { spend } from "@hedron/polyhedra";
 import {
   type Access,
   accessKey,
@@ -33,6 +34,7 @@ export function mapScalarsToCells(start: Dataflow): Dataflow {
   const refused = new Set<string>();
   const mapNext = (flow: Dataflow, homesOf: (scop: Scop, scalar: string) => Access[]): Dataflow | undefined => {
     for (const scalar of scalarsOf(flow.scop).filter((name) => !isLiveOut(flow.scop, name))) {
+      spend(flow.scop.statements.length);
       for (const home of homesOf(flow.scop, scalar)) {
         const key = `${scalar} ${accessKey(home)}`;
         const mapped = refused.has(key) ? undefined : unlessCostly(() => moveScalar(flow, scalar, home), undefined);
@@ -107,7 +109,9 @@ function moveScalar(flow: Dataflow, scalar: string, home: Access): Dataflow | un
   const isDefinition = (old: Statement): boolean => old.write.array === scalar;
 
   const twins = new Map(web.filter(isDefinition).map((definition) => [definition, twinOf(flow, definition, home)]));
-  const kept = scop.statements.filter((old) => ![...twins.values()].includes(old));
+  const replaced = new Set(twins.values());
+  spend(scop.statements.length);
+  const kept = scop.statements.filter((old) => !replaced.has(old));
   const disturbing = flow.with(kept.filter((old) => isDefinition(old) || !copiesOwnCell(renamed(old))).map(renamed));
   const keepsItsSources = (old: Statement): boolean =>
     readTouches(old)

@@ -1,8 +1,10 @@
-import { type Affine, equal, IntegerSet, type Polyhedron } from "@hedron/polyhedra";
+import { type Affine, equal, IntegerSet, type Polyhedron, spend } from "@hedron/polyhedra";
 import { counter, depthOf, type Statement, sharedDepth, substituteStatement } from "@hedron/scop";
+import { bodyOf } from "../accesses.ts";
 import type { Dataflow } from "../dataflow.ts";
 import { timeOf } from "../nearest-touch.ts";
 import { atInstance } from "../regions.ts";
+import { isCounter } from "../rows.ts";
 import { mapStatements } from "./edits.ts";
 import { operatorKey, ownInstance, sameCell, spelledAlike } from "./expressions.ts";
 import { keepsDependences } from "./interference.ts";
@@ -21,12 +23,12 @@ export function mergeStatements(start: Dataflow): Dataflow {
 function mergeOnePair(flow: Dataflow): Dataflow | undefined {
   for (const host of flow.scop.statements) {
     for (const guest of flow.writersOf(host.write.array)) {
-      if (guest === host || guest.ordered !== host.ordered || operatorKey(guest.value) !== operatorKey(host.value))
-        continue;
-      for (const placement of placements(host, guest)) {
-        const domain = joinedDomain(flow, host, guest, placement);
-        if (domain === undefined) continue;
-        return mapStatements(flow, (other) => (other === guest ? [] : other === host ? { ...host, domain } : other));
+      spend(1);
+      if (guest === host) continue;
+      for (const union of unionsOf(host, guest, flow.known)) {
+        if (!fitsAmongOthers(flow, host, guest, union)) continue;
+        const joined = { ...host, domain: union.domain };
+        return mapStatements(flow, (other) => (other === guest ? [] : other === host ? joined : other));
       }
     }
   }
@@ -46,6 +48,7 @@ function placements(host: Statement, guest: Statement): Placement[] {
   if (depthOf(guest) === depthOf(host)) return [{ instance: own, placed: guest }];
   const depth = sharedDepth(host, guest);
   if (depthOf(guest) !== depthOf(host) - 1) return [];
+  spend(2 * bodyOf(guest).length);
   const [peeled, ...inner] = ownInstance(host).slice(depth);
   const shifted = substituteStatement(guest, atInstance([...own.slice(0, depth), ...inner]));
   return host.domain.constraints.flatMap(({ kind, expression }) => {
@@ -60,20 +63,40 @@ function placements(host: Statement, guest: Statement): Placement[] {
   });
 }
 
-function joinedDomain(
-  flow: Dataflow,
-  host: Statement,
-  guest: Statement,
-  { instance, placed }: Placement,
-): Polyhedron | undefined {
+/** A placement in which the two are one statement, with this domain. */
+interface Union extends Placement {
+  readonly domain: Polyhedron;
+}
+
+/** By host and guest. Each merge and each round asks about all pairs again, and most statements have not changed. */
+const knownUnions = new WeakMap<Statement, Map<Statement, { known: Polyhedron; unions: readonly Union[] }>>();
+
+function unionsOf(host: Statement, guest: Statement, known: Polyhedron): readonly Union[] {
+  if (guest.ordered !== host.ordered || guest.value.kind !== host.value.kind) return [];
+  const byGuest = knownUnions.get(host) ?? new Map();
+  knownUnions.set(host, byGuest);
+  const earlier = byGuest.get(guest);
+  if (earlier?.known === known) return earlier.unions;
+  const alike = operatorKey(guest.value) === operatorKey(host.value) ? placements(host, guest) : [];
+  const unions = alike.flatMap(({ instance, placed }) => {
+    if (!sameBody(host, placed, placed.domain.intersect(known))) return [];
+    const domain = convexUnion(host.domain, placed.domain, known);
+    return domain === undefined ? [] : { instance, placed, domain };
+  });
+  byGuest.set(guest, { known, unions });
+  return unions;
+}
+
+function fitsAmongOthers(flow: Dataflow, host: Statement, guest: Statement, { instance, placed }: Union): boolean {
   const region = placed.domain.intersect(flow.known);
-  if (!sameBody(host, placed, region)) return undefined;
+  spend(flow.scop.statements.length);
   const neighbours = flow.scop.statements.filter(
     (other) => other !== guest && `${other.position}` === `${host.position}`,
   );
-  if (!neighbours.every(({ domain }) => domain.intersect(region).isEmpty())) return undefined;
-  const domain = convexUnion(host.domain, placed.domain, flow.known);
-  return domain !== undefined && keepsDependences(flow, guest, timeOf(host.position, instance)) ? domain : undefined;
+  return (
+    neighbours.every(({ domain }) => domain.intersect(region).isEmpty()) &&
+    keepsDependences(flow, guest, timeOf(host.position, instance))
+  );
 }
 
 function sameBody(a: Statement, b: Statement, region: Polyhedron): boolean {
@@ -86,5 +109,11 @@ function sameBody(a: Statement, b: Statement, region: Polyhedron): boolean {
 function convexUnion(a: Polyhedron, b: Polyhedron, known: Polyhedron): Polyhedron | undefined {
   const both = IntegerSet.of(a.intersect(known), b.intersect(known));
   const hull = both.hull();
-  return IntegerSet.of(hull).isSubsetOf(both) ? hull.withoutRedundancy().gist(known) : undefined;
+  if (!IntegerSet.of(hull).isSubsetOf(both)) return undefined;
+  // Storage is sized from the domains alone, so a bound of both stays even where an assumption implies it.
+  const needed = hull.withoutRedundancy().gist(known);
+  const shared = IntegerSet.of(a, b)
+    .hull()
+    .constraints.filter(({ expression }) => expression.variables().some(isCounter));
+  return needed.and(...shared.filter((bound) => !needed.implies(bound)));
 }

@@ -1,3 +1,4 @@
+import { spend } from "@hedron/polyhedra";
 import { type Expression, nodesOf, operandsOf, readsOf, type Statement, sharedDepth } from "@hedron/scop";
 import { type Dataflow, regionsOfNodes } from "../dataflow.ts";
 import { byPosition, isTemporary, mapStatements } from "./edits.ts";
@@ -29,6 +30,7 @@ export function reuseStoredValues(flow: Dataflow): Dataflow {
   const stores = statements.filter(({ predicate, value }) => predicate === undefined && operandsOf(value).length > 0);
   const worthReading = stores.filter((store) => isWorthReading(flow, store));
   return mapStatements(flow, (statement) => {
+    spend(worthReading.length);
     const earlier = worthReading.filter(
       (store) => byPosition(store, statement) < 0 && isFixedFrom(sharedDepth(store, statement), store),
     );
@@ -38,13 +40,15 @@ export function reuseStoredValues(flow: Dataflow): Dataflow {
       (regions.get(node) ?? []).every((region) =>
         sameValue(flow, evaluatedIn(statement, read), evaluatedIn(statement, node), region.intersect(flow.known)),
       );
-    return replaceNodes(statement, (node) =>
-      earlier
-        .filter(({ value }) => shapeOf(value) === shapeOf(node) && spelledAlike(value, node, statement.domain))
+    return replaceNodes(statement, (node) => {
+      spend(earlier.length >> 3);
+      const shape = shapeOf(node);
+      return earlier
+        .filter(({ value }) => shapeOf(value) === shape && spelledAlike(value, node, statement.domain))
         .slice(-mostTried)
         .map(({ write }) => readOf(write, node))
-        .find((read) => holds(read, node)),
-    );
+        .find((read) => holds(read, node));
+    });
   });
 }
 

@@ -64,7 +64,7 @@ class Prover {
   constructor(private readonly flow: Dataflow) {}
 
   same(a: Evaluation, b: Evaluation, where: Polyhedron, depth: number): boolean {
-    spend(1);
+    spend(4);
     if (a.node.type.text !== b.node.type.text || depth > deepestUnfolding || ++this.comparisons > mostComparisons)
       return false;
     if (a.node === b.node && a.statement === b.statement && agreeOn(where, a.instance, b.instance)) return true;

@@ -1,6 +1,7 @@
+import { spend } from "@hedron/polyhedra";
 import { type Access, arrayNamed, rewriteBody, type Statement } from "@hedron/scop";
 import type { Dataflow, Source } from "../dataflow.ts";
-import { isLiveOut, nameSupply, scalarsOf } from "./edits.ts";
+import { isLiveOut, nameSupply, scalarsOf, touches } from "./edits.ts";
 
 /**
  * Gives each web of a scalar its own temporary. A web is a smallest set of writes such that no read sees both one
@@ -14,6 +15,7 @@ function splitScalar(flow: Dataflow, scalar: string): Dataflow {
   const { scop } = flow;
   const writers = flow.writersOf(scalar);
   if (writers.length < 2) return flow;
+  spend(scop.statements.length * (1 + (writers.length >> 2)));
   const writersIn = (sources: readonly Source[]): Statement[] => sources.flatMap(({ writer }) => writer ?? []);
   const seenBy = new Map(scop.statements.map((reader) => [reader, writersIn(flow.sourcesIn(reader, scalar))]));
   const seenAtExit = isLiveOut(scop, scalar) ? writersIn(flow.finalSources(scalar)) : [];
@@ -37,6 +39,7 @@ function splitScalar(flow: Dataflow, scalar: string): Dataflow {
     subscripts: [],
   });
   const statements = scop.statements.map((statement) => {
+    if (!touches(statement, scalar)) return statement;
     const read = accessFor(seenBy.get(statement)?.[0]);
     const renamed = rewriteBody(statement, (node) =>
       node.kind === "read" && node.access.array === scalar ? { ...node, access: read } : node,

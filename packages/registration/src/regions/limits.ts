@@ -1,0 +1,39 @@
+/** The limits on the depth of a nest and on the code that replaces it. `docs/limits.md` lists all limits. */
+import { Attributes, definedFunctions, type ReplaceRegion } from "@hedron/ir";
+import { depthOf } from "@hedron/scop";
+import { declined, type ScopResult, type ScopTransform } from "./scop-pass.ts";
+
+/** Twice what a contraction of tensors needs. */
+const deepestNest = 16;
+/** LLVM takes a few seconds for a function of this size. */
+const largestKernel = 30_000;
+/**
+ * Several of LLVM's passes take time in the square of a function's size: four kernels of 20,000 instructions took
+ * 28 s in one function. Kernels beyond this total are called instead of inlined, which keeps the time linear.
+ */
+const mostInlined = 4000;
+
+export const limitDepth: ScopTransform = ({ scop }) => {
+  const depth = scop.statements.reduce((deepest, statement) => Math.max(deepest, depthOf(statement)), 0);
+  return depth > deepestNest ? declined(`the nest is ${depth} loops deep, and the limit is ${deepestNest}`) : undefined;
+};
+
+/** The code that the kernels add to one function. */
+export class Growth {
+  private inlined = 0;
+
+  /** Returns the refusal of a kernel that is too large. Marks one that should stay a function of its own. */
+  admit({ kernel, entry }: ReplaceRegion): Extract<ScopResult, { kind: "declined" }> | undefined {
+    const functions = definedFunctions(kernel);
+    const size = functions.flatMap(({ blocks }) => blocks).reduce((sum, block) => sum + block.instructions.length, 0);
+    if (size > largestKernel) {
+      const reason = `the new loops would have ${size} instructions, and the limit is ${largestKernel}; split the nest`;
+      return { kind: "declined", reason, tryParts: true };
+    }
+    if (this.inlined + size <= mostInlined) this.inlined += size;
+    else
+      for (const fn of functions)
+        if (fn.name === entry) fn.attributes = Attributes.of("noinline").with(...fn.attributes.list);
+    return undefined;
+  }
+}

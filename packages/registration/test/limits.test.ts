@@ -1,0 +1,85 @@
+import { parseModule } from "@hedron/ir";
+import { runOpt } from "@hedron/pass-manager";
+import { stepsSpent } from "@hedron/polyhedra";
+import { describe, expect, test } from "vitest";
+import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
+import { hedronPlugin, parseOptions } from "../src/index.ts";
+import { Growth } from "../src/regions/limits.ts";
+import { expectSameBits, forced } from "./compiles.ts";
+import { product } from "./programs.ts";
+
+const times = (count: number, text: (index: number) => string) => Array.from({ length: count }, (_, i) => text(i));
+
+/** The steps that the default pipeline takes, and its remarks. */
+function optimize(source: string, ...options: string[]) {
+  const input = vectorizerStartIr(source);
+  const remarks = [];
+  const plugins = [hedronPlugin(parseOptions(["-hedron-strict", ...options]).options)];
+  const before = stepsSpent();
+  runOpt(input, { passes: "hedron", plugins, write() {}, onRemark: (remark) => remarks.push(remark) });
+  const said = (kind: string) => remarks.filter((remark) => remark.kind === kind).map(({ message }) => message);
+  return { steps: stepsSpent() - before, transformed: said("passed"), declined: said("missed") };
+}
+
+describe("ten times as many nests take at most twelve times as many steps", () => {
+  const nest = (i: number) =>
+    `for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) x${i}[i] += ${i + 2} * a${i}[j * n + i];`;
+  const inFunction = (name: string, count: number, body: string) =>
+    `void ${name}(long n, ${times(count, (i) => `double *x${i}, double *a${i}`)}) { ${body} }\n`;
+
+  test.each([
+    ["each in its own function", (count) => times(count, (i) => inFunction(`f${i}`, 1, nest(0))).join("")],
+    ["between calls", (count) => `void g(void);\n${inFunction("f", count, times(count, nest).join("g();\n"))}`],
+    ["one after the other", (count) => inFunction("f", count, times(count, nest).join("\n"))],
+  ])("%s", (_, sourceOf) => {
+    const [few, many] = [4, 40].map((count) => optimize(sourceOf(count)));
+    expect([few.transformed.length, many.transformed.length]).toEqual([4, 40]);
+    expect(many.steps / few.steps).toBeLessThanOrEqual(12);
+  });
+});
+
+describe("depth", () => {
+  const nestOf = (depth: number) => `void f(long n, double *restrict x, double *restrict a) {
+    ${times(depth, (d) => `for (long i${d} = 0; i${d} < n; i${d}++)`).join("\n")}
+      x[i0] += a[${times(depth, (d) => `i${d}`).join(" + ")}];
+  }`;
+
+  test("a nest at the limit is transformed", () => {
+    expect(optimize(nestOf(16), forced).transformed).toHaveLength(1);
+  });
+
+  test("a nest past the limit is declined in a thirtieth of the budget", () => {
+    const { steps, declined } = optimize(nestOf(17), forced);
+    expect(declined).toEqual([expect.stringContaining("17 loops deep, and the limit is 16")]);
+    expect(steps).toBeLessThan(100_000);
+  });
+});
+
+test("a nest with too many assignments is declined in a thirtieth of the budget", () => {
+  const body = times(201, (s) => `a[i][j][${s}] = a[i][j][${s}] * b[j][i] + ${s};`).join("\n");
+  const { steps, declined } = optimize(`void f(long n, double a[restrict][n][256], double b[restrict][n]) {
+    for (long j = 0; j < n; j++) for (long i = 0; i < n; i++) { ${body} }
+  }`);
+  expect(declined[0]).toContain("201 assignments once inlined and unrolled, and the limit is 200");
+  expect(steps).toBeLessThan(100_000);
+});
+
+describe("growth", () => {
+  test("a kernel past the limit is declined", () => {
+    const kernelWith = (instructions: number) => {
+      const body = times(instructions - 1, (i) => `%v${i} = add i64 %x, ${i}`).join("\n");
+      return { entry: "k", kernel: parseModule(`define void @k(i64 %x) {\n${body}\nret void\n}`) };
+    };
+    expect(new Growth().admit(kernelWith(30_000))).toBeUndefined();
+    expect(new Growth().admit(kernelWith(30_001))?.reason).toContain("30001 instructions, and the limit is 30000");
+  });
+
+  test("a function takes in its first kernels, and calls the others", () => {
+    const count = 12;
+    const { ir, folder } = expectSameBits(times(count, () => product).join('\n__asm__ volatile("" ::: "memory");'));
+    const called = ir.match(/^define internal .*@hedron\.kernel/gm)?.length;
+    expect(called).toBeGreaterThan(0);
+    expect(called).toBeLessThan(count);
+    expect(folder.execute("k.ll", "main.c").stderr.match(/new=1 fallback=0/g)).toHaveLength(count);
+  });
+});
