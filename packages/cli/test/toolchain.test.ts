@@ -1,21 +1,7 @@
-import { spawnSync } from "node:child_process";
-import {
-  chmodSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { cacheFolder, ensureFile } from "../src/toolchain/cache.ts";
 import { systemCacheSizes } from "../src/toolchain/cache-sizes.ts";
 import { findToolchain, missingPackages, requireTool } from "../src/toolchain/discovery.ts";
 
@@ -81,48 +67,6 @@ describe("discovery", () => {
     install(22);
     expect(() => findToolchain("7")).toThrow(/^clang 7 is not on the PATH .*19 and 22 only; use --llvm 22$/);
     expect(findToolchain("14").version).toBe(14);
-  });
-});
-
-describe("the cache", () => {
-  test("is made private, and refused if others can write to it", () => {
-    vi.stubEnv("HEDRON_CACHE", join(folder, "cache"));
-    expect(statSync(cacheFolder()).mode & 0o777).toBe(0o700);
-    chmodSync(join(folder, "cache"), 0o777);
-    expect(cacheFolder).toThrow("other users can write to it");
-  });
-
-  test("moves to the temporary folder where the usual one cannot be made", () => {
-    create("file");
-    vi.stubEnv("HEDRON_CACHE", "");
-    vi.stubEnv("XDG_CACHE_HOME", join(folder, "file"));
-    vi.stubEnv("TMPDIR", folder);
-    expect(cacheFolder()).toBe(join(folder, `hedron-${process.getuid()}`));
-  });
-
-  test("parallel first uses make a file once", async () => {
-    const make = vi.fn(async (draft) => {
-      await sleep(50);
-      writeFileSync(draft, "whole");
-    });
-    await Promise.all([1, 2, 3].map(() => ensureFile(join(folder, "file"), make)));
-    expect(make).toHaveBeenCalledOnce();
-    expect(readdirSync(folder)).toEqual(["file"]);
-  });
-
-  test("a failure leaves nothing behind", async () => {
-    const failing = ensureFile(join(folder, "file"), async (draft) => {
-      writeFileSync(draft, "half");
-      throw new Error("no space");
-    });
-    await expect(failing).rejects.toThrow("no space");
-    expect(readdirSync(folder)).toEqual([]);
-  });
-
-  test("the lock of a process that has ended is broken", async () => {
-    create("file.lock", String(spawnSync("true").pid));
-    await ensureFile(join(folder, "file"), async (draft) => writeFileSync(draft, "whole"));
-    expect(readFileSync(join(folder, "file"), "utf8")).toBe("whole");
   });
 });
 

@@ -20,7 +20,7 @@ export * from "./edit/builder.ts";
 export * from "./edit/edits.ts";
 export { linkInto } from "./edit/link.ts";
 export { IrSyntaxError } from "./text/lexer.ts";
-export { type Local, localNames, localsOf } from "./text/local-names.ts";
+export { type Local, localNames } from "./text/local-names.ts";
 export { printFunction, printInstruction, printModule, printValue } from "./text/module-printer.ts";
 export { parseModule } from "./text/module-reader.ts";
 export type { ParseOptions } from "./text/module-scope.ts";

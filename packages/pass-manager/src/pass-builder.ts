@@ -43,6 +43,8 @@ export interface PassRegistration<Unit> {
 /** Returns nothing for an element that is not its own. May be called more than once for one element. */
 export type ParseCallback<Unit> = (element: PipelineElement) => Pass<Unit> | Pipeline<Unit> | undefined;
 export type TopLevelCallback = (elements: readonly PipelineElement[]) => Pipeline<Module> | undefined;
+/** Makes the pass `name(…)` of a level. */
+export type MakeAdaptor<Unit, Outer> = (passes: Pipeline<Unit>) => Pass<Outer>;
 
 /** What is registered at one level. */
 export interface LevelRegistry {
@@ -70,8 +72,8 @@ export class PassBuilder {
   /** Starts with the module, function and loop levels and their analyses; `hostPasses` is the plugin with passes. */
   constructor(readonly target?: TargetDescription) {
     this.registry(moduleLevel);
-    this.registerAdaptor(functionLevel);
-    this.registerAdaptor(loopLevel);
+    this.registerAdaptor(functionLevel, (passes) => adaptor(functionLevel, passes));
+    this.registerAdaptor(loopLevel, (passes) => adaptor(loopLevel, passes));
     for (const analysis of [dominatorAnalysis, postDominatorAnalysis, loopAnalysis]) {
       this.registerAnalysis<IrFunction, unknown>(analysis);
     }
@@ -116,21 +118,24 @@ export class PassBuilder {
   }
 
   /** Adds a level by the callbacks above: its proxy, `name(…)`, and wrapping of a pipeline that starts with its passes. */
-  registerLevel<Unit, Outer>(level: NestedLevel<Unit, Outer>): void {
-    this.registerAdaptor(level);
+  registerLevel<Unit, Outer>(
+    level: NestedLevel<Unit, Outer>,
+    adapt: MakeAdaptor<Unit, Outer> = (passes) => adaptor(level, passes),
+  ): void {
+    this.registerAdaptor(level, adapt);
     this.onParseTopLevel((elements) => {
       const isOwn = this.levelOf(elements[0])?.name === level.name;
-      return isOwn ? wrap(moduleLevel, level, this.build(level, elements)) : undefined;
+      return isOwn ? wrap(moduleLevel, level.outer, [adapt(this.build(level, elements))]) : undefined;
     });
   }
 
-  private registerAdaptor<Unit, Outer>(level: NestedLevel<Unit, Outer>): void {
+  private registerAdaptor<Unit, Outer>(level: NestedLevel<Unit, Outer>, adapt: MakeAdaptor<Unit, Outer>): void {
     this.registry(level);
     this.registerAnalysis(proxyAnalysis(level));
     this.onParsePass(level.outer, (element) => {
       if (element.name !== level.name) return undefined;
       if (!element.inner) throw new PipelineError(`'${level.name}' needs passes, as in ${level.name}(…)`, element);
-      return adaptor(level, this.build(level, element.inner));
+      return adapt(this.build(level, element.inner));
     });
   }
 

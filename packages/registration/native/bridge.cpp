@@ -1,168 +1,14 @@
-// The pass plugin that stock LLVM loads. It shows functions to Node and carries out the edits that come back.
+// The pass plugin that stock LLVM loads: its passes, their names, and their places in the default pipelines.
 // This is the only translation unit, because each would spend most of its time in LLVM's headers.
 #define NDEBUG // As in the LLVM that loads it. A malformed edit is for the verifier to find, not an assertion.
-#include "session.h"
-#include "source.h"
-#include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/Passes/PassBuilder.h"
+#include "compilation.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
-#include <atomic>
-#include <map>
 
 namespace hedron {
-constexpr const char *defaultPipeline = "hedron";
-
-/// What the passes of one pass builder share. A host makes one pass builder for each module.
-class Compilation {
-public:
-  explicit Compilation(PassBuilder &builder) : builder(builder) {}
-  ~Compilation() { endModule(); }
-
-  /// Node divides a pipeline into steps, each of which sees the edits of the one before.
-  const json::Array *plan(StringRef pipeline, LLVMContext *context) {
-    if (!plans.count(pipeline.str())) {
-      auto reply = session.ask({{"kind", "plan"}, {"pipeline", validText(pipeline)}}, context);
-      if (!reply) return nullptr;
-      plans[pipeline.str()] = listOf(*reply, "steps");
-    }
-    return &plans[pipeline.str()];
-  }
-
-  bool run(StringRef pipeline, Function &function, FunctionAnalysisManager &analyses) {
-    if (function.hasFnAttribute("hedron.generated")) return false;
-    bool isDefault = pipeline == defaultPipeline, promising = !isDefault || isPromising(function, analyses);
-    if (!promising && !wantsRemarks(function, analyses)) return false;
-    bool changed = false;
-    try {
-      if (const json::Array *steps = plan(pipeline, &function.getContext()))
-        for (const json::Value &step : *steps) {
-          StringRef text = textOf(objectOf(step), "pipeline");
-          if (textOf(objectOf(step), "runner") == "llvm") changed |= runInLlvm(text, function, analyses);
-          else changed |= runInNode(text, promising, isDefault && &step == &steps->back(), function, analyses);
-        }
-    } catch (const Failure &failure) {
-      session.giveUp(failure, &function.getContext());
-    }
-    return changed;
-  }
-
-  void endModule() {
-    if (LLVMContext *context = std::exchange(openContext, nullptr))
-      session.ask({{"kind", "module-end"}, {"module", moduleNumber}}, context);
-  }
-
-private:
-  Session &session = Session::get();
-  PassBuilder &builder;
-  std::map<std::string, json::Array> plans;
-  std::map<std::string, FunctionPassManager> llvmPipelines;
-  LLVMContext *openContext = nullptr;
-  int moduleNumber = 0;
-
-  /// Node is told the verdict and abides by it, so that asking for remarks never changes the code.
-  bool isPromising(Function &function, FunctionAnalysisManager &analyses) {
-    if (is_contained(annotationsOf(function), "hedron.require")) return true;
-    LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
-    if (loops.empty()) return false;
-    for (const char *name : {"polly-process-unprofitable", "polly-parallel", "polly-import", "polly-export",
-                             "polly-dot", "polly-dot-only", "polly-show", "polly-show-only", "polly-view-cfg",
-                             "polly-dump-before", "polly-dump-after", "polly-dump-before-file", "polly-dump-after-file",
-                             "hedron-passes"})
-      if (session.options.isOn(name)) return true;
-    return session.options.get("polly-position") == "early" || hasPromisingNest(loops);
-  }
-
-  static bool wantsRemarks(Function &function, FunctionAnalysisManager &analyses) {
-    LLVMContext &context = function.getContext();
-    return !analyses.getResult<LoopAnalysis>(function).empty() &&
-           (context.getLLVMRemarkStreamer() || context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("polly"));
-  }
-
-  bool runInLlvm(StringRef pipeline, Function &function, FunctionAnalysisManager &analyses) {
-    auto [entry, isNew] = llvmPipelines.try_emplace(pipeline.str());
-    if (isNew)
-      if (Error error = builder.parsePassPipeline(entry->second, pipeline))
-        throw Failure{"sent a bad pipeline: " + toString(std::move(error))};
-    return !entry->second.run(function, analyses).areAllPreserved();
-  }
-
-  void startModule(Module &module) {
-    static std::atomic<int> modules;
-    if (std::exchange(openContext, &module.getContext())) return;
-    moduleNumber = ++modules;
-    session.ask({{"kind", "module-start"}, {"module", moduleNumber}, {"name", validText(module.getName())}}, openContext);
-  }
-
-  bool runInNode(StringRef pipeline, bool promising, bool isLast, Function &function, FunctionAnalysisManager &analyses) {
-    startModule(*function.getParent());
-    Slice slice(function);
-    std::vector<Value *> values = numberValues(function);
-    LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
-    TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(function);
-    auto valueIn = [&](const json::Object &message) {
-      auto index = uint64_t(*expect(message.getInteger("value"), "value"));
-      return expect(index < values.size() ? values[index] : nullptr, "value");
-    };
-    json::Array rehearsed;
-    auto reply = session.ask(
-        {{"kind", "run"},
-         {"module", moduleNumber},
-         {"pipeline", pipeline},
-         {"text", slice.text()},
-         {"promising", promising},
-         {"isLast", isLast},
-         {"annotations", annotationsOf(function)},
-         {"vectorBits", target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue()},
-         {"vectorRegisters", target.getNumberOfRegisters(target.getRegisterClassForType(true))}},
-        &function.getContext(), [&](const json::Object &question) {
-          if (textOf(question, "kind") == "describe") return describe(valueIn(question), function, loops);
-          std::string problem = rehearse(listOf(question, "edits"), function, slice);
-          rehearsed = problem.empty() ? listOf(question, "edits") : json::Array();
-          return json::Object{{"problem", validText(problem)}};
-        });
-    if (!reply) return false;
-    for (const json::Value &remark : listOf(*reply, "remarks"))
-      emitRemark(objectOf(remark), locationOf(valueIn(objectOf(remark)), loops), valueIn(objectOf(remark)), function);
-    if (rehearsed.empty()) return false;
-
-    StringRef cleanUp = textOf(*reply, "cleanUp");
-    for (auto &[global, name] : slice.unnamed) global->setName(name);
-    Editor editor(function, slice.module);
-    editor.apply(rehearsed);
-    editor.finish([&](Function &added) { runInLlvm(cleanUp, added, analyses); }, analyses);
-    analyses.invalidate(function, PreservedAnalyses::none());
-    return true;
-  }
-
-  /// Edits a throw-away copy, and returns what is wrong with the result. The function itself gets only sound edits.
-  static std::string rehearse(const json::Array &edits, Function &function, const Slice &shown) {
-    Slice scratch(function);
-    std::string problems;
-    raw_string_ostream stream(problems);
-    try {
-      Editor(*scratch.copy, shown.module).apply(edits);
-      verifyFunction(*scratch.copy, &stream);
-    } catch (const Failure &failure) {
-      return failure.message;
-    }
-    return problems;
-  }
-
-  static void emitRemark(const json::Object &remark, DebugLoc location, Value *at, Function &function) {
-    auto *instruction = dyn_cast<Instruction>(at);
-    BasicBlock *block = instruction ? instruction->getParent() : expect(dyn_cast<BasicBlock>(at), "value");
-    StringRef kind = textOf(remark, "kind"), name = textOf(remark, "name"), text = textOf(remark, "text");
-    OptimizationRemarkEmitter emitter(&function);
-    if (kind == "passed") emitter.emit(OptimizationRemark("polly", name, location, block) << text);
-    else if (kind == "missed") emitter.emit(OptimizationRemarkMissed("polly", name, location, block) << text);
-    else emitter.emit(OptimizationRemarkAnalysis("polly", name, location, block) << text);
-  }
-};
 
 struct HedronPass : PassInfoMixin<HedronPass> {
   std::shared_ptr<Compilation> compilation;
@@ -203,9 +49,8 @@ inline HedronPass namedPass(const std::shared_ptr<Compilation> &compilation, con
   return {{}, compilation, pipeline};
 }
 
-inline void registerCallbacks(PassBuilder &builder) {
+inline void registerExtensionPoints(PassBuilder &builder, const std::shared_ptr<Compilation> &compilation) {
   const Options &options = Session::get().options;
-  auto compilation = std::make_shared<Compilation>(builder);
   auto runsAt = [&options](StringRef position, OptimizationLevel level) {
     bool isEarly = options.get("polly-position") == "early";
     return level.getSpeedupLevel() >= 2 && level.getSizeLevel() == 0 && options.isOn("polly", "true") &&
@@ -220,20 +65,38 @@ inline void registerCallbacks(PassBuilder &builder) {
   builder.registerVectorizerStartEPCallback([=](FunctionPassManager &passes, OptimizationLevel level) {
     if (runsAt("before-vectorizer", level)) passes.addPass(HedronPass{{}, compilation, defaultPipeline});
   });
-  // LLVM asks about every name that it does not know, and first with an empty inner pipeline.
+}
+
+/// LLVM asks about every name that it does not know. To find a pipeline's level it first asks about the first name, at
+/// each level from the outermost, with an empty inner pipeline and an empty pass manager.
+inline void registerNames(PassBuilder &builder, const std::shared_ptr<Compilation> &compilation) {
   using Elements = ArrayRef<PassBuilder::PipelineElement>;
+  auto isOurs = [](StringRef name) { return name == "scop" || name.contains("polly") || name.contains("hedron"); };
   builder.registerPipelineParsingCallback([=](StringRef name, FunctionPassManager &passes, Elements inner) {
-    if (name != "scop" && !name.contains("polly") && !name.contains("hedron")) return false;
+    if (!isOurs(name)) return false;
     passes.addPass(namedPass(compilation, pipelineText(name, inner)));
     return true;
   });
-  // Built-in Polly would claim these as module passes, before any function pass is considered.
   builder.registerPipelineParsingCallback([=](StringRef name, ModulePassManager &passes, Elements inner) {
     StringRef stem = name.split('<').first;
-    if (LLVM_VERSION_MAJOR < 22 || (stem != "polly" && stem != "polly-custom")) return false;
+    // Built-in Polly would claim these two as module passes, before any function pass is considered.
+    bool isContested = LLVM_VERSION_MAJOR >= 22 && (stem == "polly" || stem == "polly-custom");
+    // After a module pass, ours get their adaptor as LLVM's own function passes do.
+    if (!isContested && (passes.isEmpty() || !isOurs(name))) return false;
     passes.addPass(createModuleToFunctionPassAdaptor(namedPass(compilation, pipelineText(name, inner))));
     return true;
   });
+  // Only so that Node says which level the pass needs.
+  builder.registerPipelineParsingCallback([=](StringRef name, LoopPassManager &, Elements inner) {
+    if (isOurs(name)) namedPass(compilation, "loop(" + pipelineText(name, inner) + ")");
+    return false;
+  });
+}
+
+inline void registerCallbacks(PassBuilder &builder) {
+  auto compilation = std::make_shared<Compilation>(builder);
+  registerExtensionPoints(builder, compilation);
+  registerNames(builder, compilation);
 }
 } // namespace hedron
 

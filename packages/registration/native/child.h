@@ -114,12 +114,16 @@ private:
     _exit(127);
   }
 
+  /// Waits in short turns, so that the time for which a build is suspended (Ctrl-Z) counts as only one of them.
   void await(short event) {
+    constexpr int turnsPerSecond = 10;
     pollfd wanted{socket, event, 0};
-    int ready;
-    while ((ready = poll(&wanted, 1, timeout * 1000)) < 0 && errno == EINTR) {
+    for (int turns = 0; turns < timeout * turnsPerSecond;) {
+      int ready = poll(&wanted, 1, 1000 / turnsPerSecond);
+      if (ready == 0) turns++;
+      else if (ready > 0 || errno != EINTR) return;
     }
-    if (ready == 0) throw Failure{"did not answer within " + std::to_string(timeout) + " s"};
+    throw Failure{"did not answer within " + std::to_string(timeout) + " s"};
   }
 
   static size_t progress(ssize_t bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "edits.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/Regex.h"
 
 namespace hedron {
 
@@ -25,11 +26,18 @@ inline DebugLoc locationOf(Value *value, LoopInfo &loops) {
   return loops.isLoopHeader(block) ? loops.getLoopFor(block)->getStartLoc() : block->getTerminator()->getDebugLoc();
 }
 
+inline json::Object describe(const DILocation &place) {
+  return json::Object{{"file", validText(place.getFilename())}, {"line", place.getLine()}, {"column", place.getColumn()}};
+}
+
 inline json::Object describe(Value *value, Function &function, LoopInfo &loops) {
   json::Object description;
-  if (DebugLoc place = locationOf(value, loops))
-    description["location"] =
-        json::Object{{"file", validText(place->getFilename())}, {"line", place.getLine()}, {"column", place.getCol()}};
+  if (DILocation *place = locationOf(value, loops)) {
+    description["location"] = describe(*place);
+    json::Array callSites;
+    while ((place = place->getInlinedAt())) callSites.push_back(describe(*place));
+    description["callSites"] = std::move(callSites);
+  }
   if (value->isUsedByMetadata())
     for (Instruction &instruction : instructions(function))
       for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
@@ -38,11 +46,14 @@ inline json::Object describe(Value *value, Function &function, LoopInfo &loops) 
   return description;
 }
 
-/// No region can hold such an instruction. Functions of libm at most write `errno`.
+/// No region can hold such an instruction. Functions of libm at most write `errno`, though LLVM does not say so of
+/// those that round to an integer; a complex product has no effect.
 inline bool isObstacle(Instruction &instruction) {
   if (instruction.isVolatile() || instruction.isAtomic()) return true;
   auto *call = dyn_cast<CallBase>(&instruction);
-  return call && !isa<IntrinsicInst>(call) && !call->onlyWritesMemory();
+  if (!call || isa<IntrinsicInst>(call) || call->onlyWritesMemory()) return false;
+  static const Regex harmless("^(l?l(rint|round)[fl]?|__mul[sd]c3)$");
+  return !harmless.match(call->getCalledOperand()->getName());
 }
 
 inline bool counts(Loop &loop) {

@@ -16,9 +16,9 @@ import { type Detection, regionName } from "@hedron/scop-detection";
 import type { Host } from "./host.ts";
 import type { Options } from "./options/table.ts";
 import { type LoopDependences, loopDependences } from "./passes/parallel-loops.ts";
-import { detect } from "./regions/admission.ts";
 import { warnOfBudget } from "./regions/budget-warning.ts";
 import { type FunctionContext, remarkPass } from "./regions/context.ts";
+import { detect } from "./regions/detection.ts";
 import type { Region } from "./regions/region.ts";
 import { Regions } from "./regions/regions.ts";
 import { type ScopTransform, scheduledOf } from "./regions/scop-pass.ts";
@@ -76,6 +76,15 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
   readonly ast = this.analysis("polly-ast", "The loops that the schedule gives", ({ state }) =>
     buildAst(scheduledOf(state)),
   );
+
+  /** Those that pipelines can name. */
+  readonly analyses: readonly Analysis<unknown, unknown>[] = [
+    this.detection,
+    this.source,
+    this.loopDependences,
+    this.dependences,
+    this.ast,
+  ];
 
   describe = ({ detected, context }: Region): string => `${regionName(detected.scop.site)} in ${context.fn.name}`;
   outerUnit = ({ context }: Region): IrFunction => context.fn;

@@ -2,10 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { commandPath } from "@hedron/cli";
 import { describe, expect, test, vi } from "vitest";
 import { parseOptions } from "../src/index.ts";
 import { optionTable } from "../src/options/table.ts";
-import { bridge, clangPath, Folder, succeeded } from "./hosts.ts";
+import { bridge, clangPath, Folder, fixture, succeeded, toolchain } from "./hosts.ts";
 
 const nest = (name: string) => `void ${name}(int n, float a[n][n]) {
   for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i][j] *= 2;
@@ -51,17 +52,45 @@ describe.each([
   });
 });
 
-test.each(["SIGINT", "SIGKILL"] as const)("a busy child does not outlive a compiler that gets %s", async (signal) => {
+const isRunning = (pid: number) =>
+  existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+
+test.each([
+  ["clang", "SIGINT"],
+  ["clang", "SIGKILL"],
+  ["hedron cc", "SIGINT"],
+  ["hedron cc", "SIGTERM"],
+] as const)("a child in an endless pass does not outlive %s that gets %s", async (command, signal) => {
   const folder = new Folder(files);
-  const env = folder.environment({ env: standIn(folder, "echo $$ > draft; mv draft pid; exec sleep 1000") });
-  const compiler = spawn(clangPath, ["-O3", `-fpass-plugin=${bridge}`, "-c", "nests.c"], { cwd: folder.path, env });
+  const env = folder.environment({
+    options: [`-hedron-load=${fixture("plugins/faults.ts")}`, "-hedron-passes=spins-for-ever"],
+    env: { HEDRON_LLVM: String(toolchain.version) },
+  });
+  const [program, ...args] =
+    command === "clang" ? [clangPath, `-fpass-plugin=${bridge}`] : [process.execPath, commandPath, "cc"];
+  const compiler = spawn(program, [...args, "-O3", "-c", "nests.c"], { cwd: folder.path, env });
   const patience = { timeout: 60_000 };
   const pid = await vi.waitFor(() => Number(folder.read("pid")), patience);
-  const isRunning = () => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  expect(isRunning()).toBe(true);
+  expect(isRunning(pid)).toBe(true);
   compiler.kill(signal);
   await once(compiler, "exit");
-  await vi.waitFor(() => expect(isRunning()).toBe(false), patience);
+  await vi.waitFor(() => expect(isRunning(pid)).toBe(false), patience);
+  expect(folder.list()).not.toContain("nests.o");
+});
+
+test("the child has ended when a compile has", () => {
+  const folder = new Folder(files);
+  const env = standIn(folder, `echo $$ > pid; exec '${process.execPath}' "$@"`);
+  expect(succeeded(folder.clang(["-c", "nests.c", "-Rpass=polly"], { env })).stderr).toContain("interchanged");
+  expect(isRunning(Number(folder.read("pid")))).toBe(false);
+});
+
+test("the time for which the compiler is suspended does not count against the child", () => {
+  const folder = new Folder(files);
+  const env = standIn(folder, "read line <&3; sleep 0.2; kill -STOP $PPID; sleep 4; kill -CONT $PPID; sleep 0.2");
+  expect(folder.clang(["-c", "nests.c"], { env, options: ["-hedron-timeout=4"] }).stderr).toContain(
+    "ended unexpectedly",
+  );
 });
 
 /** The first request, or nothing if Node was not started. */
@@ -87,6 +116,8 @@ test.each([
   ["a function without loops", false, "int f(int n) { return n; }", ["-Rpass-missed=polly"], []],
   ["a single loop", false, singleLoop, [], []],
   ["a single loop under -polly-parallel", true, singleLoop, [], ["-polly-parallel"]],
+  ["a nest of complex products", true, nest("f").replace("float", "_Complex double").replace("2;", "a[0][0];"), [], []],
+  ["a nest that rounds", true, nest("f").replace("2;", "__builtin_lrintf(a[0][j]);"), [], []],
   ["a nest of calls", false, nestOfCalls, [], []],
   ["a nest of calls, when remarks are wanted", true, nestOfCalls, ["-Rpass-missed=polly"], []],
 ])("%s starts Node: %s", (_, starts, source, args, options) => {
@@ -135,6 +166,7 @@ test.each([
   ["scop(polly-codgen)", "column 6: unknown pass 'polly-codgen'; did you mean 'polly-codegen'?"],
   ["scop(polly-prepare)", "'polly-prepare' is a function pass"],
   ["scop(scop(polly-codegen))", "'scop' is a function pass"],
+  ["loop(polly-codegen)", "'polly-codegen' is a scop pass, but this is a loop pipeline"],
   ["polly-custom<delcim>", "unknown phase 'delcim'; did you mean 'delicm'?"],
 ])("the pipeline %s is refused, and no file is written", (passes, message) => {
   const folder = new Folder({ "empty.ll": "" });

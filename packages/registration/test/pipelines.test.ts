@@ -58,6 +58,7 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
       "polly-prepare,scop(polly-simplify,polly-optree,polly-delicm,polly-dce,polly-mse,polly-codegen)",
       "regenerated",
     ],
+    ["byColumns", "no-op-module,scop(polly-opt-isl),scop(polly-codegen)", "interchanged"],
     ["product", "hedron", "register tile"],
     ["product", "polly", "register tile"],
     ["byRows", "polly-custom<prepare;codegen>", "regenerated"],
@@ -85,6 +86,13 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
     );
   });
 
+  test("an obstacle that was inlined from a header is told by the line of the call", () => {
+    const header = '# 500 "bump.h"\nstatic void bump(volatile double *cell) { *cell += 1; }\n# 1 "k.c"\n';
+    const source = header + kernelOf(byRows.replace("A[i][j] += B[i][j]", "bump(&A[i][j])"));
+    const folder = new Folder({ "in.ll": vectorizerStartIr(source, { flags: ["-gline-tables-only"] }) });
+    expect(folder[host]("hedron", ["in.ll", ...remarks]).stderr).toMatch(/k\.c:2:\d+: at line 4, .*volatile/);
+  });
+
   test("scop(a),scop(b) gives the IR of scop(a,b), until the analyses are invalidated", () => {
     const together = run("product", "scop(hedron-normalize,polly-opt-isl,polly-codegen)").ir;
     expect(
@@ -97,6 +105,12 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
         run("product", `scop(hedron-normalize,polly-opt-isl),invalidate<${analysis}>,scop(polly-codegen)`).ir,
       ).toBe(regenerated);
     }
+  });
+
+  test("the proxy owns the scop analyses, and not the models", () => {
+    const passes =
+      "scop(polly-opt-isl),require<polly-scop-analyses>,invalidate<polly-scop-analyses>,scop(polly-codegen)";
+    expect(run("byColumns", passes).stderr).toContain("interchanged");
   });
 
   test.each([

@@ -3,9 +3,9 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { bridgeSourceFolder, serverBundle } from "../layout.ts";
-import { capture, describeEnding } from "../processes.ts";
+import { delegate } from "../processes.ts";
 import { UserError } from "../user-error.ts";
-import { cacheFolder, ensureFile } from "./cache.ts";
+import { cachedFile } from "./cache.ts";
 import { hasHeaders, installAdvice, requireTool, type Toolchain, testedVersions } from "./discovery.ts";
 
 const compileFlags = ["-std=c++17", "-O1", "-fno-rtti", "-fPIC", "-shared"];
@@ -13,9 +13,7 @@ const compileFlags = ["-std=c++17", "-O1", "-fno-rtti", "-fPIC", "-shared"];
 /** The path of the pass plugin for this toolchain and this copy of Hedron. */
 export async function pluginPath(toolchain: Toolchain): Promise<string> {
   const { name, flags, sources } = bridgeFor(toolchain);
-  const library = join(cacheFolder(), name);
-  await ensureFile(library, (draft) => compile(toolchain, flags, sources, draft));
-  return library;
+  return await cachedFile(name, (draft) => compile(toolchain, flags, sources, draft));
 }
 
 /** How the plugin is compiled, and a file name that changes with anything that goes into it. */
@@ -44,10 +42,11 @@ async function compile(toolchain: Toolchain, flags: string[], sources: string[],
   console.error(`hedron: compiling the bridge to LLVM ${version}${untested} (once, about half a minute)`);
   const units = sources.filter((path) => path.endsWith(".cpp"));
   const args = [...flags, "-I", join(prefix, "include"), ...units, "-o", output];
-  const result = await capture(requireTool(toolchain, "clang++"), args);
-  if (result.status !== 0) {
+  // A signal goes on to clang++, so that it does not outlive us and the draft and the lock are removed.
+  const { status, signal } = await delegate(requireTool(toolchain, "clang++"), ["-w", ...args], {});
+  if (status !== 0) {
     throw new UserError(
-      `the bridge to LLVM ${version} did not compile: clang++ ${describeEnding(result)}\n${result.stderr}`,
+      `the bridge to LLVM ${version} did not compile: clang++ ended with ${signal ?? `status ${status}`}`,
     );
   }
 }

@@ -1,98 +1,119 @@
 /** The user's private cache of compiled bridges. */
+import { createHash, randomBytes } from "node:crypto";
 import {
   accessSync,
+  appendFileSync,
+  chmodSync,
   constants,
-  existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
   renameSync,
   rmSync,
   statSync,
-  writeFileSync,
 } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { causeOf, UserError } from "../user-error.ts";
+import { pollMilliseconds, tryLock } from "./lock.ts";
 
-/** `HEDRON_CACHE` if set; else the usual cache folder or, where that cannot be written, one under /tmp. */
-export function cacheFolder(): string {
-  const { HEDRON_CACHE, XDG_CACHE_HOME } = process.env;
-  const candidates = HEDRON_CACHE
-    ? [resolve(HEDRON_CACHE)]
-    : [join(XDG_CACHE_HOME || join(homedir(), ".cache"), "hedron"), join(tmpdir(), `hedron-${process.getuid?.()}`)];
+/** The path of the cached file of this name. If none is intact, `make` writes it under a draft name. */
+export async function cachedFile(name: string, make: (draft: string) => Promise<void>): Promise<string> {
   const problems: string[] = [];
-  for (const folder of candidates) {
-    const problem = prepare(folder);
-    if (problem === undefined) return folder;
+  for (const folder of candidateFolders()) {
+    const path = join(folder, name);
+    const danger = whyUntrusted(folder);
+    // A folder that the user named is not passed over in silence.
+    if (danger && folder === chosenFolder()) throw new UserError(`HEDRON_CACHE cannot be ${folder}: ${danger}`);
+    if (!danger && isIntact(path)) return path;
+    const problem = danger ?? whyUnwritable(folder);
+    if (problem === undefined) {
+      await ensureFile(path, make);
+      return path;
+    }
     problems.push(`${folder}: ${problem}`);
   }
   throw new UserError(`no usable cache folder (${problems.join("; ")}); name one in HEDRON_CACHE`);
 }
 
-/** The compiler runs the code kept here, so nobody else may be able to write it. */
-function prepare(folder: string): string | undefined {
+function chosenFolder(): string | undefined {
+  return process.env.HEDRON_CACHE ? resolve(process.env.HEDRON_CACHE) : undefined;
+}
+
+function candidateFolders(): string[] {
+  const usual = resolve(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "hedron");
+  return [chosenFolder() ?? usual, resolve(tmpdir(), `hedron-${process.getuid?.()}`)];
+}
+
+/** The compiler runs the code kept here, so nobody but the user and root may be able to change it. Makes the folder. */
+function whyUntrusted(folder: string): string | undefined {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    accessSync(folder, constants.W_OK);
-    const { uid, mode } = statSync(folder);
-    if (uid !== process.getuid?.()) return "it belongs to another user";
-    return (mode & 0o022) === 0 ? undefined : "other users can write to it";
+    const target = statSync(folder);
+    // The owner of a link could point it elsewhere later.
+    const owners = [lstatSync(folder).uid, target.uid];
+    if (owners.some((uid) => uid !== 0 && uid !== process.getuid?.())) return "it belongs to another user";
+    return (target.mode & 0o022) === 0 ? undefined : "other users can write to it";
   } catch (error) {
     return causeOf(error);
   }
 }
 
-const pollMilliseconds = 100;
-const longestWaitMilliseconds = 10 * 60 * 1000;
-
-/**
- * Makes sure that `path` exists, having `make` write it under a draft name if not.
- * The rename keeps parallel callers correct; the lock only saves them from repeating the work.
- */
-export async function ensureFile(path: string, make: (draft: string) => Promise<void>): Promise<void> {
-  const lock = `${path}.lock`;
-  while (!existsSync(path)) {
-    if (!tryLock(lock)) {
-      await sleep(pollMilliseconds);
-      continue;
-    }
-    const draft = `${path}.${process.pid}.tmp`;
-    try {
-      if (existsSync(path)) return;
-      await make(draft);
-      renameSync(draft, path);
-    } finally {
-      rmSync(draft, { force: true });
-      rmSync(lock, { force: true });
-    }
+function whyUnwritable(folder: string): string | undefined {
+  try {
+    accessSync(folder, constants.W_OK);
+    return undefined;
+  } catch (error) {
+    return causeOf(error);
   }
 }
 
-function tryLock(lock: string): boolean {
+/** A cached file ends in the digest of all before it. The loader of a library ignores such a tail. */
+function sealOf(contents: Buffer): Buffer {
+  return createHash("sha256").update(contents).digest();
+}
+
+const sealLength = 32;
+
+function isIntact(path: string): boolean {
   try {
-    writeFileSync(lock, String(process.pid), { flag: "wx" });
-    return true;
-  } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw new UserError(`cannot write ${lock}: ${causeOf(error)}`);
-    if (isAbandoned(lock)) rmSync(lock, { force: true });
+    const contents = readFileSync(path);
+    return sealOf(contents.subarray(0, -sealLength)).equals(contents.subarray(-sealLength));
+  } catch {
     return false;
   }
 }
 
-function isAbandoned(lock: string): boolean {
-  try {
-    const age = Date.now() - statSync(lock).mtimeMs;
-    const owner = Number(readFileSync(lock, "utf8"));
-    // A new lock is empty for a moment.
-    if (!(owner > 0)) return age > 10 * pollMilliseconds;
-    process.kill(owner, 0);
-    return age > longestWaitMilliseconds;
-  } catch (error) {
-    return codeOf(error) !== "ENOENT";
+/** The rename keeps parallel callers correct; the lock only saves them from repeating the work. */
+async function ensureFile(path: string, make: (draft: string) => Promise<void>): Promise<void> {
+  while (!isIntact(path)) {
+    const unlock = tryLock(`${path}.lock`);
+    if (unlock === undefined) {
+      await sleep(pollMilliseconds);
+      continue;
+    }
+    // Containers that share a cache may have equal process numbers.
+    const draft = `${path}.${randomBytes(6).toString("hex")}.tmp`;
+    try {
+      if (isIntact(path)) return;
+      await make(draft);
+      publish(draft, path);
+      return;
+    } finally {
+      rmSync(draft, { force: true });
+      unlock();
+    }
   }
 }
 
-function codeOf(error: unknown): unknown {
-  return error instanceof Error && "code" in error ? error.code : undefined;
+function publish(draft: string, path: string): void {
+  try {
+    appendFileSync(draft, sealOf(readFileSync(draft)));
+    chmodSync(draft, 0o755);
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) rmSync(path, { recursive: true });
+    renameSync(draft, path);
+  } catch (error) {
+    throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
+  }
 }

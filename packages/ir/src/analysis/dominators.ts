@@ -92,19 +92,6 @@ class DominanceTree {
     const [nodeA, nodeB] = [this.nodes.get(a), this.nodes.get(b)];
     return !nodeB || (nodeA !== undefined && nodeA.first <= nodeB.last && nodeB.last <= nodeA.last);
   }
-
-  /** For each block A, the blocks B that have a predecessor under A but are not strictly under A themselves. */
-  frontiers(): Map<Block, Set<Block>> {
-    const frontiers = new Map([...this.nodes.keys()].map((block) => [block, new Set<Block>()]));
-    for (const [block, node] of this.nodes) {
-      for (const predecessor of node.predecessors) {
-        for (let up: TreeNode | undefined = predecessor; up?.block && up !== node.parent; up = up.parent) {
-          frontiers.get(up.block)?.add(block);
-        }
-      }
-    }
-    return frontiers;
-  }
 }
 
 export class DominatorTree extends DominanceTree {

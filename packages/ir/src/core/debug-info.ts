@@ -28,6 +28,13 @@ export function instructionLocation(instruction: Instruction): SourceLocation | 
   return sourceLocationOf(instruction.metadata.get("dbg"));
 }
 
+/** The calls through which the instruction was inlined, innermost first. */
+export function callSitesOf(instruction: Instruction): SourceLocation[] {
+  const chain = new Set([instruction.metadata.get("dbg")]);
+  for (const node of chain) if (node) chain.add(asNode(metadataField(node, "inlinedAt")));
+  return [...chain].slice(1).flatMap((node) => sourceLocationOf(node) ?? []);
+}
+
 /** A node such as `!DILocation(line: 3, scope: !7)`. Strings are LLVM's text, and absent fields are left out. */
 export function specializedNode(
   tag: string,

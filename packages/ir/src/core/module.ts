@@ -2,7 +2,7 @@
 import { Attributes } from "./attributes.ts";
 import { DataLayout } from "./data-layout.ts";
 import type { Instruction, Phi } from "./instructions.ts";
-import type { Attachments, MetadataNode } from "./metadata.ts";
+import type { MetadataNode } from "./metadata.ts";
 import { type FunctionType, type PointerType, ptr, type StructType, type Type } from "./types.ts";
 import type { Argument, Value } from "./values.ts";
 
@@ -196,8 +196,4 @@ export function phisOf(block: Block): Phi[] {
 
 export function firstNonPhi(block: Block): Instruction {
   return block.instructions[phisOf(block).length];
-}
-
-export function attachmentsOf(symbol: GlobalVariable | IrFunction): Attachments {
-  return new Map(symbol.attachments);
 }

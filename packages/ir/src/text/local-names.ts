@@ -6,7 +6,7 @@ import type { Argument } from "../core/values.ts";
 export type Local = Argument | Block | Instruction;
 
 /** The arguments, blocks and instructions with a result, in the order in which LLVM numbers them. */
-export function localsOf(fn: IrFunction): Local[] {
+function localsOf(fn: IrFunction): Local[] {
   const locals: Local[] = [...fn.parameters];
   for (const block of fn.blocks) {
     locals.push(block);

@@ -1,55 +1,11 @@
-/** What the user's options, attributes and pragmas rule out, before any pass runs. */
-import { optimizedLoopProperty, terminatorOf } from "@hedron/ir";
-import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
+/** The regions that the user's options and pragmas rule out, before any pass runs. */
 import { type Expression, nodesOf, type Scop } from "@hedron/scop";
-import { type Detection, detectScops, type RejectionReason } from "@hedron/scop-detection";
 import type { OptionName } from "../options/table.ts";
-import type { FunctionContext } from "./context.ts";
-import { reportFault } from "./fault.ts";
 import { loopsOf, requestOn } from "./hints.ts";
-import { overBudget, stepsPerRegion } from "./region.ts";
 import { declined, type ScopTransform } from "./scop-pass.ts";
 
 /** The bridge puts this on the loops of a function that opts out, so that they stay out after inlining. */
 const optedOutProperty = "hedron.off";
-
-export function detect(context: FunctionContext): Detection {
-  const { fn, options } = context;
-  const exclusion = whyExcluded(context);
-  if (exclusion) return rejectAll(context, exclusion);
-  const steps = stepsPerRegion(options);
-  const settings = { stepsPerRegion: steps, ignoreAliasing: options["polly-ignore-aliasing"] };
-  try {
-    // Detection tries smaller regions when one fails, so the function as a whole has a bound too.
-    return withBudget(steps * (context.loops.topLevel.length + 1), () => detectScops(fn, settings));
-  } catch (error) {
-    if (error instanceof BudgetExceeded) return rejectAll(context, overBudget("polly-detect"), "too-complex");
-    return rejectAll(context, reportFault(context, "polly-detect", error, "require<polly-detect>"));
-  }
-}
-
-function whyExcluded({ fn, options, annotations }: FunctionContext): string | undefined {
-  const matches = (pattern: RegExp): boolean => pattern.test(fn.name);
-  const only = options["polly-only-func"];
-  if (only.length > 0 && !only.some(matches)) return "the function does not match -polly-only-func";
-  if (options["polly-ignore-func"].some(matches)) return "the function matches -polly-ignore-func";
-  if (fn.attributes.has("polly.skip.fn") || annotations.includes("hedron.off")) return "the function opts out";
-  return undefined;
-}
-
-function rejectAll(
-  { loops }: FunctionContext,
-  message: string,
-  reason: RejectionReason = "unsupported-function",
-): Detection {
-  const nests = loops.topLevel
-    .filter((loop) => !loop.properties().has(optimizedLoopProperty))
-    .map(({ header }) => terminatorOf(header));
-  return {
-    scops: [],
-    rejections: nests.map((nest) => ({ reason, nest, instruction: nest, message })),
-  };
-}
 
 /** Normalization takes time in the square of this, much of it outside the solver that the budget counts. */
 const mostStatements = 200;

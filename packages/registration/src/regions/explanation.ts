@@ -1,13 +1,19 @@
 import { addressOf, type Instruction, type Value } from "@hedron/ir";
 import type { Rejection } from "@hedron/scop-detection";
-import type { FunctionContext } from "./context.ts";
+import { type FunctionContext, placeOfNest } from "./context.ts";
 
 /** Detection's reason, with what the host knows of the obstacle: its line, and the variable that it goes through. */
 export function explain({ nest, instruction, message }: Rejection, context: FunctionContext): string {
   if (instruction === nest) return message;
-  const line = context.locate(instruction)?.line;
+  const line = lineBeside(nest, instruction, context);
   const array = arrayOf(instruction, context);
   return [line && `at line ${line}`, array && `in an access to '${array}'`, message].filter(Boolean).join(", ");
+}
+
+/** A line of the nest's own file: for an obstacle inlined from a header, that of the call. */
+function lineBeside(nest: Instruction, obstacle: Instruction, context: FunctionContext): number | undefined {
+  const file = context.locate(placeOfNest(context, nest.parent))?.file;
+  return [context.locate(obstacle), ...context.callSites(obstacle)].find((place) => place?.file === file)?.line;
 }
 
 function arrayOf(instruction: Instruction, context: FunctionContext): string | undefined {

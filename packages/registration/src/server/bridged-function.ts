@@ -28,6 +28,7 @@ export class BridgedFunction {
       annotations: request.annotations,
       promising: request.promising,
       locate: (place) => this.describe(place).location,
+      callSites: (instruction) => this.describe(instruction).callSites ?? [],
       variableName: (value) => (isLocal(value) ? this.describe(value).variable : undefined),
       objectionTo: (edits) => this.propose(edits),
       text: () => request.text,

@@ -37,8 +37,12 @@ export type Question =
   /** Answered by a `verdict`. The last edits that had no problem are carried out after `Done`. */
   | { readonly kind: "rehearse"; readonly edits: readonly WireEdit[] };
 
+const location = z.object({ file: z.string(), line: z.number(), column: z.number() });
+
 export const description = z.object({
-  location: z.optional(z.object({ file: z.string(), line: z.number(), column: z.number() })),
+  location: z.optional(location),
+  /** Of an inlined instruction, innermost first. */
+  callSites: z.optional(z.array(location)),
   variable: z.optional(z.string()),
 });
 
