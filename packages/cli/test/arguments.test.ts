@@ -1,10 +1,6 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import {
-  runtimeLibraries,
-  splitArguments,
-  targetsThisMachine,
-  withEnvironmentOptions,
-} from "../src/driver/arguments.ts";
+import { splitArguments, targetsThisMachine, withEnvironmentOptions } from "../src/driver/arguments.ts";
+import { runtimeLibraries } from "../src/driver/openmp.ts";
 
 const words = (text) => text.split(" ");
 

@@ -1,8 +1,7 @@
 /** `hedron bench`: is this program faster with Hedron, and does it print the same? */
 import { join } from "node:path";
-import { parseOptions } from "@hedron/registration/options";
 import colors from "picocolors";
-import { withEnvironmentOptions } from "../driver/arguments.ts";
+import { valuesOf, withEnvironmentOptions } from "../driver/arguments.ts";
 import { withScratchFolder, writeResult } from "../files.ts";
 import { chartOf } from "../measure/chart.ts";
 import {
@@ -46,7 +45,7 @@ export async function bench(
 
   const entrants: Entrant[] = ["plain"];
   if (choices.polly) entrants.push("polly");
-  if (parseOptions(options).options["hedron-tuning"]) entrants.push("untuned");
+  if (valuesOf(options)["hedron-tuning"]) entrants.push("untuned");
   entrants.push("hedron");
   const programs: Comparison[] = [];
   for (const subject of subjects) {

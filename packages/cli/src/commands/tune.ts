@@ -2,9 +2,8 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { basename } from "node:path";
-import { parseOptions } from "@hedron/registration/options";
 import colors from "picocolors";
-import { withEnvironmentOptions } from "../driver/arguments.ts";
+import { valuesOf, withEnvironmentOptions } from "../driver/arguments.ts";
 import { withScratchFolder } from "../files.ts";
 import { describeSetting, flagsFor, type Subject, type SubjectChoices, subjectsOf } from "../measure/subjects.ts";
 import { withProgress } from "../progress.ts";
@@ -39,7 +38,7 @@ export async function tune(
   ownOptions: readonly string[],
 ): Promise<number> {
   const options = withEnvironmentOptions(ownOptions);
-  const path = parseOptions(options).options["hedron-tuning"] || "hedron-tuning.json";
+  const path = valuesOf(options)["hedron-tuning"] || "hedron-tuning.json";
   const setting = { toolchain: findToolchain(choices.llvm), flags: flagsFor(files, compilerFlags), options };
   const subjects = subjectsOf(files, choices, setting);
   // A damaged file is reported before any time is spent.

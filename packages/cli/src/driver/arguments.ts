@@ -1,6 +1,6 @@
-/** Separates Hedron's arguments from the compiler's, and works out what Hedron adds to a compile. */
-import { dirname, resolve } from "node:path";
-import { isOption, OptionError, parseOptions } from "@hedron/registration/options";
+/** Separates Hedron's arguments from the compiler's, and reads what each kind asks for. */
+import { resolve } from "node:path";
+import { isOption, OptionError, type ParsedOptions, parseOptions } from "@hedron/registration/options";
 import { UserError } from "../user-error.ts";
 
 export interface SplitArguments {
@@ -40,14 +40,15 @@ export function splitArguments(args: readonly string[]): SplitArguments {
 /** `HEDRON_OPTIONS`, then the command's own options, which so win. A bad one is reported before anything is built. */
 export function withEnvironmentOptions(options: readonly string[]): string[] {
   const inherited = (process.env.HEDRON_OPTIONS ?? "").split(/\s+/).filter((word) => word !== "");
-  checkOptions(inherited, "in HEDRON_OPTIONS: ");
-  checkOptions(options, "");
+  valuesOf(inherited, "in HEDRON_OPTIONS: ");
+  valuesOf(options);
   return [...inherited, ...options];
 }
 
-function checkOptions(options: readonly string[], place: string): void {
+/** `place` starts the message about a bad option. */
+export function valuesOf(options: readonly string[], place = ""): ParsedOptions["options"] {
   try {
-    parseOptions(options);
+    return parseOptions(options).options;
   } catch (error) {
     throw error instanceof OptionError ? new UserError(place + error.message) : error;
   }
@@ -61,40 +62,16 @@ export function withAbsoluteTuningPath(options: readonly string[]): string[] {
   });
 }
 
-const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;
-const bringsOpenMpRuntime = /^(-fopenmp(=.*)?|-l(gomp|omp|iomp5)|(.*[/:])?lib(gomp|omp|iomp5)\.(a|so[.\d]*))$/;
-const bringsLibomp = /^(-fopenmp(=lib(omp|iomp5))?|-l(omp|iomp5)|(.*[/:])?lib(omp|iomp5)\.(a|so[.\d]*))$/;
+/** For sources that are given without a build of their own. */
+export const defaultFlags: readonly string[] = ["-O3", "-march=native"];
 
-export function isSwitchedOn(options: readonly string[], name: string): boolean {
-  const last = options.findLast((option) => option.replace(/^--?|=.*/g, "") === name);
-  return last !== undefined && !/=(false|0)$/i.test(last);
-}
+const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;
 
 export function links(compilerArgs: readonly string[]): boolean {
   const flags = compilerArgs.filter((word, at) => word !== "-" && !takesValue.test(compilerArgs[at - 1] ?? ""));
   // clang counts a library as an input, and would link where the user only asks a question (`-v`).
   const hasInput = compilerArgs.includes("-") || flags.some((word) => !word.startsWith("-"));
   return hasInput && !flags.some((word) => stopsBeforeLinking.test(word));
-}
-
-export function wantsLibomp(options: readonly string[]): boolean {
-  const backend = options.findLast((option) => /^--?polly-omp-backend=/.test(option));
-  return isSwitchedOn(options, "polly-parallel") && backend?.endsWith("=LLVM") === true;
-}
-
-/**
- * Threaded nests call the GNU OpenMP interface, which libomp has too, or else need the file `libomp`.
- * Two runtimes in one program would compete.
- */
-export function runtimeLibraries(
-  compilerArgs: readonly string[],
-  options: readonly string[],
-  libomp?: string,
-): string[] {
-  if (!isSwitchedOn(options, "polly-parallel") || !links(compilerArgs)) return [];
-  const words = compilerArgs.map((word, at) => (compilerArgs[at - 1] === "-l" ? `-l${word}` : word));
-  if (words.some((word) => (libomp ? bringsLibomp : bringsOpenMpRuntime).test(word))) return [];
-  return libomp ? [`-Wl,${libomp},-rpath,${dirname(libomp)}`] : ["-lgomp"];
 }
 
 export function targetsThisMachine(compilerArgs: readonly string[]): boolean {

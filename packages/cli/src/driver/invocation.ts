@@ -2,8 +2,9 @@ import { pluginPath } from "../toolchain/bridge.ts";
 import { systemCacheSizes } from "../toolchain/cache-sizes.ts";
 import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
 import { findLibomp } from "../toolchain/libomp.ts";
-import { isSwitchedOn, links, runtimeLibraries, targetsThisMachine, wantsLibomp } from "./arguments.ts";
+import { links, targetsThisMachine, valuesOf } from "./arguments.ts";
 import { linkTimeFlags } from "./link-time.ts";
+import { runtimeLibraries } from "./openmp.ts";
 
 export type Driver = "clang" | "clang++" | "flang";
 
@@ -24,8 +25,9 @@ export async function pluginFlags(
   linkArgs: readonly string[],
 ): Promise<string[]> {
   const plugin = await pluginPath(toolchain);
+  const values = valuesOf(options);
   // Any remark flag makes clang keep source lines in the IR. This one matches no pass, and a later one replaces it.
-  const needsLines = isSwitchedOn(options, "hedron-trace") || isSwitchedOn(options, "hedron-verify");
+  const needsLines = values["hedron-trace"] || values["hedron-verify"];
   const lines = needsLines ? ["-Rpass-analysis=hedron-trace"] : [];
   return [`-fpass-plugin=${plugin}`, ...lines, ...linkTimeFlags(toolchain, plugin, linkArgs)];
 }
@@ -38,10 +40,11 @@ export async function hedronInvocation(
 ): Promise<Invocation> {
   const program = requireTool(toolchain, driver);
   const flags = await pluginFlags(toolchain, options, links(compilerArgs) ? compilerArgs : []);
-  const hasCaches = options.some((option) => /^--?hedron-caches=/.test(option));
-  const caches = !hasCaches && targetsThisMachine(compilerArgs) ? systemCacheSizes() : undefined;
-  const libomp = wantsLibomp(options) ? findLibomp(requireTool(toolchain, "clang")) : undefined;
-  const backend = wantsLibomp(options) && !libomp ? ["-polly-omp-backend=GNU"] : [];
+  const values = valuesOf(options);
+  const caches = !values["hedron-caches"] && targetsThisMachine(compilerArgs) ? systemCacheSizes() : undefined;
+  const wantsLibomp = values["polly-parallel"] && values["polly-omp-backend"] === "LLVM";
+  const libomp = wantsLibomp ? findLibomp(requireTool(toolchain, "clang")) : undefined;
+  const backend = wantsLibomp && !libomp ? ["-polly-omp-backend=GNU"] : [];
   if (backend.length > 0) console.error("hedron: note: libomp is not installed, so threads use the GNU interface");
   return {
     program,

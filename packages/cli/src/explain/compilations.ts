@@ -1,9 +1,10 @@
 /** The compiles that `explain` repeats: of the files that it is given, or from a compilation database. */
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { splitArguments } from "../driver/arguments.ts";
+import { defaultFlags, splitArguments } from "../driver/arguments.ts";
 import { expandResponseFiles, splitWords } from "../driver/response-files.ts";
+import { readInput } from "../files.ts";
 import { causeOf, UserError } from "../user-error.ts";
 
 export interface Compilation {
@@ -24,9 +25,8 @@ const database = z.array(
 
 export function compilationsOf(path: string): Compilation[] {
   const file = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, "compile_commands.json") : path;
-  const text = readText(file);
-  if (!file.endsWith(".json"))
-    return [{ directory: process.cwd(), source: file, flags: ["-O3", "-march=native"], options: [] }];
+  const text = readInput(file);
+  if (!file.endsWith(".json")) return [{ directory: process.cwd(), source: file, flags: defaultFlags, options: [] }];
   return parseDatabase(file, text)
     .filter((entry) => !/\.(s|asm)$/i.test(entry.file))
     .map((entry) => {
@@ -69,12 +69,4 @@ function parseDatabase(file: string, text: string): z.infer<typeof database> {
   const { data } = database.safeParse(json);
   if (data) return data;
   throw failure("it must list entries that have 'directory', 'file', and 'command' or 'arguments'");
-}
-
-function readText(file: string): string {
-  try {
-    return readFileSync(file, "utf8");
-  } catch (error) {
-    throw new UserError(`cannot read ${file}: ${causeOf(error)}`);
-  }
 }

@@ -1,7 +1,7 @@
 /** Builds one program in several ways, so that they can be compared. */
 import { dirname, extname } from "node:path";
-import { runtimeLibraries } from "../driver/arguments.ts";
 import { type Driver, hedronInvocation, type Invocation } from "../driver/invocation.ts";
+import { runtimeLibraries } from "../driver/openmp.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
 import { UserError } from "../user-error.ts";

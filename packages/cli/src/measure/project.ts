@@ -2,8 +2,9 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { compilerCommands } from "../commands/compile.ts";
-import { runtimeLibraries, withAbsoluteTuningPath } from "../driver/arguments.ts";
+import { withAbsoluteTuningPath } from "../driver/arguments.ts";
 import type { Driver } from "../driver/invocation.ts";
+import { runtimeLibraries } from "../driver/openmp.ts";
 import { commandPath } from "../layout.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { findTool, type Toolchain } from "../toolchain/discovery.ts";

@@ -1,8 +1,9 @@
 /** What `bench` and `tune` measure: programs given as source files, or a project given by its commands. */
-import { readFileSync } from "node:fs";
+import { defaultFlags } from "../driver/arguments.ts";
 import { splitWords } from "../driver/response-files.ts";
+import { readInput } from "../files.ts";
 import type { Toolchain } from "../toolchain/discovery.ts";
-import { causeOf, UserError } from "../user-error.ts";
+import { UserError } from "../user-error.ts";
 import { buildProgram, driverFor, type Optimizer } from "./builds.ts";
 import { describeMachine } from "./machine.ts";
 import { buildProject } from "./project.ts";
@@ -39,7 +40,7 @@ export interface Subject {
 
 /** A project chooses its own flags. */
 export function flagsFor(files: readonly string[], compilerFlags: readonly string[]): readonly string[] {
-  return files.length > 0 ? ["-O3", "-march=native", ...compilerFlags] : compilerFlags;
+  return files.length > 0 ? [...defaultFlags, ...compilerFlags] : compilerFlags;
 }
 
 export function describeSetting({ toolchain, flags, options }: Setting): [setup: string, machine: string] {
@@ -78,16 +79,8 @@ function programOf(sources: readonly string[], args: readonly string[], setting:
 /** Each file with an entry point, with all the files that have none. */
 function programsIn(files: readonly string[]): string[][] {
   const mains = files.filter((file) =>
-    /^[ \t]*((int[ \t]+)?main\s*\(|program[ \t]+\w+[ \t]*$)/im.test(readSource(file)),
+    /^[ \t]*((int[ \t]+)?main\s*\(|program[ \t]+\w+[ \t]*$)/im.test(readInput(file)),
   );
   const others = files.filter((file) => !mains.includes(file));
   return mains.length > 1 ? mains.map((main) => [main, ...others]) : [[...files]];
-}
-
-function readSource(file: string): string {
-  try {
-    return readFileSync(file, "utf8");
-  } catch (error) {
-    throw new UserError(`cannot read ${file}: ${causeOf(error)}`);
-  }
 }
