@@ -17,6 +17,28 @@ test("on random nests", async () => {
   expect(await disagreementsWithIsl(models)).toEqual([]);
 });
 
+/** Coprime factors and offsets past 2^53. The subscripts meet only where large terms cancel exactly. */
+const factor = fc.constantFrom(2n ** 31n - 1n, 2n ** 53n + 1n, 2n ** 61n - 1n);
+const hugeSubscripts = fc
+  .tuple(factor, fc.array(fc.bigInt(-2n, 2n), { minLength: 6, maxLength: 6 }), fc.constantFrom("i", "j"))
+  .map(([large, [a, b, c, d, e, f], row]) => {
+    const [written, read] = [
+      `${large} * i + ${large + a} * j`,
+      `${large} * ${row} + ${large + a} * ${row === "i" ? "j" : "i"}`,
+    ];
+    return `for (i = 0; i < n; i++) for (j = 0; j < 4; j++) {
+      A[${written}] = A[${read} + ${b * large + c * (large + a)}] + B[i + ${large + d}][j];
+      B[i + ${large + e}][j + ${f}] = A[${written} + ${d * large + f}];
+    }`;
+  });
+
+test("with coefficients beyond the fast arithmetic", async () => {
+  const models = fc.sample(hugeSubscripts, { seed: 1, numRuns: 12 }).map((text) => parseScop(text));
+  const carriers = models.flatMap(dependencesOf).map(({ kind, sourceAccess }) => `${kind} on ${sourceAccess.array}`);
+  expect(carriers).toEqual(expect.arrayContaining(["flow on A", "anti on A", "output on A", "flow on B"]));
+  expect(await disagreementsWithIsl(models)).toEqual([]);
+});
+
 test.each(allBenchmarks().filter(({ group }) => group === "solvers"))("on the models of $name", async ({ source }) => {
   const ir = vectorizerStartIr(readFileSync(source, "utf8"), { flags: [`-I${dirname(source)}`] });
   const models = [...definedFunctions(parseModule(ir))].flatMap((fn) => detectScops(fn).scops.map(({ scop }) => scop));

@@ -55,19 +55,27 @@ function plain(scop: Scop): Scop {
   return { ...scop, assumptions: [], statements };
 }
 
-/** One line for each relation of a model that differs from isl's. */
-export function disagreementsWithIsl(models: readonly Scop[], analyse = dependencesOf): Promise<string[]> {
+/** Builds a program of test/programs with isl, and gives its answers to these lines. */
+export function askIsl(program: string, lines: readonly string[]): Promise<string[]> {
   return withScratchFolder(async (folder) => {
-    const source = fileURLToPath(new URL("../programs/isl-dependences.c", import.meta.url));
+    const source = fileURLToPath(new URL(`../programs/${program}`, import.meta.url));
     const oracle = join(folder, "oracle");
     execFileSync(`clang-${process.env.HEDRON_LLVM || 19}`, [source, "-lisl", "-o", oracle]);
-    const input = models.flatMap((model) => linesFor(plain(model), analyse).map((line) => `${line}\n`)).join("");
-    const verdicts = execFileSync(oracle, { input, encoding: "utf8", maxBuffer: 1 << 28 }).split("\n");
-    return models.flatMap((_, index) =>
-      claims.flatMap((claim, offset) => {
-        const verdict = verdicts[index * claims.length + offset];
-        return verdict === "equal" ? [] : `model ${index}, ${claim}: isl has ${verdict}`;
-      }),
-    );
+    const input = lines.map((line) => `${line}\n`).join("");
+    return execFileSync(oracle, { input, encoding: "utf8", maxBuffer: 1 << 28, timeout: 300_000 }).split("\n");
   });
+}
+
+/** One line for each relation of a model that differs from isl's. */
+export async function disagreementsWithIsl(models: readonly Scop[], analyse = dependencesOf): Promise<string[]> {
+  const verdicts = await askIsl(
+    "isl-dependences.c",
+    models.flatMap((model) => linesFor(plain(model), analyse)),
+  );
+  return models.flatMap((_, index) =>
+    claims.flatMap((claim, offset) => {
+      const verdict = verdicts[index * claims.length + offset];
+      return verdict === "equal" ? [] : `model ${index}, ${claim}: isl has ${verdict}`;
+    }),
+  );
 }
