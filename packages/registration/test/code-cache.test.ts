@@ -22,12 +22,15 @@ function start(folder: Folder) {
 
 const bundleOf = (answer: number) => `module.exports = { answer: () => ${answer} };`;
 
-test("the code is saved once, and not used for another source of the same length", () => {
+/** Starts until the cache is final, and returns how often it was written. */
+function settle(folder: Folder): number {
+  return Array.from({ length: 8 }, () => start(folder)).filter(({ saved }) => saved).length;
+}
+
+test("the first starts save the code, which is not used for another source of the same length", () => {
   const folder = new Folder({ "bundle.cjs": bundleOf(1) });
-  expect([start(folder), start(folder)]).toEqual([
-    { answer: 1, saved: true },
-    { answer: 1, saved: false },
-  ]);
+  expect(settle(folder)).toBe(6);
+  expect(start(folder)).toEqual({ answer: 1, saved: false });
   folder.write("bundle.cjs", bundleOf(2));
   utimesSync(join(folder.path, "bundle.cjs"), 1, 1);
   expect(start(folder)).toEqual({ answer: 2, saved: true });
@@ -35,7 +38,7 @@ test("the code is saved once, and not used for another source of the same length
 
 test("a damaged cache is replaced", () => {
   const folder = new Folder({ "bundle.cjs": bundleOf(3) });
-  start(folder);
+  settle(folder);
   const path = join(folder.path, "bundle.cjs.cache");
   const bytes = readFileSync(path);
   writeFileSync(path, bytes.fill(255, bytes.length - 64));

@@ -5,28 +5,32 @@ import { Script } from "node:vm";
 
 export interface CachedBundle {
   readonly exports: unknown;
-  /** Keeps the bytecode of the functions that have run so far, unless that was just loaded. */
+  /** Keeps the bytecode of the functions that have run so far, in this process and in earlier ones. */
   saveCode(): void;
 }
+
+/** One compile runs only some of the functions, so each of the first few adds those that it ran. */
+const mostSaves = 6;
 
 export function loadWithCodeCache(path: string, load: NodeJS.Require): CachedBundle {
   // Otherwise V8 would run damaged bytecode.
   setFlagsFromString("--verify-snapshot-checksum");
   const file = openSync(path, "r");
   // V8 compares only the length of the source.
-  const header = `hedron code cache 2 ${process.version} ${fstatSync(file).mtimeMs}`.padEnd(headerLength);
+  const stamp = `hedron code cache 3 ${process.version} ${fstatSync(file).mtimeMs}`.padEnd(headerLength - 1);
   const source = asciiSource(readFileSync(file, "latin1"));
   closeSync(file);
   const cachePath = `${path}.cache`;
-  const cachedData = readCode(cachePath, header);
-  const script = new Script(`(function (module, require) {${source}\n})`, { filename: path, cachedData });
+  const cache = readCode(cachePath, stamp);
+  const script = new Script(`(function (module, require) {${source}\n})`, { filename: path, cachedData: cache?.code });
   const module = { exports: {} };
   script.runInThisContext()(module, load);
-  let isSaved = cachedData !== undefined && !script.cachedDataRejected;
+  const saves = cache && !script.cachedDataRejected ? cache.saves : 0;
+  let isSaved = saves >= mostSaves;
   return {
     exports: module.exports,
     saveCode() {
-      if (!isSaved) writeCode(cachePath, header, script);
+      if (!isSaved) writeCode(cachePath, `${stamp}${saves + 1}`, script);
       isSaved = true;
     },
   };
@@ -38,12 +42,15 @@ function asciiSource(bytes: string): string {
   return bytes.replace(/[\x80-\xff]+/g, (run) => Buffer.from(run, "latin1").toString().replace(/./gs, escaped));
 }
 
+/** The stamp, and one digit that counts the saves. */
 const headerLength = 128;
 
-function readCode(path: string, header: string): Buffer | undefined {
+function readCode(path: string, stamp: string): { code: Buffer; saves: number } | undefined {
   try {
     const contents = readFileSync(path);
-    return contents.toString("latin1", 0, headerLength) === header ? contents.subarray(headerLength) : undefined;
+    const header = contents.toString("latin1", 0, headerLength);
+    if (!header.startsWith(stamp)) return undefined;
+    return { code: contents.subarray(headerLength), saves: Number(header.at(-1)) || 0 };
   } catch {
     return undefined;
   }
