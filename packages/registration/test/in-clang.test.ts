@@ -49,6 +49,17 @@ describe("options", () => {
     );
   });
 
+  test("a small nest is transformed beside such a nest, within one time loop", () => {
+    const body = Array.from({ length: 201 }, (_, k) => `B[i][j + ${k}] += x[${k}];`).join(" ");
+    const large = `for (long j = 0; j < 50; j++) for (long i = 0; i < n; i++) { ${body} }`;
+    const { verdicts } = expectSameBits(`for (long t = 0; t < n / 100; t++) {\n${large}${byColumns}\n}`);
+    expect(verdicts).toEqual([
+      expect.stringMatching(/^2 declined: .*the limit is 200/),
+      expect.stringMatching(/^3 declined: .*the limit is 200/),
+      expect.stringMatching(/^4 transformed/),
+    ]);
+  });
+
   test("without a predicted gain the code is untouched", () => {
     expectUntouched(kernelOf(byRows), [], "predicted to be faster");
   });

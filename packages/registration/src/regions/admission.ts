@@ -15,7 +15,7 @@ export const admit: ScopTransform = ({ scop }, context) => {
     return declined("the function has no nest of counting loops free of calls; single loops are left to LLVM");
   if (scop.statements.length > mostStatements) {
     const reason = `the loops have ${scop.statements.length} assignments once inlined and unrolled, and the limit is ${mostStatements}; split them`;
-    return { kind: "declined", reason, tryParts: scop.site.nests.length > 1 };
+    return { kind: "declined", reason, tryParts: true };
   }
   for (const loop of loopsOf(scop.site, context)) {
     const request = requestOn(loop);
