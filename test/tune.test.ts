@@ -78,7 +78,7 @@ test("a winner is saved before an interruption, beside other entries, and later 
     expect(saved(shell)).toContainEqual(others[0]);
 
     writeFileSync(join(shell.folder, "a.c"), `\n\nint unrelated;\n${source}`);
-    await expectTunedCodeRuns(shell, "-g");
+    await expectTunedCodeRuns(shell, "-g", "-fno-discard-value-names");
     const bench = await shell.hedron(["bench", "--rounds=2", ...build, ...fasterIfTuned, compile.at(-2)]);
     expect(bench.stdout).toMatch(/untuned +2.000 s.*\n +Hedron +1.000 s.*\n +Tuning gives a 2.00× speed-up/);
   }));
@@ -114,6 +114,27 @@ test.each([
     expect(existsSync(pathIn(shell))).toBe(false);
   }),
 );
+
+test("a nest is known by what it computes, whatever its variables are called", () => {
+  const nestOf = (
+    name,
+    [rows, columns, to, from],
+    read,
+  ) => `void ${name}(int ${rows}, int ${columns}, float *${to}, float *${from}) {
+    for (int i = 0; i < ${rows}; i++) for (int j = 0; j < ${columns}; j++) ${to}[j * ${rows} + i] += ${from}[${read}];
+  }\n`;
+  const text =
+    nestOf("f", "nmab", "i + j + m") + nestOf("g", "awzy", "i + j + w") + nestOf("h", "nmab", "i + 2 * j + m");
+  return inFolder({ "a.c": text }, async ({ hedron, folder }) => {
+    await hedron(["cc", "-O2", "-fno-discard-value-names", "-c", "a.c", "-hedron-tuning-log=log"]);
+    const [f, g, h] = readFileSync(join(folder, "log"), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).entry);
+    expect([g.model, g.schedule]).toEqual([f.model, f.schedule]);
+    expect(h.model).not.toBe(f.model);
+  });
+});
 
 describe("an entry", () => {
   test.each([

@@ -103,7 +103,8 @@ export class Search {
     let challenger: Variant | undefined;
     try {
       challenger = await this.laboratory.build(entries);
-      if (!hasSameNests(challenger, leader)) throw new Disqualified("it is beyond the limits of the optimizer");
+      if (!hasSameNests(challenger, leader))
+        throw new Disqualified("the optimizer gave up on it, and tried parts of the nest");
       const schedules = schedulesAt(site, challenger);
       if (this.seenSchedules.has(schedules)) return { kind: "repeat" };
       this.seenSchedules.add(schedules);

@@ -1,7 +1,7 @@
 /** What tells nests, and their schedules, apart from one compile to the next. */
 import { basename } from "node:path";
 import type { Outcome } from "@hedron/schedule";
-import { printScheduleTree, printScop } from "@hedron/scop";
+import { printAssignment, printFormula, printScheduleTree, type Scop } from "@hedron/scop";
 import { type FunctionContext, fileAndLine, placeOfNest } from "../regions/context.ts";
 import type { ScopState } from "../regions/scop-pass.ts";
 import { type Entry, originalLoops } from "./format.ts";
@@ -16,13 +16,51 @@ export function defaultEntryOf({ scop }: ScopState, context: FunctionContext): E
     place: basename(fileAndLine(context, placeOfNest(context, scop.site.nests[0].parent))),
     cpu: target.cpu,
     parallel: options["polly-parallel"],
-    model: digest(printScop(scop)),
+    model: modelDigest(scop),
     choice: {},
   };
 }
 
 export function scheduleDigest(outcome: Outcome): string {
-  return outcome.kind === "declined" ? originalLoops : digest(printScheduleTree(outcome.scheduled.tree));
+  if (outcome.kind === "declined") return originalLoops;
+  const { scop, tree } = outcome.scheduled;
+  // The test in front of threads is left out, since the order of its terms follows their names.
+  return digest(withoutNames(printScheduleTree(tree).replace(/ threads if .*/g, " threads"), scop));
+}
+
+/** Of the statements, their domains and the layout of their arrays. */
+function modelDigest(scop: Scop): string {
+  const assignments = scop.statements.map((statement) => `${statement.position} ${printAssignment(statement)}`);
+  const layouts = scop.arrays.map(({ name, cellBytes, storage }) => {
+    const strides = storage.kind === "memory" ? storage.strides.map((stride) => `[${printFormula(stride)}]`) : [];
+    return `${name} ${cellBytes} ${strides}`;
+  });
+  const lines = withoutNames([...assignments, ...layouts].join("\n"), scop).split("\n");
+  const domains = scop.statements.map(({ domain }) =>
+    withoutNames(`${domain}`, scop).split(" and ").map(inAnyOrder).sort(),
+  );
+  return digest(JSON.stringify([lines.sort(), domains]));
+}
+
+/**
+ * Names come from the IR, where they vary with the flags; flang 19 even orders its loads differently from run to run.
+ * So arrays are numbered as they first appear, all other inputs look alike, and the terms of a subscript have no order.
+ */
+function withoutNames(text: string, { arrays, inputs, parameters }: Scop): string {
+  const seen: string[] = [];
+  const rename = (word: string): string => {
+    if (!arrays.some(({ name }) => name === word))
+      return [...inputs, ...parameters].some(({ name }) => name === word) ? "?" : word;
+    if (!seen.includes(word)) seen.push(word);
+    return `@${seen.indexOf(word)}`;
+  };
+  return text
+    .replace(/(?<![A-Za-z_]\w*)[A-Za-z_]\w*/g, rename)
+    .replace(/\[([^[\]]*)\]/g, (_, terms: string) => `[${inAnyOrder(terms)}]`);
+}
+
+function inAnyOrder(terms: string): string {
+  return terms.split(" ").sort().join(" ");
 }
 
 /** FNV-1a in 64 bits, which spares every compile the loading of `node:crypto`. */
