@@ -75,9 +75,13 @@ function finish({ whole, model, source, found }: Study, toBeat: Plan, options: S
   const { statements, tree: order } = gains ? found : source;
   const tree = model.hasThreads ? withThreads(model, statements, order, options) : order;
   if (!gains && tree === order) return noGain;
+  // An order that computes no faster gains only on data that the near caches cannot hold.
+  const savesOnlyTraffic = gains && (found.cycles - found.memory) * leastGain > toBeat.cycles - toBeat.memory;
+  const leastBytes = savesOnlyTraffic ? model.machine.caches[tree === order ? 1 : 0].bytes : 0;
   // Constant sizes have been weighed already.
   const isWeighed = statements.every((statement) => model.sizes.isExact(statement));
-  const sizeTests = options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree)];
+  const sizeTests =
+    options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree, leastBytes)];
   const scop = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
   try {
     const scheduled = { scop, tree: withStorage(scop, tree) };

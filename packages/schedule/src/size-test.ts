@@ -3,6 +3,7 @@ import {
   type Assumption,
   accessKey,
   affineFormula,
+  counter,
   countersOf,
   depthOf,
   type Formula,
@@ -19,15 +20,20 @@ import { counterValue } from "./rows.ts";
 /** Below this many instances, the run-time tests and the set-up of tiles cost more than the new order gains. */
 const leastInstances = 4096;
 
-/** Sends small and very thin problems to the original loops. */
-export function sizeAssumption(model: CostModel, statements: readonly Statement[], tree: ScheduleTree): Assumption {
+/** Sends small and very thin problems to the original loops, and those whose arrays have fewer than `leastBytes`. */
+export function sizeAssumption(
+  model: CostModel,
+  statements: readonly Statement[],
+  tree: ScheduleTree,
+  leastBytes: number,
+): Assumption {
   const instances = ({ statement }: Box): number => model.sizes.shapeOf(statement).instances;
   const boxes = leavesOf(nestOf(model, statements, tree)).map(({ boxes: [box] }) => box);
   const most = Math.max(...boxes.map(instances));
   const tests = new Map(
     boxes
       .filter((box) => instances(box) > most / 4)
-      .map((box) => isLarge(model, box))
+      .map((box) => isLarge(model, box, leastBytes))
       .map((test) => [testKey(test), test]),
   );
   return {
@@ -37,16 +43,37 @@ export function sizeAssumption(model: CostModel, statements: readonly Statement[
   };
 }
 
-function isLarge(model: CostModel, box: Box): Test {
+function isLarge(model: CostModel, box: Box, leastBytes: number): Test {
   const spans = countersOf(box.statement).map((_, depth) => spanOver(box.statement, counterValue(depth)));
   const atLeast = (least: number, right: Formula | undefined): Test[] =>
     right && least > 1 ? [{ kind: "atMost", left: affineFormula(Affine.constant(Math.ceil(least))), right }] : [];
   const volume: Formula = { kind: "product", operands: spans.filter((span) => span !== undefined) };
-  const lengths = leastLengths(model, box).flatMap(({ counter, least }) => atLeast(least, spans[counter]));
-  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths] };
+  const lengths = leastLengths(model, box).flatMap(({ counter, least }) =>
+    // The cost model has weighed a constant length already.
+    isConstant(spans[counter]) ? [] : atLeast(least, spans[counter]),
+  );
+  const bytes = atLeast(leastBytes, bytesTouched(model, box.statement, spans));
+  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths, ...bytes] };
+}
+
+function isConstant(span: Formula | undefined): boolean {
+  return span?.kind === "affine" && span.value.isConstant;
+}
+
+function bytesTouched(model: CostModel, statement: Statement, spans: readonly (Formula | undefined)[]): Formula {
+  const byArray = new Map(accessesOf(statement).map((access) => [access.array, access]));
+  const operands = [...byArray].map(([array, { subscripts }]): Formula => {
+    const sides = spans.flatMap((span, depth) =>
+      span && subscripts.some((value) => value.mentions(counter(depth))) ? [span] : [],
+    );
+    return { kind: "product", operands: [affineFormula(Affine.constant(model.array(array).cellBytes)), ...sides] };
+  });
+  return { kind: "sum", operands };
 }
 
 const shortestLoop = 4;
+/** The processor overlaps shorter chains by itself, and prefetches short rows best in their own order. */
+const shortestChain = 32;
 
 /** A tile that is mostly empty does the work of a full one. How empty it may be depends on what it competes with. */
 function leastLengths(model: CostModel, box: Box): { counter: number; least: number }[] {
@@ -54,7 +81,9 @@ function leastLengths(model: CostModel, box: Box): { counter: number; least: num
   const sourceInnermost = depthOf(statement) - 1;
   const inner = { counter: steps.at(-1)?.counter ?? -1, least: shortestLoop };
   if (jam === undefined) return inner.counter === sourceInnermost ? [] : [inner];
-  if (jam.lanes === 1) return jam.steps.map(({ counter, trips }) => ({ counter, least: trips / 2 }));
+  const hasReuse = steps.filter(({ stride }) => stride === 1).length > 1;
+  const chain = inner.counter === sourceInnermost && !hasReuse ? { ...inner, least: shortestChain } : inner;
+  if (jam.lanes === 1) return [chain, ...jam.steps.map(({ counter, trips }) => ({ counter, least: trips }))];
 
   const [lanes, ...rows] = jam.steps.toReversed();
   const isScattered = accessesOf(statement).some(
@@ -63,7 +92,7 @@ function leastLengths(model: CostModel, box: Box): { counter: number; least: num
       model.stepBytes(access, directionOf(box, lanes)) > model.array(access.array).cellBytes,
   );
   // Partial tiles and the ends of loops gather their lanes one by one.
-  if (isScattered) return [{ counter: lanes.counter, least: lanes.trips }, inner];
+  if (isScattered) return [{ counter: lanes.counter, least: lanes.trips }, chain];
   // LLVM may well vectorize the source's innermost loop; any other runs as scalar code there.
   if (lanes.counter !== sourceInnermost)
     return [{ counter: lanes.counter, least: Math.min(lanes.trips / 4, shortestLoop) }];

@@ -1,6 +1,6 @@
 /** The loop AST. Its expressions are over the parameters, the enclosing loops' variables and a tile's point. */
 import type { Affine, Constraint, Variable } from "@hedron/polyhedra";
-import { type Access, type BandMember, type Formula, nodesOf, type Statement } from "@hedron/scop";
+import { type Access, type BandMember, type Formula, nodesOf, type Read, type Statement } from "@hedron/scop";
 
 export interface Ast {
   /** Every buffer that the body allocates. */
@@ -19,6 +19,8 @@ export interface Loop {
   readonly step: bigint;
   readonly independent: boolean;
   readonly threads?: BandMember["threads"];
+  /** It has too few iterations for LLVM to gain by unrolling or vectorizing it. */
+  readonly isShort?: boolean;
   readonly body: readonly AstNode[];
 }
 
@@ -79,9 +81,13 @@ export interface Buffer {
   readonly perThread: boolean;
 }
 
+export function readsIn({ predicate, value }: Assignment): Read[] {
+  return nodesOf(predicate, value).filter((node) => node.kind === "read");
+}
+
 /** The write, then the reads. */
-export function accessesOf({ write, predicate, value }: Assignment): Access[] {
-  return [write, ...nodesOf(predicate, value).flatMap((node) => (node.kind === "read" ? [node.access] : []))];
+export function accessesOf(assignment: Assignment): Access[] {
+  return [assignment.write, ...readsIn(assignment).map(({ access }) => access)];
 }
 
 function nestedIn(node: AstNode): readonly AstNode[] {

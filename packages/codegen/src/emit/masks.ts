@@ -53,6 +53,11 @@ export function covers(outer: Mask, inner: Mask): boolean {
   return dataAgree && outer.nonNegative.every((condition) => ensures(inner, condition));
 }
 
+/** The conditions on which all lanes agree. */
+export function uniformPart({ nonNegative }: Mask): Mask {
+  return { nonNegative: nonNegative.filter((value) => !value.mentions(lane)) };
+}
+
 export function united(union: MaskUnion, mask: Mask): MaskUnion {
   if (union.some((other) => covers(other, mask))) return union;
   return [...union.filter((other) => !covers(mask, other)), mask];

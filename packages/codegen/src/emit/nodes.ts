@@ -10,11 +10,12 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
-import { type Allocate, type AstNode, accessesOf, descendants, type Loop, type Run } from "../ast/nodes.ts";
+import { type Allocate, type AstNode, accessesOf, descendants, type Loop } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import type { Frame } from "./frame.ts";
 import type { Integer } from "./integers.ts";
 import { Memory } from "./memory.ts";
+import { asLoopOverPoints } from "./scattered-edges.ts";
 import { type Accumulators, emitHold, emitRun } from "./statements.ts";
 import { emitSweep, type Iteration } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
@@ -52,9 +53,12 @@ class NodeEmitter {
   private emitNode(node: AstNode, held?: Accumulators): void {
     const { writer, integers } = this.frame;
     switch (node.kind) {
-      case "run":
-        emitRun(this.memory, node, held);
+      case "run": {
+        const points = held ? undefined : asLoopOverPoints(this.memory, node);
+        if (points) this.emitLoop(points);
+        else emitRun(this.memory, node, held);
         break;
+      }
       case "hold":
         emitHold(this.memory, node, (registers) => this.emit(node.body, registers));
         break;
@@ -106,7 +110,7 @@ class NodeEmitter {
     );
     const group = loop.independent && isPlain ? metadataTuple([], true) : undefined;
     const parallel = group ? [loopProperty("llvm.loop.parallel_accesses", group)] : [];
-    const properties = [...parallel, ...restraints(inside.filter((node) => node.kind === "run"))];
+    const properties = [...parallel, ...restraints(loop)];
     const at: Iteration["at"] = (value, action) => {
       frame.integers.variables.set(loop.variable, counter(value));
       memory.forget();
@@ -115,9 +119,10 @@ class NodeEmitter {
       frame.integers.variables.delete(loop.variable);
     };
     const repeat: Iteration["loop"] = (from, to, step, body) => {
+      const outerGroup = frame.accessGroup;
       frame.accessGroup = group;
       frame.writer.loop(from, to, (value) => at(value, body), { name: loop.variable, step, properties });
-      frame.accessGroup = undefined;
+      frame.accessGroup = outerGroup;
     };
     if (emitSweep(memory, loop, [first, last], { at, loop: repeat }, held)) return;
     repeat(first, last, loop.step, () => this.emit(loop.body, held));
@@ -140,7 +145,9 @@ class NodeEmitter {
 }
 
 /** Register tiles are unrolled already, and those with lanes or masks are not for LLVM's vectorizer. */
-function restraints(runs: readonly Run[]): Metadata[] {
+function restraints({ body, isShort }: Loop): Metadata[] {
+  if (isShort) return [notUnrolled(), notVectorized()];
+  const runs = descendants(body).filter((node) => node.kind === "run");
   if (runs.every(({ tile }) => tile.dimensions.length === 0)) return [];
   const isFinal = runs.some(({ tile, mask }) => tile.lanes > 1 || mask.length > 0);
   return isFinal ? [notUnrolled(), notVectorized()] : [notUnrolled()];

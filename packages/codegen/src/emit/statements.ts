@@ -1,15 +1,15 @@
 /** One statement for the points of a tile, and the registers that hold its cells. */
-import { integerType, sameType, type Type, type Value, withShapeOf } from "@hedron/ir";
+import { integerType, sameType, type Type, type Value, vectorType, withShapeOf, zeroOf } from "@hedron/ir";
 import { Affine } from "@hedron/polyhedra";
 import { type Access, accessKey, nodesOf, type Read } from "@hedron/scop";
 import type { AffineMap } from "../ast/coordinates.ts";
-import type { Assignment, Hold, Run } from "../ast/nodes.ts";
+import { type Assignment, type Hold, type Run, readsIn } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import { eagerNodes } from "../evaluation.ts";
 import { layoutOf } from "./addresses.ts";
 import { Cells } from "./cells.ts";
 import { Evaluator } from "./expressions.ts";
-import { accessInLane, lane, mapAccess, variesByLane, vectorsOf } from "./lanes.ts";
+import { accessInLane, mapAccess, variesByLane, vectorsOf } from "./lanes.ts";
 import {
   ensures,
   everyLane,
@@ -19,10 +19,11 @@ import {
   maskAt,
   maskValue,
   restricted,
+  uniformPart,
   united,
 } from "./masks.ts";
 import type { Memory } from "./memory.ts";
-import type { Cell } from "./writer.ts";
+import { type Cell, yes } from "./writer.ts";
 
 interface Accumulator {
   readonly register: Cell;
@@ -60,10 +61,6 @@ function usesOf(
   return uses;
 }
 
-function readsIn({ predicate, value }: Assignment): Read[] {
-  return nodesOf(predicate, value).filter((node) => node.kind === "read");
-}
-
 /**
  * Loads the cells, emits the body, and stores them. Under a predicate only the lanes whose bits changed are
  * stored, so that no store is invented. If two vectors might share a cell, the body works on memory instead.
@@ -84,12 +81,15 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
   }
   requireScalars(hold);
   const safe = inBounds.has(accessKey(assignment.write));
-  const initial = cells.map(([, { access, lanes }]) =>
-    writer.splat(
-      memory.read(access, type, tile.lanes, lanes.length === 1 ? lanes[0] : everyLane, safe ? [everyLane] : lanes),
-      tile.lanes,
-    ),
-  );
+  // A masked access to an unmapped page takes hundreds of cycles, even with no lane active: idle rows are skipped.
+  const isInUse = (lanes: MaskUnion): Value =>
+    safe || tile.lanes === 1 ? yes : maskValue(memory.frame, lanes.map(uniformPart), tile.lanes);
+  const initial = cells.map(([, { access, lanes }]) => {
+    const needed = lanes.length === 1 ? lanes[0] : everyLane;
+    const load = (): Value =>
+      writer.splat(memory.read(access, type, tile.lanes, needed, safe ? [everyLane] : lanes), tile.lanes);
+    return writer.choose(isInUse(lanes), load, () => zeroOf(vectorType(type, tile.lanes)));
+  });
   const registers = initial.map((value) => writer.cell(value, "held"));
   if (hold.mask.length === 0)
     prefetchNextTile(
@@ -102,7 +102,7 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
     const value = registers[index].get();
     const changed = assignment.predicate && writer.compare("ne", bitsOf(memory, value), bitsOf(memory, initial[index]));
     const stored = changed ? lanes.map((mask) => restricted(writer, mask, changed)) : lanes;
-    store(memory, access, value, tile.lanes, stored, safe);
+    writer.when(isInUse(lanes), () => store(memory, access, value, tile.lanes, stored, safe));
   }
 }
 
@@ -194,7 +194,7 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
       if (accumulator) accumulate(memory, accumulator, value, lanes, mask);
       else store(memory, access, value, lanes, [pads ? everyLane : mask], inBounds.has(accessKey(assignment.write)));
     };
-    const uniform = whole.nonNegative.filter((value) => !isOneBlock && !value.mentions(lane));
+    const uniform = isOneBlock ? [] : uniformPart(whole).nonNegative;
     const mask = { nonNegative: whole.nonNegative.filter((value) => !uniform.includes(value)) };
     frame.writer.when(maskValue(frame, [{ nonNegative: uniform }], lanes), () =>
       assign(memory, new Evaluator(memory, { lanes, at, read }), assignment, mask, write),

@@ -7,7 +7,7 @@ import { operationCost } from "./operations.ts";
 
 interface Member {
   readonly statement: Statement;
-  readonly motion: Motion;
+  readonly motion: Pick<Motion, "inner">;
 }
 
 const known = new WeakMap<Statement, Map<string, number>>();

@@ -40,7 +40,8 @@ export function memoryCycles(model: CostModel, root: Nest): number {
 
   let cycles = packingCycles(model, root);
   for (const { bytes, cyclesPerLine } of model.machine.caches) {
-    if (total(root, "footprint") > bytes) cycles += fetched(root, bytes) * cyclesPerLine;
+    // Data that only just exceeds the share that loops count on still stays in the cache, most of it.
+    if (total(root, "footprint") > bytes * 1.3) cycles += fetched(root, bytes) * cyclesPerLine;
   }
   for (const [name, { footprint }] of demands(root)) {
     if (model.array(name).temporaryUses && footprint > recycledHeapBytes) cycles += footprint * pageFaultCyclesPerByte;

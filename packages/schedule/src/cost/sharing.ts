@@ -1,3 +1,4 @@
+import { placementOf } from "@hedron/scop";
 import { computeCycles } from "./compute.ts";
 import type { CostModel } from "./model.ts";
 import { type Box, executionsOf, type Nest } from "./nest.ts";
@@ -36,10 +37,20 @@ export function shareOut(model: CostModel, nest: Nest, slowdown: number): Sharin
   if (!nest.loop?.independent) return below;
 
   const inside = nest.children[0].boxes.find(({ statement }) => statement === main.statement);
-  const trips = inside?.steps.find(({ member }) => member === nest.loop)?.trips ?? 1;
-  const executions = Math.max(1, executionsOf(model, main));
+  const length = inside?.steps.find(({ member }) => member === nest.loop)?.trips ?? 1;
+  const narrowing = wavefrontNarrowing(main, length);
+  const trips = Math.max(1, length / narrowing);
+  const executions = Math.max(1, executionsOf(model, main)) * narrowing;
   const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + executions * teamCycles;
   // With only two threads, half of the work must already pay for the team.
   const pays = serial / 2 > executions * teamCycles && cycles < Math.min(serial, below.cycles * 1.05);
   return pays ? { cycles, loops: [{ nest, cycles: serial / executions }] } : below;
+}
+
+/** A grid of a × b tiles has a + b - 1 wavefronts, where the box counts b executions of a loop of a trips. */
+function wavefrontNarrowing({ statement, steps }: Box, length: number): number {
+  const { member, trips = 1 } = steps.at(-1) ?? {};
+  if (member?.tile === undefined) return 1;
+  const ownTiles = placementOf(member.tile.values, statement.name).floorDiv(member.tile.size);
+  return ownTiles.equals(placementOf(member.values, statement.name)) ? 1 : (length + trips - 1) / trips;
 }

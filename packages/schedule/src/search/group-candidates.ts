@@ -26,7 +26,7 @@ import {
   sizing,
   under,
 } from "./scope.ts";
-import { cutsOf, inherited, splitAtBlocks } from "./splitting.ts";
+import { cutsInnermostOnly, cutsOf, inherited, splitAtBlocks } from "./splitting.ts";
 import { hasPack, statementCandidates } from "./statement-candidates.ts";
 
 interface Group {
@@ -142,11 +142,11 @@ function blockedRows({ search, scope, statements }: Group, rows: readonly Placem
 /** The row as the outermost loop, over single pivots or over blocks, with the statements cut at the current one. */
 function split({ search, scope, statements }: Group, row: Placement, size: number): Plan | undefined {
   const hasCuts = (statement: Statement): boolean =>
-    cutsOf(statement, placementOf(row, statement.name), size === 1).length > 0;
+    cutsOf(statement, placementOf(row, statement.name), cutsInnermostOnly(search.model, size)).length > 0;
   const main = search.model.sizes.heaviest(statements);
   const feedsItself = scope.dependences.some((dependence) => dependence.target === main && readsElsewhere(dependence));
   if (!feedsItself || !hasCuts(main) || usesTemporaries(search, statements)) return undefined;
-  const pieces = splitAtBlocks({ statements, dependences: scope.dependences }, row, size, search.model.sizes);
+  const pieces = splitAtBlocks({ statements, dependences: scope.dependences }, row, size, search.model);
   if (pieces.statements.length === statements.length) return undefined;
   const loop = size === 1 ? loopIn(scope, row) : tileLoop(row, size);
   const above = [...scope.above, loop].map((node) =>

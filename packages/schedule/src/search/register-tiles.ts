@@ -76,10 +76,18 @@ function sharesOperand({ statement }: Subject, row: Placement): boolean {
   return accessesOf(statement).some((access) => !moves(access, counterAlong(statement, row).direction));
 }
 
+/**
+ * Eight rows and their neighbours overflow a set of the first cache when a row's length is near a power of two, and
+ * each point then takes about this long. Only a longer chain is worth that risk.
+ */
+const crowdedSetCycles = 16;
+
 /** Where both rows carry chains, each point of the tile runs one step behind the last, which leaves them independent. */
 function wavefronts({ search, statement }: Subject, row: Placement, innerRow: Placement): Kernel[] {
   const inner = { values: mapPlacement(innerRow, (value) => value.plus(placementOf(row, statement.name))) };
-  return [4, 8].map((size) => ({
+  const { direction } = counterAlong(statement, innerRow);
+  const isLong = recurrenceLatency([{ statement, motion: { inner: direction } }]) >= crowdedSetCycles;
+  return (isLong ? [4, 8] : [4]).map((size) => ({
     tile: {
       kind: "jam",
       dimensions: [{ values: row, size: scaledTile([size], 1, search.options.registerTileScale)[0] }],

@@ -1,7 +1,7 @@
 import { type Affine, type Constraint, equal, greaterThan, lessThan, Polyhedron } from "@hedron/polyhedra";
 import { type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import type { Sizes } from "../cost/sizes.ts";
+import type { CostModel } from "../cost/model.ts";
 import { type Dependence, primed } from "../dependences.ts";
 import { isCounter, slopesOf } from "../rows.ts";
 
@@ -62,12 +62,17 @@ export interface Split {
   readonly dependences: readonly Dependence[];
 }
 
+/** At a single pivot, vectors need only the innermost loop freed; threads need the outer ones too. */
+export function cutsInnermostOnly({ hasThreads }: CostModel, size: number): boolean {
+  return size === 1 && !hasThreads;
+}
+
 /** Cuts each statement into its instances before, in and after the row's current block of `size` values. */
-export function splitAtBlocks(whole: Split, row: Placement, size: number, sizes: Sizes): Split {
+export function splitAtBlocks(whole: Split, row: Placement, size: number, model: CostModel): Split {
   const pieces = new Map(
     whole.statements.map((statement) => [
       statement,
-      piecesOf(statement, placementOf(row, statement.name), size, sizes),
+      piecesOf(statement, placementOf(row, statement.name), size, model),
     ]),
   );
   const dependences = whole.dependences.flatMap((dependence) => {
@@ -87,10 +92,11 @@ export function splitAtBlocks(whole: Split, row: Placement, size: number, sizes:
   return { statements: [...pieces.values()].flat(), dependences };
 }
 
-function piecesOf(statement: Statement, row: Affine, size: number, sizes: Sizes): Statement[] {
+function piecesOf(statement: Statement, row: Affine, size: number, model: CostModel): Statement[] {
+  const { sizes } = model;
   const { instances, spans } = sizes.shapeOf(statement);
   let parts = [{ cut: Polyhedron.universe, label: "", share: 1, spans }];
-  for (const value of cutsOf(statement, row, size === 1)) {
+  for (const value of cutsOf(statement, row, cutsInnermostOnly(model, size))) {
     const [block, current] = [value.floorDiv(size), row.floorDiv(size)];
     const counter = slopesOf(value).findLastIndex(Boolean);
     const sides: [string, Constraint][] = [
