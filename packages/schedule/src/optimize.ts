@@ -2,6 +2,7 @@ import { originalOrder, rewriteBody, type ScheduledScop, type Scop, type Stateme
 import { CostModel } from "./cost/model.ts";
 import { dependencesOf } from "./dependences.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
+import { withPrefetches } from "./prefetch.ts";
 import { privatizeScratch } from "./privatize.ts";
 import { mainForms } from "./search/alternatives.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
@@ -84,7 +85,7 @@ function finish({ whole, model, source, found }: Study, toBeat: Plan, options: S
     options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree, leastBytes)];
   const scop = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
   try {
-    const scheduled = { scop, tree: withStorage(scop, tree) };
+    const scheduled = { scop, tree: withStorage(scop, withPrefetches(model, scop, tree)) };
     return { kind: "optimized", scheduled, summary: summarize(scheduled) };
   } catch (error) {
     if (error instanceof UnboundedTemporary)

@@ -9,12 +9,14 @@ import { counter, depthOf } from "./statement.ts";
  * and the bands and the jam above that leaf together tell all its instances apart.
  */
 export type ScheduleTree =
-  | { readonly kind: "leaf"; readonly statement: string }
-  | { readonly kind: "sequence"; readonly children: readonly ScheduleTree[] }
-  | Band
-  | Jam
-  | Pack
-  | Local;
+  Leaf | { readonly kind: "sequence"; readonly children: readonly ScheduleTree[] } | Band | Jam | Pack | Local;
+
+export interface Leaf {
+  readonly kind: "leaf";
+  readonly statement: string;
+  /** Cells, which need not exist, whose lines each instance asks to be brought near. */
+  readonly prefetches?: readonly Access[];
+}
 
 /** For each statement below a node, by name: a function of its counters and the parameters. */
 export type Placement = ReadonlyMap<string, Affine>;

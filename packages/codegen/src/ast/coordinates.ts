@@ -134,11 +134,11 @@ export function mapAssignment(assignment: Assignment, map: AffineMap): Assignmen
     }));
     return { ...node, cases };
   });
-  return { ...mapped, write: mapAccess(assignment.write) };
+  return { ...mapped, write: mapAccess(assignment.write), prefetches: assignment.prefetches?.map(mapAccess) };
 }
 
 export function rewriteAssignment(assignment: Assignment, rewrite: (node: Expression) => Expression): Assignment {
   const visit = rewriter(rewrite);
-  const { name, write, value, predicate, origin } = assignment;
-  return { name, write, value: visit(value), predicate: predicate && visit(predicate), origin };
+  const { name, write, value, predicate, origin, prefetches } = assignment;
+  return { name, write, value: visit(value), predicate: predicate && visit(predicate), origin, prefetches };
 }

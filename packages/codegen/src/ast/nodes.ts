@@ -45,7 +45,9 @@ export interface PointCondition {
   readonly shared: { readonly terms: Affine; readonly least?: bigint; readonly greatest?: bigint };
 }
 
-export type Assignment = Pick<Statement, "name" | "write" | "value" | "predicate" | "origin">;
+export interface Assignment extends Pick<Statement, "name" | "write" | "value" | "predicate" | "origin"> {
+  readonly prefetches?: readonly Access[];
+}
 
 /** One statement, for the points of a tile that pass the mask. Outside a jam, the tile is a single point. */
 export interface Run {

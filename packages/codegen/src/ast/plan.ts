@@ -20,7 +20,7 @@ import {
 } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { type Coordinate, changeCoordinates, mapAssignment } from "./coordinates.ts";
-import type { Buffer, Tile } from "./nodes.ts";
+import type { Assignment, Buffer, Tile } from "./nodes.ts";
 import { copiesOf, packedValue } from "./packing.ts";
 import { type Names, namesFor, type Placed, placed, singlePoint } from "./placed.ts";
 
@@ -79,7 +79,7 @@ class Planner {
   private plan(tree: ScheduleTree, path: Path): Plan {
     switch (tree.kind) {
       case "leaf":
-        return this.planLeaf(this.statementNamed(tree.statement), path);
+        return this.planLeaf(this.statementNamed(tree.statement), tree.prefetches, path);
       case "sequence":
         return { kind: "sequence", children: tree.children.map((child) => this.plan(child, path)) };
       case "band":
@@ -118,7 +118,7 @@ class Planner {
   }
 
   /** Counters that no equation determines get loops of their own, which run at most once. */
-  private planLeaf(original: Statement, path: Path): Plan {
+  private planLeaf(original: Statement, prefetches: Assignment["prefetches"], path: Path): Plan {
     const statement = withLocals(original, path);
     const { domain, map, undetermined } = changeCoordinates(
       statement.domain,
@@ -133,7 +133,7 @@ class Planner {
     }
     const extra = undetermined.map((_, index) => this.names.loop(path.loops.length + index));
     const renaming = new Map(undetermined.map((name, index) => [name, Affine.variable(extra[index])]));
-    const assignment = mapAssignment(statement, (value) => map(value).substitute(renaming));
+    const assignment = mapAssignment({ ...statement, prefetches }, (value) => map(value).substitute(renaming));
     const leaf = placed(assignment, domain.substitute(renaming), [...path.loops, ...extra], path.tile);
     return nested(extra, {}, leaf);
   }
@@ -158,7 +158,13 @@ class Planner {
     });
     const fills = copies.map((fill) => {
       const shadows = [...owner.shadows.slice(0, path.loops.length), ...fill.shadows.slice(path.loops.length)];
-      return nested(fill.loops.slice(path.loops.length), { independent: fill.pads }, { ...fill, shadows });
+      const loops = fill.loops.slice(path.loops.length);
+      const plan = nested(loops, { independent: fill.pads }, { ...fill, shadows });
+      // The threads that will read the copy also make it.
+      const threads = fill.pads && loops.length > 1 ? threadsIn(child) : undefined;
+      return threads && plan.kind === "loop"
+        ? { ...plan, marks: { ...plan.marks, threads: { ...threads, balance: "static" as const } } }
+        : plan;
     });
     return { kind: "buffer", buffer, child: { kind: "sequence", children: [...fills, child] } };
   }
@@ -180,6 +186,12 @@ class Planner {
     if (statement === undefined) throw new Error(`the schedule names a statement ${name} that the model lacks`);
     return statement;
   }
+}
+
+function threadsIn(plan: Plan): LoopMarks["threads"] {
+  if (plan.kind === "statement") return undefined;
+  if (plan.kind === "sequence") return plan.children.map(threadsIn).find(Boolean);
+  return (plan.kind === "loop" && plan.marks.threads) || threadsIn(plan.child);
 }
 
 function coordinatesOf({ name }: Statement, path: Path): Coordinate[] {

@@ -122,7 +122,12 @@ function prefetchNextTile({ frame, transfers }: Memory, cells: readonly Access[]
         mapAccess(access, (subscript) => subscript.substitute(next)),
         0,
       ),
+      "write",
     );
+}
+
+function prefetchAhead({ transfers }: Memory, { prefetches = [] }: Assignment, vectors: readonly Vector[]): void {
+  for (const { access } of usesOf(prefetches, vectors).values()) transfers.prefetch(accessInLane(access, 0), "read");
 }
 
 function bitsOf({ frame }: Memory, value: Value): Value {
@@ -179,6 +184,7 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
     .map(({ access }) => access);
   const uses = isOneBlock && run.mask.length > 0 ? usesOf(sure, vectors) : undefined;
   frame.writer.ir.origin = assignment.origin;
+  if (run.tile.dimensions.length > 0) prefetchAhead(memory, assignment, vectors);
   for (const { at, mask: whole } of vectors) {
     const read = (node: Read, mask: Mask): Value => {
       const access = mapAccess(node.access, at);

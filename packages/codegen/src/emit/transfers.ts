@@ -121,9 +121,9 @@ export class Transfers {
     this.storeAt(this.address(first, yes), value, first.array);
   }
 
-  /** Asks for the cache line of a cell, which need not exist, to be brought near for writing. */
-  prefetch(cell: Access): void {
-    const [writes, secondLevel, data] = [1, 2, 1].map((value) => integerConstant(i32, value));
+  /** Asks for the cache line of a cell, which need not exist, to be brought near. */
+  prefetch(cell: Access, use: "read" | "write"): void {
+    const [writes, secondLevel, data] = [use === "write" ? 1 : 0, 2, 1].map((value) => integerConstant(i32, value));
     this.frame.writer.ir.callNamed("llvm.prefetch.p0", voidType, [this.address(cell, yes), writes, secondLevel, data]);
   }
 

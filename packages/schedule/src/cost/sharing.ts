@@ -4,9 +4,9 @@ import type { CostModel } from "./model.ts";
 import { type Box, executionsOf, type Nest } from "./nest.ts";
 
 /** The number of threads is not known until run time. This many favours loops that would also feed more. */
-const assumedThreads = 6;
+const assumedThreads = 4;
 /** To start a team, wait for its slowest member, and fetch what the other cores wrote. */
-export const teamCycles = 15_000;
+export const teamCycles = 10_000;
 
 export interface Sharing {
   readonly cycles: number;

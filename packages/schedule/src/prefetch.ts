@@ -1,0 +1,79 @@
+import type { Affine } from "@hedron/polyhedra";
+import { type Access, arrayNamed, counter, type ScheduleTree, type Scop } from "@hedron/scop";
+import { groupsByArray, touched } from "./cost/footprint.ts";
+import { lineBytes } from "./cost/machine.ts";
+import type { CostModel } from "./cost/model.ts";
+import { type Box, leavesOf, nestOf, type Step } from "./cost/nest.ts";
+import { counterValue } from "./rows.ts";
+
+// A register tile walks many rows at once, or down the columns. The processor's prefetchers start anew on each row and
+// page, so such a tile asks for the rows that follow its own.
+
+const rowsAhead = 8;
+
+/** The tree with prefetches in the leaves whose tiles pass over an array that the second cache cannot hold. */
+export function withPrefetches(model: CostModel, scop: Scop, tree: ScheduleTree): ScheduleTree {
+  const boxes = leavesOf(nestOf(model, scop.statements, tree)).flatMap((leaf) => leaf.boxes);
+  const wanted = new Map<Box, Access[]>();
+  for (const box of boxes) {
+    const isFetched = ({ array }: Access): boolean =>
+      [...wanted].some(([earlier, cells]) => shareStrip(earlier, box) && cells.some((cell) => cell.array === array));
+    const cells = largeAccesses(model, scop, box).flatMap((access) => cellAhead(model, box, access) ?? []);
+    wanted.set(
+      box,
+      cells.filter((cell) => !isFetched(cell)),
+    );
+  }
+  const byName = new Map([...wanted].map(([{ statement }, cells]) => [statement.name, cells]));
+  const mark = (node: ScheduleTree): ScheduleTree => {
+    if (node.kind === "sequence") return { ...node, children: node.children.map(mark) };
+    if (node.kind !== "leaf") return { ...node, child: mark(node.child) };
+    const prefetches = byName.get(node.statement);
+    return prefetches?.length ? { ...node, prefetches } : node;
+  };
+  return mark(tree);
+}
+
+function shareStrip(a: Box, b: Box): boolean {
+  const isShared = ({ member }: Step): boolean => b.steps.some((step) => step.member === member);
+  return a.steps.some((step) => step.stride > 1 && step.stride <= 2 * rowsAhead && isShared(step));
+}
+
+/** The address of a later row behind row pointers would take a load, which might fault. */
+function largeAccesses(model: CostModel, scop: Scop, { statement, packed }: Box): Access[] {
+  const { spans } = model.sizes.shapeOf(statement);
+  return [...groupsByArray(model, statement)].flatMap(([array, groups]) => {
+    const { storage } = arrayNamed(scop, array);
+    if (storage.kind !== "memory" || storage.base.kind !== "input") return [];
+    return groups
+      .filter((group) => !packed.has(group.key))
+      .filter((group) => touched(model, group, spans, false).lines * lineBytes > 2 * model.machine.caches[1].bytes)
+      .map(({ access }) => access);
+  });
+}
+
+/** One cell of a later line. The points of a tile that share a line name the same cell, and so share the request. */
+function cellAhead(model: CostModel, { jam, steps, extents }: Box, access: Access): Access | undefined {
+  const inner = steps.at(-1);
+  if (jam?.steps.length !== 1 || jam.steps[0].counter < 0 || inner?.stride !== 1) return undefined;
+  const [points] = jam.steps;
+  const { cellBytes } = model.array(access.array);
+  const [pointBytes, innerBytes] = [points, inner].map((step) =>
+    model.stepBytes(
+      access,
+      extents.map((_, depth) => (depth === step.counter ? 1 : 0)),
+    ),
+  );
+  const [point, position] = [points, inner].map((step) => counterValue(step.counter));
+  const perLine = Math.min(points.trips, Math.floor(lineBytes / cellBytes));
+  const firstInLine = point.floorDiv(Math.max(1, perLine)).times(perLine);
+  const moved = (...values: readonly [Step, Affine][]): Access => {
+    const replacement = new Map(values.map(([step, value]) => [counter(step.counter), value]));
+    return { array: access.array, subscripts: access.subscripts.map((value) => value.substitute(replacement)) };
+  };
+  if (perLine < 1 || Math.min(pointBytes, innerBytes) !== cellBytes || Math.max(pointBytes, innerBytes) <= lineBytes)
+    return undefined;
+  if (pointBytes === cellBytes) return moved([points, firstInLine], [inner, position.plus(rowsAhead)]);
+  // The rows of the next tile take turns, so each is asked for once while the loop crosses a line.
+  return moved([points, firstInLine.plus(points.trips).plus(position.mod(perLine))]);
+}
