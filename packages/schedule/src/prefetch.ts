@@ -1,9 +1,9 @@
 import type { Affine } from "@hedron/polyhedra";
-import { type Access, arrayNamed, counter, type ScheduleTree, type Scop } from "@hedron/scop";
+import { type Access, counter, type ScheduleTree, type Scop } from "@hedron/scop";
 import { groupsByArray, touched } from "./cost/footprint.ts";
 import { lineBytes } from "./cost/machine.ts";
 import type { CostModel } from "./cost/model.ts";
-import { type Box, leavesOf, nestOf, type Step } from "./cost/nest.ts";
+import { type Box, isPrefetched, leavesOf, nestOf, type Step } from "./cost/nest.ts";
 import { counterValue } from "./rows.ts";
 
 // A register tile walks many rows at once, or down the columns. The processor's prefetchers start anew on each row and
@@ -13,12 +13,12 @@ const rowsAhead = 8;
 
 /** The tree with prefetches in the leaves whose tiles pass over an array that the second cache cannot hold. */
 export function withPrefetches(model: CostModel, scop: Scop, tree: ScheduleTree): ScheduleTree {
-  const boxes = leavesOf(nestOf(model, scop.statements, tree)).flatMap((leaf) => leaf.boxes);
+  const boxes = leavesOf(nestOf(model, scop.statements, tree)).flatMap((leaf) => leaf.boxes.filter(isPrefetched));
   const wanted = new Map<Box, Access[]>();
   for (const box of boxes) {
     const isFetched = ({ array }: Access): boolean =>
       [...wanted].some(([earlier, cells]) => shareStrip(earlier, box) && cells.some((cell) => cell.array === array));
-    const cells = largeAccesses(model, scop, box).flatMap((access) => cellAhead(model, box, access) ?? []);
+    const cells = largeAccesses(model, box).flatMap((access) => cellAhead(model, box, access) ?? []);
     wanted.set(
       box,
       cells.filter((cell) => !isFetched(cell)),
@@ -40,23 +40,19 @@ function shareStrip(a: Box, b: Box): boolean {
 }
 
 /** The address of a later row behind row pointers would take a load, which might fault. */
-function largeAccesses(model: CostModel, scop: Scop, { statement, packed }: Box): Access[] {
+function largeAccesses(model: CostModel, { statement, packed }: Box): Access[] {
   const { spans } = model.sizes.shapeOf(statement);
-  return [...groupsByArray(model, statement)].flatMap(([array, groups]) => {
-    const { storage } = arrayNamed(scop, array);
-    if (storage.kind !== "memory" || storage.base.kind !== "input") return [];
-    return groups
-      .filter((group) => !packed.has(group.key))
-      .filter((group) => touched(model, group, spans, false).lines * lineBytes > 2 * model.machine.caches[1].bytes)
-      .map(({ access }) => access);
-  });
+  return [...groupsByArray(model, statement).values()]
+    .flat()
+    .filter(({ access, key }) => model.array(access.array).isFlat && !packed.has(key))
+    .filter((group) => touched(model, group, spans, false).lines * lineBytes > 2 * model.machine.caches[1].bytes)
+    .map(({ access }) => access);
 }
 
 /** One cell of a later line. The points of a tile that share a line name the same cell, and so share the request. */
 function cellAhead(model: CostModel, { jam, steps, extents }: Box, access: Access): Access | undefined {
-  const inner = steps.at(-1);
-  if (jam?.steps.length !== 1 || jam.steps[0].counter < 0 || inner?.stride !== 1) return undefined;
-  const [points] = jam.steps;
+  const [points, inner] = [jam?.steps[0], steps.at(-1)];
+  if (points === undefined || inner === undefined) return undefined;
   const { cellBytes } = model.array(access.array);
   const [pointBytes, innerBytes] = [points, inner].map((step) =>
     model.stepBytes(

@@ -1,5 +1,6 @@
 import { Affine } from "@hedron/polyhedra";
 import {
+  type Access,
   type Assumption,
   accessKey,
   affineFormula,
@@ -75,31 +76,40 @@ const shortestLoop = 4;
 /** The processor overlaps shorter chains by itself, and prefetches short rows best in their own order. */
 const shortestChain = 32;
 
+interface LeastLength {
+  readonly counter: number;
+  readonly least: number;
+}
+
 /** A tile that is mostly empty does the work of a full one. How empty it may be depends on what it competes with. */
-function leastLengths(model: CostModel, box: Box): { counter: number; least: number }[] {
+function leastLengths(model: CostModel, box: Box): LeastLength[] {
   const { statement, steps, jam, packed } = box;
   const sourceInnermost = depthOf(statement) - 1;
-  const inner = { counter: steps.at(-1)?.counter ?? -1, least: shortestLoop };
+  const last = steps.at(-1);
+  const inner = { counter: last?.counter ?? -1, least: shortestLoop };
   if (jam === undefined) return inner.counter === sourceInnermost ? [] : [inner];
   const hasReuse = steps.filter(({ stride }) => stride === 1).length > 1;
   const chain = inner.counter === sourceInnermost && !hasReuse ? { ...inner, least: shortestChain } : inner;
   if (jam.lanes === 1) return [chain, ...jam.steps.map(({ counter, trips }) => ({ counter, least: trips }))];
 
   const [lanes, ...rows] = jam.steps.toReversed();
-  const isScattered = accessesOf(statement).some(
-    (access) =>
-      !packed.has(accessKey(access)) &&
-      model.stepBytes(access, directionOf(box, lanes)) > model.array(access.array).cellBytes,
-  );
-  // Partial tiles and the ends of loops gather their lanes one by one.
-  if (isScattered) return [{ counter: lanes.counter, least: lanes.trips }, chain];
+  const isScattered = (access: Access): boolean =>
+    !packed.has(accessKey(access)) &&
+    model.stepBytes(access, directionOf(box, lanes)) > model.array(access.array).cellBytes;
+  if (accessesOf(statement).some(isScattered)) {
+    // Partial tiles run as scalar code, and rows whose length is a power of two slow the full ones. Without a chain
+    // to overlap, only a walk down long columns is slower than that.
+    const tiles = last?.member?.independent ? 4 : isScattered(statement.write) ? 2 : 1;
+    return [{ counter: lanes.counter, least: lanes.trips * tiles }, chain];
+  }
+  const sum = last?.member?.holdsWrite ? [inner] : [];
   // LLVM may well vectorize the source's innermost loop; any other runs as scalar code there.
-  if (lanes.counter !== sourceInnermost)
-    return [{ counter: lanes.counter, least: Math.min(lanes.trips / 4, shortestLoop) }];
-  return [
-    { counter: lanes.counter, least: lanes.trips / 4 },
-    ...rows.map(({ counter, trips }) => ({ counter, least: trips / 2 })),
-  ];
+  if (lanes.counter !== sourceInnermost) {
+    const width = { counter: lanes.counter, least: Math.min(lanes.trips / 4, shortestLoop) };
+    return [width, ...sum.map(({ counter }) => ({ counter, least: 2 }))];
+  }
+  const heights = rows.map(({ counter, trips }) => ({ counter, least: trips / 2 }));
+  return [{ counter: lanes.counter, least: lanes.trips / 4 }, ...heights, ...(rows.length > 0 ? sum : [])];
 }
 
 function testKey(test: Test): string {

@@ -3,7 +3,7 @@ import type { Access, Statement } from "@hedron/scop";
 import { type AccessGroup, groupOf, groupsByArray, touched } from "./footprint.ts";
 import { lineBytes } from "./machine.ts";
 import type { CostModel, Direction } from "./model.ts";
-import { type Box, directionOf, executionsOf, leavesOf, type Nest, reachOf, type Step } from "./nest.ts";
+import { type Box, directionOf, executionsOf, isPrefetched, leavesOf, type Nest, reachOf, type Step } from "./nest.ts";
 
 /** What one array needs during one execution of a node. */
 interface Demand {
@@ -97,15 +97,17 @@ function walksOf(model: CostModel, leaf: Box): Walk[] {
     array,
     groups: groups.map((group) => {
       const isPacked = leaf.packed.has(group.key);
-      const jumping = isPacked
-        ? 1
-        : 1 + (2.5 * lineBytes) / Math.max(lineBytes, streamedBytes(model, group.access, steps));
+      const restart = isPrefetched(leaf) && model.array(array).isFlat ? shortRestart : longRestart;
+      const lines = Math.max(1, streamedBytes(model, group.access, steps) / lineBytes);
+      const jumping = isPacked ? 1 : 1 + Math.min(shortRestart, restart / lines);
       return { group, isPacked, weight: jumping * (group.access === leaf.statement.write ? writeBack : 1) };
     }),
   }));
 }
 
 const writeBack = 1.5;
+/** The lines' worth of time that a jump costs, if the code itself asks for what follows, and if the processor must guess. */
+const [shortRestart, longRestart] = [2.5, 12];
 
 /** The prefetchers follow about this many rows at once. */
 const streams = 16;

@@ -8,6 +8,8 @@ export interface ArrayFacts {
   readonly cellBytes: number;
   /** Bytes from one value of each subscript to the next. */
   readonly strides: readonly number[];
+  /** It lies in the program's memory, and no row pointer has to be loaded for an address. */
+  readonly isFlat: boolean;
   /** Set for a temporary. */
   readonly temporaryUses?: readonly Use[];
 }
@@ -50,10 +52,11 @@ export class CostModel {
     const { storage, cellBytes, rank } = arrayNamed(this.scop, name);
     if (storage.kind === "temporary") {
       const strides = Array.from({ length: rank }, (_, d) => cellBytes * farApart ** (rank - 1 - d));
-      return { cellBytes, strides, temporaryUses: usesOf(this.scop.statements, name) };
+      return { cellBytes, strides, isFlat: false, temporaryUses: usesOf(this.scop.statements, name) };
     }
     return {
       cellBytes,
+      isFlat: storage.base.kind === "input",
       strides: storage.strides.map((stride, d) => this.sizes.valueOf(stride) || farApart * (rank - d)),
     };
   }

@@ -166,6 +166,11 @@ export function executionsOf(model: CostModel, { statement, extents }: Box): num
   return model.sizes.shapeOf(statement).instances / extents.reduce((volume, extent) => volume * extent, 1);
 }
 
+/** Whether the leaf is a tile of one dimension around a loop, which gets prefetches. */
+export function isPrefetched({ jam, steps }: Box): boolean {
+  return jam?.steps.length === 1 && jam.steps[0].counter >= 0 && steps.at(-1)?.stride === 1;
+}
+
 export function leavesOf(nest: Nest): Nest[] {
   return nest.children.length === 0 ? [nest] : nest.children.flatMap(leavesOf);
 }

@@ -1,4 +1,5 @@
 import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { accessesOf } from "../accesses.ts";
 import { runsBackward } from "../distances.ts";
 import { hasOwnTileSizes } from "../options.ts";
 import { mapPlacement, slopesOf, tileLoop } from "../rows.ts";
@@ -15,7 +16,7 @@ export function spanAlong({ model }: Search, statement: Statement, row: Placemen
   return model.sizes.shapeOf(statement).spans[counterAlong(statement, row).depth] ?? 1;
 }
 
-/** Sizes for the row that walks the written array's adjacent cells, for the other rows, and for rows that repeat. */
+/** Sizes for the row that walks the largest array's adjacent cells, for the other rows, and for rows that repeat. */
 const blocks = [256, 64, 32].map((side) => ({
   adjacent: side,
   across: Math.min(side, 64),
@@ -48,11 +49,15 @@ export function cacheTilings(
   const carriesForward = (row: Placement): boolean =>
     !loopIn(scope, row).independent && !scope.dependences.some((dependence) => runsBackward(dependence, row));
   const needsWavefront = search.model.hasThreads && band.slice(0, 2).every(carriesForward);
-  const { cacheTileScale } = search.options;
-  return tileSizes(search, statements, band).flatMap((sizes) => [
-    sizing(cacheTileScale, (scale) => tilesAt(sizes, scale)),
-    ...(needsWavefront ? [sizing(cacheTileScale, (scale) => inWavefronts(tilesAt(sizes, scale)))] : []),
-  ]);
+  // Outermost, the tiles of an independent row need one team for the whole band, and stay with their thread.
+  const free = search.model.hasThreads ? band.findIndex((row) => loopIn(scope, row).independent) : -1;
+  const arrangements: ((tiles: BandMember[]) => BandMember[])[] = [
+    (tiles) => (free > 0 ? [tiles[free], ...tiles.toSpliced(free, 1)] : tiles),
+    ...(needsWavefront && free < 0 ? [inWavefronts] : []),
+  ];
+  return tileSizes(search, statements, band).flatMap((sizes) =>
+    arrangements.map((arrange) => sizing(search.options.cacheTileScale, (scale) => arrange(tilesAt(sizes, scale)))),
+  );
 }
 
 /** Runs the tiles (a, b, …) in the order of a + b. In a permutable band, those with the same sum are independent. */
@@ -69,11 +74,12 @@ function tileSizes(search: Search, statements: readonly Statement[], band: reado
     return [options.secondLevelTiling ? [...sizes, ...sizes.map((size) => Math.ceil(size / 2))] : sizes];
   }
   const main = model.sizes.heaviest(statements);
-  const { cellBytes } = model.array(main.write.array);
+  const widest = accessesOf(main).reduce((a, b) => (b.subscripts.length > a.subscripts.length ? b : a));
+  const { cellBytes } = model.array(widest.array);
   const isSkewed = band.some((row) => slopesOf(placementOf(row, main.name)).filter(Boolean).length > 1);
   return (isSkewed ? slabs : blocks).map(({ adjacent, across, repeating }) =>
     band.map((row) => {
-      const step = model.stepBytes(main.write, counterAlong(main, row).direction);
+      const step = model.stepBytes(widest, counterAlong(main, row).direction);
       return step === 0 ? repeating : step <= 2 * cellBytes ? adjacent : across;
     }),
   );

@@ -84,6 +84,8 @@ export function groupCandidates(
   if (mayTile && usesTemporaries(search, statements)) plans.push(around(settled, [strip(rowsOfTemporaries)]));
   if (mayTile && !isProduct && (memory > cycles / 4 || search.model.hasThreads)) {
     plans.push(around(settled, [strip(rowsAtOnce)]));
+    if (search.model.hasThreads && !loopIn(scope, band[0]).independent)
+      plans.push(around(settled, [strip(rowsForTeam)]));
     if (band.length > 1) plans.push(resized(settled, cacheTilings(search, scope, statements, band)));
   }
   return [...plans, blocked];
@@ -91,6 +93,8 @@ export function groupCandidates(
 
 /** A strip of this many rows stays in cache from one statement to the next, and gives each enough chains. */
 const rowsAtOnce = 8;
+/** A strip in which each statement is worth a team of threads. */
+const rowsForTeam = 64;
 /** A strip that bounds the temporaries between distributed statements, yet pays for packing their operands. */
 const rowsOfTemporaries = 192;
 

@@ -162,9 +162,9 @@ function aroundKernel(subject: Subject, kernel: Kernel): ScheduleTree[] {
   if (outer === undefined) return [];
   const tiles = tile.dimensions.map(({ values, size }) => tileLoop(values, size));
   const trees = [around(statement, [...outer, ...tiles, tile, ...loops])];
-  if (search.options.tiling === false || !loops[0].holdsWrite || rest.length > 0) return trees;
-  if (tiles.length === 1 && tile.lanes > 1)
+  if (search.options.tiling === false || rest.length > 0) return trees;
+  if (tiles.length === 1 && tile.lanes > 1 && (loops[0].holdsWrite || isTiled(subject.scope)))
     trees.push(around(statement, [...outer, tileLoop(loops[0].values, shortSum), ...tiles, tile, ...loops]));
-  const packed = packedBlocks(subject, outer, kernel, around(statement, loops));
+  const packed = loops[0].holdsWrite && packedBlocks(subject, outer, kernel, around(statement, loops));
   return packed ? [...trees, packed] : trees;
 }
