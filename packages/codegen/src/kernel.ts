@@ -7,6 +7,7 @@ import { Decline } from "./decline.ts";
 import { AliasScopes } from "./emit/alias-scopes.ts";
 import { Frame, type Kernel, type Threading } from "./emit/frame.ts";
 import { emitNodes } from "./emit/nodes.ts";
+import { emitOutlined } from "./emit/outline.ts";
 import { release } from "./emit/runtime.ts";
 import { teamSize } from "./emit/threads.ts";
 import { no, yes } from "./emit/writer.ts";
@@ -65,12 +66,15 @@ export function buildKernel(
   const heap = allocateHeapBuffers(frame, exit("there is enough scratch memory"));
 
   counts?.countNewRun();
-  const runNewLoops = (): void => {
-    emitNodes(frame, body);
-    storeLiveOuts(frame);
+  const results = ir.fn.parameters.slice(ir.fn.parameters.length - (scop.site?.liveOuts.length ?? 0));
+  const runNewLoops = (within: Frame, liveOuts: readonly Value[]): void => {
+    emitNodes(within, body);
+    storeLiveOuts(within, liveOuts);
   };
-  if (verification) verification.emitAround(frame, runNewLoops);
-  else runNewLoops();
+  const hasTiles = descendants(body).some((node) => node.kind === "run" && node.tile.dimensions.length > 0);
+  if (verification) verification.emitAround(frame, () => runNewLoops(frame, results));
+  else if (hasTiles && target.hosted) emitOutlined(frame, results, runNewLoops);
+  else runNewLoops(frame, results);
   if (heap) release(frame, heap);
   ir.ret(yes);
 
@@ -92,11 +96,10 @@ function entryFrame(kernel: Kernel, captured: readonly Value[]): Frame {
   return new Frame(kernel, addFunction(kernel.module, entryName, functionType(i1, types), options));
 }
 
-function storeLiveOuts(frame: Frame): void {
+function storeLiveOuts(frame: Frame, results: readonly Value[]): void {
   const { scop } = frame.kernel;
   const { ir } = frame.writer;
   const liveOuts = scop.site?.liveOuts ?? [];
-  const results: readonly Value[] = ir.fn.parameters.slice(ir.fn.parameters.length - liveOuts.length);
   for (const [index, { array }] of liveOuts.entries()) {
     const { storage } = arrayNamed(scop, array);
     if (storage.kind !== "temporary") throw new Error(`the live-out ${array} is not a temporary`);
