@@ -162,7 +162,7 @@ export class PassBuilder {
   parsePipeline(text: string): Pipeline<Module> {
     const elements = parsePipelineText(text);
     for (const callback of this.topLevelCallbacks) {
-      const pipeline = callback(elements);
+      const pipeline = positioned(elements[0], () => callback(elements));
       if (pipeline) return pipeline;
     }
     const levels = elements.map((element) => this.levelOf(element)?.name ?? moduleLevel.name);
@@ -209,7 +209,10 @@ export class PassBuilder {
     if (analysis) return [analysisPass(element, analysis)];
     for (const create of registration ? [() => registration.create(element)] : callbacks) {
       const built = positioned(element, () => create(element));
-      if (built) return "run" in built ? [built] : built;
+      if (!built) continue;
+      const made = [built].flat();
+      if (made.every((pass) => typeof pass?.run === "function")) return made;
+      throw new PipelineError(`what the plugin made for '${element.text}' has no method 'run'`, element);
     }
     return undefined;
   }

@@ -17,9 +17,10 @@ export function isWanted({ kind, pass }: Remark, filters: RemarkFilters): boolea
   return kind === "warning" || kind === "error" || (filters[kind]?.test(pass) ?? false);
 }
 
-/** `remark: file:line:column: message`, as `opt` prints it. */
+/** `remark: file:line:column: message`, as `opt` prints it. A warning or an error may be about no place. */
 export function formatRemark(remark: Remark): string {
   const { file, line, column } = locate(remark) ?? { file: "<unknown>", line: 0, column: 0 };
   const severity = remark.kind === "warning" || remark.kind === "error" ? remark.kind : "remark";
+  if (severity !== "remark" && !remark.at) return `${severity}: ${remark.message}`;
   return `${severity}: ${file}:${line}:${column}: ${remark.message}`;
 }

@@ -66,6 +66,22 @@ test.each([
   expect(() => expand(text)).toThrow(`pipeline, column ${column}: ${reason}`);
 });
 
+test.each([
+  [
+    "planted",
+    (builder) =>
+      builder.onParseTopLevel(() => {
+        throw new Error("planted");
+      }),
+  ],
+  [
+    "what the plugin made for 'mine' has no method 'run'",
+    (builder) => builder.registerPass(functionLevel, { name: "mine", create: () => ({}) }),
+  ],
+])("a plugin's mistake gets a position: %s", (reason, register) => {
+  expect(() => expand("mine", { name: "faulty", register })).toThrow(`pipeline, column 1: ${reason}`);
+});
+
 test("a name can be registered only once", () => {
   expect(() => new PassBuilder().use(tile, tile)).toThrow("function pass 'tile' is registered twice");
 });

@@ -55,6 +55,13 @@ test("a region over its budget is replaced by its parts, which run the earlier p
   expect(stderr).not.toContain("warning");
 });
 
+test.each(["returns-its-state", "forgets-its-state"])("a pass that %s is told what to return", (pass) => {
+  const { verdicts } = compile(kernelOf(byRows), [...lenient, `-hedron-passes=${pass},polly-codegen`]);
+  expect(verdicts).toEqual([
+    expect.stringContaining(`declined: internal error in ${pass}: a scop pass returns nothing,`),
+  ]);
+});
+
 test("a stack overflow is a fault like any other", () => {
   expectUntouched(
     kernelOf(byRows),

@@ -4,7 +4,7 @@ import type { DetectedScop } from "@hedron/scop-detection";
 import type { Options } from "../options/table.ts";
 import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
-import type { ScopResult, ScopState, ScopTransform } from "./scop-pass.ts";
+import { checkedResult, type ScopResult, type ScopState, type ScopTransform } from "./scop-pass.ts";
 
 /** A few seconds of work. */
 const defaultSteps = 3_000_000;
@@ -56,7 +56,7 @@ export class Region {
   /** Returns whether the state changed. */
   apply(name: string, transform: ScopTransform): boolean {
     this.history.push([name, transform]);
-    const result = this.attempt(name, () => transform(this.state, this.context));
+    const result = this.attempt(name, () => checkedResult(transform(this.state, this.context)));
     if (result?.kind === "changed") this.state = result.state;
     else this.outcome ??= result;
     return result?.kind === "changed";

@@ -29,6 +29,17 @@ export type ScopResult =
 /** Returns nothing if it changed nothing. */
 export type ScopTransform = (state: ScopState, context: FunctionContext) => ScopResult | undefined;
 
+/** No compiler has checked the types of a user's pass. */
+export function checkedResult(result: ScopResult | undefined): ScopResult | undefined {
+  const isWhole =
+    !result ||
+    (result.kind === "changed" && result.state?.scop?.site !== undefined) ||
+    (result.kind === "declined" && typeof result.reason === "string") ||
+    (result.kind === "generated" && result.edit?.kind === "replace-region");
+  if (isWhole) return result || undefined;
+  throw new Error('a scop pass returns nothing, { kind: "changed", state } or { kind: "declined", reason }');
+}
+
 export function scheduledOf({ scop, schedule }: ScopState): ScheduledScop {
   return schedule ? { scop, tree: schedule.tree } : keepOrder(scop);
 }

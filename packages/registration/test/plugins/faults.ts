@@ -19,6 +19,8 @@ const transforms = {
   "throws-on-a-schedule"({ schedule }) {
     if (schedule) throw new Error("planted");
   },
+  "returns-its-state": (state) => state,
+  "forgets-its-state": () => ({ kind: "changed" }),
   overflows: function overflows() {
     return [overflows()];
   },
