@@ -1,7 +1,9 @@
 import { originalOrder, rewriteBody, type ScheduledScop, type Scop, type Statement, type Target } from "@hedron/scop";
 import { CostModel } from "./cost/model.ts";
+import { Sizes } from "./cost/sizes.ts";
 import { dependencesOf } from "./dependences.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
+import { withPartialResults } from "./partial-results.ts";
 import { withPrefetches } from "./prefetch.ts";
 import { privatizeScratch } from "./privatize.ts";
 import { mainForms } from "./search/alternatives.ts";
@@ -37,8 +39,13 @@ interface Study {
   readonly found: Plan;
 }
 
-function study(whole: Scop, target: Target, options: ScheduleOptions): Study {
-  const model = new CostModel(whole, target, Boolean(options.parallel || options.parallelForce) && target.hosted);
+function study(whole: Scop, sizes: Sizes, target: Target, options: ScheduleOptions): Study {
+  const model = new CostModel(
+    whole,
+    sizes,
+    target,
+    Boolean(options.parallel || options.parallelForce) && target.hosted,
+  );
   const negligible =
     model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances * negligibleCyclesPerInstance;
   const scope = { above: [], dependences: dependencesOf(whole) };
@@ -59,9 +66,12 @@ function study(whole: Scop, target: Target, options: ScheduleOptions): Study {
 /** The order that the machine model ranks first, for a normalized model. */
 export function optimize(original: Scop, target: Target, options: ScheduleOptions = {}): Outcome {
   if (original.statements.length === 0) return { kind: "declined", reason: "the loops compute nothing" };
-  const asWritten = study({ ...original, statements: original.statements.map(withoutOverflowFlags) }, target, options);
-  const privatized = target.hosted ? privatizeScratch(asWritten.whole) : asWritten.whole;
-  const expanded = privatized === asWritten.whole ? asWritten : study(privatized, target, options);
+  const whole = { ...original, statements: original.statements.map(withoutOverflowFlags) };
+  const sizes = new Sizes(whole);
+  const asWritten = study(whole, sizes, target, options);
+  const privatized = target.hosted ? privatizeScratch(whole) : whole;
+  const freed = asWritten.model.hasThreads ? withPartialResults(privatized) : privatized;
+  const expanded = freed === whole ? asWritten : study(freed, sizes, target, options);
   const isBetter = expanded.found.cycles * leastGain < asWritten.found.cycles;
   const outcome = isBetter ? finish(expanded, asWritten.source, options) : undefined;
   return outcome?.kind === "optimized" ? outcome : finish(asWritten, asWritten.source, options);
@@ -76,13 +86,11 @@ function finish({ whole, model, source, found }: Study, toBeat: Plan, options: S
   const { statements, tree: order } = gains ? found : source;
   const tree = model.hasThreads ? withThreads(model, statements, order, options) : order;
   if (!gains && tree === order) return noGain;
-  // An order that computes no faster gains only on data that the near caches cannot hold.
-  const savesOnlyTraffic = gains && (found.cycles - found.memory) * leastGain > toBeat.cycles - toBeat.memory;
-  const leastBytes = savesOnlyTraffic ? model.machine.caches[tree === order ? 1 : 0].bytes : 0;
+  const computesFaster = isForced(options) || (gains && found.compute * leastGain < toBeat.compute);
   // Constant sizes have been weighed already.
   const isWeighed = statements.every((statement) => model.sizes.isExact(statement));
   const sizeTests =
-    options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree, leastBytes)];
+    options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree, computesFaster)];
   const scop = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
   try {
     const scheduled = { scop, tree: withStorage(scop, withPrefetches(model, scop, tree)) };

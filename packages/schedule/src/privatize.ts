@@ -1,7 +1,7 @@
 import { counter, rewriteAccesses, type Scop, type ScopArray, type Statement, sharedDepth } from "@hedron/scop";
 import { accessesOf, bodyOf } from "./accesses.ts";
 import { Dataflow } from "./dataflow.ts";
-import { beside, nameSupply, renumbered, touches } from "./normalize/edits.ts";
+import { beside, nameSupply, reads, renumbered, touches } from "./normalize/edits.ts";
 import { readOf } from "./normalize/expressions.ts";
 import { agreeOn } from "./regions.ts";
 import { counterValue } from "./rows.ts";
@@ -35,7 +35,7 @@ function privatize(scop: Scop, array: ScopArray): Scop {
   // Copies for the steps of a time loop would free nothing: its other arrays order the steps anyway.
   const indexesResult = (depth: number): boolean =>
     web.some(({ write }) => write.subscripts.some((value) => value.mentions(counter(depth))));
-  if (!repeating.some(indexesResult) || writers.every((writer) => readsOwnCell(writer))) return scop;
+  if (!repeating.some(indexesResult) || writers.every((writer) => reads(writer, array.name))) return scop;
 
   const flow = Dataflow.of(scop);
   const sources = web.flatMap((reader) => flow.sourcesIn(reader, array.name));
@@ -74,8 +74,4 @@ function privatize(scop: Scop, array: ScopArray): Scop {
       ...lastStores,
     ]),
   };
-}
-
-function readsOwnCell(statement: Statement): boolean {
-  return bodyOf(statement).some((node) => node.kind === "read" && node.access.array === statement.write.array);
 }

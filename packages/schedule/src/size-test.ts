@@ -21,12 +21,15 @@ import { counterValue } from "./rows.ts";
 /** Below this many instances, the run-time tests and the set-up of tiles cost more than the new order gains. */
 const leastInstances = 4096;
 
-/** Sends small and very thin problems to the original loops, and those whose arrays have fewer than `leastBytes`. */
+/**
+ * Sends small and very thin problems to the original loops. An order that computes no faster on one thread also needs
+ * more data than the second cache holds, or enough work for threads.
+ */
 export function sizeAssumption(
   model: CostModel,
   statements: readonly Statement[],
   tree: ScheduleTree,
-  leastBytes: number,
+  computesFaster: boolean,
 ): Assumption {
   const instances = ({ statement }: Box): number => model.sizes.shapeOf(statement).instances;
   const boxes = leavesOf(nestOf(model, statements, tree)).map(({ boxes: [box] }) => box);
@@ -34,7 +37,7 @@ export function sizeAssumption(
   const tests = new Map(
     boxes
       .filter((box) => instances(box) > most / 4)
-      .map((box) => isLarge(model, box, leastBytes))
+      .map((box) => isLarge(model, box, computesFaster))
       .map((test) => [testKey(test), test]),
   );
   return {
@@ -44,7 +47,7 @@ export function sizeAssumption(
   };
 }
 
-function isLarge(model: CostModel, box: Box, leastBytes: number): Test {
+function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
   const spans = countersOf(box.statement).map((_, depth) => spanOver(box.statement, counterValue(depth)));
   const atLeast = (least: number, right: Formula | undefined): Test[] =>
     right && least > 1 ? [{ kind: "atMost", left: affineFormula(Affine.constant(Math.ceil(least))), right }] : [];
@@ -53,8 +56,10 @@ function isLarge(model: CostModel, box: Box, leastBytes: number): Test {
     // The cost model has weighed a constant length already.
     isConstant(spans[counter]) ? [] : atLeast(least, spans[counter]),
   );
-  const bytes = atLeast(leastBytes, bytesTouched(model, box.statement, spans));
-  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths, ...bytes] };
+  const outgrowsCache = atLeast(model.machine.caches[1].bytes, bytesTouched(model, box.statement, spans));
+  const startsThreads = box.steps.flatMap(({ member }) => member?.threads?.when ?? []);
+  const otherGain: Test[] = computesFaster ? [] : [{ kind: "any", operands: [...outgrowsCache, ...startsThreads] }];
+  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths, ...otherGain] };
 }
 
 function isConstant(span: Formula | undefined): boolean {

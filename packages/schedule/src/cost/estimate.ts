@@ -10,6 +10,8 @@ export interface Estimate {
   readonly cycles: number;
   /** The part of them spent waiting for memory. */
   readonly memory: number;
+  /** The cycles on one thread, with all data at hand. */
+  readonly compute: number;
 }
 
 const stepsPerStatement = 200;
@@ -20,10 +22,10 @@ export function estimate(model: CostModel, statements: readonly Statement[], tre
   const nest = nestOf(model, statements, tree);
   const memory = memoryCycles(model, nest);
   const compute = computeCycles(model, nest);
-  if (!model.hasThreads) return { cycles: compute + memory, memory };
+  if (!model.hasThreads) return { cycles: compute + memory, memory, compute };
   const slowdown = slowdownBy(memory, compute);
   const share = shareOut(model, nest, slowdown).cycles / (compute * slowdown);
   // Cores multiply the arithmetic, but they share the way to memory.
   const waiting = memory * Math.max(share, 0.5);
-  return { cycles: compute * share + waiting, memory: waiting };
+  return { cycles: compute * share + waiting, memory: waiting, compute };
 }

@@ -2,7 +2,7 @@ import { type Access, arrayNamed, type Scop, type Target } from "@hedron/scop";
 import { slopesOf } from "../rows.ts";
 import { type Use, usesOf } from "../storage.ts";
 import { type Machine, machineOf } from "./machine.ts";
-import { Sizes } from "./sizes.ts";
+import type { Sizes } from "./sizes.ts";
 
 export interface ArrayFacts {
   readonly cellBytes: number;
@@ -23,16 +23,15 @@ const farApart = 8192;
 /** The machine, and the sizes assumed for one region. */
 export class CostModel {
   readonly machine: Machine;
-  readonly sizes: Sizes;
   private readonly arrays = new Map<string, ArrayFacts>();
 
   constructor(
     private readonly scop: Scop,
+    readonly sizes: Sizes,
     target: Target,
     readonly hasThreads: boolean,
   ) {
     this.machine = machineOf(target);
-    this.sizes = new Sizes(scop);
   }
 
   array(name: string): ArrayFacts {

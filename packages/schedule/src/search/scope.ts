@@ -104,9 +104,9 @@ export function planOf(search: Search, scope: Scope, unmarked: ScheduleTree, sta
   const tree = search.model.hasThreads ? markOuterLoops(unmarked, scope.dependences) : unmarked;
   search.effort -= statements.length;
   const whole = under(scope.above, tree, statements);
-  const { cycles, memory } = estimate(search.model, statements, whole);
+  const { cycles, memory, compute } = estimate(search.model, statements, whole);
   const handicap = hasForm(search.model, statements, whole, search.ruledOut) ? 1000 : 1;
-  return { tree, statements, cycles: cycles * handicap, memory: memory * handicap };
+  return { tree, statements, cycles: cycles * handicap, memory: memory * handicap, compute };
 }
 
 /** Nodes with the model's own sizes, and the same with those sizes scaled as the user asks. */
