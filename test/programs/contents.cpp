@@ -41,6 +41,8 @@ KERNEL void copy_and_scale(int n, const Point *from, Point *to) {
     for (int i = 1; i < n; i++) {
       to[i * n + j] = from[j * n + i];
       to[(i - 1) * n + j].y *= from[i].x;
+      to[j] = to[(i - 1) * n + j];
+      to[j].y *= -1;
     }
 }
 

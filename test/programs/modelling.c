@@ -205,6 +205,13 @@ KERNEL void periodic(int n, int m, int radius, unsigned *v, const unsigned *w) {
       for (int k = -radius; k <= radius; k++) v[i * m + j] = 3 * v[i * m + j] + w[(i + k + n) % n * m + j];
 }
 
+/* The remainder bounds the cells of the table that the overlap test must cover. */
+KERNEL void twiddled(int n, int m, const unsigned *table, const unsigned *w, unsigned *v) {
+  for (int j = 0; j < m; j++) // both
+    for (int k = 0; k < n; k++)
+      for (int t = 0; t < n; t++) v[k * m + j] += w[t * m + j] * table[k * t % n];
+}
+
 KERNEL void rounded(int n, const double *v, unsigned *w) {
   for (int j = 0; j < n; j++) // new
     for (int i = 0; i < n; i++) w[i * n + j] += lrint(v[i * n + j] / 4) + 3 * lround(v[i * n + j] / 2);
@@ -256,6 +263,8 @@ int main(void) {
   RUN(look_up(n, a, a, c));
   RUN(move_rows(n, m, rows, b));
   RUN(neighbours(opaque(50), m, a, b));
+  RUN(twiddled(n, m, a, b, a + n));
+  RUN(twiddled(n, m, a, b, a + n - 1));
   RUN(rounded(n, x, a));
   SHOW(errors(n, x));
   RUN(crout(n, rows));

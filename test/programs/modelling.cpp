@@ -1,4 +1,5 @@
 // Marked like modelling.c.
+#include <cmath>
 #include <cstdio>
 #include <vector>
 
@@ -16,6 +17,49 @@ __attribute__((noinline)) void running_sum(Rows &a) {
     for (auto &cell : row) cell = sum = 3 * sum + cell;
 }
 
+// LLVM 19 reloads the sizes and pointers of these behind each call of `sqrt` or `exp`, and carries them round in phis.
+__attribute__((noinline)) std::vector<double> distances(const Rows &x) {
+  std::vector<double> result(x.size() * x.size());
+  for (size_t i = 0; i < x.size(); i++) // new
+    for (size_t j = 0; j < x.size(); j++) {
+      unsigned sum = 0;
+      for (size_t k = 0; k < x[0].size(); k++) sum += (x[i][k] ^ x[j][k]) % 64;
+      result[i * x.size() + j] = std::sqrt(sum - 0.5);
+    }
+  return result;
+}
+
+struct Solver {
+  int n;
+  std::vector<double> now, next;
+
+  __attribute__((noinline)) void run(int steps) {
+    for (int step = 0; step < steps; step++) {
+      for (int j = 1; j < n - 1; j++) // new
+        for (int i = 1; i < n - 1; i++) next[i * n + j] = std::exp(-now[i * n + j - 1]) + now[(i + 1) * n + j];
+      now.swap(next);
+      std::printf("%a\n", now[n + 2]);
+    }
+  }
+};
+
+// The first bound is an earlier copy of the later ones, and is stale unless `added` is zero.
+__attribute__((noinline)) void stale_bound(int &columns, int added, int n, unsigned char *v) {
+  int bound = columns;
+  columns += added;
+  for (int i = 0; i < n; i++) { // both
+    for (int j = 0; j < bound; j++) v[j * n + i] += i + j;
+    bound = columns;
+  }
+}
+
+// A store of a byte may change any pointer, so `from[0]` is loaded in the nest, for its size and as a row.
+using Image = std::vector<std::vector<unsigned char>>;
+__attribute__((noinline)) void rotate(const Image &from, Image &to) {
+  for (size_t y = 0; y < from.size(); y++) // new
+    for (size_t x = 0; x < from[0].size(); x++) to[x][from.size() - 1 - y] = from[y][x] + y;
+}
+
 int main() {
   volatile size_t side = 19;
   Rows a(side, std::vector<unsigned>(side, 1)), b = a, c = a;
@@ -25,4 +69,11 @@ int main() {
     for (const auto &row : c) std::printf("%u %u\n", row.front(), row.back());
     a.back().pop_back();
   }
+  Solver solver{int(side), distances(c), distances(c)};
+  solver.run(3);
+  Image image(side, std::vector<unsigned char>(side * side, 1)), rotated(side * side, std::vector<unsigned char>(side));
+  int columns = side - 5;
+  for (int added : {0, 2}) stale_bound(columns, added, side, image[added].data());
+  rotate(image, rotated);
+  for (const auto &row : rotated) std::printf("%d %d\n", row[side - 1], row[side - 3]);
 }

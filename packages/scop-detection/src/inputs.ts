@@ -44,6 +44,7 @@ export class Inputs {
     for (const [cell, earlier] of invariants.reloaded) {
       if (this.instancesOf(cell).length > 0) parameters.assumeEqual(cell, earlier, "a size or pointer is unchanged");
     }
+    for (const [copy, content] of invariants.copies) parameters.assumeEqual(copy, content, "a size or pointer is unchanged");
     const relied = new Set(invariants.allNamed());
     for (const invariant of relied) for (const operand of dependenciesOf(invariant)) relied.add(operand);
     for (const cell of relied)
@@ -86,7 +87,7 @@ export class Inputs {
     let value: Expression;
     if (source.kind === "computed") value = source.build(operands);
     else {
-      const access = this.arrays.addCell(source.instruction, source.pointer, source.bytes);
+      const access = this.arrays.addCell(invariant, source.instruction, source.pointer, source.bytes);
       const instances = this.instancesOf(invariant);
       if (!access) throw new NotHoistable(instances, new Declined("size-overwritten", instances[0]));
       value = { kind: "read", type, access, origin: source.instruction };

@@ -90,6 +90,7 @@ describe("rejections", () => {
     ["__real__(Z[i] *= Z[i + n])", /complex product.*-fcx-limited-range/],
     ["__real__(Z[i] /= Z[i + n])", /complex quotient.*-fcx-limited-range/],
     ["(*(float __attribute__((vector_size(16))) *)Z *= 3)[0]", /vector type.*one by one/],
+    ["(long)new double", /container is created.*size it before/],
     ["grid::at(i)", /\(grid::at\).*inlinable/],
     ["(log(i), 1)", /\(log\); move the call out/],
   ])("the advice on %s", (value, advice) => {

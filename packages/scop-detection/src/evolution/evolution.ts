@@ -6,7 +6,7 @@ import type { Modelling } from "../modelling.ts";
 import { Arithmetic, type Signedness } from "./arithmetic.ts";
 import { inElements, isScaledStride } from "./byte-strides.ts";
 import { isAddressCast } from "./parameters.ts";
-import { Polynomial } from "./polynomial.ts";
+import { isCounter, Polynomial } from "./polynomial.ts";
 import {
   allNeeds,
   asConstant,
@@ -17,6 +17,7 @@ import {
   difference,
   mapValues,
   mentions,
+  type Need,
   overlaps,
   type Piece,
   product,
@@ -55,6 +56,7 @@ export class Evolution {
       const counter = region.counterOf(loop);
       if (!mentions(result, counter) && result.needs.length === 0 && !result.pieces.some(isRow)) continue;
       const range = control.rangeOf(loop);
+      if (!range && !mentions(result, counter) && !result.pieces.some(isRow) && result.needs.every(isFixed)) continue;
       if (!range) return this.tooEarly();
       const cases = range.last.map(({ where, value }) => ({
         where: IntegerSet.of(where),
@@ -335,6 +337,10 @@ export function intrinsicName(instruction: Instruction): string {
 /** LLVM spells the zero extension of a truncated value as a mask. */
 export function isZeroExtension({ opcode, operands: [, mask] }: Instruction): boolean {
   return opcode === "and" && mask.kind === "integer" && [2n ** 31n - 1n, 2n ** 32n - 1n].includes(mask.value);
+}
+
+function isFixed({ where, value }: Need): boolean {
+  return !value.varies && !where.variables().some(isCounter);
 }
 
 function isRow({ base }: Piece): boolean {

@@ -10,6 +10,7 @@ import {
   type Value,
 } from "@hedron/ir";
 import type { Expression } from "@hedron/scop";
+import { earlierLoadsOf, isEarlierCopy } from "../memory/earlier-loads.ts";
 import { underlyingPointer, withoutConstantOffset } from "../memory/pointers.ts";
 import { type Names, stemOf } from "../names.ts";
 import { argumentsOf, literalOf, operation, operationOf } from "../operations.ts";
@@ -59,6 +60,8 @@ const deepestLook = 8;
 export class Invariants {
   /** Cells that were also loaded before the region. The earlier value stands for them, which a test confirms. */
   readonly reloaded = new Map<Invariant, Invariant>();
+  /** Values from before the region, and the cell's content that stands for each. A test confirms that too. */
+  readonly copies: (readonly [copy: Invariant, content: Invariant])[] = [];
   private readonly byKey = new Map<string, Invariant>();
   private readonly byValue = new Map<Value, Invariant>();
   private readonly variant = new Set<Value>();
@@ -189,22 +192,25 @@ export class Invariants {
     });
   }
 
-  /** Phis that only pass one value among themselves have that value. */
+  /** Phis that only pass one value among themselves have that value. It may enter as an earlier copy of a cell. */
   private passedAround(start: Phi): Invariant | undefined {
+    const { region } = this;
     const phis = new Set([start]);
-    let only: Invariant | undefined;
+    const sources = new Map<Value, Invariant>();
     for (const phi of phis) {
       for (const operand of this.possibleOperands(phi)) {
-        const source = this.region.definition(operand);
-        if (source?.opcode === "phi") {
-          phis.add(source);
-          continue;
-        }
-        const invariant = this.of(operand);
-        if (!invariant || (only && only !== invariant)) return undefined;
-        only = invariant;
+        const source = region.definition(operand);
+        const invariant = source?.opcode === "phi" ? undefined : this.of(operand);
+        if (source?.opcode === "phi") phis.add(source);
+        else if (invariant) sources.set(operand, invariant);
+        else return undefined;
       }
     }
+    const reload = [...sources.keys()].map((value) => region.definition(value)).find((each) => each?.opcode === "load");
+    const [only] = reload ? [sources.get(reload)] : sources.values();
+    const others = [...sources].filter(([, invariant]) => invariant !== only);
+    if (!only || !others.every(([value]) => reload && isEarlierCopy(region, value, reload))) return undefined;
+    for (const [, copy] of others) this.copies.push([copy, only]);
     return only;
   }
 
@@ -229,7 +235,7 @@ export class Invariants {
     if (!address) return undefined;
     const source = { kind: "cell", pointer: address.pointer, bytes: address.bytes, instruction: load } as const;
     const cell = this.intern(address.key, load.type, stemOf(load.operands[0], "m"), source);
-    this.earlierLoads ??= this.loadsBefore();
+    this.earlierLoads ??= earlierLoadsOf(this.region);
     const earlier = this.earlierLoads.find(
       (other) => other.type === load.type && this.addressOf(other)?.key === address.key,
     );
@@ -242,23 +248,6 @@ export class Invariants {
     const address = withoutConstantOffset(load.operands[0], this.region);
     const pointer = this.of(address.pointer);
     return pointer && { key: `load ${load.type.text}(${pointer.id}+${address.bytes})`, pointer, bytes: address.bytes };
-  }
-
-  /** The loads that precede the region on every path, latest first, back to the last instruction that may write. */
-  private loadsBefore(): Load[] {
-    const { facts, head } = this.region;
-    const loads: Load[] = [];
-    const seen = new Set([head]);
-    for (const block of seen) {
-      for (const instruction of block.instructions.toReversed()) {
-        if (this.region.isBorrowed(instruction)) return loads;
-        if (instruction.opcode === "load" && !instruction.volatile && !instruction.atomic) loads.push(instruction);
-        else if (!isPure(instruction) && !["br", "phi", "switch"].includes(instruction.opcode)) return loads;
-      }
-      const predecessors = facts.predecessorsOf(block);
-      if (predecessors.length === 1) seen.add(predecessors[0]);
-    }
-    return loads;
   }
 }
 

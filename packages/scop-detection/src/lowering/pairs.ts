@@ -151,12 +151,21 @@ class Splitter {
       index === 0 ? addressOf(access) : builder.offset(addressOf(access), index * partBytes);
     const alike = (part: Instruction): Instruction => Object.assign(part, { metadata: access.metadata });
     if (access.opcode === "load") {
-      this.define(access, (index) => alike(builder.load(f32, address(index), { alignment })));
+      const parts = this.define(access, (index) => alike(builder.load(f32, address(index), { alignment })));
+      if (access.type === i64) this.replaced.set(access, this.rejoined(builder, access, parts));
       return;
     }
     for (const [index, part] of this.partsOf(access.operands[0], access).entries())
       alike(builder.store(part, address(index), { alignment }));
     this.splitStores.add(access);
+  }
+
+  /** For users that pick a part out of the `i64` by shifts. */
+  private rejoined(builder: Builder, pair: Instruction, parts: readonly Value[]): Value {
+    const [low, high] = parts.map((part) => builder.cast("zext", builder.cast("bitcast", part, i32), i64));
+    const whole = builder.binary("or", low, builder.binary("shl", high, integerConstant(i64, 8 * partBytes)));
+    this.parts.set(whole, this.partsOf(pair, whole));
+    return whole;
   }
 
   /** Those of a value that is not split are computed from it, in front of the user. */

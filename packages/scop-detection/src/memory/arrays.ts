@@ -11,7 +11,7 @@ import { areDistinctObjects, haveDistinctTypes, isReadOnlyObject } from "./alias
 import { objectBytes, underlyingPointer } from "./pointers.ts";
 import { type IndirectReference, type Reference, tableReference } from "./references.ts";
 import { coefficientsOf, type Shape, shapeOf } from "./shapes.ts";
-import { rangeOf } from "./value-range.ts";
+import { greatestRemainder, rangeOf } from "./value-range.ts";
 
 interface MemoryArray extends ScopArray {
   readonly storage: Memory;
@@ -175,13 +175,19 @@ export class Arrays {
     );
     const start = offset.varies ? undefined : offset.asAffine;
     if (start && greatest - least <= widestReach) return { least: start.plus(least), greatest: start.plus(greatest) };
+    const [only] = indices.length === 1 && indices[0].scale > 0n ? indices : [];
+    const top = only && greatestRemainder(this.modelling, only.index);
+    if (start && top) return { least: start, greatest: start.plus(top.times(only.scale)) };
     const size = base.pointer.source.kind === "host" ? objectBytes(base.pointer.source.value, layout) : undefined;
     const last = size && size - BigInt(layout.storeSizeOf(instruction.type));
     return last === undefined ? undefined : { least: Affine.zero, greatest: Affine.constant(last) };
   }
 
-  /** The cell of an invariant load, or nothing if the region probably writes it or reads it as a row pointer. */
-  addCell(load: Load, pointer: Invariant, bytes: bigint): Access | undefined {
+  /**
+   * The cell of an invariant load, or nothing if the region probably writes it, or if it is one of the row pointers of
+   * an array that would then overlap itself.
+   */
+  addCell(cell: Invariant, load: Load, pointer: Invariant, bytes: bigint): Access | undefined {
     const { region, invariants } = this.modelling;
     const { layout } = region.facts;
     const object = invariants.of(underlyingPointer(load.operands[0], layout));
@@ -192,8 +198,11 @@ export class Arrays {
       haveDistinctTypes(instruction, load) ||
       (object === pointer &&
         (offset.constantTerm >= end || offset.constantTerm + (offset.degree > 0 ? 64n * size : size) <= bytes));
+    const behind = (root: Invariant | undefined): MemoryArray[] =>
+      this.arrays.filter(({ base, role }) => role !== "cell" && rootOf(base) === root);
+    const isSharedRow = behind(cell).length > 0 && [...behind(cell), ...behind(object)].some(({ isWritten }) => isWritten);
     const clashes = ({ role, references }: MemoryArray): boolean =>
-      references.some((other) => (other.writes || role === "table") && !isProbablyApart(other));
+      references.some((other) => (other.writes || (role === "table" && isSharedRow)) && !isProbablyApart(other));
     if (siblings.some(clashes)) return undefined;
     return {
       array: this.addSingle(load, pointer, bytes, "cell", `${pointer.stem.replace(/\..*/, "")}_field`),

@@ -1,5 +1,8 @@
 import type { Value } from "@hedron/ir";
 import { intrinsicName } from "../evolution/evolution.ts";
+import { type Affine, Polyhedron } from "@hedron/polyhedra";
+import { Polynomial } from "../evolution/polynomial.ts";
+import type { Modelling } from "../modelling.ts";
 
 export type Range = readonly [least: bigint, greatest: bigint];
 
@@ -11,6 +14,25 @@ export function rangeOf(value: Value, depth = 0): Range {
   const half = 2n ** BigInt((value.type.kind === "integer" ? value.type.bits : 64) - 1);
   const found = depth < deepestLook ? derive(value, (operand) => rangeOf(operand, depth + 1)) : undefined;
   return found && found[0] >= -half && found[1] < half ? found : [-half, half - 1n];
+}
+
+/** For `x % n` without sign, or `x & (n - 1)`, as in a table of twiddle factors: the greatest value, for a fixed n. */
+export function greatestRemainder(modelling: Modelling, value: Value): Affine | undefined {
+  const { region, evolution, premises } = modelling;
+  if (value.kind !== "instruction" || !region.contains(value.parent)) return undefined;
+  const { opcode, operands } = value;
+  if (opcode === "zext" || opcode === "sext") return greatestRemainder(modelling, operands[0]);
+  for (const operand of opcode === "and" ? operands : opcode === "urem" ? [operands[1]] : []) {
+    const found = evolution.at(operand, region.loopOf(value.parent));
+    const size = found && evolution.arithmetic(region.facts.layout.bitsOf(value.type), value.parent).read(found, "signed");
+    const bound = size?.pieces.length === 1 && !size.pieces[0].value.varies ? size.pieces[0].value.asAffine : undefined;
+    if (!size || !bound) continue;
+    const greatest = opcode === "urem" ? bound.minus(1) : bound;
+    const isSize = { where: Polyhedron.universe, value: Polynomial.from(greatest), least: 0n };
+    premises.require([...size.needs, isSize], modelling.control.reachOf(value.parent).domain);
+    return greatest;
+  }
+  return undefined;
 }
 
 function spanOf(...values: bigint[]): Range {

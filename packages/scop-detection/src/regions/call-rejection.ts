@@ -3,6 +3,15 @@ import { Declined } from "../rejection.ts";
 
 const complexArithmetic = /^__(mul|div)[hsdxt]c3$/;
 
+/** Calls that the source does not show: the pattern, what the user wrote, and what would help. */
+const runtimeCalls: readonly (readonly [RegExp, string, string])[] = [
+  [/^llvm\.stack(save|restore)/, "a variable-length array is declared in the loop", "declare it before the nest"],
+  [/^(_Zn[wa]m|_Zd[la]Pv)|_M_realloc_(insert|append)/, "a container is created, grown or destroyed", "size it before the nest, and index it"],
+  [/^(malloc|free)$/, "memory is allocated or released, in Fortran also for a temporary array", "allocate before the nest, or write the array expression as a loop"],
+  [/^_FortranAAssign/, "an assignment to a whole array calls the run-time library", "assign to a section, as in a(:, :) = b"],
+  [/^_FortranAio/, "input or output", "move it out of the nest"],
+];
+
 /** Why a call is in the way, with the advice that fits its kind. */
 export function callRejection(call: Call | Invoke): Declined {
   const name = calleeName(call);
@@ -14,6 +23,8 @@ export function callRejection(call: Call | Invoke): Declined {
       "-fcx-limited-range computes it in line",
     );
   }
+  const known = runtimeCalls.find(([pattern]) => pattern.test(name));
+  if (known) return because(known[1], known[2]);
   const isProcedure = call.type.kind === "void" || call.type.kind === "pointer";
   const advice = isProcedure ? "move the call out of the nest, or make the function inlinable" : undefined;
   return because(sourceName(name), advice);
