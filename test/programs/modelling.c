@@ -212,6 +212,18 @@ KERNEL void twiddled(int n, int m, const unsigned *table, const unsigned *w, uns
       for (int t = 0; t < n; t++) v[k * m + j] += w[t * m + j] * table[k * t % n];
 }
 
+/* In C this array has a variable length, though LLVM turns it into scalars. */
+KERNEL void constant_length(int n, const unsigned *w, unsigned *v) {
+  int unrolled = 2;
+  for (int j = 0; j < n; j++) { // new
+    unsigned sums[unrolled];
+    for (int k = 0; k < unrolled; k++) sums[k] = k;
+    for (int i = 0; i < n; i++)
+      for (int k = 0; k < unrolled; k++) sums[k] += w[i * SIDE + j] >> k;
+    v[j] = sums[0] * sums[1];
+  }
+}
+
 KERNEL void rounded(int n, const double *v, unsigned *w) {
   for (int j = 0; j < n; j++) // new
     for (int i = 0; i < n; i++) w[i * n + j] += lrint(v[i * n + j] / 4) + 3 * lround(v[i * n + j] / 2);
@@ -265,6 +277,7 @@ int main(void) {
   RUN(neighbours(opaque(50), m, a, b));
   RUN(twiddled(n, m, a, b, a + n));
   RUN(twiddled(n, m, a, b, a + n - 1));
+  RUN(constant_length(n, a, b));
   RUN(rounded(n, x, a));
   SHOW(errors(n, x));
   RUN(crout(n, rows));

@@ -48,7 +48,9 @@ __attribute__((noinline)) void stale_bound(int &columns, int added, int n, unsig
   int bound = columns;
   columns += added;
   for (int i = 0; i < n; i++) { // both
-    for (int j = 0; j < bound; j++) v[j * n + i] += i + j;
+    int j = 0;
+    do v[j * n + i] += i + j;
+    while (++j < bound);
     bound = columns;
   }
 }

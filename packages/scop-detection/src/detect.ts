@@ -22,7 +22,7 @@ export interface DetectedScop {
   parts(): Detection;
 }
 
-/** Both lists are in execution order. A rejected loop may still have scops inside it. */
+/** Both lists are in execution order, except that loops without effect come first. A rejected loop may still have scops inside it. */
 export interface Detection {
   readonly scops: readonly DetectedScop[];
   readonly rejections: readonly Rejection[];
@@ -39,7 +39,12 @@ export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Det
     const nests = facts.loops.topLevel.filter((loop) => !isOptimized(loop));
     return { scops: [], rejections: nests.map((loop) => obstacle.rejecting(terminatorOf(loop.header))) };
   }
-  return new Search(facts, new Segmenter(facts), { ...options, lowered }).among(facts.nodesIn(undefined));
+  const { scops, rejections } = new Search(facts, new Segmenter(facts), { ...options, lowered }).among(
+    facts.nodesIn(undefined),
+  );
+  // LLVM leaves empty copies of a nest for sizes of zero, and the last verdict on any copy is the one reported.
+  const rank = ({ reason }: Rejection): number => Number(reason !== "no-effect");
+  return { scops, rejections: rejections.toSorted((a, b) => rank(a) - rank(b)) };
 }
 
 function obstacleInFunction({ attributes, parent }: IrFunction): Declined | undefined {

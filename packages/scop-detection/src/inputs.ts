@@ -44,7 +44,8 @@ export class Inputs {
     for (const [cell, earlier] of invariants.reloaded) {
       if (this.instancesOf(cell).length > 0) parameters.assumeEqual(cell, earlier, "a size or pointer is unchanged");
     }
-    for (const [copy, content] of invariants.copies) parameters.assumeEqual(copy, content, "a size or pointer is unchanged");
+    for (const [copy, content] of invariants.copies)
+      parameters.assumeEqual(copy, content, "a size or pointer is unchanged");
     const relied = new Set(invariants.allNamed());
     for (const invariant of relied) for (const operand of dependenciesOf(invariant)) relied.add(operand);
     for (const cell of relied)

@@ -7,6 +7,7 @@
 import { type Instruction, incomingValue, type Loop, type Phi, terminatorOf, type Value } from "@hedron/ir";
 import { Affine, atLeast, type Constraint, Polyhedron } from "@hedron/polyhedra";
 import { intrinsicName, isZeroExtension } from "../evolution/evolution.ts";
+import { isAddressCast } from "../evolution/parameters.ts";
 import { isCounter, Polynomial } from "../evolution/polynomial.ts";
 import { addressStep } from "../memory/pointers.ts";
 import type { Modelling } from "../modelling.ts";
@@ -111,6 +112,8 @@ class Survey {
     const instruction = value.kind === "instruction" ? value : undefined;
     // A remainder is often zero, and a minimum or maximum is better judged once the sizes are known.
     if (instruction && ["and", "urem", "srem", "select", "call"].includes(instruction.opcode)) return undefined;
+    // Only the difference of two addresses is a size.
+    if (instruction && isAddressCast(instruction)) return undefined;
     // The size of a row is an exact quotient, and fixed although the row is not.
     if (!invariants.of(value) && !instruction?.flags.has("exact")) return undefined;
     const size = this.fixed(evolution.at(value, instruction && region.loopOf(instruction.parent)));

@@ -1,4 +1,4 @@
-/** A function with its pairs of floats and its complex products in scalar form, and the way back for its models. */
+/** A function without pairs of floats, library calls for complex products and idle stack marks, and the way back for its models. */
 import {
   type Block,
   f32,
@@ -14,9 +14,11 @@ import {
 import { IntegerSet } from "@hedron/polyhedra";
 import { type Expression, type Input, rewriteBody, rewriter, type Scop, type Site } from "@hedron/scop";
 import { integerLiteral, operation } from "../operations.ts";
+import { callRejection } from "../regions/call-rejection.ts";
 import { Declined } from "../rejection.ts";
 import { type CutCall, isComplexProduct, lowerComplexProducts } from "./complex-products.ts";
 import { type Part, pairAccessesOf, splitPairs } from "./pairs.ts";
+import { idleStackMarksOf } from "./stack-marks.ts";
 import { WorkingCopy } from "./working-copy.ts";
 
 export class LoweredFunction {
@@ -30,13 +32,16 @@ export class LoweredFunction {
   /** Absent if there is nothing to lower. */
   static of(host: IrFunction): LoweredFunction | undefined {
     if (host.parent.dataLayout.bigEndian) return undefined;
-    const isNeeded = pairAccessesOf(host).size > 0 || instructionsOf(host).some(isComplexProduct);
+    const isNeeded =
+      pairAccessesOf(host).size + idleStackMarksOf(host).length > 0 || instructionsOf(host).some(isComplexProduct);
     return isNeeded ? new LoweredFunction(host) : undefined;
   }
 
   private constructor(host: IrFunction) {
     this.copy = new WorkingCopy(host);
     this.fn = this.copy.fn;
+    const marks = idleStackMarksOf(this.fn);
+    for (const block of this.fn.blocks) block.instructions = block.instructions.filter((each) => !marks.includes(each));
     this.parts = splitPairs(this.copy);
     this.cutCalls = lowerComplexProducts(this.copy, new LoopInfo(this.fn));
     const kept = new Set(instructionsOf(this.fn).map((instruction) => this.copy.twinOf(instruction)));
@@ -113,6 +118,7 @@ export class LoweredFunction {
       ...(end.kind === "edges" ? phisOf(end.to) : []),
     ];
     const lost = needed.find((value) => this.dissolved.has(value));
+    if (lost?.opcode === "call") throw callRejection(lost);
     if (lost) throw escapingPair(lost);
   }
 }

@@ -200,7 +200,8 @@ export class Arrays {
         (offset.constantTerm >= end || offset.constantTerm + (offset.degree > 0 ? 64n * size : size) <= bytes));
     const behind = (root: Invariant | undefined): MemoryArray[] =>
       this.arrays.filter(({ base, role }) => role !== "cell" && rootOf(base) === root);
-    const isSharedRow = behind(cell).length > 0 && [...behind(cell), ...behind(object)].some(({ isWritten }) => isWritten);
+    const isSharedRow =
+      behind(cell).length > 0 && [...behind(cell), ...behind(object)].some(({ isWritten }) => isWritten);
     const clashes = ({ role, references }: MemoryArray): boolean =>
       references.some((other) => (other.writes || (role === "table" && isSharedRow)) && !isProbablyApart(other));
     if (siblings.some(clashes)) return undefined;

@@ -93,6 +93,13 @@ function alternativesOf(
 /** Why an address is not affine: its base, or its subscripts. */
 export function notAffine({ region, evolution }: Modelling, pointer: Value, user: Instruction): Declined {
   const base = evolution.at(underlyingPointer(pointer, region.facts.layout), region.loopOf(user.parent));
+  const isThreadBody = /omp_outlined|omp_par/.test(region.facts.fn.name);
+  const divides = ({ opcode, operands }: Instruction): boolean =>
+    /^[su]div$/.test(opcode) && operands[1].kind !== "integer";
+  if (base && isThreadBody && region.blocks.some(({ instructions }) => instructions.some(divides))) {
+    const detail = "OpenMP's collapse clause derives the counters by division";
+    return new Declined("non-affine-access", user, detail, "drop the clause if the outer loop is long enough");
+  }
   return new Declined(base ? "non-affine-access" : "variant-base", user);
 }
 

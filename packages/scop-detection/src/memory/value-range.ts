@@ -1,6 +1,6 @@
 import type { Value } from "@hedron/ir";
-import { intrinsicName } from "../evolution/evolution.ts";
 import { type Affine, Polyhedron } from "@hedron/polyhedra";
+import { intrinsicName } from "../evolution/evolution.ts";
 import { Polynomial } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 
@@ -24,7 +24,8 @@ export function greatestRemainder(modelling: Modelling, value: Value): Affine | 
   if (opcode === "zext" || opcode === "sext") return greatestRemainder(modelling, operands[0]);
   for (const operand of opcode === "and" ? operands : opcode === "urem" ? [operands[1]] : []) {
     const found = evolution.at(operand, region.loopOf(value.parent));
-    const size = found && evolution.arithmetic(region.facts.layout.bitsOf(value.type), value.parent).read(found, "signed");
+    const size =
+      found && evolution.arithmetic(region.facts.layout.bitsOf(value.type), value.parent).read(found, "signed");
     const bound = size?.pieces.length === 1 && !size.pieces[0].value.varies ? size.pieces[0].value.asAffine : undefined;
     if (!size || !bound) continue;
     const greatest = opcode === "urem" ? bound.minus(1) : bound;

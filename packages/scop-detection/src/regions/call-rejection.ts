@@ -6,9 +6,26 @@ const complexArithmetic = /^__(mul|div)[hsdxt]c3$/;
 /** Calls that the source does not show: the pattern, what the user wrote, and what would help. */
 const runtimeCalls: readonly (readonly [RegExp, string, string])[] = [
   [/^llvm\.stack(save|restore)/, "a variable-length array is declared in the loop", "declare it before the nest"],
-  [/^(_Zn[wa]m|_Zd[la]Pv)|_M_realloc_(insert|append)/, "a container is created, grown or destroyed", "size it before the nest, and index it"],
-  [/^(malloc|free)$/, "memory is allocated or released, in Fortran also for a temporary array", "allocate before the nest, or write the array expression as a loop"],
-  [/^_FortranAAssign/, "an assignment to a whole array calls the run-time library", "assign to a section, as in a(:, :) = b"],
+  [
+    /^(_Zn[wa]m|_Zd[la]Pv)|_M_realloc_(insert|append)/,
+    "a container is created, grown or destroyed",
+    "size it before the nest, and index it",
+  ],
+  [
+    /^(malloc|free)$/,
+    "memory is allocated or released, in Fortran also for a temporary array",
+    "allocate before the nest, or write the array expression as a loop",
+  ],
+  [
+    /^_FortranAAssign/,
+    "an assignment to a whole array calls the run-time library",
+    "assign to a section, as in a(:, :) = b",
+  ],
+  [
+    /^(__ubsan_|llvm\.[su](add|sub|mul)\.with\.overflow)/,
+    "a test for overflow or undefined behaviour",
+    "build without -fsanitize=undefined or -ftrapv",
+  ],
   [/^_FortranAio/, "input or output", "move it out of the nest"],
 ];
 
