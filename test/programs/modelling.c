@@ -205,6 +205,19 @@ KERNEL void periodic(int n, int m, int radius, unsigned *v, const unsigned *w) {
       for (int k = -radius; k <= radius; k++) v[i * m + j] = 3 * v[i * m + j] + w[(i + k + n) % n * m + j];
 }
 
+/* Subscripts that wrap stay in their rows, so an array that is also written passes the overlap test. */
+KERNEL void torus(int n, int m, unsigned *v) {
+  for (int j = 0; j < m; j++) // new
+    for (int i = 0; i < n; i++)
+      v[i * m + j] += v[(i + 1) % n * m + (j + 1) % m] + 3 * v[(i - 1 + n) % n * m + (j - 1 + m) % m];
+}
+
+KERNEL void chequered(int n, int m, unsigned *v) {
+  _Bool odd = m > n;
+  for (int i = 1; i < n; i++, odd = !odd) // new
+    for (int j = odd ? 4 : 1; j < m; j += 2) v[j * n + i] += v[j * n + i - 1];
+}
+
 /* The remainder bounds the cells of the table that the overlap test must cover. */
 KERNEL void twiddled(int n, int m, const unsigned *table, const unsigned *w, unsigned *v) {
   for (int j = 0; j < m; j++) // both
@@ -278,6 +291,9 @@ int main(void) {
   RUN(twiddled(n, m, a, b, a + n));
   RUN(twiddled(n, m, a, b, a + n - 1));
   RUN(constant_length(n, a, b));
+  RUN(torus(n, m, a));
+  RUN(chequered(n, m, a));
+  RUN(chequered(m, n, a));
   RUN(rounded(n, x, a));
   SHOW(errors(n, x));
   RUN(crout(n, rows));

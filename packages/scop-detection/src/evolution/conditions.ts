@@ -4,6 +4,9 @@ import {
   type Instruction,
   type IntegerCompare,
   type IntegerPredicate,
+  incomingValue,
+  type Loop,
+  type Phi,
   terminatorOf,
   type Value,
 } from "@hedron/ir";
@@ -11,7 +14,7 @@ import { Affine, atLeast, equal, IntegerSet, Polyhedron, spend } from "@hedron/p
 import type { Modelling } from "../modelling.ts";
 import { negated } from "./arithmetic.ts";
 import { isCounter } from "./polynomial.ts";
-import { allNeeds, type Condition, constant, restrictNeeds } from "./symbolic.ts";
+import { allNeeds, type Condition, constant, restrictNeeds, type Symbolic } from "./symbolic.ts";
 
 const always: Condition = { holds: IntegerSet.universe, needs: [] };
 const never: Condition = { holds: IntegerSet.empty, needs: [] };
@@ -118,19 +121,29 @@ export class Conditions {
 
   private isOdd(value: Value, user: Block): Condition | undefined {
     const { region, evolution, invariants } = this.modelling;
-    const number = invariants.of(value) ? undefined : evolution.at(value, region.loopOf(user));
-    const parts = number?.pieces.map(
-      ({ where, value }) => value.asAffine && where.and(equal(value.asAffine.mod(2), 1)),
-    );
-    if (!number || !parts?.every((part) => part !== undefined)) return undefined;
-    return { holds: IntegerSet.of(...parts), needs: number.needs };
+    return invariants.of(value) ? undefined : oddOf(evolution.at(value, region.loopOf(user)));
+  }
+
+  /** A truth value that each iteration negates, which is what LLVM may make of `(j + colour) % 2`. */
+  private ofToggle(phi: Phi, loop: Loop): Condition | undefined {
+    const { inductions } = this.modelling;
+    if (loop.entering.length !== 1 || !loop.latch) return undefined;
+    const [start, next] = [loop.entering[0], loop.latch].map((from) => incomingValue(phi, from));
+    if (!start || next?.kind !== "instruction" || !["xor", "add", "sub"].includes(next.opcode)) return undefined;
+    const [before, change] = next.operands;
+    if (before !== phi || change.kind !== "integer" || change.value === 0n) return undefined;
+    const first = this.of(start, loop.entering[0]);
+    const isFlipped = first && oddOf(inductions.elapsed(loop));
+    return isFlipped && choice(isFlipped, negated(first), first);
   }
 
   /** A phi that joins affine branches, as `&&` leaves behind. */
   private ofPhi(phi: Instruction, user: Block): Condition | undefined {
     const { region, control, evolution } = this.modelling;
-    if (phi.opcode !== "phi" || !region.contains(phi.parent) || region.facts.loops.loopAt(phi.parent)) return undefined;
+    if (phi.opcode !== "phi" || !region.contains(phi.parent)) return undefined;
     if (region.loopsLeft(phi.parent, region.loopOf(user)).length > 0) return undefined;
+    const loop = region.facts.loops.loopAt(phi.parent);
+    if (loop) return this.ofToggle(phi, loop);
     if (!control.hasVisited(phi.parent)) return evolution.tooEarly();
     const edges = control.edgesInto(phi.parent);
     if (!control.areDisjoint(edges)) return undefined;
@@ -143,6 +156,13 @@ export class Conditions {
     }
     return result;
   }
+}
+
+/** Where the number is odd. */
+function oddOf(number: Symbolic | undefined): Condition | undefined {
+  const parts = number?.pieces.map(({ where, value }) => value.asAffine && where.and(equal(value.asAffine.mod(2), 1)));
+  if (!number || !parts?.every((part) => part !== undefined)) return undefined;
+  return { holds: IntegerSet.of(...parts), needs: number.needs };
 }
 
 /** The x of `x == 0` or `x != 0`. */

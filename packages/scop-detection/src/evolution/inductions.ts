@@ -76,7 +76,7 @@ export class Inductions {
   }
 
   /** The number of iterations before the current one. */
-  private elapsed(loop: Loop): Symbolic | undefined {
+  elapsed(loop: Loop): Symbolic | undefined {
     const { region, control, evolution } = this.modelling;
     const first = control.firstCountOf(loop);
     return first ? difference(whole(Polynomial.variable(region.counterOf(loop))), first) : evolution.tooEarly();

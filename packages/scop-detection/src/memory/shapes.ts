@@ -138,7 +138,10 @@ function widestStride(
   return ranked.sort((a, b) => a.cost - b.cost)[0].stride;
 }
 
-/** Division reads A[i][n - 1] as [i + 1][-1]. A subscript that is always negative borrows a row. */
+/**
+ * Division reads A[i][n - 1] as [i + 1][-1]. A subscript that is always negative borrows a row, and one
+ * that always lies beyond its row, as when A[i][j + 1 - n] is read as [i - 1][j + 1], gives one back.
+ */
 function withBorrows({ premises }: Modelling, references: readonly Reference[], dimensions: Dimension[]): Dimension[] {
   const result = dimensions.map(({ stride, subscripts }) => ({ stride, subscripts: [...subscripts] }));
   for (let d = result.length - 1; d > 0; d--) {
@@ -146,10 +149,12 @@ function withBorrows({ premises }: Modelling, references: readonly Reference[], 
     const extent = outer.stride.affineRatio(inner.stride);
     if (!extent) continue;
     for (const [k, { domain }] of references.entries()) {
-      if (outer.subscripts[k].constant <= 0n && outer.subscripts[k].isConstant) continue;
-      if (!premises.proves(domain, lessThan(inner.subscripts[k], 0))) continue;
-      inner.subscripts[k] = inner.subscripts[k].plus(extent);
-      outer.subscripts[k] = outer.subscripts[k].minus(1);
+      const [row, column] = [outer.subscripts[k], inner.subscripts[k]];
+      const isFirstRow = row.isConstant && row.constant <= 0n;
+      const borrows = !isFirstRow && premises.proves(domain, lessThan(column, 0));
+      if (!borrows && (column.isConstant || !premises.proves(domain, atLeast(column, extent)))) continue;
+      inner.subscripts[k] = borrows ? column.plus(extent) : column.minus(extent);
+      outer.subscripts[k] = row.plus(borrows ? -1 : 1);
     }
   }
   return result;
