@@ -1,4 +1,4 @@
-import { parseModule } from "@hedron/ir";
+import { definedFunctions, parseModule } from "@hedron/ir";
 import { runOpt } from "@hedron/pass-manager";
 import { stepsSpent } from "@hedron/polyhedra";
 import { describe, expect, test } from "vitest";
@@ -6,7 +6,7 @@ import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
 import { hedronPlugin, parseOptions } from "../src/index.ts";
 import { Growth } from "../src/regions/limits.ts";
 import { expectSameBits, forced } from "./compiles.ts";
-import { product } from "./programs.ts";
+import { byColumns } from "./programs.ts";
 
 const times = (count: number, text: (index: number) => string) => Array.from({ length: count }, (_, i) => text(i));
 
@@ -65,18 +65,29 @@ test("a nest with too many assignments is declined in a thirtieth of the budget"
 });
 
 describe("growth", () => {
+  function definition(name: string, instructions: number, attributes = "") {
+    const body = times(instructions - 1, (i) => `%v${i} = add i64 %x, ${i}`).join("\n");
+    return `define void @${name}(i64 %x) ${attributes} {\n${body}\nret void\n}\n`;
+  }
+  const kernelOf = (text: string) => ({ entry: "k", kernel: parseModule(text) });
+
   test("a kernel past the limit is declined", () => {
-    const kernelWith = (instructions: number) => {
-      const body = times(instructions - 1, (i) => `%v${i} = add i64 %x, ${i}`).join("\n");
-      return { entry: "k", kernel: parseModule(`define void @k(i64 %x) {\n${body}\nret void\n}`) };
-    };
-    expect(new Growth().admit(kernelWith(30_000))).toBeUndefined();
-    expect(new Growth().admit(kernelWith(30_001))?.reason).toContain("30001 instructions, and the limit is 30000");
+    const admit = (size: number) => new Growth().admit(kernelOf(definition("k", 1) + definition("loops", size - 1)));
+    expect(admit(30_000)).toBeUndefined();
+    expect(admit(30_001)?.reason).toContain("30001 instructions, and the limit is 30000");
+  });
+
+  test("loops that are a function of their own do not keep their guard from being inlined", () => {
+    const edit = kernelOf(definition("k", 10) + definition("loops", 5000, "noinline"));
+    new Growth().admit(edit);
+    expect(definedFunctions(edit.kernel).map(({ attributes }) => attributes.has("noinline"))).toEqual([false, true]);
   });
 
   test("a function takes in its first kernels, and calls the others", () => {
-    const count = 12;
-    const { ir, folder } = expectSameBits(times(count, () => product).join('\n__asm__ volatile("" ::: "memory");'));
+    const count = 10;
+    const value = times(200, (term) => `(B[i][j] - ${term}.5)`).join(" + ");
+    const nests = times(count, () => byColumns.replace("B[i][j]", value)).join('\n__asm__ volatile("" ::: "memory");');
+    const { ir, folder } = expectSameBits(nests, [forced, "-polly-register-tiling=false"]);
     const called = ir.match(/^define internal .*@hedron\.kernel/gm)?.length;
     expect(called).toBeGreaterThan(0);
     expect(called).toBeLessThan(count);

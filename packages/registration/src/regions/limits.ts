@@ -1,5 +1,5 @@
 /** The limits on the depth of a nest and on the code that replaces it. `docs/limits.md` lists all limits. */
-import { Attributes, definedFunctions, type ReplaceRegion } from "@hedron/ir";
+import { definedFunctions, type IrFunction, type ReplaceRegion } from "@hedron/ir";
 import { depthOf } from "@hedron/scop";
 import { declined, type ScopResult, type ScopTransform } from "./scop-pass.ts";
 
@@ -25,15 +25,21 @@ export class Growth {
   /** Returns the refusal of a kernel that is too large. Marks one that should stay a function of its own. */
   admit({ kernel, entry }: ReplaceRegion): Extract<ScopResult, { kind: "declined" }> | undefined {
     const functions = definedFunctions(kernel);
-    const size = functions.flatMap(({ blocks }) => blocks).reduce((sum, block) => sum + block.instructions.length, 0);
+    const size = sizeOf(functions);
     if (size > largestKernel) {
       const reason = `the new loops would have ${size} instructions, and the limit is ${largestKernel}; split the nest`;
       return { kind: "declined", reason, tryParts: true };
     }
-    if (this.inlined + size <= mostInlined) this.inlined += size;
-    else
-      for (const fn of functions)
-        if (fn.name === entry) fn.attributes = Attributes.of("noinline").with(...fn.attributes.list);
+    const inlined = functions.filter(({ attributes }) => !attributes.has("noinline"));
+    if (this.inlined + sizeOf(inlined) <= mostInlined) {
+      this.inlined += sizeOf(inlined);
+      return undefined;
+    }
+    for (const fn of inlined) if (fn.name === entry) fn.attributes = fn.attributes.with("noinline");
     return undefined;
   }
+}
+
+function sizeOf(functions: readonly IrFunction[]): number {
+  return functions.flatMap(({ blocks }) => blocks).reduce((sum, block) => sum + block.instructions.length, 0);
 }
