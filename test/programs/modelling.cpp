@@ -1,6 +1,7 @@
 // Marked like modelling.c.
 #include <cmath>
 #include <cstdio>
+#include <string>
 #include <vector>
 
 using Rows = std::vector<std::vector<unsigned>>;
@@ -62,6 +63,13 @@ __attribute__((noinline)) void rotate(const Image &from, Image &to) {
     for (size_t x = 0; x < from[0].size(); x++) to[x][from.size() - 1 - y] = from[y][x] + y;
 }
 
+// Both arms use the row above, at different cells.
+__attribute__((noinline)) void common_subsequence(const std::string &a, const std::string &b, Rows &d) {
+  for (size_t i = 1; i <= a.size(); i++) // new
+    for (size_t j = 1; j <= b.size(); j++)
+      d[i][j] = a[i - 1] == b[j - 1] ? d[i - 1][j - 1] + 1 : std::max(d[i - 1][j], d[i][j - 1]);
+}
+
 int main() {
   volatile size_t side = 19;
   Rows a(side, std::vector<unsigned>(side, 1)), b = a, c = a;
@@ -71,6 +79,7 @@ int main() {
     for (const auto &row : c) std::printf("%u %u\n", row.front(), row.back());
     a.back().pop_back();
   }
+  common_subsequence("polyhedral loops", "parallel pools", c);
   Solver solver{int(side), distances(c), distances(c)};
   solver.run(3);
   Image image(side, std::vector<unsigned char>(side * side, 1)), rotated(side * side, std::vector<unsigned char>(side));

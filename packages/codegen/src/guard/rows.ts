@@ -7,7 +7,7 @@
  */
 import { type Block, ptr, type Value, zeroOf } from "@hedron/ir";
 import { Affine, equal, IntegerSet, type Polyhedron } from "@hedron/polyhedra";
-import { arrayNamed, type Scop } from "@hedron/scop";
+import { accessKey, arrayNamed, type Expression, rewriteBody, type Scop } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { baseOf, layoutOf, plainRowLoader } from "../emit/addresses.ts";
 import type { Frame } from "../emit/frame.ts";
@@ -96,7 +96,11 @@ function piecesOf(frame: Frame, array: string, { context, fallback, flatSpan }: 
   });
   const uses = usesOf(scop, array);
   const boxes = boxesOf(uses.map(inRow), context, "exact");
-  const surelyLoaded = boxesOf(usesOf(scop, base.table, "surely").map(inRow), context, "exact");
+  const surelyLoaded = boxesOf(
+    usesOf(withRowReads(scop, base.table), base.table, "surely").map(inRow),
+    context,
+    "exact",
+  );
   if (!whenAny(boxes).intersect(context).isSubsetOf(whenAny(surelyLoaded))) {
     throw new Decline(
       `data decide which rows of ${array} are used, so their pointers cannot be loaded to test them for overlap`,
@@ -131,6 +135,25 @@ function piecesOf(frame: Frame, array: string, { context, fallback, flatSpan }: 
     };
     writer.when(touched, () => nest(0));
   };
+}
+
+/**
+ * Each read through the table becomes a read of its row pointer, one node for each row. A row then counts as surely
+ * loaded if both arms of a condition use it, even at different cells.
+ */
+function withRowReads(scop: Scop, table: string): Scop {
+  const { rank } = arrayNamed(scop, table);
+  const pointers = new Map<string, Expression>();
+  const toPointer = (node: Expression): Expression => {
+    if (node.kind !== "read") return node;
+    const { storage } = arrayNamed(scop, node.access.array);
+    if (storage.kind !== "memory" || storage.base.kind !== "rows" || storage.base.table !== table) return node;
+    const access = { array: table, subscripts: node.access.subscripts.slice(0, rank) };
+    const pointer = pointers.get(accessKey(access)) ?? { kind: "read", type: ptr, access };
+    pointers.set(accessKey(access), pointer);
+    return pointer;
+  };
+  return { ...scop, statements: scop.statements.map((statement) => rewriteBody(statement, toPointer)) };
 }
 
 function whenAny(boxes: readonly Box[]): IntegerSet {
