@@ -29,7 +29,7 @@ KERNEL void forces(int n, Point wind, const Point *at, Point *force) {
   for (int i = 0; i < n; i++) { // new
     Point sum = start;
     for (int j = 0; j < n; j++) {
-      const Point gap = at[j] - at[i];
+      const Point gap = at[j] - at[i] + wind;
       sum = sum + (gap.x > 0 ? swapped(gap) : gap) * (1 / (1 + gap.x * gap.x + gap.y * gap.y));
     }
     force[i] = sum - wind;
@@ -44,6 +44,11 @@ KERNEL void copy_and_scale(int n, const Point *from, Point *to) {
       to[j] = to[(i - 1) * n + j];
       to[j].y *= -1;
     }
+}
+
+KERNEL void drift(int n, Point wind, Point *at) {
+  for (int j = 0; j < n; j++) // new
+    for (int i = 1; i < n; i++) at[i * n + j] = at[(i - 1) * n + j] + wind;
 }
 
 // The sum leaves the nest as a pair, so the nest is declined.
@@ -181,6 +186,7 @@ DRIVER int main() {
   float *a = (float *)storage[0], *b = (float *)storage[1], *c = (float *)storage[2];
   fill<float>();
   forces(n, {1, 2}, (Point *)a, (Point *)c), show(c);
+  drift(n, {0.5f, -3}, (Point *)c), show(c);
   copy_and_scale(n, (Point *)a, (Point *)c), show(c);
   *(Point *)c = total(n, (Point *)a), show(c);
 

@@ -28,7 +28,7 @@ import type { WorkingCopy } from "./working-copy.ts";
 
 /** Part `index` of the host's value. */
 export interface Part {
-  readonly pair: Instruction;
+  readonly pair: Value;
   readonly index: number;
 }
 
@@ -168,18 +168,24 @@ class Splitter {
     return whole;
   }
 
-  /** Those of a value that is not split are computed from it, in front of the user. */
   private partsOf(pair: Value, user: Instruction): readonly Value[] {
     const constants = pair.kind === "integer" && pair.value === 0n ? ["0", "0"] : elementsOf(pair);
-    const known =
-      this.parts.get(pair) ??
-      constants?.map((text) => (text === "0" ? floatConstant(f32, 0) : textConstant(f32, text)));
-    if (known) return known;
-    const builder = this.before(user);
-    const bits = pair.type === i64 ? pair : builder.cast("bitcast", pair, i64);
-    return [bits, builder.binary("lshr", bits, integerConstant(i64, 8 * partBytes))].map((shifted) =>
-      builder.cast("bitcast", builder.cast("trunc", shifted, i32), f32),
-    );
+    const literal = (text: string): Value => (text === "0" ? floatConstant(f32, 0) : textConstant(f32, text));
+    return this.parts.get(pair) ?? constants?.map(literal) ?? this.extracted(pair, user);
+  }
+
+  /** The parts of a value that is not split. An argument is taken apart on entry, so that loops see only scalars. */
+  private extracted(pair: Value, user: Instruction): readonly Value[] {
+    const builder = this.before(pair.kind === "argument" ? this.copy.fn.blocks[0].instructions[0] : user);
+    const parts = indices.map((index) => {
+      if (pair.type !== i64) return builder.extractElement(pair, index);
+      const shifted = builder.binary("lshr", pair, integerConstant(i64, 8 * partBytes * index));
+      return builder.cast("bitcast", builder.cast("trunc", shifted, i32), f32);
+    });
+    if (pair.kind !== "argument") return parts;
+    for (const [index, part] of parts.entries()) this.added.set(part, { pair, index });
+    this.parts.set(pair, parts);
+    return parts;
   }
 
   private removeUnusedPairs(): void {
