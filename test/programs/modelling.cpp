@@ -70,6 +70,16 @@ __attribute__((noinline)) void common_subsequence(const std::string &a, const st
       d[i][j] = a[i - 1] == b[j - 1] ? d[i - 1][j - 1] + 1 : std::max(d[i - 1][j], d[i][j - 1]);
 }
 
+__attribute__((noinline)) unsigned announce(const std::string &text) { return text.at(1); }
+
+// With fixed bounds and a destructor pending, the loop is entered straight from the call.
+__attribute__((noinline)) void after_call(const char *name, unsigned (*v)[64]) {
+  const std::string text = name;
+  const unsigned first = announce(text);
+  for (int j = 0; j < 64; j++) // new
+    for (int i = 0; i < 200; i++) v[i][j] = 3 * v[i][j] + (first ^ i) + j;
+}
+
 int main() {
   volatile size_t side = 19;
   Rows a(side, std::vector<unsigned>(side, 1)), b = a, c = a;
@@ -80,6 +90,9 @@ int main() {
     a.back().pop_back();
   }
   common_subsequence("polyhedral loops", "parallel pools", c);
+  static unsigned table[200][64];
+  after_call("table", table);
+  std::printf("%u %u\n", table[199][63], table[7][1]);
   Solver solver{int(side), distances(c), distances(c)};
   solver.run(3);
   Image image(side, std::vector<unsigned char>(side * side, 1)), rotated(side * side, std::vector<unsigned char>(side));

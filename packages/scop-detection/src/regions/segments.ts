@@ -59,7 +59,7 @@ export class Segmenter {
   runFrom(first: Node, available: ReadonlyMap<Block, Node>): Segment[] {
     const canStart =
       first instanceof Loop
-        ? !this.obstacleIn(first) && first.entering.length === 1 && this.isBranch(first.entering[0])
+        ? !this.obstacleIn(first) && first.entering.length === 1 && this.canDivert(first.entering[0])
         : this.isBranch(first) && !this.facts.loops.irreducibleBlocks.has(first);
     const run: Segment[] = [];
     const taken = new Set<Block>();
@@ -70,6 +70,11 @@ export class Segmenter {
       next = this.addable(segment.exit, available, taken);
     }
     return run;
+  }
+
+  /** Whether a guard can go on the block's edge into a loop, which may also follow a call that can throw. */
+  private canDivert(block: Block): boolean {
+    return this.isBranch(block) || terminatorOf(block).opcode === "invoke";
   }
 
   private isBranch(block: Block): boolean {
