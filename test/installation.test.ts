@@ -13,7 +13,7 @@ const example = (name) => join(checkout, "examples", name);
 
 const files = {
   "package.json": '{ "type": "module" }',
-  "orders.ts": readFileSync(example("legal-orders.ts"), "utf8").replace("@hedron/", "hedron-loop-optimizer/"),
+  "orders.ts": readFileSync(example("legal-orders.ts"), "utf8").replaceAll("@hedron/", "hedron-loop-optimizer/"),
   "swap.ts": blocksOf("docs/writing-a-pass.md", "ts")[0],
   "hello.c": "int main(void) {}",
   "mistakes.ts": `import { Relation } from "hedron-loop-optimizer/polyhedra";
