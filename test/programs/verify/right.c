@@ -49,6 +49,14 @@ KERNEL void unaligned_cells_of_a_global(int n) {
       if (a[i][j] < 0.5) points[i][j].weight += (float)a[i][j];
 }
 
+typedef float pair __attribute__((vector_size(8)));
+static pair pairs[N][N];
+
+KERNEL void stored_as_vectors(int n, pair (*z)[N], double (*x)[N]) {
+  for (int j = 0; j < n; j++) // runs
+    for (int i = 0; i < n; i++) z[i][j] += (pair){x[i][j], x[j][i]};
+}
+
 KERNEL int place_of_least(int n, int m, double (*x)[N], double *least) {
   double best = INFINITY, last;
   int place = -1;
@@ -96,6 +104,7 @@ __attribute__((optnone)) int main(void) {
   a[2][3] = nan("1"), a[3][2] = -nan("2"), b[3][5] = nan("3");
   product(N, c, a, b), print(c);
   overwritten_and_copied(N, c, copy, a), print(copy);
+  stored_as_vectors(N, pairs, a), printf("%a\n", pairs[4][5][1]);
   pthread_t other;
   pthread_create(&other, NULL, repeatedly, (void *)1);
   repeatedly(NULL);

@@ -1,5 +1,14 @@
 /** The instructions that write the program's memory, in the original loops and in the new ones. */
-import { Builder, calleeName, type DataLayout, type Instruction, i8, type Type, type Value } from "@hedron/ir";
+import {
+  Builder,
+  calleeName,
+  type DataLayout,
+  type Instruction,
+  i8,
+  scalarType,
+  type Type,
+  type Value,
+} from "@hedron/ir";
 import { nodesOf, type Scop } from "@hedron/scop";
 import { AliasScopes } from "../emit/alias-scopes.ts";
 import { int64, yes } from "../emit/writer.ts";
@@ -16,7 +25,8 @@ export function originalStores(scop: Scop, instructions: readonly Instruction[],
   return instructions.flatMap((instruction) => {
     if (instruction.opcode !== "store" && !isBlockOperation(instruction)) return [];
     const statement = scop.statements.find(({ origin }) => origin === instruction);
-    const own = instruction.opcode === "store" ? instruction.operands[0].type : (statement?.value.type ?? i8);
+    const own =
+      instruction.opcode === "store" ? scalarType(instruction.operands[0].type) : (statement?.value.type ?? i8);
     const float = statement && floats.get(statement.write.array);
     const type = own.kind === "integer" && float && layout.bitsOf(float) === own.bits ? float : own;
     return { instruction, type: layout.storeSizeOf(type) > largestCell ? i8 : type };
