@@ -18,7 +18,7 @@ describe("Hedron's arguments are taken out of the compiler's", () => {
   });
 
   test("but not where they are the value of another flag", () => {
-    const args = words("-o -hedron-out -Xclang -mllvm -Xclang -polly-parallel -D --llvm -pollyanna");
+    const args = words("-o -hedron-out -Xclang -polly-parallel -D --llvm -pollyanna");
     expect(splitArguments(args)).toEqual({ llvm: undefined, options: [], rest: args });
   });
 
@@ -80,4 +80,14 @@ test("the last -march decides whether this machine is the target", () => {
   expect(targetsThisMachine(words("-march=haswell -march=native"))).toBe(true);
   expect(targetsThisMachine(words("-march=native -march=haswell"))).toBe(false);
   expect(targetsThisMachine(words("-O3"))).toBe(false);
+});
+
+test("an option that is handed through the front end is taken, and LLVM's own is not", () => {
+  const other = "-Xclang -mllvm -Xclang -inline-threshold=9";
+  const { options, rest } = splitArguments(words(`-Xclang -mllvm -Xclang -polly-opt-fusion=max ${other} a.c`));
+  expect({ options, rest }).toEqual({ options: ["-polly-opt-fusion=max"], rest: words(`${other} a.c`) });
+});
+
+test("a space in one of Hedron's own options is refused", () => {
+  expect(() => splitArguments(["-hedron-load=my folder/pass.ts"])).toThrow("has a space");
 });

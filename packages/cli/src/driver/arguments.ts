@@ -20,8 +20,9 @@ export function splitArguments(args: readonly string[]): SplitArguments {
   const rest: string[] = [];
   const takeOption = (option: string): void => {
     // Spaces separate the words of HEDRON_OPTIONS, so a value with one must travel as LLVM's own option.
-    if (/\s/.test(option)) rest.push("-mllvm", option);
-    else options.push(option);
+    if (!/\s/.test(option)) options.push(option);
+    else if (/^--?polly/.test(option)) rest.push("-mllvm", option);
+    else throw new UserError(`'${option}' has a space, which Hedron's own options cannot hold; use a path without one`);
   };
   for (let at = 0; at < args.length; at++) {
     const [word, next] = [args[at], args.at(at + 1)];
@@ -31,10 +32,18 @@ export function splitArguments(args: readonly string[]): SplitArguments {
     } else if (word.startsWith("--llvm=")) llvm = word.slice("--llvm=".length);
     else if (isOption(word)) takeOption(word);
     else if (word === "-mllvm" && next !== undefined && isOption(next)) takeOption(args[++at]);
-    else if (takesValue.test(word) && next !== undefined) rest.push(word, args[++at]);
+    else if (isThroughFrontEnd(args.slice(at, at + 4))) {
+      at += 3;
+      takeOption(args[at]);
+    } else if (takesValue.test(word) && next !== undefined) rest.push(word, args[++at]);
     else rest.push(word);
   }
   return { llvm, options, rest };
+}
+
+/** CMake projects spell an option `-Xclang -mllvm -Xclang OPTION`. */
+function isThroughFrontEnd([first, second, third, option = ""]: readonly string[]): boolean {
+  return first === "-Xclang" && second === "-mllvm" && third === "-Xclang" && isOption(option);
 }
 
 /** `HEDRON_OPTIONS`, then the command's own options, which so win. A bad one is reported before anything is built. */
