@@ -44,6 +44,8 @@ tool("table", allBenchmarks(), ({ group, name }) => `${group}/${name}`, printTab
   .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 3)
   .option("--no-polly", "leave out Polly")
   .option("--no-threads", "leave out Hedron on two threads")
+  .option("--no-limits", "do not measure the machine's limits")
+  .option("--chart <file>", "write the table as an SVG chart")
   .option("--remarks", "show what Hedron did");
 
 tool("blas", products, ({ name }) => name, compareWithBlas)

@@ -1,32 +1,47 @@
 /** `npm run bench`: a table of the benchmarks' speed-ups over the plain build. */
 import { type Toolchain, withScratchFolder } from "@hedron/cli";
 import { geometricMean } from "@hedron/cli/statistics";
+import { writeResult } from "../packages/cli/src/files.ts";
 import type { Benchmark } from "./catalog.ts";
+import { chartOf } from "./chart.ts";
 import { describeSetting, percent, print, printHeader, printRow, times } from "./harness/output.ts";
 import { codePathOf } from "./harness/programs.ts";
 import { best, leastBy, spread } from "./harness/samples.ts";
-import { buildAll, measure, pollyTimeoutSeconds, type Results, ranToEnd, type Variant } from "./measure.ts";
+import { type Limit, limitOf, rateMeter, workOf } from "./limits/limits.ts";
+import {
+  buildAll,
+  measure,
+  pollyTimeoutSeconds,
+  type Result,
+  type Results,
+  ranToEnd,
+  type Variant,
+} from "./measure.ts";
 
 export interface TableChoices {
   readonly flags: readonly string[];
   readonly rounds: number;
   readonly polly: boolean;
   readonly threads: boolean;
+  readonly limits: boolean;
   readonly remarks?: boolean;
+  /** Where to write the chart. */
+  readonly chart?: string;
 }
 
 interface Row {
   readonly name: string;
   readonly results: Results;
+  readonly limit?: Limit;
 }
 
-const titles: Record<Variant, string> = {
-  plain: "Plain",
-  polly: "Polly",
-  hedron: "Hedron",
-  threaded: "Two threads",
-  openblas: "OpenBLAS",
-};
+const series = {
+  polly: { title: "Polly", colour: "#e0a23c" },
+  hedron: { title: "Hedron", colour: "#3b78d8" },
+  threaded: { title: "Two threads", colour: "#1d3f78" },
+} as const;
+
+type Column = keyof typeof series;
 
 export async function printTable(
   toolchain: Toolchain,
@@ -34,7 +49,7 @@ export async function printTable(
   choices: TableChoices,
 ): Promise<number> {
   const { flags, rounds } = choices;
-  const columns: Variant[] = [
+  const columns: Column[] = [
     ...(choices.polly ? ["polly" as const] : []),
     "hedron",
     ...(choices.threads ? ["threaded" as const] : []),
@@ -44,17 +59,16 @@ export async function printTable(
   const rows: Row[] = [];
   await withScratchFolder(async (folder) => {
     const entrants = await buildAll(toolchain, benchmarks, [...columns, "openblas"], flags, folder);
-    printHeader(["Nest", "Plain, seconds", ...columns.map((variant) => titles[variant]), "Code"]);
+    const measureRates = rateMeter(toolchain, flags, folder);
+    const limitTitles = choices.limits ? ["Limit", "Reached"] : [];
+    printHeader(["Nest", "Plain, seconds", ...columns.map((column) => series[column].title), "Code", ...limitTitles]);
     for (const benchmark of benchmarks) {
+      const { name } = benchmark;
       const results = await measure(benchmark, entrants, rounds);
-      const { plain, hedron } = results;
-      rows.push({ name: benchmark.name, results });
-      printRow([
-        benchmark.name,
-        `${best(plain.seconds).toFixed(3)} (${percent(spread(plain.seconds))})`,
-        ...columns.map((variant) => gainCell(results, variant)),
-        codePathOf(hedron?.stderr ?? ""),
-      ]);
+      const work = choices.limits && workOf(name, results.plain.stderr);
+      const row = { name, results, limit: work ? limitOf(work, await measureRates(work)) : undefined };
+      rows.push(row);
+      printRow(cellsOf(row, columns));
     }
   });
   printSummary(rows, columns);
@@ -64,7 +78,36 @@ export async function printTable(
   print(
     wrong.length === 0 ? "\nAll of Hedron's outputs match." : `\nHedron's builds went wrong in: ${wrong.join(", ")}`,
   );
-  return wrong.length === 0 ? 0 : 1;
+  if (wrong.length > 0) return 1;
+  if (choices.chart) writeChart(choices.chart, rows, columns, setting);
+  return 0;
+}
+
+function cellsOf({ name, results, limit }: Row, columns: readonly Column[]): string[] {
+  const { plain, hedron } = results;
+  const cells = [
+    name,
+    `${best(plain.seconds).toFixed(3)} (${percent(spread(plain.seconds))})`,
+    ...columns.map((column) => gainCell(results, column)),
+    ranToEnd(hedron) ? codePathOf(hedron.stderr) : "",
+  ];
+  if (!limit) return cells;
+  const rate = `${limit.kind}, ${(limit.rate / 1e9).toFixed(0)} ${limit.kind === "compute" ? "Gop/s" : "GB/s"}`;
+  return [...cells, rate, ranToEnd(hedron) ? percent(fractionReached(limit, hedron)) : ""];
+}
+
+function fractionReached(limit: Limit, result: Result): number {
+  return limit.seconds / best(result.seconds);
+}
+
+function writeChart(path: string, rows: readonly Row[], columns: readonly Column[], caption: string): void {
+  const chartRows = rows.map(({ name, results, limit }) => ({
+    name,
+    gains: columns.map((column) => (ranToEnd(results[column]) ? gainOf(results, column) : undefined)),
+    reached: limit && results.hedron && { kind: limit.kind, fraction: fractionReached(limit, results.hedron) },
+  }));
+  const chosenSeries = columns.map((column) => series[column]);
+  writeResult(path, chartOf(chartRows, chosenSeries, caption));
 }
 
 function wentWrong({ results: { hedron, threaded } }: Row): boolean {
@@ -89,7 +132,7 @@ function printSummary(rows: readonly Row[], columns: readonly Variant[]): void {
       .reduce((total, { results }) => total + (results[variant]?.build.compileSeconds ?? pollyTimeoutSeconds), 0)
       .toFixed(1);
   const printTotal = (title: string, plain: string, cell: (variant: Variant) => string): void =>
-    printRow([`**${title}**`, plain, ...columns.map(cell), ""]);
+    printRow([`**${title}**`, plain, ...columns.map(cell), ...(rows[0].limit ? ["", "", ""] : [""])]);
   printTotal("Geometric mean", "", (variant) => times(geometricMean(gains(variant))));
   printTotal("Least", "", (variant) => times(Math.min(...gains(variant))));
   printTotal("Compile seconds", compileSeconds("plain"), compileSeconds);

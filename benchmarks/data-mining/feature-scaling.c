@@ -19,5 +19,7 @@ int main(void)
     int samples = at_run_time(12000), features = at_run_time(1100);
     void *table = random_doubles(samples * features);
     TIMED(scale_features(samples, features, table));
+    WORK(double, .points = 1.0 * samples * features, .adds = 1, .comparisons = 2, .divides = 1,
+         .read = 1.0 * samples * features, .written = 1.0 * samples * features);
     print_hash(table, sizeof(double), samples * features);
 }

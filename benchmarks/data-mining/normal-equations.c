@@ -23,6 +23,8 @@ int main(void)
     void *x = random_doubles(samples * features), *weight = random_doubles(samples), *y = random_doubles(samples);
     void *gram = random_doubles(features * features), *moment = random_doubles(features);
     TIMED(normal_equations(samples, features, x, weight, y, gram, moment));
+    WORK(double, .points = 0.5 * samples * features * (features + 3), .multiply_adds = 1,
+         .read = 1.0 * samples * features, .written = 0.5 * features * features);
     print_hash(gram, sizeof(double), features * features);
     print_hash(moment, sizeof(double), features);
 }

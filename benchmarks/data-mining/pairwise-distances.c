@@ -20,5 +20,7 @@ int main(void)
     float *query = random_floats(queries * features), *point = random_floats(points * features);
     float *distance = random_floats(queries * points);
     TIMED(distances(queries, points, features, query, point, distance));
+    WORK(float, .points = 1.0 * queries * points * features, .multiply_adds = 1, .adds = 1,
+         .read = 1.0 * (queries + points) * features, .written = 1.0 * queries * points);
     print_hash(distance, sizeof *distance, queries * points);
 }

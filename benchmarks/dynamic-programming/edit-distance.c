@@ -21,5 +21,6 @@ int main(void)
     int n = at_run_time(5000), m = at_run_time(6000);
     void *a = random_letters(n), *b = random_letters(m), *distance = random_ints((n + 1) * (m + 1));
     TIMED(edit_distances(n, m, a, b, distance));
+    WORK(int, .points = 1.0 * n * m, .adds = 2, .comparisons = 3, .written = 1.0 * n * m);
     print_hash(distance, sizeof(int), (n + 1) * (m + 1));
 }

@@ -21,5 +21,7 @@ int main(void)
     int n = at_run_time(1400);
     void *size = random_ints(n + 1), *cost = random_ints(n * n);
     TIMED(bracket(n, size, cost));
+    WORK(int, .points = (1.0 * n * n * n - n) / 6, .multiply_adds = 1, .adds = 1, .comparisons = 1,
+         .written = 0.5 * n * n);
     print_hash(cost, sizeof(int), n * n);
 }

@@ -21,5 +21,7 @@ int main(void)
     void *transition = random_floats(states * states), *emission = random_floats(times * states);
     void *score = random_floats(times * states);
     TIMED(viterbi(times, states, transition, emission, score));
+    WORK(float, .points = (times - 1.0) * states * states, .adds = 1, .comparisons = 1, .read = 1.0 * states * states,
+         .passes = times - 1);
     print_hash(score, sizeof(float), times * states);
 }

@@ -21,5 +21,7 @@ int main(void)
     for (int edge = 0; edge < nodes * nodes; edge++)
         capacity[edge] = (int)(1e9 * next_random());
     TIMED(widest_paths(nodes, capacity));
+    WORK(int, .points = 1.0 * nodes * nodes * nodes, .comparisons = 2, .read = 1.0 * nodes * nodes,
+         .written = 1.0 * nodes * nodes);
     print_hash(capacity, sizeof *capacity, nodes * nodes);
 }

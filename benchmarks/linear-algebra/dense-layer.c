@@ -19,5 +19,7 @@ int main(void)
     float *x = random_floats(batch * inputs), *weights = random_floats(outputs * inputs);
     float *bias = random_floats(outputs), *y = random_floats(batch * outputs);
     TIMED(dense_layer(batch, inputs, outputs, x, weights, bias, y));
+    WORK(float, .points = 1.0 * batch * inputs * outputs, .multiply_adds = 1, .read = 1.0 * (batch + outputs) * inputs,
+         .written = 1.0 * batch * outputs);
     print_hash(y, sizeof *y, batch * outputs);
 }

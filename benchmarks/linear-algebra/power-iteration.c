@@ -23,5 +23,6 @@ int main(void)
     int n = at_run_time(900), steps = at_run_time(400);
     void *a = dominant_matrix(n), *x = random_doubles(n), *y = random_doubles(n);
     TIMED(power_iteration(n, steps, a, x, y));
+    WORK(double, .points = 1.0 * steps * n * n, .multiply_adds = 1, .read = 1.0 * n * n, .passes = steps);
     print_hash(x, sizeof(double), n);
 }

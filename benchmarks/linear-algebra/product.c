@@ -29,5 +29,6 @@ int main(void)
     int n = at_run_time(1000);
     double *a = random_doubles(n * n), *b = random_doubles(n * n), *c = random_doubles(n * n);
     TIMED(product(n, a, b, c));
+    WORK(double, .points = 1.0 * n * n * n, .multiply_adds = 1, .read = 3.0 * n * n, .written = 1.0 * n * n);
     print_hash(c, sizeof *c, n * n);
 }

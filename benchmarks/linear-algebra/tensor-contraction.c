@@ -17,5 +17,7 @@ int main(void)
     int n = at_run_time(90), m = at_run_time(170), p = at_run_time(180), q = at_run_time(150);
     void *tensor = random_doubles(n * m * p), *matrix = random_doubles(q * m), *result = random_doubles(n * q * p);
     TIMED(contract(n, m, p, q, tensor, matrix, result));
+    WORK(double, .points = 1.0 * n * m * p * q, .multiply_adds = 1, .read = 1.0 * n * m * p + q * m,
+         .written = 1.0 * n * q * p);
     print_hash(result, sizeof(double), n * q * p);
 }

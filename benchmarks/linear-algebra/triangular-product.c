@@ -17,5 +17,7 @@ int main(void)
     int n = at_run_time(1300);
     void *a = random_doubles(n * n), *b = random_doubles(n * n), *c = random_doubles(n * n);
     TIMED(triangular_product(n, a, b, c));
+    WORK(double, .points = n * (n + 1.0) * (n + 2) / 6, .multiply_adds = 1, .read = 1.0 * n * n,
+         .written = 0.5 * n * n);
     print_hash(c, sizeof(double), n * n);
 }

@@ -17,5 +17,7 @@ int main(void)
     int n = at_run_time(1000), sides = at_run_time(900);
     double *u = dominant_matrix(n), *x = random_doubles(n * sides);
     TIMED(back_substitute(n, sides, u, x));
+    WORK(double, .points = 0.5 * sides * n * (n - 1), .multiply_adds = 1, .read = 0.5 * n * n + n * sides,
+         .written = 1.0 * n * sides);
     print_hash(x, sizeof *x, n * sides);
 }

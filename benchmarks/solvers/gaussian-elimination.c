@@ -18,6 +18,7 @@ int main(void)
     int n = at_run_time(1600);
     void *a = dominant_matrix(n), *b = random_doubles(n);
     TIMED(eliminate(n, a, b));
+    WORK(double, .points = (1.0 * n * n * n - n) / 3, .multiply_adds = 1, .read = 1.0 * n * n, .written = 1.0 * n * n);
     print_hash(a, sizeof(double), n * n);
     print_hash(b, sizeof(double), n);
 }

@@ -22,6 +22,7 @@ int main(void)
     int n = at_run_time(1400);
     void *a = dominant_matrix(n), *d = random_doubles(n);
     TIMED(factor(n, a, d));
+    WORK(double, .points = (1.0 * n * n * n - n) / 6, .multiply_adds = 1, .read = 0.5 * n * n, .written = 0.5 * n * n);
     print_hash(a, sizeof(double), n * n);
     print_hash(d, sizeof(double), n);
 }

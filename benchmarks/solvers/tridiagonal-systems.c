@@ -21,5 +21,7 @@ int main(void)
     int steps = at_run_time(100), rods = at_run_time(600), n = at_run_time(700);
     void *loss = random_doubles(rods * n), *upper = random_doubles(rods * n), *x = random_doubles(rods * n);
     TIMED(solve_rods(steps, rods, n, loss, upper, x));
+    WORK(double, .points = 1.0 * steps * rods * (n - 1), .multiply_adds = 2, .adds = 2, .divides = 2,
+         .read = 2.0 * rods * n, .written = 2.0 * rods * n);
     print_hash(x, sizeof(double), rods * n);
 }

@@ -24,5 +24,7 @@ int main(void)
     int steps = at_run_time(50), n = at_run_time(170), cells = n * n * n;
     void *p = random_floats(cells), *vx = random_floats(cells), *vy = random_floats(cells), *vz = random_floats(cells);
     TIMED(propagate(steps, n, p, vx, vy, vz));
+    WORK(float, .points = steps * pow(n - 2, 3), .multiply_adds = 4, .adds = 8, .read = 4.0 * cells,
+         .written = 4.0 * cells);
     print_hash(p, sizeof(float), cells);
 }

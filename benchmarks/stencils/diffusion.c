@@ -22,5 +22,7 @@ int main(void)
     void *source = random_doubles(rows * columns), *u = random_doubles(rows * columns);
     void *next = random_doubles(rows * columns);
     TIMED(diffuse(steps, rows, columns, source, u, next));
+    WORK(double, .points = steps * (rows - 2.0) * (columns - 2), .multiply_adds = 2, .adds = 4,
+         .read = 2.0 * rows * columns, .written = 2.0 * rows * columns);
     print_hash(u, sizeof(double), rows * columns);
 }

@@ -20,5 +20,7 @@ int main(void)
     float *image = random_floats((rows + width) * (columns + width)), *weights = random_floats(width * width);
     float *result = random_floats(rows * columns);
     TIMED(filter(rows, columns, width, image, weights, result));
+    WORK(float, .points = 1.0 * rows * columns * width * width, .multiply_adds = 1, .read = 1.0 * rows * columns,
+         .written = 1.0 * rows * columns);
     print_hash(result, sizeof *result, rows * columns);
 }

@@ -16,5 +16,7 @@ int main(void)
     int sweeps = at_run_time(60), n = at_run_time(1100);
     double *f = random_doubles(n * n), *u = random_doubles(n * n);
     TIMED(relax(sweeps, n, 1.5, f, u));
+    WORK(double, .points = sweeps * pow(n - 2, 2), .multiply_adds = 2, .adds = 4, .read = 2.0 * n * n,
+         .written = 1.0 * n * n);
     print_hash(u, sizeof *u, n * n);
 }

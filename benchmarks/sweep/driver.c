@@ -83,7 +83,8 @@ int main(int argc, char **argv)
 
     /* A long call is a batch by itself, and the checked ones count as its first round. */
     bool is_long = plain[0] > 2e-3 && hedron[0] > 2e-3;
-    long plain_calls = is_long ? 1 : calls_in_batch(plain_nest), hedron_calls = is_long ? 1 : calls_in_batch(hedron_nest);
+    long plain_calls = is_long ? 1 : calls_in_batch(plain_nest);
+    long hedron_calls = is_long ? 1 : calls_in_batch(hedron_nest);
     int rounds = is_long, least_rounds = !is_long ? 5 : plain[0] < 0.05 ? 3 : 2;
     for (double end = now() + duration; rounds < most_rounds && (rounds < least_rounds || now() < end); rounds++) {
         plain[rounds] = seconds_a_call(plain_nest, plain_calls);
