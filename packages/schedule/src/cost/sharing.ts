@@ -7,6 +7,8 @@ import { type Box, executionsOf, type Nest } from "./nest.ts";
 const assumedThreads = 4;
 /** To start a team, wait for its slowest member, and fetch what the other cores wrote. */
 export const teamCycles = 10_000;
+/** To create the threads, or wake them after serial work. The later teams of a nest find them spinning. */
+const wakeCycles = 200_000;
 
 export interface Sharing {
   readonly cycles: number;
@@ -43,7 +45,7 @@ export function shareOut(model: CostModel, nest: Nest, slowdown: number): Sharin
   const executions = Math.max(1, executionsOf(model, main)) * narrowing;
   const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + executions * teamCycles;
   // With only two threads, half of the work must already pay for the team.
-  const pays = serial / 2 > executions * teamCycles && cycles < Math.min(serial, below.cycles * 1.05);
+  const pays = serial / 2 > wakeCycles + executions * teamCycles && cycles < Math.min(serial, below.cycles * 1.05);
   return pays ? { cycles, loops: [{ nest, cycles: serial / executions }] } : below;
 }
 
