@@ -127,12 +127,16 @@ export function renumbered(statements: readonly Statement[]): Statement[] {
 }
 
 /** Whether the two have the same instances, and in each iteration `second` runs right after `first`. */
-export function runsRightAfter({ scop, known }: Dataflow, first: Statement, second: Statement): boolean {
+export function runsRightAfter(flow: Dataflow, first: Statement, second: Statement): boolean {
+  return standsRightAfter(flow, first, second) && haveSameInstances(first, second, flow.known);
+}
+
+/** Whether `second` is the next statement in the body of the loop of `first`, whatever their domains. */
+export function standsRightAfter({ scop }: Dataflow, first: Statement, second: Statement): boolean {
   const depth = sharedDepth(first, second);
   if (depth !== depthOf(first) || depth !== depthOf(second) || byPosition(first, second) >= 0) return false;
   spend(scop.statements.length >> 2);
-  if (scop.statements.some((other) => byPosition(first, other) < 0 && byPosition(other, second) < 0)) return false;
-  return haveSameInstances(first, second, known);
+  return !scop.statements.some((other) => byPosition(first, other) < 0 && byPosition(other, second) < 0);
 }
 
 export function haveSameInstances(a: Statement, b: Statement, known: Polyhedron): boolean {

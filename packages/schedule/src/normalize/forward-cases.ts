@@ -1,8 +1,8 @@
 import { IntegerSet, type Polyhedron } from "@hedron/polyhedra";
 import { type Expression, operandsOf, type Read, readsOf, type Statement } from "@hedron/scop";
 import type { Dataflow, Source } from "../dataflow.ts";
-import { isLiveOut, mapStatements, reads, scalarsOf } from "./edits.ts";
-import { replaceNodes } from "./expressions.ts";
+import { isLiveOut, isTemporary, mapStatements, reads, runsRightAfter, scalarsOf } from "./edits.ts";
+import { alwaysStores, readOf, replaceNodes } from "./expressions.ts";
 import { isRight } from "./forward-operands.ts";
 import { sourcesAt } from "./same-value.ts";
 import { readsTemporary, spellingsOf } from "./spellings.ts";
@@ -17,23 +17,43 @@ const mostCases = 4;
  * It does so only if no read of the scalar is left, but for copies to other scalars.
  */
 export function forwardCases(start: Dataflow): Dataflow {
-  return scalarsOf(start.scop).reduce((flow, scalar) => {
-    const { scop } = flow;
-    if (isLiveOut(scop, scalar)) return flow;
-    const isCopy = ({ write, value }: Statement): boolean =>
-      value.kind === "read" && scalarsOf(scop).includes(write.array);
-    const rewritten = new Map<Statement, Statement>();
-    for (const reader of scop.statements.filter((statement) => reads(statement, scalar) && !isCopy(statement))) {
-      const read = readsOf(reader).find(({ access }) => access.array === scalar) as Read;
-      const cases = byCases(flow, reader, read);
-      if (cases === undefined) return flow;
-      rewritten.set(
-        reader,
-        replaceNodes(reader, (node) => (node === read ? cases : undefined)),
-      );
-    }
-    return mapStatements(flow, (statement) => rewritten.get(statement) ?? statement);
-  }, start);
+  return scalarsOf(start.scop)
+    .filter((scalar) => !isLiveOut(start.scop, scalar))
+    .reduce((flow, scalar) => withoutReads(storingFirst(flow, scalar), scalar) ?? flow, start);
+}
+
+/** Turns `s = e;  y[j] = s` into `y[j] = e;  s = y[j]`, where the store no longer reads the scalar. */
+function storingFirst(flow: Dataflow, scalar: string): Dataflow {
+  const swapped = new Map<Statement, Statement>();
+  for (const store of flow.scop.statements) {
+    const { write, value, predicate } = store;
+    if (value.kind !== "read" || value.access.array !== scalar || predicate || isTemporary(flow.scop, write.array))
+      continue;
+    const definition = flow
+      .writersOf(scalar)
+      .find((writer) => alwaysStores(writer, value) && runsRightAfter(flow, writer, store));
+    if (definition === undefined) continue;
+    swapped.set(definition, { ...definition, write });
+    swapped.set(store, { ...store, write: definition.write, value: readOf(write, value) });
+  }
+  return mapStatements(flow, (statement) => swapped.get(statement) ?? statement);
+}
+
+function withoutReads(flow: Dataflow, scalar: string): Dataflow | undefined {
+  const { scop } = flow;
+  const isCopy = ({ write, value }: Statement): boolean =>
+    value.kind === "read" && scalarsOf(scop).includes(write.array);
+  const rewritten = new Map<Statement, Statement>();
+  for (const reader of scop.statements.filter((statement) => reads(statement, scalar) && !isCopy(statement))) {
+    const read = readsOf(reader).find(({ access }) => access.array === scalar) as Read;
+    const cases = byCases(flow, reader, read);
+    if (cases === undefined) return undefined;
+    rewritten.set(
+      reader,
+      replaceNodes(reader, (node) => (node === read ? cases : undefined)),
+    );
+  }
+  return mapStatements(flow, (statement) => rewritten.get(statement) ?? statement);
 }
 
 function byCases(flow: Dataflow, reader: Statement, read: Read): Expression | undefined {

@@ -112,6 +112,16 @@ test("the state of a recursive filter is read from its output, and the first ste
   expect(assignmentsAfter(normalize, text)).toContain("y[i0] = x[i0] + y[i0 - 1] - y[i0 - 2]");
 });
 
+test("so is a state that is stored after its update", () => {
+  const text = "s = 0; for (j = 0; j < n; j++) { s = x[j] + s * 3; y[j] = s; }";
+  expect(assignmentsAfter(normalize, text)).toContain("y[i0] = x[i0] + y[i0 - 1] * 3.0");
+});
+
+test("an update that skips the first iteration joins the store before it", () => {
+  const text = "for (j = 0; j < n; j++) { y[j] = x[j]; if (j > 0) y[j] += y[j - 1]; }";
+  expect(assignmentsAfter(normalize, text)).toEqual(["y[i0] = x[i0]", "y[i0] = x[i0] + y[i0 - 1]"]);
+});
+
 test("clamped subscripts leave an interior with plain reads, and one border for each face", () => {
   const taps = "A[max(i - 1, 0)][j] + A[min(i + 1, n - 1)][j] + A[i][max(j - 1, 0)] + A[i][min(j + 1, m - 1)]";
   const assignments = assignmentsAfter(normalize, `for (i = 0; i < n; i++) for (j = 0; j < m; j++) B[i][j] = ${taps};`);
