@@ -37,6 +37,8 @@ export interface RunOptions {
   readonly options?: readonly string[];
   /** Seconds after which the program counts as hung. */
   readonly patience?: number;
+  /** The program that runs a build for another processor. */
+  readonly emulator?: string;
 }
 
 export interface Outcome {
@@ -80,7 +82,7 @@ export async function expectOptimized(source: Source, options: RunOptions = {}):
 function buildAndRun(
   optimizer: "plain" | "hedron",
   source: Source,
-  { flags = [], options = [], patience = 120 }: RunOptions,
+  { flags = [], options = [], patience = 120, emulator }: RunOptions,
 ): Promise<Outcome> {
   return withScratchFolder(async (folder) => {
     const path = typeof source === "string" ? join(folder, "program.c") : source.path;
@@ -94,7 +96,8 @@ function buildAndRun(
       output: join(folder, "program"),
       timeoutSeconds: 600,
     });
-    const run = await capture(build.path, [], { env: threads, cwd: folder, timeoutSeconds: patience });
+    const [program, ...args] = emulator ? [emulator, build.path] : [build.path];
+    const run = await capture(program, args, { env: threads, cwd: folder, timeoutSeconds: patience });
     if (run.status !== 0) throw new RunFailure(`the ${optimizer} program ${describeEnding(run)}\n${run.stderr}`.trim());
     return {
       output: run.stdout.toString("latin1"),
