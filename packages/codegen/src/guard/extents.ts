@@ -1,5 +1,6 @@
 /** The memory that a footprint covers, computed at run time. */
 import { type Block, i64, type Value } from "@hedron/ir";
+import type { Variable } from "@hedron/polyhedra";
 import type { Formula } from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
@@ -42,6 +43,29 @@ export function extentOf({ writer, integers }: Frame, boxes: readonly Box[], ran
     };
   }
   return extent;
+}
+
+/** Emits `visit` for each point of the box, with `names` bound to its coordinates. */
+export function forEachPoint(
+  { writer, integers }: Frame,
+  { touched, sides }: Extent,
+  names: readonly Variable[],
+  visit: (point: readonly Value[]) => void,
+): void {
+  const nest = (outer: readonly Value[]): void => {
+    const depth = outer.length;
+    if (depth === sides.length) {
+      visit(outer);
+      return;
+    }
+    const { first, last } = sides[depth];
+    writer.loop(integers.wrapped(first), integers.wrapped(last), (value) => {
+      integers.variables.set(names[depth], { value, low: first.low, high: last.high });
+      nest([...outer, value]);
+      integers.variables.delete(names[depth]);
+    });
+  };
+  writer.when(touched, () => nest([]));
 }
 
 /** A stride of either sign reaches furthest at the two ends of its dimension. */

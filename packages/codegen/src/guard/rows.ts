@@ -13,7 +13,7 @@ import { baseOf, layoutOf, plainRowLoader } from "../emit/addresses.ts";
 import type { Frame } from "../emit/frame.ts";
 import { allocate, release } from "../emit/runtime.ts";
 import { type Cell, int64, no, yes } from "../emit/writer.ts";
-import { areApart, byteRange, extentOf, isOneToOne, type Span, spanOf } from "./extents.ts";
+import { areApart, byteRange, extentOf, forEachPoint, isOneToOne, type Span, spanOf } from "./extents.ts";
 import { type Box, boxesOf, type Use, usesOf } from "./footprint.ts";
 import { intervalBytes, intervalsAreApart, storeInterval } from "./intervals.ts";
 
@@ -79,7 +79,7 @@ function exclusiveArrays({ statements }: Scop, claims: readonly Claim[]): Set<st
 type Pieces = (visit: (span: Span) => void) => void;
 
 function piecesOf(frame: Frame, array: string, { context, fallback, flatSpan }: RowSetting, oneToOne: boolean): Pieces {
-  const { writer, integers, kernel } = frame;
+  const { writer, kernel } = frame;
   const { scop } = kernel;
   const { base, offset, strides } = layoutOf(kernel, array);
   if (base.kind !== "rows") {
@@ -119,22 +119,7 @@ function piecesOf(frame: Frame, array: string, { context, fallback, flatSpan }: 
       visit(spanOf(frame, yes, pointer, byteRange(frame, extent, offset, strides.slice(leading), cellBytes), fallback));
     });
   };
-  return (visit) => {
-    const { touched, sides } = extentOf(frame, rowBoxes, leading);
-    const nest = (depth: number): void => {
-      if (depth === leading) {
-        visitRow(visit);
-        return;
-      }
-      const { first, last } = sides[depth];
-      writer.loop(integers.wrapped(first), integers.wrapped(last), (value) => {
-        integers.variables.set(row[depth], { value, low: first.low, high: last.high });
-        nest(depth + 1);
-        integers.variables.delete(row[depth]);
-      });
-    };
-    writer.when(touched, () => nest(0));
-  };
+  return (visit) => forEachPoint(frame, extentOf(frame, rowBoxes, leading), row, () => visitRow(visit));
 }
 
 /**

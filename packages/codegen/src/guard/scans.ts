@@ -3,7 +3,7 @@ import { Affine, type Polyhedron } from "@hedron/polyhedra";
 import type { Expression } from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
 import { no, yes } from "../emit/writer.ts";
-import { extentOf } from "./extents.ts";
+import { extentOf, forEachPoint } from "./extents.ts";
 import { boxesOf } from "./footprint.ts";
 
 /** Whether `test` is true at some point of the domain. It is evaluated at no others. */
@@ -19,25 +19,11 @@ export function holdsSomewhere(
     .filter((name) => !integers.variables.has(name))
     .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
   const subscripts = counters.map((name) => Affine.variable(name));
-  const { touched, sides } = extentOf(
-    frame,
-    boxesOf([{ domain, counters, subscripts }], context, "loose"),
-    counters.length,
-  );
+  const extent = extentOf(frame, boxesOf([{ domain, counters, subscripts }], context, "loose"), counters.length);
   const found = writer.ir.addBlock("found");
-  const nest = (depth: number): void => {
-    if (depth === counters.length) {
-      writer.when(integers.allHold(domain.constraints), () => writer.require(writer.not(evaluate(test)), found));
-      return;
-    }
-    const { first, last } = sides[depth];
-    writer.loop(integers.wrapped(first), integers.wrapped(last), (value) => {
-      integers.variables.set(counters[depth], { value, low: first.low, high: last.high });
-      nest(depth + 1);
-      integers.variables.delete(counters[depth]);
-    });
-  };
-  writer.when(touched, () => nest(0));
+  forEachPoint(frame, extent, counters, () =>
+    writer.when(integers.allHold(domain.constraints), () => writer.require(writer.not(evaluate(test)), found)),
+  );
   const [exhausted, after] = [writer.ir.block, writer.ir.addBlock("scanned")];
   writer.ir.br(after);
   writer.ir.positionAtEnd(found).br(after);

@@ -7,7 +7,7 @@ import { addressOf, plainRowLoader } from "../emit/addresses.ts";
 import type { Frame, Kernel } from "../emit/frame.ts";
 import { callRuntime } from "../emit/runtime.ts";
 import { int64, no, type Writer, yes } from "../emit/writer.ts";
-import { extentOf } from "../guard/extents.ts";
+import { extentOf, forEachPoint } from "../guard/extents.ts";
 import { boxesOf, usesOf } from "../guard/footprint.ts";
 import { printMessage } from "../guard/messages.ts";
 import { asDouble } from "./agreement.ts";
@@ -93,23 +93,11 @@ export class Report {
 
 /** Visits a box around the cells that the region uses. */
 function forEachCell(frame: Frame, array: string, visit: (address: Value, subscripts: readonly Value[]) => void): void {
-  const { writer, integers, kernel } = frame;
-  const { rank } = arrayNamed(kernel.scop, array);
-  const boxes = boxesOf(usesOf(kernel.scop, array), knownBehindGuard(kernel.scop), "loose");
-  const { touched, sides } = extentOf(frame, boxes, rank);
-  const names = sides.map((_, d) => `#cell${d}`);
-  const nest = (subscripts: readonly Value[]): void => {
-    const depth = subscripts.length;
-    if (depth === rank) {
-      visit(addressOf(frame, { array, subscripts: names.map(Affine.variable) }, plainRowLoader(frame)), subscripts);
-      return;
-    }
-    const { first, last } = sides[depth];
-    writer.loop(integers.wrapped(first), integers.wrapped(last), (value) => {
-      integers.variables.set(names[depth], { value, low: first.low, high: last.high });
-      nest([...subscripts, value]);
-      integers.variables.delete(names[depth]);
-    });
-  };
-  writer.when(touched, () => nest([]));
+  const { scop } = frame.kernel;
+  const boxes = boxesOf(usesOf(scop, array), knownBehindGuard(scop), "loose");
+  const extent = extentOf(frame, boxes, arrayNamed(scop, array).rank);
+  const names = extent.sides.map((_, d) => `#cell${d}`);
+  forEachPoint(frame, extent, names, (subscripts) =>
+    visit(addressOf(frame, { array, subscripts: names.map(Affine.variable) }, plainRowLoader(frame)), subscripts),
+  );
 }
