@@ -10,6 +10,8 @@ export interface Ast {
 
 export type AstNode = Loop | Branch | Run | Hold | Allocate;
 
+export type Threads = NonNullable<BandMember["threads"]>;
+
 /** `for (variable = lower; variable <= upper; variable += step)` */
 export interface Loop {
   readonly kind: "loop";
@@ -18,7 +20,7 @@ export interface Loop {
   readonly upper: Formula;
   readonly step: bigint;
   readonly independent: boolean;
-  readonly threads?: BandMember["threads"];
+  readonly threads?: Threads;
   /** It has too few iterations for LLVM to gain by unrolling or vectorizing it. */
   readonly isShort?: boolean;
   readonly body: readonly AstNode[];

@@ -47,6 +47,11 @@ export class Integers {
 
   constructor(private readonly writer: Writer) {}
 
+  /** Binds the variables of a calling function, whose values reach this one through `pass`. */
+  inherit({ variables }: Integers, pass: (value: Value) => Value): void {
+    for (const [name, integer] of variables) this.variables.set(name, { ...integer, value: pass(integer.value) });
+  }
+
   /** An integer of any width, read as signed or as unsigned. */
   from(value: Value, signed: boolean): Integer {
     const bits = bitsOf(value);

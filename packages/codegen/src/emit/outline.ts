@@ -11,16 +11,15 @@ export function emitOutlined(
   extras: readonly Value[],
   body: (callee: Frame, extras: readonly Value[]) => void,
 ): void {
-  const variables = [...caller.integers.variables];
-  const known = [...caller.values.values(), ...variables.map(([, { value }]) => value), ...extras];
+  const integers = [...caller.integers.variables.values()].map(({ value }) => value);
+  const known = [...caller.values.values(), ...integers, ...extras];
   const passed = [...new Set<Value>(known.filter(isLocal))];
   const types = passed.map(({ type }) => type);
   const fn = addOutlined(caller.kernel, "hedron.loops", functionType(voidType, types));
   const callee = new Frame(caller.kernel, fn);
   const inside = (value: Value): Value => fn.parameters[passed.indexOf(value)] ?? value;
   for (const [role, value] of caller.values) callee.values.set(role, inside(value));
-  for (const [name, integer] of variables)
-    callee.integers.variables.set(name, { ...integer, value: inside(integer.value) });
+  callee.integers.inherit(caller.integers, inside);
   body(callee, extras.map(inside));
   callee.writer.ir.ret();
   caller.writer.ir.call(fn, passed);

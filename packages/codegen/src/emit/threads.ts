@@ -5,78 +5,30 @@
  * team when the kernel runs inside a parallel region.
  */
 import {
-  arrayType,
   functionType,
   type IrFunction,
-  i8,
   i32,
   i64,
   integerConstant,
   integerType,
-  isLocal,
   ptr,
-  type Type,
   type Value,
   voidType,
 } from "@hedron/ir";
-import type { BandMember } from "@hedron/scop";
-import { accessesOf, descendants, type Loop } from "../ast/nodes.ts";
+import { accessesOf, descendants, type Loop, type Threads } from "../ast/nodes.ts";
 import { atomically } from "./atomics.ts";
+import { divide, divideInBlocks, mayRoundByPlace } from "./division.ts";
 import { readFloatModes, writeFloatModes } from "./float-modes.ts";
 import { Frame, type Role } from "./frame.ts";
 import { addOutlined, callRuntime, errnoOf } from "./runtime.ts";
+import { Context } from "./team-context.ts";
 import { teamRuntime } from "./teams.ts";
 import { int64 } from "./writer.ts";
-
-type Threads = NonNullable<BandMember["threads"]>;
 
 /** Emits the iterations from `first` to `last` in a member's function. */
 type Iterations = (member: Frame, first: Value, last: Value) => void;
 
 const int32 = (value: number): Value => integerConstant(i32, value);
-
-/** The block of memory through which the caller hands values to the team. */
-class Context {
-  /** The first cache line is left to the counter of dynamic sharing, which all members write. */
-  static readonly nextIteration = 0;
-  static readonly errno = 8;
-  private readonly places = new Map<Value, number>();
-  private bytes = 64;
-
-  constructor(private readonly caller: Frame) {}
-
-  /** The caller's value, as seen from a function that got the block's address. */
-  pass(value: Value, callee: Frame): Value {
-    if (!isLocal(value)) return value;
-    const place = this.places.get(value) ?? this.reserve(value.type);
-    this.places.set(value, place);
-    return callee.writer.ir.load(value.type, Context.field(callee, place), { alignment: 8 });
-  }
-
-  /** An outlined function gets it as its last pointer. */
-  static address({ writer }: Frame): Value {
-    return writer.ir.fn.parameters.filter(({ type }) => type.kind === "pointer").slice(-1)[0];
-  }
-
-  static field(frame: Frame, place: number): Value {
-    return frame.writer.offset(Context.address(frame), int64(place));
-  }
-
-  /** Allocates and fills the block in the caller. */
-  fill(): Value {
-    const { writer } = this.caller;
-    const block = writer.ir.alloca(arrayType(i8, this.bytes), { alignment: 64, name: "context" });
-    const fields = [[int64(0), Context.nextIteration] as const, [int32(0), Context.errno] as const, ...this.places];
-    for (const [value, place] of fields) writer.ir.store(value, writer.offset(block, int64(place)), { alignment: 8 });
-    return block;
-  }
-
-  private reserve(type: Type): number {
-    const place = this.bytes;
-    this.bytes += Math.ceil(this.caller.kernel.module.dataLayout.sizeOf(type) / 8) * 8;
-    return place;
-  }
-}
 
 /** How many threads a threaded loop may use: one inside a parallel region, or if no loop is worth more. */
 export function teamSize(frame: Frame, loops: readonly Threads[]): Value {
@@ -107,7 +59,8 @@ export function emitThreaded(
       const [start, total] = [lower, count].map((value) => context.pass(value, member));
       const valueAt = (index: Value): Value =>
         member.writer.binary("add", start, member.writer.binary("mul", index, int64(loop.step)));
-      divide(member, threads.balance, total, (from, to) => iterations(member, valueAt(from), valueAt(to)));
+      const division = mayRoundByPlace(loop) ? divideInBlocks : divide;
+      division(member, threads.balance, total, (from, to) => iterations(member, valueAt(from), valueAt(to)));
     });
     const entry = outlineEntry(caller, context, share);
     const block = context.fill();
@@ -187,59 +140,10 @@ function outlineShare(caller: Frame, context: Context, buffers: Handover, body: 
     const start = slice ? writer.binary("mul", fn.parameters[1], context.pass(slice, member)) : int64(0);
     member.values.set(`buffer ${name}`, writer.offset(context.pass(address, member), start));
   }
-  for (const [name, integer] of caller.integers.variables) {
-    member.integers.variables.set(name, { ...integer, value: context.pass(integer.value, member) });
-  }
+  member.integers.inherit(caller.integers, (value) => context.pass(value, member));
   body(member);
   writer.ir.ret();
   return fn;
-}
-
-/** Calls `run` with the first and last index of each of this member's ranges of the iterations 0 … count - 1. */
-function divide(member: Frame, balance: Threads["balance"], count: Value, run: (from: Value, to: Value) => void): void {
-  const { writer } = member;
-  const [, id, members] = writer.ir.fn.parameters;
-  const less = (value: Value): Value => writer.binary("sub", value, int64(1));
-  const { chunkSize } = member.kernel.threading;
-  if (balance === "static" && chunkSize === undefined) {
-    const [each, extra] = [writer.binary("udiv", count, members), writer.binary("urem", count, members)];
-    const startOf = (index: Value): Value =>
-      writer.binary("add", writer.binary("mul", index, each), writer.intrinsic("llvm.umin", [index, extra]));
-    run(startOf(id), less(startOf(writer.binary("add", id, int64(1)))));
-    return;
-  }
-  // About 32 chunks for each member: enough to even out a triangle, and few enough that taking one costs nothing.
-  const fine =
-    chunkSize === undefined
-      ? writer.intrinsic("llvm.umax", [
-          writer.binary("udiv", count, writer.binary("mul", members, int64(32))),
-          int64(1),
-        ])
-      : writer.intrinsic("llvm.umin", [int64(chunkSize), count]);
-  const chunk = writer.select(writer.compare("eq", members, int64(1)), count, fine);
-  const nextChunk =
-    balance === "static"
-      ? inTurns(member, chunk)
-      : (): Value => atomically(writer.ir, "add", Context.field(member, Context.nextIteration), chunk);
-  writer.repeat(() => {
-    const from = nextChunk();
-    const end = writer.intrinsic("llvm.umin", [writer.binary("add", from, chunk), count]);
-    writer.when(writer.compare("ult", from, count), () => run(from, less(end)));
-    return writer.compare("ult", end, count);
-  });
-}
-
-/** Member m takes the chunks m, m + members, m + 2·members and so on. Gives the emitter of the next one's start. */
-function inTurns({ writer }: Frame, chunk: Value): () => Value {
-  const { ir } = writer;
-  const [, id, members] = ir.fn.parameters;
-  const turn = ir.alloca(i64);
-  ir.store(id, turn);
-  return () => {
-    const index = ir.load(i64, turn);
-    ir.store(writer.binary("add", index, members), turn);
-    return writer.binary("mul", index, chunk);
-  };
 }
 
 /** What each thread of the team runs: `share`, under the caller's floating-point modes, reporting a change of errno. */

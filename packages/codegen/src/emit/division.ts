@@ -1,0 +1,87 @@
+/** Which iterations of a threaded loop each member of the team runs. */
+import { fastMathFlags, i64, type Value } from "@hedron/ir";
+import { nodesOf } from "@hedron/scop";
+import { descendants, type Loop, type Threads } from "../ast/nodes.ts";
+import { atomically } from "./atomics.ts";
+import type { Frame } from "./frame.ts";
+import { Context } from "./team-context.ts";
+import { int64 } from "./writer.ts";
+
+type Range = (from: Value, to: Value) => void;
+
+/**
+ * Whether an iteration's bits may depend on its place in a range. Under fast-math flags LLVM need not round the vector
+ * part of an innermost loop as it does the scalar rest: on x86 only the first divides by an estimated reciprocal.
+ */
+export function mayRoundByPlace({ body }: Loop): boolean {
+  const inside = descendants(body);
+  if (inside.some(({ kind }) => kind === "loop")) return false;
+  const roots = inside.flatMap((node) =>
+    node.kind === "run" ? [node.assignment.predicate, node.assignment.value] : [],
+  );
+  return nodesOf(...roots).some((node) => "flags" in node && fastMathFlags.some((flag) => node.flags.includes(flag)));
+}
+
+/** A multiple of the iterations that one round of LLVM's vector loops takes. */
+const blockLength = 256;
+
+/** As `divide`, but the ranges are the same blocks for any number of members. */
+export function divideInBlocks(member: Frame, balance: Threads["balance"], count: Value, run: Range): void {
+  const { writer } = member;
+  const [length, one] = [blockLength, 1].map(int64);
+  const lastIndex = writer.binary("sub", count, one);
+  const blocks = writer.binary("add", writer.binary("udiv", lastIndex, length), one);
+  divide(member, balance, blocks, (firstBlock, lastBlock) =>
+    writer.loop(firstBlock, lastBlock, (block) => {
+      const from = writer.binary("mul", block, length);
+      run(from, writer.intrinsic("llvm.umin", [writer.binary("add", from, int64(blockLength - 1)), lastIndex]));
+    }),
+  );
+}
+
+/** Calls `run` with the first and last index of each of this member's ranges of the iterations 0 … count - 1. */
+export function divide(member: Frame, balance: Threads["balance"], count: Value, run: Range): void {
+  const { writer } = member;
+  const [, id, members] = writer.ir.fn.parameters;
+  const less = (value: Value): Value => writer.binary("sub", value, int64(1));
+  const { chunkSize } = member.kernel.threading;
+  if (balance === "static" && chunkSize === undefined) {
+    const [each, extra] = [writer.binary("udiv", count, members), writer.binary("urem", count, members)];
+    const startOf = (index: Value): Value =>
+      writer.binary("add", writer.binary("mul", index, each), writer.intrinsic("llvm.umin", [index, extra]));
+    run(startOf(id), less(startOf(writer.binary("add", id, int64(1)))));
+    return;
+  }
+  // About 32 chunks for each member: enough to even out a triangle, and few enough that taking one costs nothing.
+  const fine =
+    chunkSize === undefined
+      ? writer.intrinsic("llvm.umax", [
+          writer.binary("udiv", count, writer.binary("mul", members, int64(32))),
+          int64(1),
+        ])
+      : writer.intrinsic("llvm.umin", [int64(chunkSize), count]);
+  const chunk = writer.select(writer.compare("eq", members, int64(1)), count, fine);
+  const nextChunk =
+    balance === "static"
+      ? inTurns(member, chunk)
+      : (): Value => atomically(writer.ir, "add", Context.field(member, Context.nextIteration), chunk);
+  writer.repeat(() => {
+    const from = nextChunk();
+    const end = writer.intrinsic("llvm.umin", [writer.binary("add", from, chunk), count]);
+    writer.when(writer.compare("ult", from, count), () => run(from, less(end)));
+    return writer.compare("ult", end, count);
+  });
+}
+
+/** Member m takes the chunks m, m + members, m + 2·members and so on. Gives the emitter of the next one's start. */
+function inTurns({ writer }: Frame, chunk: Value): () => Value {
+  const { ir } = writer;
+  const [, id, members] = ir.fn.parameters;
+  const turn = ir.alloca(i64);
+  ir.store(id, turn);
+  return () => {
+    const index = ir.load(i64, turn);
+    ir.store(writer.binary("add", index, members), turn);
+    return writer.binary("mul", index, chunk);
+  };
+}
