@@ -3,6 +3,7 @@ import { parseAffine, parseConditions } from "@hedron/polyhedra";
 import { type Assumption, affineFormula, parseScop, type Scop } from "@hedron/scop";
 import { describe, expect, test } from "vitest";
 import { kernelText, runWithDriver, target, withTemporaries } from "./support/native.ts";
+import { behindRowPointers, withStorage } from "./support/storage.ts";
 import { band, local, sequence } from "./support/trees.ts";
 
 const disjoint = (a: string, b: string): Assumption => ({ kind: "disjoint", arrays: [a, b], reason: "" });
@@ -12,13 +13,6 @@ const holds = (text: string): Assumption => ({
   test: { kind: "within", set: parseConditions(text) },
   reason: "",
 });
-
-function withStorage(scop: Scop, array: string, storage: object): Scop {
-  const arrays = scop.arrays.map((old) =>
-    old.name === array ? { ...old, storage: { ...old.storage, ...storage } } : old,
-  );
-  return { ...scop, arrays };
-}
 
 /** Checks each call, which names the inputs in the given order, against whether the new code should run. */
 function expectVerdicts(scop: Scop, order: string, setUp: string, calls: Record<string, boolean>, build = {}) {
@@ -164,25 +158,8 @@ test("an indirect read is bounded by its reach", () => {
 
 describe("rows behind pointers", () => {
   const model = parseScop("for (i = 0; i < n; i++) for (j = 0; j <= i; j++) A[i][j] = B[i][j] + x[j];");
-  const formulas = (...texts: string[]) => texts.map((text) => affineFormula(parseAffine(text)));
-  const tables = ["A", "B"].map((name) => ({
-    name: `${name}_rows`,
-    rank: 1,
-    cellBytes: 8,
-    storage: {
-      kind: "memory",
-      base: { kind: "input", name },
-      offset: formulas("0")[0],
-      strides: formulas("8"),
-      alignment: 8,
-    },
-  }));
   const scop = {
-    ...["A", "B"].reduce(
-      (changed, name) =>
-        withStorage(changed, name, { base: { kind: "rows", table: `${name}_rows` }, strides: formulas("0", "8") }),
-      { ...model, arrays: [...model.arrays, ...tables] } as Scop,
-    ),
+    ...["A", "B"].reduce(behindRowPointers, model),
     assumptions: [oneToOne("A"), disjoint("A", "B"), disjoint("A", "x"), disjoint("A", "A_rows")],
   };
   const setUp = `double m[400] = {0}, *x = m + 390;

@@ -120,12 +120,15 @@ class Solver {
   }
 }
 
+export function mapAccess({ array, subscripts }: Access, map: AffineMap): Access {
+  return { array, subscripts: subscripts.map(map) };
+}
+
 export function mapAssignment(assignment: Assignment, map: AffineMap): Assignment {
-  const mapAccess = ({ array, subscripts }: Access): Access => ({ array, subscripts: subscripts.map(map) });
   const mapPiece = ({ constraints }: Polyhedron): Polyhedron =>
     Polyhedron.of(constraints.map(({ kind, expression }) => ({ kind, expression: map(expression) })));
   const mapped = rewriteAssignment(assignment, (node) => {
-    if (node.kind === "read") return { ...node, access: mapAccess(node.access) };
+    if (node.kind === "read") return { ...node, access: mapAccess(node.access, map) };
     if (node.kind === "index") return { ...node, value: map(node.value) };
     if (node.kind !== "piecewise") return node;
     const cases = node.cases.map(({ where, value }) => ({
@@ -134,7 +137,8 @@ export function mapAssignment(assignment: Assignment, map: AffineMap): Assignmen
     }));
     return { ...node, cases };
   });
-  return { ...mapped, write: mapAccess(assignment.write), prefetches: assignment.prefetches?.map(mapAccess) };
+  const prefetches = assignment.prefetches?.map((cell) => mapAccess(cell, map));
+  return { ...mapped, write: mapAccess(assignment.write, map), prefetches };
 }
 
 export function rewriteAssignment(assignment: Assignment, rewrite: (node: Expression) => Expression): Assignment {

@@ -3,7 +3,7 @@ import { type IntegerType, i32, poison, textConstant, type Value, vectorType } f
 import { Affine, abs, type Constraint, floorDiv, gcd, type IntegerSet } from "@hedron/polyhedra";
 import type { Access } from "@hedron/scop";
 import { occursInFloor } from "../ast/bounds.ts";
-import type { AffineMap } from "../ast/coordinates.ts";
+import { type AffineMap, mapAccess } from "../ast/coordinates.ts";
 import type { Tile } from "../ast/nodes.ts";
 import { withoutConstant } from "../formulas.ts";
 import type { Frame } from "./frame.ts";
@@ -44,10 +44,6 @@ function withoutIdleLanes(value: Affine, lanes: number): Affine {
 
 export function inLane(value: Affine, index: number): Affine {
   return value.substitute(new Map([[lane, Affine.constant(index)]]));
-}
-
-export function mapAccess({ array, subscripts }: Access, map: AffineMap): Access {
-  return { array, subscripts: subscripts.map(map) };
 }
 
 export function accessInLane(access: Access, index: number): Access {

@@ -1,6 +1,7 @@
 /** The AST as IR. */
 import {
   arrayType,
+  type DataLayout,
   i8,
   integerConstant,
   loopProperty,
@@ -10,7 +11,7 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
-import { type Allocate, type AstNode, accessesOf, descendants, type Loop } from "../ast/nodes.ts";
+import { type Allocate, type AstNode, accessesOf, descendants, type Loop, readsIn } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import type { Frame } from "./frame.ts";
 import type { Integer } from "./integers.ts";
@@ -29,14 +30,23 @@ export function emitNodes(frame: Frame, nodes: readonly AstNode[]): void {
 }
 
 function beginBody(frame: Frame, nodes: readonly AstNode[]): NodeEmitter {
-  const { scopes, target } = frame.kernel;
+  const { scopes, module } = frame.kernel;
   const { ir } = frame.writer;
   scopes.declare(ir);
   // Without this, x86 splits vectors that are wider than those that the processor prefers.
-  const hasLanes = descendants(nodes).some((node) => node.kind === "run" && node.tile.lanes > 1);
-  if (hasLanes)
-    ir.fn.attributes = ir.fn.attributes.with(stringAttribute("min-legal-vector-width", `${target.vectorBits}`));
+  const width = widestVector(nodes, module.dataLayout);
+  if (width > 0) ir.fn.attributes = ir.fn.attributes.with(stringAttribute("min-legal-vector-width", `${width}`));
   return new NodeEmitter(frame);
+}
+
+/** In bits; 0 if no tile has lanes. */
+function widestVector(nodes: readonly AstNode[], layout: DataLayout): number {
+  const widths = descendants(nodes).flatMap((node) => {
+    if (node.kind !== "run" || node.tile.lanes === 1) return [];
+    const values = [node.assignment.value, ...readsIn(node.assignment)];
+    return values.map(({ type }) => node.tile.lanes * layout.bitsOf(type));
+  });
+  return Math.max(0, ...widths);
 }
 
 class NodeEmitter {

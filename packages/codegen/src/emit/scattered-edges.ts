@@ -2,13 +2,14 @@
  * A partial tile whose lanes lie far apart would need gathers and scatters, which cost as much for one active lane as
  * for all, and several times what scalar code does. Its points run in a plain loop instead.
  */
-import { Affine, atLeast } from "@hedron/polyhedra";
-import { affineFormula, type Formula } from "@hedron/scop";
-import { occursInFloor } from "../ast/bounds.ts";
+import { atLeast, type Constraint } from "@hedron/polyhedra";
+import { affineFormula } from "@hedron/scop";
+import { boundsOf, occursInFloor } from "../ast/bounds.ts";
+import { mapAccess } from "../ast/coordinates.ts";
 import { accessesOf, branch, type Loop, type Run, readsIn } from "../ast/nodes.ts";
 import { singlePoint } from "../ast/placed.ts";
 import { constantFormula, extremum } from "../formulas.ts";
-import { mapAccess, variesByLane, vectorsOf } from "./lanes.ts";
+import { variesByLane, vectorsOf } from "./lanes.ts";
 import type { Memory } from "./memory.ts";
 
 /** Nothing if the run is better as vectors, or uses a buffer on the stack, which a varying index would keep in memory. */
@@ -24,20 +25,19 @@ export function asLoopOverPoints({ frame, transfers }: Memory, run: Run): Loop |
   if (!isScattered || accessesOf(assignment).some(({ array }) => frame.kernel.onStack.has(array))) return undefined;
 
   const [{ variable, size }] = tile.dimensions;
-  const [lower, upper]: Formula[][] = [[constantFormula(0)], [constantFormula(size - 1)]];
-  const others: Affine[] = [];
-  for (const { expression } of mask) {
-    const slope = occursInFloor(expression, variable) ? 0n : expression.coefficient(variable);
-    const rest = expression.minus(Affine.variable(variable).times(slope));
-    if (slope > 0n) lower.push(affineFormula(rest.negated().ceilDiv(slope)));
-    else if (slope < 0n) upper.push(affineFormula(rest.floorDiv(-slope)));
-    else others.push(expression);
-  }
-  const point: Run = { ...run, tile: singlePoint, mask: [], inBounds: new Set() };
-  const body = branch(
-    others.map((expression) => atLeast(expression, 0)),
-    [point],
-  );
-  const range = { lower: extremum("max", lower), upper: extremum("min", upper), step: 1n };
-  return { kind: "loop", variable, ...range, independent: false, isShort: true, body };
+  const constraints = mask.map(({ expression }) => atLeast(expression, 0));
+  const isBound = ({ expression }: Constraint): boolean =>
+    expression.mentions(variable) && !occursInFloor(expression, variable);
+  const { lower, upper } = boundsOf(constraints.filter(isBound), variable);
+  const tests = constraints.filter((constraint) => !isBound(constraint));
+  return {
+    kind: "loop",
+    variable,
+    lower: extremum("max", [constantFormula(0), ...lower.map(affineFormula)]),
+    upper: extremum("min", [constantFormula(size - 1), ...upper.map(affineFormula)]),
+    step: 1n,
+    independent: false,
+    isShort: true,
+    body: branch(tests, [{ ...run, tile: singlePoint, mask: [], inBounds: new Set() }]),
+  };
 }

@@ -1,15 +1,13 @@
 /** One statement for the points of a tile, and the registers that hold its cells. */
 import { integerType, sameType, type Type, type Value, vectorType, withShapeOf, zeroOf } from "@hedron/ir";
-import { Affine } from "@hedron/polyhedra";
 import { type Access, accessKey, nodesOf, type Read } from "@hedron/scop";
-import type { AffineMap } from "../ast/coordinates.ts";
+import { type AffineMap, mapAccess } from "../ast/coordinates.ts";
 import { type Assignment, type Hold, type Run, readsIn } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import { eagerNodes } from "../evaluation.ts";
-import { layoutOf } from "./addresses.ts";
 import { Cells } from "./cells.ts";
 import { Evaluator } from "./expressions.ts";
-import { accessInLane, mapAccess, variesByLane, vectorsOf } from "./lanes.ts";
+import { accessInLane, variesByLane, vectorsOf } from "./lanes.ts";
 import {
   ensures,
   everyLane,
@@ -23,6 +21,7 @@ import {
   united,
 } from "./masks.ts";
 import type { Memory } from "./memory.ts";
+import { prefetch, prefetchNextTile } from "./prefetches.ts";
 import { type Cell, yes } from "./writer.ts";
 
 interface Accumulator {
@@ -70,11 +69,12 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
   const { writer } = memory.frame;
   const { type } = assignment.value;
   const cells = [...usesOf([assignment.write], activeVectors(hold))];
-  const vectors = cells.map(([, { access }]) => new Cells(access, tile.lanes));
+  const accesses = cells.map(([, { access }]) => access);
+  const vectors = accesses.map((access) => new Cells(access, tile.lanes));
   const collide = vectors.some((a, index) => vectors.slice(0, index).some((b) => a.mayMeet(b)));
   const isOwn = ({ access }: Read): boolean => accessKey(access) === accessKey(assignment.write);
   const punned = readsIn(assignment).some((read) => isOwn(read) && !sameType(read.type, type));
-  const lanesShare = tile.lanes > 1 && cells.some(([, { access }]) => !variesByLane(access));
+  const lanesShare = tile.lanes > 1 && !accesses.every(variesByLane);
   if (collide || punned || lanesShare) {
     body();
     return;
@@ -91,12 +91,7 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
     return writer.choose(isInUse(lanes), load, () => zeroOf(vectorType(type, tile.lanes)));
   });
   const registers = initial.map((value) => writer.cell(value, "held"));
-  if (hold.mask.length === 0)
-    prefetchNextTile(
-      memory,
-      cells.map(([, { access }]) => access),
-      type,
-    );
+  if (hold.mask.length === 0) prefetchNextTile(memory, accesses, type);
   body(new Map(cells.map(([key, { lanes }], index) => [key, { register: registers[index], written: lanes }])));
   for (const [index, [, { access, lanes }]] of cells.entries()) {
     const value = registers[index].get();
@@ -104,30 +99,6 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
     const stored = changed ? lanes.map((mask) => restricted(writer, mask, changed)) : lanes;
     writer.when(isInUse(lanes), () => store(memory, access, value, tile.lanes, stored, safe));
   }
-}
-
-/** The accumulators are loaded before the loop can start, so a miss there would stall it. */
-function prefetchNextTile({ frame, transfers }: Memory, cells: readonly Access[], type: Type): void {
-  const [first] = cells;
-  const moving = [...frame.integers.variables.keys()].findLast((name) =>
-    first.subscripts.some((subscript) => subscript.mentions(name)),
-  );
-  const isDense = variesByLane(first) && !transfers.isScattered(first, type);
-  if (moving === undefined || cells.length < 8 || !isDense || layoutOf(frame.kernel, first.array).base.kind !== "input")
-    return;
-  const next = new Map([[moving, Affine.variable(moving).plus(1)]]);
-  for (const access of cells)
-    transfers.prefetch(
-      accessInLane(
-        mapAccess(access, (subscript) => subscript.substitute(next)),
-        0,
-      ),
-      "write",
-    );
-}
-
-function prefetchAhead({ transfers }: Memory, { prefetches = [] }: Assignment, vectors: readonly Vector[]): void {
-  for (const { access } of usesOf(prefetches, vectors).values()) transfers.prefetch(accessInLane(access, 0), "read");
 }
 
 function bitsOf({ frame }: Memory, value: Value): Value {
@@ -184,7 +155,9 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
     .map(({ access }) => access);
   const uses = isOneBlock && run.mask.length > 0 ? usesOf(sure, vectors) : undefined;
   frame.writer.ir.origin = assignment.origin;
-  if (run.tile.dimensions.length > 0) prefetchAhead(memory, assignment, vectors);
+  if (run.tile.dimensions.length > 0) {
+    for (const { access } of usesOf(assignment.prefetches ?? [], vectors).values()) prefetch(frame, access, "read");
+  }
   for (const { at, mask: whole } of vectors) {
     const read = (node: Read, mask: Mask): Value => {
       const access = mapAccess(node.access, at);

@@ -121,12 +121,6 @@ export class Transfers {
     this.storeAt(this.address(first, yes), value, first.array);
   }
 
-  /** Asks for the cache line of a cell, which need not exist, to be brought near. */
-  prefetch(cell: Access, use: "read" | "write"): void {
-    const [writes, secondLevel, data] = [use === "write" ? 1 : 0, 2, 1].map((value) => integerConstant(i32, value));
-    this.frame.writer.ir.callNamed("llvm.prefetch.p0", voidType, [this.address(cell, yes), writes, secondLevel, data]);
-  }
-
   /** Whether the lanes, which name different cells, are too far apart for one load. */
   isScattered(access: Access, type: Type): boolean {
     const step = this.elementStep(access, type);

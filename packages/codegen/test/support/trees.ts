@@ -53,11 +53,18 @@ export function threaded(values: Values, balance: "static" | "dynamic" = "static
   return [values, { independent: true, threads: { when: { kind: "all", operands: [] }, balance } }];
 }
 
-/** `read` is as in `B[i2][i1]`. */
+/** From text such as `B[i2][i1]`. */
+function accessOf(text: string) {
+  const [array, ...subscripts] = text.split(/[[\]]+/).filter(Boolean);
+  return { array, subscripts: subscripts.map(parseAffine) };
+}
+
+export function prefetching(statement: string, cell: string): ScheduleTree {
+  return { kind: "leaf", statement, prefetches: [accessOf(cell)] };
+}
+
 export function pack(statement: string, read: string, layout: [string, string | number][], child: Child): ScheduleTree {
-  const [array, ...subscripts] = read.split(/[[\]]+/).filter(Boolean);
-  const access = { array, subscripts: subscripts.map(parseAffine) };
-  return { kind: "pack", statement, read: access, layout: layoutOf(layout), child: treeOf(child) };
+  return { kind: "pack", statement, read: accessOf(read), layout: layoutOf(layout), child: treeOf(child) };
 }
 
 export function local(array: string, layout: [string, string | number][], child: Child): ScheduleTree {
