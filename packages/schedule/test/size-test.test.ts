@@ -1,0 +1,50 @@
+import { parseScop } from "@hedron/scop";
+import { expect, test } from "vitest";
+import { evaluateFormula } from "../../scop/test/support/interpreter.ts";
+import { optimize } from "../src/index.ts";
+import { avx2 } from "./support/targets.ts";
+
+function passes(condition, point) {
+  if (condition.kind === "within") return condition.set.contains(point);
+  if (condition.kind === "atMost")
+    return evaluateFormula(condition.left, point) <= evaluateFormula(condition.right, point);
+  return condition.operands[condition.kind === "all" ? "every" : "some"]((operand) => passes(operand, point));
+}
+
+function assumptionsFor(text, options) {
+  const outcome = optimize(parseScop(text), avx2, options);
+  expect(outcome.kind).toBe("optimized");
+  return outcome.scheduled.scop.assumptions;
+}
+
+function takesNewCode(assumptions, sizes) {
+  const point = new Map(Object.entries(sizes).map(([name, value]) => [name, BigInt(value)]));
+  return assumptions.every(({ test }) => passes(test, point));
+}
+
+const product = (n, m, p) =>
+  `for (i = 0; i < ${n}; i++) for (k = 0; k < ${p}; k++) for (j = 0; j < ${m}; j++) C[i][j] += A[i][k] * B[k][j];`;
+
+test("small and thin products take the original loops", () => {
+  const assumptions = assumptionsFor(product("n", "m", "p"));
+  expect(takesNewCode(assumptions, { n: 64, m: 64, p: 64 })).toBe(true);
+  expect(takesNewCode(assumptions, { n: 8, m: 8, p: 8 })).toBe(false);
+  for (const thin of ["n", "m", "p"]) {
+    expect(takesNewCode(assumptions, { n: 2000, m: 2000, p: 2000, [thin]: 1 }), thin).toBe(false);
+  }
+});
+
+test("tiles that only save memory traffic need more data than the second cache holds", () => {
+  const assumptions = assumptionsFor(`for (t = 0; t < p; t++) {
+    for (i = 1; i < n; i++) for (j = 1; j < n; j++) B[i][j] = A[i - 1][j] + A[i + 1][j] + A[i][j + 1];
+    for (i = 1; i < n; i++) for (j = 1; j < n; j++) A[i][j] = B[i][j];
+  }`);
+  expect(takesNewCode(assumptions, { p: 1000, n: 60 })).toBe(false);
+  expect(takesNewCode(assumptions, { p: 1000, n: 3000 })).toBe(true);
+});
+
+test("constant sizes and forced schedules need no test, but measured ones do", () => {
+  expect(assumptionsFor(product(300, 300, 300))).toEqual([]);
+  expect(assumptionsFor(product("n", "m", "p"), { processUnprofitable: true })).toEqual([]);
+  expect(takesNewCode(assumptionsFor(product("n", "m", "p"), { measured: true }), { n: 2, m: 2, p: 2 })).toBe(false);
+});
