@@ -1,9 +1,8 @@
 /** Turns the invariants that a model uses into its inputs and parameters, in an order in which they can be computed. */
 import type { Instruction } from "@hedron/ir";
 import { Affine, equal, IntegerSet, type Variable } from "@hedron/polyhedra";
-import type { Expression, Input, Parameter, RowRange } from "@hedron/scop";
+import { type Expression, type Input, isCounter, type Parameter, type RowRange } from "@hedron/scop";
 import { dependenciesOf, type Invariant, type RowEnds } from "./evolution/invariants.ts";
-import { isCounter } from "./evolution/polynomial.ts";
 import type { Arrays } from "./memory/arrays.ts";
 import { readableBytes } from "./memory/pointers.ts";
 import { liesInContainer, rowRangeOf } from "./memory/row-lengths.ts";

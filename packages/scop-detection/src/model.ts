@@ -1,11 +1,20 @@
 /** From a region to its model. */
 import { type Block, type Instruction, terminatorOf } from "@hedron/ir";
 import type { Variable } from "@hedron/polyhedra";
-import { type Expression, nodesOf, type Scop, type Site } from "@hedron/scop";
+import {
+  type Expression,
+  isCounter,
+  nodesOf,
+  type Scop,
+  type Site,
+  variablesOfFormula,
+  variablesOfNode,
+  variablesOfStatement,
+  variablesOfTest,
+} from "@hedron/scop";
 import { ConditionalLoop, requireMainWorkConditional } from "./control/conditional-loops.ts";
 import { learnContext } from "./control/context.ts";
 import { assumeMainCase } from "./control/main-case.ts";
-import { isCounter } from "./evolution/polynomial.ts";
 import { Inputs, NotHoistable } from "./inputs.ts";
 import { Arrays } from "./memory/arrays.ts";
 import { Modelling } from "./modelling.ts";
@@ -14,7 +23,6 @@ import type { Region } from "./regions/region.ts";
 import { Declined } from "./rejection.ts";
 import { Scans } from "./scans.ts";
 import { DataFlow } from "./statements/data-flow.ts";
-import { variablesOfFormula, variablesOfNode, variablesOfStatement, variablesOfTest } from "./statements/mentions.ts";
 import { buildStatements } from "./statements/statements.ts";
 
 const mostAttempts = 8;

@@ -4,9 +4,17 @@
  */
 import { type Block, type Instruction, i1, terminatorOf, type Value } from "@hedron/ir";
 import { Affine, equal, IntegerSet, Polyhedron } from "@hedron/polyhedra";
-import { type Assumption, counter, type Expression, type Input, nodesOf, rewriter } from "@hedron/scop";
+import {
+  type Assumption,
+  counter,
+  type Expression,
+  type Input,
+  isCounter,
+  nodesOf,
+  rewriter,
+  variablesOfNode,
+} from "@hedron/scop";
 import { steersCounters } from "./control/conditional-loops.ts";
-import { isCounter } from "./evolution/polynomial.ts";
 import type { CutCall } from "./lowering/complex-products.ts";
 import type { Arrays } from "./memory/arrays.ts";
 import type { Modelling } from "./modelling.ts";
@@ -15,7 +23,6 @@ import { errnoOf, mayFault } from "./regions/effects.ts";
 import { Declined } from "./rejection.ts";
 import { Body } from "./statements/body.ts";
 import type { DataFlow } from "./statements/data-flow.ts";
-import { variablesOfNode } from "./statements/mentions.ts";
 
 /** An `i1`, and the points at which to evaluate it. */
 interface Search {

@@ -7,6 +7,10 @@ export function counter(depth: number): Variable {
   return `i${depth}`;
 }
 
+export function isCounter(name: Variable): boolean {
+  return /^i\d+$/.test(name);
+}
+
 export function depthOf(statement: Statement): number {
   return statement.position.length - 1;
 }

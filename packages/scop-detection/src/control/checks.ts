@@ -4,8 +4,8 @@
  */
 import { type Block, type Instruction, terminatorOf, type Value } from "@hedron/ir";
 import { Affine, atLeast, type Constraint, type IntegerSet, negations, type Variable } from "@hedron/polyhedra";
+import { isCounter } from "@hedron/scop";
 import { marginOf } from "../evolution/inequalities.ts";
-import { isCounter } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 import { blaming, Declined } from "../rejection.ts";
 

@@ -13,8 +13,9 @@ import {
   lessThan,
   type Polyhedron,
 } from "@hedron/polyhedra";
+import { isCounter } from "@hedron/scop";
 import type { Parameters } from "./parameters.ts";
-import { isCounter, Polynomial } from "./polynomial.ts";
+import { Polynomial } from "./polynomial.ts";
 import type { Premises } from "./premises.ts";
 import {
   allNeeds,

@@ -11,9 +11,9 @@ import {
   type Value,
 } from "@hedron/ir";
 import { Affine, atLeast, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
+import { isCounter } from "@hedron/scop";
 import type { Modelling } from "../modelling.ts";
 import { negated } from "./arithmetic.ts";
-import { isCounter } from "./polynomial.ts";
 import { allNeeds, type Condition, constant, restrictNeeds, type Symbolic } from "./symbolic.ts";
 
 const always: Condition = { holds: IntegerSet.universe, needs: [] };

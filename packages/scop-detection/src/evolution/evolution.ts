@@ -1,12 +1,13 @@
 /** Scalar evolution: each integer and pointer as a function of the counters around it and of the parameters. */
 import { type Block, calleeName, type Instruction, type Load, type Loop, type Value } from "@hedron/ir";
 import { atLeast, atMost, type Constraint, IntegerSet, spend } from "@hedron/polyhedra";
+import { isCounter } from "@hedron/scop";
 import { addressStep } from "../memory/pointers.ts";
 import type { Modelling } from "../modelling.ts";
 import { Arithmetic, type Signedness } from "./arithmetic.ts";
 import { inElements, isScaledStride } from "./byte-strides.ts";
 import { isAddressCast } from "./parameters.ts";
-import { isCounter, Polynomial } from "./polynomial.ts";
+import { Polynomial } from "./polynomial.ts";
 import {
   allNeeds,
   asConstant,

@@ -1,5 +1,6 @@
 import { Affine, atLeast, equal, type Polyhedron } from "@hedron/polyhedra";
-import { factorsKey, isCounter, type Monomial, Polynomial, varies } from "./polynomial.ts";
+import { isCounter } from "@hedron/scop";
+import { factorsKey, type Monomial, Polynomial, varies } from "./polynomial.ts";
 
 /** A lower and an upper bound on an affine function over a domain, in terms of the parameters. */
 function boundsOver(value: Affine, domain: Polyhedron): { low: Affine; high: Affine } | undefined {

@@ -1,14 +1,10 @@
 import { Affine, type Atom, gcd, type Variable } from "@hedron/polyhedra";
-import type { Formula } from "@hedron/scop";
+import { affineFormula, type Formula, isCounter } from "@hedron/scop";
 
 /** coefficient · Π factors, with the factors sorted by key. */
 export interface Monomial {
   readonly coefficient: bigint;
   readonly factors: readonly Atom[];
-}
-
-export function isCounter(name: Variable): boolean {
-  return /^i\d+$/.test(name);
 }
 
 /** Whether the atom depends on a counter. */
@@ -178,17 +174,17 @@ export class Polynomial {
   }
 
   toFormula(): Formula {
-    const affine = (value: Affine): Formula => ({ kind: "affine", value });
     const linear = this.filter(({ factors }) => factors.length <= 1).asAffine ?? Affine.zero;
     const products = this.terms
       .filter(({ factors }) => factors.length > 1)
       .map(
         (term): Formula => ({
           kind: "product",
-          operands: [termOf(term), ...term.factors.slice(1).map(Affine.ofAtom)].map(affine),
+          operands: [termOf(term), ...term.factors.slice(1).map(Affine.ofAtom)].map(affineFormula),
         }),
       );
-    const operands = products.length > 0 && linear.equals(Affine.zero) ? products : [...products, affine(linear)];
+    const operands =
+      products.length > 0 && linear.equals(Affine.zero) ? products : [...products, affineFormula(linear)];
     return operands.length === 1 ? operands[0] : { kind: "sum", operands };
   }
 }

@@ -11,9 +11,9 @@ import {
   Polyhedron,
   type Variable,
 } from "@hedron/polyhedra";
-import type { Assumption, Test } from "@hedron/scop";
+import { type Assumption, isCounter, type Test } from "@hedron/scop";
 import { Declined } from "../rejection.ts";
-import { isCounter, Polynomial } from "./polynomial.ts";
+import { Polynomial } from "./polynomial.ts";
 import { extremesOf } from "./polynomial-bounds.ts";
 import { baseIdentity, type Need, type Piece, pieceKey, type Symbolic } from "./symbolic.ts";
 

@@ -1,6 +1,7 @@
 /** Splits one subscript into several at constant row lengths: 1200·i + j - 1199 is [i - 1][j + 1]. */
 import { Affine, abs, ceilDiv, floorDiv, type IntegerSet } from "@hedron/polyhedra";
-import { isCounter, type Polynomial, varies } from "../evolution/polynomial.ts";
+import { isCounter } from "@hedron/scop";
+import { type Polynomial, varies } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 import { Declined } from "../rejection.ts";
 import type { Reference } from "./references.ts";

@@ -1,7 +1,6 @@
 import { Affine, atLeast, atMost, IntegerSet, Polyhedron, type Variable } from "@hedron/polyhedra";
-import type { RowRange } from "@hedron/scop";
+import { isCounter, type RowRange } from "@hedron/scop";
 import type { RowEnds } from "../evolution/invariants.ts";
-import { isCounter } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 import { haveDistinctTypes } from "./aliasing.ts";
 import { affinePointer, type Reference } from "./references.ts";

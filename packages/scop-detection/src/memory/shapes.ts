@@ -6,7 +6,8 @@
  * addresses. A good one also has inner subscripts that stay within a row, which a run-time test confirms.
  */
 import { Affine, abs, atLeast, gcd, lessThan } from "@hedron/polyhedra";
-import { factorsKey, isCounter, type Monomial, Polynomial, varies } from "../evolution/polynomial.ts";
+import { isCounter } from "@hedron/scop";
+import { factorsKey, type Monomial, Polynomial, varies } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 import { Declined } from "../rejection.ts";
 import { type Dimension, splitByConstants } from "./constant-strides.ts";

@@ -1,6 +1,8 @@
 /** The counters and parameters that the parts of a model mention. */
 import type { Affine, Variable } from "@hedron/polyhedra";
-import { type Expression, type Formula, nodesOf, type Statement, type Test } from "@hedron/scop";
+import { type Expression, nodesOf } from "./expression.ts";
+import type { Formula, Test } from "./formula.ts";
+import type { Statement } from "./model.ts";
 
 export function variablesOfStatement({ domain, write, predicate, value }: Statement): Variable[] {
   const inNodes = nodesOf(predicate, value).flatMap(variablesOfNode);
