@@ -1,6 +1,6 @@
 /** The scop level of the pass manager, with its analyses. */
 import { buildAst } from "@hedron/codegen";
-import { type IrFunction, optimizedLoopProperty } from "@hedron/ir";
+import { type IrFunction, isOptimized } from "@hedron/ir";
 import {
   type Analysis,
   adaptor,
@@ -129,7 +129,7 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
 
 function enforceRequirement({ fn, loops, annotations, remark }: FunctionContext): void {
   if (!annotations.includes("hedron.require")) return;
-  if (loops.all.some((loop) => loop.properties().has(optimizedLoopProperty))) return;
+  if (loops.all.some(isOptimized)) return;
   const message = `'${fn.name}' is marked hedron.require, but none of its nests was transformed; -Rpass-missed=polly says why`;
   remark({ kind: "error", pass: remarkPass, message });
 }

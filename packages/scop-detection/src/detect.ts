@@ -1,12 +1,12 @@
 /** The search for the largest regions that can be modelled. */
-import { type Block, generatedFunctionAttribute, type IrFunction, Loop, terminatorOf } from "@hedron/ir";
+import { type Block, generatedFunctionAttribute, type IrFunction, isOptimized, Loop, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import type { Scop, Site } from "@hedron/scop";
 import { LoweredFunction } from "./lowering/lowered-function.ts";
 import { modelRegion } from "./model.ts";
 import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./regions/function-facts.ts";
 import { Region } from "./regions/region.ts";
-import { isOptimized, type Segment, Segmenter } from "./regions/segments.ts";
+import { type Segment, Segmenter } from "./regions/segments.ts";
 import { Declined, type Rejection } from "./rejection.ts";
 
 export interface DetectionOptions {

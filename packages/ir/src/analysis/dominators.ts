@@ -95,6 +95,8 @@ class DominanceTree {
 }
 
 export class DominatorTree extends DominanceTree {
+  private predecessors: Map<Block, Block[]> | undefined;
+
   constructor(readonly fn: IrFunction) {
     super([fn.blocks[0]], successors);
   }
@@ -127,8 +129,6 @@ export class DominatorTree extends DominanceTree {
     this.predecessors ??= predecessorMap(this.fn);
     return (this.predecessors.get(to) ?? []).every((other) => other === from || this.dominates(to, other));
   }
-
-  private predecessors: Map<Block, Block[]> | undefined;
 }
 
 /** Dominators of the reversed graph. Each block without successors is an exit, and so is one block of an endless loop. */

@@ -306,6 +306,10 @@ export function isTerminator(instruction: Instruction): boolean {
   return terminators.has(mnemonicOf(instruction)) || (instruction.opcode === "opaque" && instruction.blocks.length > 0);
 }
 
+export function isAccess(instruction: Instruction): instruction is Load | Store {
+  return instruction.opcode === "load" || instruction.opcode === "store";
+}
+
 export function addressOf(access: Load | Store): Value {
   return access.operands[access.opcode === "load" ? 0 : 1];
 }

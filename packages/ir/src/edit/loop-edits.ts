@@ -2,18 +2,32 @@ import type { Loop, LoopInfo } from "../analysis/loops.ts";
 import type { Instruction } from "../core/instructions.ts";
 import { loopProperty, withLoopProperties } from "../core/loop-metadata.ts";
 import { type Metadata, type MetadataNode, metadataTuple } from "../core/metadata.ts";
-import { terminatorOf } from "../core/module.ts";
+import { type Block, terminatorOf } from "../core/module.ts";
 import { optimizedLoopProperty, type SetLoopMetadata } from "./edits.ts";
 
 const parallelProperty = "llvm.loop.parallel_accesses";
 
-function setProperties(loop: Loop, properties: readonly Metadata[], remove?: readonly string[]): void {
+/** Gives the loop a new `llvm.loop` node, on each of its latches. */
+export function changeLoopProperties(loop: Loop, properties: readonly Metadata[], remove?: readonly string[]): void {
   const id = withLoopProperties(loop.id, properties, remove);
   for (const latch of loop.latches) terminatorOf(latch).metadata.set("llvm.loop", id);
 }
 
 export function markOptimized(loop: Loop): void {
-  setProperties(loop, [loopProperty(optimizedLoopProperty)]);
+  changeLoopProperties(loop, [loopProperty(optimizedLoopProperty)]);
+}
+
+export function isOptimized(loop: Loop): boolean {
+  return loop.properties().has(optimizedLoopProperty);
+}
+
+/** Hands the `llvm.loop` node to the block that now closes the loop. */
+export function moveLoopId(oldLatches: readonly Block[], latch: Block): void {
+  for (const { metadata } of oldLatches.map(terminatorOf)) {
+    const id = metadata.get("llvm.loop");
+    if (id) terminatorOf(latch).metadata.set("llvm.loop", id);
+    metadata.delete("llvm.loop");
+  }
 }
 
 /** A group is a distinct empty tuple; an access in several groups lists them in a tuple. */
@@ -32,5 +46,5 @@ export function setLoopMetadata(loops: LoopInfo, edit: SetLoopMetadata): void {
     for (const access of edit.parallelAccesses) joinAccessGroup(access, group);
     properties.push(loopProperty(parallelProperty, ...(loop.properties().get(parallelProperty) ?? []), group));
   }
-  setProperties(loop, properties, edit.remove);
+  changeLoopProperties(loop, properties, edit.remove);
 }

@@ -18,7 +18,7 @@ import type { Value } from "../core/values.ts";
 import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
 import { linkInto } from "./link.ts";
-import { markOptimized } from "./loop-edits.ts";
+import { markOptimized, moveLoopId } from "./loop-edits.ts";
 import { blockOfUse, SsaBuilder, SsaVariable } from "./ssa-builder.ts";
 import { derivedName, splitBlock, splitPredecessors } from "./surgery.ts";
 
@@ -117,11 +117,7 @@ function addJoin({ members, after }: Site, sites: readonly Site[], loops: LoopIn
   // The join takes over as the latch of a loop around the region.
   const latches = exiting.filter((block) => loops.isBackEdge(block, after) && loops.loopFor(block)?.header === after);
   const join = splitPredecessors(after, exiting, "hedron.join", true);
-  for (const { metadata } of latches.map(terminatorOf)) {
-    const id = metadata.get("llvm.loop");
-    if (id) terminatorOf(join).metadata.set("llvm.loop", id);
-    metadata.delete("llvm.loop");
-  }
+  moveLoopId(latches, join);
   for (const next of sites) {
     if (next.first === after && members.has(next.entering.parent)) next.entering = terminatorOf(join);
   }

@@ -3,6 +3,7 @@ import { predecessors, successors } from "../analysis/control-flow.ts";
 import { type Loop, LoopInfo } from "../analysis/loops.ts";
 import { mnemonicOf } from "../core/instructions.ts";
 import { type Block, firstNonPhi, type IrFunction, terminatorOf } from "../core/module.ts";
+import { moveLoopId } from "../edit/loop-edits.ts";
 import { derivedName, splitPredecessors } from "../edit/surgery.ts";
 
 export function simplifyLoops(fn: IrFunction): boolean {
@@ -63,14 +64,6 @@ function isOuterHeader(loop: Loop, block: Block): boolean {
 /** Whether `block` is a latch of `loop` or of one inside it. */
 function closesInnerLoop(loop: Loop, block: Block): boolean {
   return loop.latches.includes(block) || loop.children.some((inner) => closesInnerLoop(inner, block));
-}
-
-function moveLoopId(oldLatches: readonly Block[], latch: Block): void {
-  for (const { metadata } of oldLatches.map(terminatorOf)) {
-    const id = metadata.get("llvm.loop");
-    if (id) terminatorOf(latch).metadata.set("llvm.loop", id);
-    metadata.delete("llvm.loop");
-  }
 }
 
 /** The loop after `simplifyLoop`, and whether that changed it. */

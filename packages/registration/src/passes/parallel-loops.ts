@@ -1,5 +1,5 @@
 /** What the dependences say about the function's own loops, for passes that generate no code. */
-import { type Loop, printValue } from "@hedron/ir";
+import { isAccess, type Loop, printValue } from "@hedron/ir";
 import { Affine, atLeast, BudgetExceeded, equal, withBudget } from "@hedron/polyhedra";
 import { type Dependence, dependencesOf, expandScalars, primed } from "@hedron/schedule";
 import { counter, depthOf, type Scop, type Statement } from "@hedron/scop";
@@ -77,9 +77,7 @@ export function loopDependencesText(loops: LoopDependences): string {
 export function annotateParallel({ submit }: FunctionContext, loops: LoopDependences): void {
   for (const [loop, { leastDistance, isConditional }] of loops) {
     if (leastDistance !== undefined || isConditional || loop.properties().has("llvm.loop.parallel_accesses")) continue;
-    const parallelAccesses = loop.blocks
-      .flatMap(({ instructions }) => instructions)
-      .filter(({ opcode }) => opcode === "load" || opcode === "store");
+    const parallelAccesses = loop.blocks.flatMap(({ instructions }) => instructions).filter(isAccess);
     submit({ kind: "set-loop-metadata", header: loop.header, properties: [], parallelAccesses });
   }
 }

@@ -1,5 +1,5 @@
 /** Region detection on one function: within a budget, and only if the user has not ruled the function out. */
-import { optimizedLoopProperty, terminatorOf } from "@hedron/ir";
+import { isOptimized, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { type Detection, detectScops, type RejectionReason } from "@hedron/scop-detection";
 import type { FunctionContext } from "./context.ts";
@@ -35,9 +35,7 @@ function rejectAll(
   message: string,
   reason: RejectionReason = "unsupported-function",
 ): Detection {
-  const nests = loops.topLevel
-    .filter((loop) => !loop.properties().has(optimizedLoopProperty))
-    .map(({ header }) => terminatorOf(header));
+  const nests = loops.topLevel.filter((loop) => !isOptimized(loop)).map(({ header }) => terminatorOf(header));
   return {
     scops: [],
     rejections: nests.map((nest) => ({ reason, nest, instruction: nest, message })),

@@ -1,4 +1,4 @@
-import { addressOf, type Instruction, type Value } from "@hedron/ir";
+import { addressOf, type Instruction, isAccess, type Value } from "@hedron/ir";
 import type { Rejection } from "@hedron/scop-detection";
 import { type FunctionContext, placeOfNest } from "./context.ts";
 
@@ -17,7 +17,7 @@ function lineBeside(nest: Instruction, obstacle: Instruction, context: FunctionC
 }
 
 function arrayOf(instruction: Instruction, context: FunctionContext): string | undefined {
-  if (instruction.opcode !== "load" && instruction.opcode !== "store") return undefined;
+  if (!isAccess(instruction)) return undefined;
   const base = baseOf(addressOf(instruction));
   return base.kind === "global" ? base.name : context.variableName(base);
 }

@@ -4,14 +4,13 @@
  */
 import {
   asInteger,
+  changeLoopProperties,
   definedFunctions,
   type Loop,
   LoopInfo,
   loopProperty,
   type Metadata,
   type Module,
-  terminatorOf,
-  withLoopProperties,
 } from "@hedron/ir";
 import type { Site } from "@hedron/scop";
 import { type FunctionContext, note } from "./context.ts";
@@ -67,8 +66,7 @@ export function carryProhibitions(site: Site, kernel: Module, context: FunctionC
       if (carried.size === 0) continue;
       for (const source of sources) heirless.delete(source);
       const properties = [...carried].map(([name, operands]) => loopProperty(name, ...operands));
-      const id = withLoopProperties(loop.id, properties);
-      for (const latch of loop.latches) terminatorOf(latch).metadata.set("llvm.loop", id);
+      changeLoopProperties(loop, properties);
     }
   }
   for (const loop of heirless) {

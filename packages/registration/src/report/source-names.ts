@@ -2,12 +2,12 @@
  * Translates the model's names into the source's. Debug information names most values; a member or an element that
  * was loaded is named by the identifier at its place in the source; what is left gets a plain word such as `tmp`.
  */
-import { addressOf, calleeName, type Instruction, type Value } from "@hedron/ir";
+import { addressOf, calleeName, type Instruction, isAccess, type Value } from "@hedron/ir";
 import { type Expression, type Input, nodesOf, type Scop, type ScopArray } from "@hedron/scop";
 import type { FunctionContext } from "../regions/context.ts";
 import { baseOf } from "../regions/explanation.ts";
 import { functionName, symbolOf } from "./c-notation.ts";
-import { isAccess, SourceText } from "./source-text.ts";
+import { SourceText } from "./source-text.ts";
 
 /** How many instructions deep a value without a name is spelled out. */
 const deepest = 5;

@@ -1,6 +1,6 @@
 /** What the source says at the places that instructions come from. Where it cannot be read, it says nothing. */
 import { readFileSync } from "node:fs";
-import type { Block, Instruction } from "@hedron/ir";
+import { type Block, type Instruction, isAccess } from "@hedron/ir";
 import type { Scop } from "@hedron/scop";
 import type { FunctionContext } from "../regions/context.ts";
 import { sourcePath } from "./source-path.ts";
@@ -58,10 +58,6 @@ export class SourceText {
     this.files.set(file, lines);
     return lines;
   }
-}
-
-export function isAccess(instruction: Instruction): instruction is Extract<Instruction, { opcode: "load" | "store" }> {
-  return instruction.opcode === "load" || instruction.opcode === "store";
 }
 
 /** `x = a[i][f(j)] ` is `x = a`. */

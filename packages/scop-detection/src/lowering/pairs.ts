@@ -14,6 +14,7 @@ import {
   i64,
   instructionsOf,
   integerConstant,
+  isAccess,
   isBinary,
   type Load,
   type Phi,
@@ -40,9 +41,7 @@ function isPair(type: Type): boolean {
 }
 
 function isPlainAccess(instruction: Instruction): instruction is Load | Store {
-  return (
-    (instruction.opcode === "load" || instruction.opcode === "store") && !instruction.volatile && !instruction.atomic
-  );
+  return isAccess(instruction) && !instruction.volatile && !instruction.atomic;
 }
 
 /** The loads and stores of pairs: those of that type, and loosely aligned `i64` ones in memory that holds floats. */

@@ -6,6 +6,7 @@ import {
   callAttributes,
   calleeName,
   type Instruction,
+  isAccess,
   isBinary,
   isCast,
   type Loop,
@@ -106,7 +107,7 @@ export function obstacleIn(instruction: Instruction): Declined | undefined {
     const detail = "on a vector type";
     return new Declined("unsupported-instruction", instruction, detail, "compute on the elements one by one");
   }
-  if (instruction.opcode === "load" || instruction.opcode === "store") {
+  if (isAccess(instruction)) {
     if (instruction.volatile || instruction.atomic) return new Declined("volatile-or-atomic", instruction);
   } else if (!["phi", "br", "switch"].includes(instruction.opcode) && !isPure(instruction)) {
     const mnemonic = mnemonicOf(instruction);

@@ -1,5 +1,5 @@
 /** Cuts one loop level into runs of single-entry single-exit segments without obstacles. */
-import { type Block, Loop, optimizedLoopProperty, terminatorOf } from "@hedron/ir";
+import { type Block, isOptimized, Loop, terminatorOf } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
 import { obstacleIn, reordersFloats } from "./effects.ts";
 import { blocksOf, type FunctionFacts, firstBlockOf, type Node } from "./function-facts.ts";
@@ -8,10 +8,6 @@ import { blocksOf, type FunctionFacts, firstBlockOf, type Node } from "./functio
 export interface Segment {
   readonly nodes: readonly Node[];
   readonly exit: Block;
-}
-
-export function isOptimized(loop: Loop): boolean {
-  return loop.properties().has(optimizedLoopProperty);
 }
 
 export class Segmenter {

@@ -2,6 +2,7 @@
 import {
   type Block,
   type Instruction,
+  isAccess,
   type Load,
   type Phi,
   phisOf,
@@ -62,7 +63,7 @@ export class DataFlow {
     for (const { value } of this.liveOuts.flatMap(({ sources }) => sources)) this.need(value);
     for (const instruction of this.needed) {
       spend(1);
-      if (instruction.opcode === "load" || instruction.opcode === "store") this.locate(instruction);
+      if (isAccess(instruction)) this.locate(instruction);
       for (const operand of this.operandsOf(instruction)) this.need(operand);
     }
     this.expandBlockOperations();
