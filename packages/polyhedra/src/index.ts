@@ -9,6 +9,7 @@ export {
   greaterThan,
   lessThan,
   negations,
+  nonNegativeSides,
 } from "./constraint.ts";
 export { nonNegativeForms } from "./farkas.ts";
 export { IntegerSet } from "./integer-set.ts";

@@ -9,7 +9,7 @@ export class Names {
   private readonly taken = new Set<string>();
 
   fresh(stem: string): string {
-    const word = stem.replace(/\..*/, "").replace(/\W/g, "_") || "v";
+    const word = withoutSuffixes(stem).replace(/\W/g, "_") || "v";
     const plain = reserved.test(word) || /^\d/.test(word) ? `_${word}` : word;
     let name = plain;
     for (let suffix = 2; this.taken.has(name); suffix++) name = `${plain}_${suffix}`;
@@ -22,4 +22,9 @@ export class Names {
 export function stemOf(value: Value, otherwise: string): string {
   const name = "name" in value && !isUnnamed(value.name) ? value.name.replace(/^\.+/, "") : "";
   return name || otherwise;
+}
+
+/** `sum` for `sum.1.lcssa`: LLVM appends to a name as it copies the value. */
+export function withoutSuffixes(stem: string): string {
+  return stem.replace(/\..*/, "");
 }

@@ -7,9 +7,8 @@
 import { type Instruction, incomingValue, type Loop, type Phi, terminatorOf, type Value } from "@hedron/ir";
 import { Affine, atLeast, type Constraint, Polyhedron } from "@hedron/polyhedra";
 import { isCounter } from "@hedron/scop";
-import { intrinsicName, isZeroExtension } from "../evolution/evolution.ts";
-import { isAddressCast } from "../evolution/parameters.ts";
 import { Polynomial } from "../evolution/polynomial.ts";
+import { intrinsicName, isAddressCast, isZeroExtension } from "../idioms.ts";
 import { addressStep } from "../memory/pointers.ts";
 import type { Modelling } from "../modelling.ts";
 

@@ -138,9 +138,9 @@ export class Conditions {
   }
 
   /** A phi that joins affine branches, as `&&` leaves behind. */
-  private ofPhi(phi: Instruction, user: Block): Condition | undefined {
+  private ofPhi(phi: Phi, user: Block): Condition | undefined {
     const { region, control, evolution } = this.modelling;
-    if (phi.opcode !== "phi" || !region.contains(phi.parent)) return undefined;
+    if (!region.contains(phi.parent)) return undefined;
     if (region.loopsLeft(phi.parent, region.loopOf(user)).length > 0) return undefined;
     const loop = region.facts.loops.loopAt(phi.parent);
     if (loop) return this.ofToggle(phi, loop);

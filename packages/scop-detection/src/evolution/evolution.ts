@@ -1,12 +1,12 @@
 /** Scalar evolution: each integer and pointer as a function of the counters around it and of the parameters. */
-import { type Block, calleeName, type Instruction, type Load, type Loop, type Value } from "@hedron/ir";
+import type { Block, Instruction, Load, Loop, Value } from "@hedron/ir";
 import { atLeast, atMost, type Constraint, IntegerSet, spend } from "@hedron/polyhedra";
 import { isCounter } from "@hedron/scop";
+import { intrinsicName, isAddressCast, isZeroExtension } from "../idioms.ts";
 import { addressStep } from "../memory/pointers.ts";
 import type { Modelling } from "../modelling.ts";
 import { Arithmetic, type Signedness } from "./arithmetic.ts";
 import { inElements, isScaledStride } from "./byte-strides.ts";
-import { isAddressCast } from "./parameters.ts";
 import { Polynomial } from "./polynomial.ts";
 import {
   allNeeds,
@@ -327,17 +327,6 @@ export class Evolution {
     const divisor = name.endsWith("shr") ? 2n ** b.constant : b.constant;
     return [atMost(result.times(divisor), a), atMost(a, result.times(divisor).plus(divisor - 1n))];
   }
-}
-
-/** `smax` for a call of `llvm.smax.i32`; empty for anything but an intrinsic. */
-export function intrinsicName(instruction: Instruction): string {
-  const name = instruction.opcode === "call" ? calleeName(instruction) : undefined;
-  return /^llvm\.(.*)\.i\d+$/.exec(name ?? "")?.[1] ?? "";
-}
-
-/** LLVM spells the zero extension of a truncated value as a mask. */
-export function isZeroExtension({ opcode, operands: [, mask] }: Instruction): boolean {
-  return opcode === "and" && mask.kind === "integer" && [2n ** 31n - 1n, 2n ** 32n - 1n].includes(mask.value);
 }
 
 function isFixed({ where, value }: Need): boolean {

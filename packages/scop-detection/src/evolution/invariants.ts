@@ -12,7 +12,7 @@ import {
 import type { Expression } from "@hedron/scop";
 import { earlierLoadsOf, isEarlierCopy } from "../memory/earlier-loads.ts";
 import { underlyingPointer, withoutConstantOffset } from "../memory/pointers.ts";
-import { type Names, stemOf } from "../names.ts";
+import { type Names, stemOf, withoutSuffixes } from "../names.ts";
 import { argumentsOf, literalOf, operation, operationOf } from "../operations.ts";
 import { isPure, mayFault } from "../regions/effects.ts";
 import type { Region } from "../regions/region.ts";
@@ -135,7 +135,7 @@ export class Invariants {
 
   /** A base pointer leaves its plain name to its array. */
   nameOf(invariant: Invariant, role?: "base"): string {
-    const stem = role ? `${invariant.stem.replace(/\..*/, "")}_ptr` : invariant.stem;
+    const stem = role ? `${withoutSuffixes(invariant.stem)}_ptr` : invariant.stem;
     const name = this.inputNames.get(invariant) ?? this.names.fresh(stem);
     this.inputNames.set(invariant, name);
     this.byName.set(name, invariant);

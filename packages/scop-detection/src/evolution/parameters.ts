@@ -2,6 +2,7 @@
 import { type Instruction, i1, i64, instructionsOf, integerType, type Load, type Value } from "@hedron/ir";
 import { Affine, type Atom, abs, equal, type Variable } from "@hedron/polyhedra";
 import type { Expression, Parameter } from "@hedron/scop";
+import { isAddressCast } from "../idioms.ts";
 import { addressStep } from "../memory/pointers.ts";
 import { comparison, integerLiteral, operation } from "../operations.ts";
 import type { Region } from "../regions/region.ts";
@@ -185,8 +186,4 @@ export class Parameters {
     }
     return undefined;
   }
-}
-
-export function isAddressCast({ opcode, type }: Instruction): boolean {
-  return (opcode === "ptrtoint" || opcode === "ptrtoaddr") && type === i64;
 }

@@ -1,4 +1,4 @@
-import { Affine, atLeast, equal, type Polyhedron } from "@hedron/polyhedra";
+import { Affine, atLeast, equal, nonNegativeSides, type Polyhedron } from "@hedron/polyhedra";
 import { isCounter } from "@hedron/scop";
 import { factorsKey, type Monomial, Polynomial, varies } from "./polynomial.ts";
 
@@ -7,9 +7,7 @@ function boundsOver(value: Affine, domain: Polyhedron): { low: Affine; high: Aff
   const name = "#value";
   const graph = domain.and(equal(Affine.variable(name), value));
   const range = graph.shadow(graph.variables().filter(isCounter)).withoutRedundancy("rational");
-  const sides = range.constraints.flatMap(({ kind, expression }) =>
-    kind === "zero" ? [expression, expression.negated()] : [expression],
-  );
+  const sides = range.constraints.flatMap(nonNegativeSides);
   const solved = (sign: bigint): Affine | undefined => {
     for (const side of sides.toSorted((a, b) => a.terms.length - b.terms.length)) {
       const coefficient = side.coefficient(name);

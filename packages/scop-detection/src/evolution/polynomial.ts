@@ -21,7 +21,7 @@ function compareText(a: string, b: string): number {
 }
 
 /** a / b, if that is a monomial. */
-export function monomialQuotient(a: Monomial, b: Monomial): Monomial | undefined {
+function monomialQuotient(a: Monomial, b: Monomial): Monomial | undefined {
   if (a.coefficient % b.coefficient !== 0n) return undefined;
   const factors = [...a.factors];
   for (const { key } of b.factors) {

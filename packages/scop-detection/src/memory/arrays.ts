@@ -6,6 +6,7 @@ import type { Invariant } from "../evolution/invariants.ts";
 import { Polynomial } from "../evolution/polynomial.ts";
 import type { Base } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
+import { withoutSuffixes } from "../names.ts";
 import { Declined } from "../rejection.ts";
 import { areDistinctObjects, haveDistinctTypes, isReadOnlyObject } from "./aliasing.ts";
 import { objectBytes, underlyingPointer } from "./pointers.ts";
@@ -132,7 +133,7 @@ export class Arrays {
 
   private freshName(base: Base, role: MemoryArray["role"]): string {
     const { stem } = rootOf(base);
-    return this.modelling.names.fresh(role === "table" ? `${stem.replace(/\..*/, "")}_rows` : stem);
+    return this.modelling.names.fresh(role === "table" ? `${withoutSuffixes(stem)}_rows` : stem);
   }
 
   /** An array of rank 0 for one load. */
@@ -206,7 +207,7 @@ export class Arrays {
       references.some((other) => (other.writes || (role === "table" && isSharedRow)) && !isProbablyApart(other));
     if (siblings.some(clashes)) return undefined;
     return {
-      array: this.addSingle(load, pointer, bytes, "cell", `${pointer.stem.replace(/\..*/, "")}_field`),
+      array: this.addSingle(load, pointer, bytes, "cell", `${withoutSuffixes(pointer.stem)}_field`),
       subscripts: [],
     };
   }

@@ -1,7 +1,7 @@
 import type { Value } from "@hedron/ir";
 import { type Affine, Polyhedron } from "@hedron/polyhedra";
-import { intrinsicName } from "../evolution/evolution.ts";
 import { Polynomial } from "../evolution/polynomial.ts";
+import { intrinsicName } from "../idioms.ts";
 import type { Modelling } from "../modelling.ts";
 
 export type Range = readonly [least: bigint, greatest: bigint];

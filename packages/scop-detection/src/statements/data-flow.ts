@@ -5,10 +5,7 @@ import {
   isAccess,
   type Load,
   type Phi,
-  phisOf,
-  postOrderFrom,
   type Store,
-  successors,
   terminatorOf,
   type Value,
 } from "@hedron/ir";
@@ -26,13 +23,8 @@ import {
 import type { Modelling } from "../modelling.ts";
 import { argumentsOf } from "../operations.ts";
 import { classifyCall, errnoOf, isPure } from "../regions/effects.ts";
-import { blaming, Declined } from "../rejection.ts";
-
-/** A value that is used after the region, and what it is on each edge out of it. */
-export interface LiveOut {
-  readonly instruction: Instruction;
-  readonly sources: readonly { readonly edge: Edge; readonly value: Value }[];
-}
+import { blaming } from "../rejection.ts";
+import { findLiveOuts, type LiveOut } from "./live-outs.ts";
 
 export class DataFlow {
   /** The head's terminator and the instructions of the live blocks, in program order. */
@@ -55,7 +47,7 @@ export class DataFlow {
     this.instructions = [terminatorOf(region.head), ...blocks.flatMap((block) => block.instructions)];
     this.order = new Map(this.instructions.map((instruction, index) => [instruction, index]));
     this.effects = new Set(this.instructions.filter(hasEffect));
-    this.liveOuts = this.findLiveOuts();
+    this.liveOuts = findLiveOuts(modelling, this);
     const onData = [region.head, ...blocks].filter(
       (block) => modelling.presumedEdges.has(block) || control.edgesFrom(block).some((edge) => edge.isDataDependent),
     );
@@ -182,49 +174,6 @@ export class DataFlow {
       this.references.set(call, references);
       others.push(...references);
     }
-  }
-
-  /** The code behind the region's checks. It goes on using the original's values, so only the original may reach it. */
-  private failureCode(): Set<Block> {
-    const { region } = this.modelling;
-    const failing = region.facts.failures.behind([region.head, ...region.blocks].filter((b) => region.failureOf(b)));
-    if (failing.size === 0) return failing;
-    const onward = postOrderFrom(region.exit, (block) => successors(block).filter((next) => !region.contains(next)));
-    const shared = new Set(onward.filter((block) => failing.has(block)));
-    for (const user of [...failing].flatMap((block) => block.instructions)) {
-      const isStranded = (operand: Value, k: number): boolean =>
-        region.definition(operand) !== undefined && shared.has(user.opcode === "phi" ? user.blocks[k] : user.parent);
-      if (user.operands.some(isStranded)) throw new Declined("early-exit", user);
-    }
-    return failing;
-  }
-
-  private findLiveOuts(): LiveOut[] {
-    const { region, control } = this.modelling;
-    const { uses, dominators } = region.facts;
-    const failing = this.failureCode();
-    const isOutside = (block: Block): boolean =>
-      !region.contains(block) && !failing.has(block) && dominators.isReachable(block);
-    // A region that starts with the loop at the exit reads the operands of its phis.
-    const next = region.facts.loops.loopAt(region.exit);
-    const isLoopNext = next !== undefined && !next.contains(region.nests[0]) && next.entering.length === 1;
-    const escapes = (instruction: Instruction): boolean =>
-      uses
-        .usersOf(instruction)
-        .some((user) =>
-          user.opcode === "phi" && ((user.parent === region.exit && !isLoopNext) || failing.has(user.parent))
-            ? user.blocks.some((from, k) => user.operands[k] === instruction && isOutside(from))
-            : isOutside(user.parent),
-        );
-    const leaving = control.edgesInto(region.exit);
-    const inside = this.instructions.slice(1).filter(escapes);
-    return [
-      ...inside.map((instruction) => ({
-        instruction,
-        sources: leaving.map((edge) => ({ edge, value: this.resolve(instruction) })),
-      })),
-      ...phisOf(region.exit).map((phi) => ({ instruction: phi, sources: this.incomingOf(phi) })),
-    ];
   }
 }
 
