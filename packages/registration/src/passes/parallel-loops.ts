@@ -4,9 +4,9 @@ import { Affine, atLeast, BudgetExceeded, equal, withBudget } from "@hedron/poly
 import { type Dependence, dependencesOf, expandScalars, primed } from "@hedron/schedule";
 import { counter, depthOf, type Scop, type Statement } from "@hedron/scop";
 import type { DetectedScop, Detection } from "@hedron/scop-detection";
+import { stepsPerRegion } from "../regions/budget.ts";
 import type { FunctionContext } from "../regions/context.ts";
 import { loopsOf } from "../regions/hints.ts";
-import { stepsPerRegion } from "../regions/region.ts";
 
 export interface LoopDependence {
   /** The least number of iterations between two that depend on each other. Absent if the loop is parallel. */

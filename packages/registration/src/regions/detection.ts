@@ -2,9 +2,9 @@
 import { isOptimized, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { type Detection, detectScops, type RejectionReason } from "@hedron/scop-detection";
+import { overBudget, stepsPerRegion } from "./budget.ts";
 import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
-import { overBudget, stepsPerRegion } from "./region.ts";
 
 export function detect(context: FunctionContext): Detection {
   const { fn, options } = context;

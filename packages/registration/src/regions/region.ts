@@ -1,36 +1,10 @@
-import { BudgetExceeded, stepsSpent, withBudget } from "@hedron/polyhedra";
+import { BudgetExceeded } from "@hedron/polyhedra";
 import { UnboundedTemporary } from "@hedron/schedule";
 import type { DetectedScop } from "@hedron/scop-detection";
-import type { Options } from "../options/table.ts";
+import { type Allowance, overBudget, spending, stepsPerRegion } from "./budget.ts";
 import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
 import { checkedResult, type ScopResult, type ScopState, type ScopTransform } from "./scop-pass.ts";
-
-/** A few seconds of work. */
-const defaultSteps = 3_000_000;
-
-export function stepsPerRegion(options: Options): number {
-  const steps = options["hedron-budget"] ?? options["polly-dependences-computeout"] ?? defaultSteps;
-  return steps === 0 ? Number.POSITIVE_INFINITY : steps;
-}
-
-export function overBudget(pass: string): string {
-  return `the step budget ran out in ${pass}; simplify the nest, or raise -hedron-budget`;
-}
-
-export interface Allowance {
-  stepsLeft: number;
-}
-
-/** Runs the action within each of the allowances, and charges them all. */
-export function spending<Result>(allowances: readonly Allowance[], action: () => Result): Result {
-  const before = stepsSpent();
-  try {
-    return withBudget(Math.min(...allowances.map(({ stepsLeft }) => stepsLeft)), action);
-  } finally {
-    for (const allowance of allowances) allowance.stepsLeft -= stepsSpent() - before;
-  }
-}
 
 /** The unit that scop passes run on: one region of a function, with its model, its schedule and its budget. */
 export class Region {

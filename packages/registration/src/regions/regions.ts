@@ -4,12 +4,13 @@ import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
 import { reportNest } from "../report/nest-report.ts";
 import { admit } from "./admission.ts";
+import { type Allowance, spending, stepsPerRegion } from "./budget.ts";
 import { type FunctionContext, placeOfNest, remarkPass } from "./context.ts";
 import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
 import { flagAdvice } from "./flag-advice.ts";
 import { Growth, limitDepth } from "./limits.ts";
-import { type Allowance, Region, spending, stepsPerRegion } from "./region.ts";
+import { Region } from "./region.ts";
 import type { ScopState, ScopTransform } from "./scop-pass.ts";
 
 /**

@@ -1,0 +1,29 @@
+/** The steps that a region may take. */
+import { stepsSpent, withBudget } from "@hedron/polyhedra";
+import type { Options } from "../options/table.ts";
+
+/** A few seconds of work. */
+const defaultSteps = 3_000_000;
+
+export function stepsPerRegion(options: Options): number {
+  const steps = options["hedron-budget"] ?? options["polly-dependences-computeout"] ?? defaultSteps;
+  return steps === 0 ? Number.POSITIVE_INFINITY : steps;
+}
+
+export function overBudget(pass: string): string {
+  return `the step budget ran out in ${pass}; simplify the nest, or raise -hedron-budget`;
+}
+
+export interface Allowance {
+  stepsLeft: number;
+}
+
+/** Runs the action within each of the allowances, and charges them all. */
+export function spending<Result>(allowances: readonly Allowance[], action: () => Result): Result {
+  const before = stepsSpent();
+  try {
+    return withBudget(Math.min(...allowances.map(({ stepsLeft }) => stepsLeft)), action);
+  } finally {
+    for (const allowance of allowances) allowance.stepsLeft -= stepsSpent() - before;
+  }
+}
