@@ -1,7 +1,7 @@
 /** Writes arrays as C in each of their layouts: as parameters, as arguments and in accesses. */
 import { offset, printAffine } from "./affine.ts";
 import type { CounterType } from "./nest.ts";
-import { type ArrayStorage, hasRows, signedType } from "./storage.ts";
+import { type ArrayStorage, elementCount, hasRows, signedType } from "./storage.ts";
 import type { Cell } from "./syntax.ts";
 
 /** The type of a pointer to the array, around a declarator. */
@@ -28,8 +28,8 @@ export function declareArray(
 }
 
 export function printArgument(array: ArrayStorage, call: number, counterType: CounterType): string {
-  const { element, layout, cellsInCall, rowsInCall, extents } = array;
-  const cells = `ARRAY(${element}, ${cellsInCall[call] * (layout === "fields" ? 2 : 1)})`;
+  const { element, layout, rowsInCall, extents } = array;
+  const cells = `ARRAY(${element}, ${elementCount(array, call)})`;
   const lengths = extents.map(({ valueInCall }) => valueInCall[call]);
   if (hasRows(layout))
     return `new_rows(${cells}, ${rowsInCall[call]}, ${lengths[0]} * sizeof(${element}), ${layout === "row-structs" ? 3 : 1})`;

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Nest } from "./nest.ts";
 import { declareArray, printArgument } from "./print-cells.ts";
 import { StatementPrinter } from "./print-statements.ts";
-import { type Extent, type Storage, storageOf } from "./storage.ts";
+import { type Extent, elementCount, type Storage, storageOf } from "./storage.ts";
 import { scalarsOf, sizeNames } from "./syntax.ts";
 
 /** Holds the header that the programs include, and the cases that are kept as tests. */
@@ -72,8 +72,10 @@ function printTest(nest: Nest, storage: Storage): string[] {
     if (nest.habits.includes("sizes-in-memory"))
       buffers.push(`&(struct sizes_${counterType}){${values.slice(0, sizeNames.length).join(", ")}}`);
     const isShared = placement === "overlapping" && !isRestrict;
+    const where = isShared ? "OVERLAPPING" : placement === "guard_before" ? "GUARD_BEFORE" : "GUARD_AFTER";
+    const longest = Math.max(...arrays.map((array) => elementCount(array, call)), liveOuts.length);
     return [
-      `    begin_call(${isShared ? "OVERLAPPING" : placement === "guard_before" ? "GUARD_BEFORE" : "GUARD_AFTER"}, ${Math.max(...arrays.map(({ layout, cellsInCall }) => cellsInCall[call] * (layout === "fields" ? 2 : 1)), liveOuts.length)});`,
+      `    begin_call(${where}, ${longest});`,
       `    ${name}(${[...values, ...buffers].join(", ")});`,
       `    end_call("${name} ${sizeNames.map((size) => `${size}=${sizes[size]}`).join(" ")} ${placement}");`,
     ];

@@ -55,6 +55,11 @@ export function hasRows(layout: ArrayStyle["layout"]): boolean {
   return layout === "row-pointers" || layout === "row-structs";
 }
 
+/** The elements to allocate for a call. In an array of structs, each cell has a second field beside it. */
+export function elementCount({ layout, cellsInCall }: ArrayStorage, call: number): number {
+  return cellsInCall[call] * (layout === "fields" ? 2 : 1);
+}
+
 function hull(a: readonly Interval[], b: readonly Interval[]): Interval[] {
   return a.map(({ least, greatest }, at) => ({
     least: Math.min(least, b[at].least),

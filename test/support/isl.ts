@@ -2,11 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { requireTool, withScratchFolder } from "@hedron/cli";
 import { Affine, equal, type Polyhedron } from "@hedron/polyhedra";
 import { type Dependence, dependencesOf, primed } from "@hedron/schedule";
 import { type Access, countersOf, readsOf, type Scop, type Statement } from "@hedron/scop";
-import { withScratchFolder } from "../../packages/cli/src/files.ts";
 import { Dataflow } from "../../packages/schedule/src/dataflow.ts";
+import { toolchain } from "./programs.ts";
 
 const claims = ["flow", "anti", "output", "last writer"] as const;
 
@@ -60,7 +61,7 @@ export function askIsl(program: string, lines: readonly string[]): Promise<strin
   return withScratchFolder(async (folder) => {
     const source = fileURLToPath(new URL(`../programs/${program}`, import.meta.url));
     const oracle = join(folder, "oracle");
-    execFileSync(`clang-${process.env.HEDRON_LLVM || 19}`, [source, "-lisl", "-o", oracle]);
+    execFileSync(requireTool(toolchain, "clang"), [source, "-lisl", "-o", oracle]);
     const input = lines.map((line) => `${line}\n`).join("");
     return execFileSync(oracle, { input, encoding: "utf8", maxBuffer: 1 << 28, timeout: 300_000 }).split("\n");
   });

@@ -39,6 +39,6 @@ function frontEnd(source: string, llvm: string, { language = "c", flags = [] }: 
 
 /** The module's text. Values keep their names from the source. */
 export function vectorizerStartIr(source: string, options: CompileOptions = {}): string {
-  const llvm = options.llvm ?? process.env.HEDRON_LLVM ?? "19";
+  const llvm = options.llvm ?? (process.env.HEDRON_LLVM || "19");
   return run(`opt-${llvm}`, [`-passes=${pipelineHead(llvm)}`, "-S"], frontEnd(source, llvm, options)).toString();
 }
