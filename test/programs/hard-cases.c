@@ -119,6 +119,23 @@ KERNEL double set_for_some_sizes(int n, int m, double (*x)[N]) {
   return last;
 }
 
+/* These have the names of library functions. Their addresses are taken, so that they keep C's calling convention. */
+static int calls;
+KERNEL static int remainder(int x, int y) { return (calls = calls * 3 % 1009 + x) + y; }
+KERNEL static double cbrt(double x) { return x + (calls = calls * 5 % 1009 + 1); }
+KERNEL static float sqrtf(float x) { return x / 2 + 1; }
+void *namesakes[] = {remainder, cbrt, sqrtf};
+
+KERNEL int namesakes_inside(int n, double (*x)[N], float (*y)[4 * N]) {
+  for (int j = 0; j < n; j++) // stays
+    for (int i = 0; i < n; i++) x[i][j] += remainder(i, j);
+  for (int j = 0; j < n; j++) // stays
+    for (int i = 0; i < n; i++) x[i][j] += cbrt(n);
+  for (int j = 0; j < n; j++) // stays
+    for (int i = 1; i < n; i++) y[i][j] = y[i - 1][j] + sqrtf(y[i][j] + 7);
+  return calls + y[n - 1][1];
+}
+
 KERNEL void thirds(int n, double (*x)[N], double (*y)[N]) {
   for (int j = 0; j < n; j++) // runs
     for (int i = 0; i < n; i++) x[i][j] = y[i][j] / 3;
@@ -151,6 +168,7 @@ __attribute__((optnone)) int main(void) {
   show("never_set", never_set(N, a));
   show("set_for_some_sizes", set_for_some_sizes(N, 7, a));
   show("set_for_some_sizes", set_for_some_sizes(N, N, a));
+  show("namesakes_inside", namesakes_inside(N, a, (void *)vectors));
   /* The first call starts the threads, in the default mode. */
   int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
   for (int k = 0; k < 5; k++) fesetround(modes[k]), SHOW(thirds(N, a, b));

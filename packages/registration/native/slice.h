@@ -23,7 +23,7 @@ inline std::vector<Value *> numberValues(Function &function) {
 class Slice final : ValueMaterializer {
 public:
   Module module;
-  Function *copy;
+  Function *copy = nullptr;
   /// The globals that have a name only in the slice.
   std::vector<std::pair<GlobalValue *, std::string>> unnamed;
 
@@ -91,6 +91,8 @@ private:
       if (auto *original = dyn_cast<Function>(global)) {
         declared->setAttributes(original->getAttributes());
         declared->setCallingConv(original->getCallingConv());
+        // A callee that the program defines is not the C library's function of that name.
+        if (copy && !original->isDeclarationForLinker()) declared->addFnAttr(Attribute::NoBuiltin);
         if (original->hasGC()) declared->setGC(original->getGC());
       }
       return declared;

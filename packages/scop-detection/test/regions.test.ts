@@ -1,4 +1,4 @@
-import { parseModule } from "@hedron/ir";
+import { ModuleStream, parseModule } from "@hedron/ir";
 import { printScop } from "@hedron/scop";
 import { describe, expect, test } from "vitest";
 import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
@@ -102,6 +102,34 @@ describe("rejections", () => {
     expect(message).toMatch(advice);
     const flag = / (-f\S+)/.exec(message)?.[1];
     if (flag) expect(messagesWith([flag])).toEqual([]);
+  });
+
+  test.each([
+    ["double remainder(double, double)", []],
+    ["int remainder(int, int)", ["call"]],
+    ["int remainder(double, double)", ["call"]],
+    ["float remainder(float, float)", ["call"]],
+  ])("only the library's prototype is the library's function: %s", (prototype, reasons) => {
+    const { rejections } = detect(
+      `${prototype} __attribute__((nothrow));
+      void kernel(int n, int *A) { ${loop} A[i] = remainder(A[i], i); }`,
+      { flags: ["-w"] },
+    );
+    expect(rejections.map(({ reason }) => reason)).toEqual(reasons);
+  });
+
+  test("a streamed definition is not the library's function, though its body is gone", () => {
+    const text = vectorizerStartIr(`int calls;
+      static __attribute__((noinline)) double cbrt(double x) { return x + calls++; }
+      void *address = cbrt;
+      void kernel(int n, double *A) { ${loop} A[i] = cbrt(A[i]); }`);
+    const stream = new ModuleStream(() => text.split("\n"));
+    const reasons = [];
+    for (const fn of stream.functions()) {
+      reasons.push(...detectScops(fn).rejections.map(({ reason }) => reason));
+      stream.flush();
+    }
+    expect(reasons).toEqual(["call"]);
   });
 
   test("running out of steps", () => {

@@ -48,6 +48,8 @@ export interface IrFunction extends GlobalBase {
   readonly parameters: readonly Argument[];
   /** The entry first. Empty for a declaration. */
   blocks: Block[];
+  /** Set on a definition in a `ModuleStream`, which has no blocks before and after its turn. */
+  isStreamed?: boolean;
   attributes: Attributes;
   resultAttributes: Attributes;
   /** Such as `fastcc`; empty for C's. */

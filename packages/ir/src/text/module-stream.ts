@@ -92,6 +92,7 @@ export class ModuleStream {
     const bodies = readTopLevel(lexer, this.scope);
     const stray = bodies.find(({ offset }) => !cutAt.has(offset));
     if (stray) lexer.fail(oneToALine, stray.offset);
+    for (const { fn } of bodies) fn.isStreamed = true;
     this.unread = new Map(bodies.map(({ fn, offset }) => [cutAt.get(offset), fn]));
   }
 

@@ -16,8 +16,7 @@ import {
 } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
 import { callRejection } from "./call-rejection.ts";
-
-export type Errno = "EDOM" | "ERANGE";
+import { type Errno, libraryErrorsOf } from "./library.ts";
 
 export type CallKind =
   /** Tells the optimizer something and does nothing. */
@@ -28,18 +27,6 @@ export type CallKind =
   | { readonly kind: "unknown" };
 
 const hint = /^llvm\.(assume|dbg\.|lifetime\.|experimental\.noalias\.scope\.decl|donothing|prefetch|pseudoprobe)/;
-
-/** The errors that the C library's mathematical functions can report, by the name of the `double` version. */
-const libraryErrors = new Map<string, readonly Errno[]>(
-  (
-    [
-      ["fabs floor ceil trunc round rint nearbyint fmin fmax copysign cbrt atan tanh asinh erf", []],
-      ["sqrt sin cos tan asin acos acosh fmod remainder lrint llrint lround llround ilogb", ["EDOM"]],
-      ["exp exp2 exp10 expm1 sinh cosh hypot atan2 erfc ldexp scalbn scalbln fdim logb nextafter", ["ERANGE"]],
-      ["log log2 log10 log1p pow atanh tgamma fma", ["EDOM", "ERANGE"]],
-    ] as const
-  ).flatMap(([names, errors]) => names.split(" ").map((name): [string, readonly Errno[]] => [name, errors])),
-);
 
 export function classifyCall(call: Call): CallKind {
   const name = calleeName(call);
@@ -57,12 +44,12 @@ export function classifyCall(call: Call): CallKind {
     return { kind: "unknown" };
   }
   if (!attributes.has("nounwind") || attributes.has("convergent")) return { kind: "unknown" };
+  const errno = libraryErrorsOf(call);
+  // Later phases take a call of `sqrt` for the square root.
+  if (!errno && /^sqrtf?$/.test(name)) return { kind: "unknown" };
   if (attributes.get("memory") === "none" && attributes.has("willreturn")) return { kind: "function", errno: [] };
-  // These all return, though a front end's IR does not say so yet.
-  const errno = libraryErrors.get(name) ?? libraryErrors.get(name.replace(/[fl]$/, ""));
-  const callee = call.parent.parent.parent.functions.get(name);
-  const isLibrary = errno !== undefined && callee?.blocks.length === 0 && !attributes.has("nobuiltin");
-  return isLibrary ? { kind: "function", errno } : { kind: "unknown" };
+  // The library's functions all return, though a front end's IR does not say so yet.
+  return errno ? { kind: "function", errno } : { kind: "unknown" };
 }
 
 /** The values that the instruction may store in `errno`. */
