@@ -136,6 +136,18 @@ KERNEL int namesakes_inside(int n, double (*x)[N], float (*y)[4 * N]) {
   return calls + y[n - 1][1];
 }
 
+/* The table is defined elsewhere and is larger than its type, so nothing bounds the cells that the keys choose. */
+extern struct {
+  double length, cells[];
+} open_table;
+__asm__(".comm open_table, 16384, 16");
+
+KERNEL double flexible_table(int n, double (*x)[N], const int *keys) {
+  for (int j = 0; j < n; j++) // stays
+    for (int i = 0; i < n; i++) x[i][j] += open_table.cells[keys[i]] + j;
+  return x[n - 1][n - 1];
+}
+
 KERNEL void thirds(int n, double (*x)[N], double (*y)[N]) {
   for (int j = 0; j < n; j++) // runs
     for (int i = 0; i < n; i++) x[i][j] = y[i][j] / 3;
@@ -169,6 +181,9 @@ __attribute__((optnone)) int main(void) {
   show("set_for_some_sizes", set_for_some_sizes(N, 7, a));
   show("set_for_some_sizes", set_for_some_sizes(N, N, a));
   show("namesakes_inside", namesakes_inside(N, a, (void *)vectors));
+  int keys[N];
+  for (int i = 0; i < N; i++) keys[i] = N + (i + 1) % N * N + 3;
+  show("flexible_table", flexible_table(N, (void *)(open_table.cells + N), keys));
   /* The first call starts the threads, in the default mode. */
   int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
   for (int k = 0; k < 5; k++) fesetround(modes[k]), SHOW(thirds(N, a, b));

@@ -1,4 +1,4 @@
-import type { DataLayout, Value } from "@hedron/ir";
+import type { DataLayout, Type, Value } from "@hedron/ir";
 import type { Region } from "../regions/region.ts";
 
 /** pointer + bytes + Σ index·scale, where each index is read as signed. */
@@ -49,14 +49,27 @@ export function underlyingPointer(address: Value, layout: DataLayout): Value {
 /** The number of bytes, from the pointer on, that can be read anywhere in the function. */
 export function readableBytes(pointer: Value, layout: DataLayout): bigint {
   if (pointer.kind === "argument") return BigInt(pointer.attributes.get("dereferenceable") ?? 0);
-  return objectBytes(pointer, layout) ?? 0n;
+  return sizeOf(variableTypeOf(pointer), layout) ?? 0n;
 }
 
-/** The size of the variable that starts at the pointer. */
+/** The size of the variable that starts at the pointer. One with a flexible array member is larger than its type. */
 export function objectBytes(pointer: Value, layout: DataLayout): bigint | undefined {
+  const type = variableTypeOf(pointer);
+  return type && !hasOpenArray(type) ? sizeOf(type, layout) : undefined;
+}
+
+function variableTypeOf(pointer: Value): Type | undefined {
   const isFixedSlot = pointer.kind === "instruction" && pointer.opcode === "alloca" && pointer.operands.length === 0;
   const isVariable =
     pointer.kind === "global" && ["global", "constant"].includes(pointer.keyword) && !pointer.linkage.includes("weak");
-  const type = isFixedSlot ? pointer.allocatedType : isVariable ? pointer.valueType : undefined;
+  return isFixedSlot ? pointer.allocatedType : isVariable ? pointer.valueType : undefined;
+}
+
+function sizeOf(type: Type | undefined, layout: DataLayout): bigint | undefined {
   return type && layout.isSized(type) && layout.sizeOf(type) > 0 ? BigInt(layout.sizeOf(type)) : undefined;
+}
+
+function hasOpenArray(type: Type): boolean {
+  if (type.kind === "array") return type.length === 0 || hasOpenArray(type.element);
+  return type.kind === "struct" && (type.fields ?? []).some(hasOpenArray);
 }
