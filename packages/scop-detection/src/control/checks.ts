@@ -31,7 +31,7 @@ export function assumePassed(modelling: Modelling, from: Block, failure: Block, 
     if (parts) return parts.flatMap((part) => assume(part, outcome));
     const margin = marginOf(modelling, test, outcome, from);
     if (!margin) throw new Declined("check-on-data");
-    const passes = margin.pieces.map(({ where, value }) => ({ where, value, least: 0n }));
+    const passes = margin.pieces.map(({ where, value }) => ({ where, value, least: 0n, reason }));
     modelling.premises.require([...margin.needs, ...passes], domain);
     return [{ branch, parameters: undefined }];
   };

@@ -142,7 +142,10 @@ export class Arithmetic {
     const isSecond = this.relate(once, n, "lt");
     if (!isSecond || !this.runsThrough(x, n)) return undefined;
     const margins = [opcode === "urem" ? x : sum(x, sum(n, constant(-1n))), below(difference(twice, n))];
-    const needs = margins.flatMap(({ pieces }) => pieces.map(({ where, value }) => ({ where, value, least: 0n })));
+    const reason = "a periodic subscript stays near its range";
+    const needs = margins.flatMap(({ pieces }) =>
+      pieces.map(({ where, value }) => ({ where, value, least: 0n, reason })),
+    );
     const remainder = this.choose(isFirst, x, this.choose(isSecond, once, twice));
     return { ...remainder, needs: [...remainder.needs, ...needs], signed: true, unsigned: opcode === "urem" };
   }

@@ -9,6 +9,7 @@ import { Polynomial, varies } from "./polynomial.ts";
 import type { Need, Symbolic } from "./symbolic.ts";
 
 const widestElementShift = 4n;
+const reason = "each stride is a whole number of elements";
 
 export function isScaledStride({ opcode, type, operands: [bytes, shift] }: Instruction): boolean {
   if (opcode !== "ashr" || type !== i64 || bytes.kind !== "instruction") return false;
@@ -40,7 +41,7 @@ export function inElements(modelling: Modelling, { pieces, needs }: Symbolic, el
     if (stride === undefined) return undefined;
     const multiple = modelling.parameters.quotient(stride, element).times(element);
     const remainder = Polynomial.from(Affine.variable(stride).minus(multiple));
-    divisible.push({ where: Polyhedron.universe, value: remainder, least: 0n, greatest: 0n });
+    divisible.push({ where: Polyhedron.universe, value: remainder, least: 0n, greatest: 0n, reason });
     value = value.substitute(new Map([[stride, multiple]]));
   }
   return {

@@ -115,7 +115,7 @@ export class Premises {
         const key = `${need.least} ${need.greatest} ${need.value.key} ${where.key}`;
         if (this.settled.has(key)) continue;
         const value = need.value.asAffine;
-        if (value) for (const bound of boundsOf(value, need)) this.requireAffine(bound, where);
+        if (value) for (const bound of boundsOf(value, need)) this.requireAffine(bound, where, need.reason);
         else this.requirePolynomial(need, where.intersect(this.known));
         this.settled.add(key);
       }
@@ -144,7 +144,7 @@ export class Premises {
     );
   }
 
-  private requireAffine(bound: Constraint, where: Polyhedron): void {
+  private requireAffine(bound: Constraint, where: Polyhedron, reason = noWrap): void {
     const bad = this.violation(bound, where);
     if (abs(bound.expression.constant) < typeLimit && bad.isEmpty()) return;
     if (this.withinRanges(bad).isRationallyEmpty()) return;
@@ -156,10 +156,10 @@ export class Premises {
     const limits = wide.flatMap((name) => boundsOf(Affine.variable(name), { least: -moderate, greatest: moderate }));
     if (abs(bound.expression.constant) > moderate && this.withinRanges(bad.and(...limits)).isRationallyEmpty()) {
       for (const limit of limits) this.assume(limit, noWrap);
-    } else this.excludeValues(values, noWrap);
+    } else this.excludeValues(values, reason);
   }
 
-  private requirePolynomial({ value, least, greatest }: Need, where: Polyhedron): void {
+  private requirePolynomial({ value, least, greatest, reason }: Need, where: Polyhedron): void {
     if (where.isEmpty()) return;
     const extremes = extremesOf(value, where);
     if (!extremes) throw new Declined("non-affine-access");
@@ -167,8 +167,8 @@ export class Premises {
       const gap = right.minus(left);
       const isPlain = gap.terms.every(({ coefficient }) => coefficient > 0n) && this.areNonNegative(gap, where);
       if (isPlain) return;
-      if (gap.asAffine) this.requireAffine(atLeast(gap.asAffine, 0), where);
-      else this.assumeAtMost(left, right);
+      if (gap.asAffine) this.requireAffine(atLeast(gap.asAffine, 0), where, reason);
+      else this.assumeAtMost(left, right, reason);
     };
     if (least !== undefined) for (const low of extremes.lows) add(Polynomial.constant(least), low);
     if (greatest !== undefined) for (const high of extremes.highs) add(high, Polynomial.constant(greatest));
@@ -178,9 +178,9 @@ export class Premises {
     return terms.every(({ factors }) => factors.every((atom) => where.implies(atLeast(Affine.ofAtom(atom), 0))));
   }
 
-  assumeAtMost(left: Polynomial, right: Polynomial): void {
+  assumeAtMost(left: Polynomial, right: Polynomial, reason = noWrap): void {
     const test: Test = { kind: "atMost", left: left.toFormula(), right: right.toFormula() };
-    this.tests.set(right.minus(left).key, { reason: noWrap, test });
+    this.tests.set(right.minus(left).key, { reason, test });
   }
 
   assumptions(): Assumption[] {

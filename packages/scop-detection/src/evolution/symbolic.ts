@@ -36,6 +36,8 @@ export interface Need {
   readonly value: Polynomial;
   readonly least?: bigint;
   readonly greatest?: bigint;
+  /** What the user is told has been assumed, unless it is that nothing wraps around. */
+  readonly reason?: string;
 }
 
 export interface Symbolic {
