@@ -3,16 +3,22 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { expectOptimized, settings } from "./support/programs.ts";
 
+/** The trace lists the tests that failed below the counts of a nest. */
+function failedClaims(trace: string, place: string) {
+  const entries = trace.split(/^(?=hedron: \S)/m).filter((entry) => entry.includes(`${place} new=`));
+  return [...new Set(entries.join("").match(/(?<=failed the test that ).*/g))];
+}
+
 test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "contents.cpp"])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {
     const path = fileURLToPath(new URL(`programs/${file}`, import.meta.url));
-    const { trace } = await expectOptimized({ path }, { options: settings.forced });
+    const { trace, messages } = await expectOptimized({ path }, { options: settings.forced });
     const marked = readFileSync(path, "utf8")
       .split("\n")
       .flatMap((text, index) => {
-        const [, versions] = /\/\/ (new|both)$/.exec(text) ?? [];
-        return versions ? { line: index + 1, versions } : [];
+        const [, versions, claim] = /\/\/ (new|both)(?:: (.*))?$/.exec(text) ?? [];
+        return versions ? { line: index + 1, versions, claim } : [];
       });
     const ran = marked.map(({ line }) => {
       const [isNew, isOriginal] = (["new", "fallback"] as const).map((version) =>
@@ -20,7 +26,11 @@ test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "conte
       );
       return { line, versions: isNew ? (isOriginal ? "both" : "new") : "original" };
     });
-    expect(ran).toEqual(marked);
+    expect(ran).toEqual(marked.map(({ line, versions }) => ({ line, versions })));
+    const claimed = marked.filter(({ claim }) => claim);
+    expect(claimed.map(({ line }) => [line, failedClaims(messages, `${file}:${line}`)])).toEqual(
+      claimed.map(({ line, claim }) => [line, [expect.stringContaining(claim)]]),
+    );
   },
   600_000,
 );

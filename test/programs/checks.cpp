@@ -31,7 +31,7 @@ struct Grid {
 };
 
 KERNEL void asserted_product(int n, int m, const Grid &c, const Grid &a, const Grid &b) {
-  for (int i = 0; i < n; i++) // both
+  for (int i = 0; i < n; i++) // both: no assertion or bounds check fails
     for (int j = 0; j < m; j++)
       for (int k = 0; k < m; k++) c(i, j) += a(i, k) * b(k, j);
 }
@@ -47,7 +47,7 @@ KERNEL void checked_pointer(int n, int limit, const Grid *grid, unsigned *v) {
 }
 
 KERNEL void checked_by_product(int n, int limit, const Grid *grid, unsigned *v) {
-  for (int i = 0; i < n; i++) // both
+  for (int i = 0; i < n; i++) // both: no assertion or bounds check fails
     for (int j = 0; j < n; j++) {
       CHECK(j * n + i < limit);
       v[i * n + j] += grid->rows;

@@ -60,7 +60,7 @@ KERNEL Point total(int n, const Point *at) {
 }
 
 KERNEL void conjugate_product(int n, const Single *a, const Single *b, Single *c) {
-  for (int i = 0; i < n; i++) // both
+  for (int i = 0; i < n; i++) // both: are finite
     for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * std::conj(b[k * n + j]);
 }
@@ -91,7 +91,7 @@ KERNEL void triangular_product(int n, const Double *const *lower, const Double *
 }
 
 KERNEL void skip_zeros(int n, const float *a, const float *b, float *c) {
-  for (int i = 0; i < n; i++) // both
+  for (int i = 0; i < n; i++) // both: no loop is skipped
     for (int k = 0; k < n; k++)
       if (a[i * n + k] != 0)
         for (int j = 0; j < n; j++) c[i * n + j] += a[i * n + k] * b[k * n + j];

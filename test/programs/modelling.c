@@ -1,6 +1,7 @@
 /*
  * Nests whose models rest on something subtle. A comment on a nest's first line says which versions of it run:
- * `new` alone, or `both` where some call breaks an assumption and must take the original loops.
+ * `new` alone, or `both` where some call breaks an assumption and must take the original loops. Words after
+ * `both:` are in the one claim that the trace reports as failed.
  */
 #include <errno.h>
 #include <math.h>
@@ -170,7 +171,7 @@ KERNEL unsigned pool(int h, int w, int size, int step, const unsigned *v, unsign
 
 KERNEL long step_down(long from, long to, long step, int m, unsigned *v) {
   long i = from, row = 0;
-  do { // both
+  do { // both: each step is positive
     for (int j = 0; j < m; j++) v[row * SIDE + j] += i + j;
     i -= step, row++;
   } while (i > to);
@@ -200,7 +201,7 @@ KERNEL void crout(int n, unsigned v[][SIDE]) {
 
 /* The radius is assumed to be at most one period. */
 KERNEL void periodic(int n, int m, int radius, unsigned *v, const unsigned *w) {
-  for (int j = 0; j < m; j++) // both
+  for (int j = 0; j < m; j++) // both: a periodic subscript
     for (int i = 0; i < n; i++)
       for (int k = -radius; k <= radius; k++) v[i * m + j] = 3 * v[i * m + j] + w[(i + k + n) % n * m + j];
 }

@@ -14,7 +14,7 @@ __attribute__((noinline)) void product(Rows &c, const Rows &a, const Rows &b) {
 
 __attribute__((noinline)) void running_sum(Rows &a) {
   unsigned sum = 0;
-  for (auto &row : a) // both
+  for (auto &row : a) // both: all rows have one length
     for (auto &cell : row) cell = sum = 3 * sum + cell;
 }
 
@@ -48,7 +48,7 @@ struct Solver {
 __attribute__((noinline)) void stale_bound(int &columns, int added, int n, unsigned char *v) {
   int bound = columns;
   columns += added;
-  for (int i = 0; i < n; i++) { // both
+  for (int i = 0; i < n; i++) { // both: a size or pointer is unchanged
     int j = 0;
     do v[j * n + i] += i + j;
     while (++j < bound);

@@ -213,6 +213,21 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
     );
   });
 
+  test.each([
+    ["n <= 291", "new=1 fallback=0"],
+    ["n <= 290", "new=0 fallback=1"],
+  ])("the imported context %s is tested at run time", (condition, counts) => {
+    const folder = exportedAndEdited("byColumns", "-> [i0, i1]", "-> [i1, i0]");
+    const [name] = folder.list().filter((each) => each.endsWith(".jscop"));
+    folder.write(name, JSON.stringify({ ...JSON.parse(folder.read(name)), context: `[n] -> { : ${condition} }` }));
+    run("byColumns", "scop(polly-import-jscop,polly-codegen)", ["-hedron-trace"], folder);
+    folder.write("main.c", main);
+    expect(folder.execute("out.ll", "main.c")).toMatchObject({
+      stdout: folder.execute("in.ll", "main.c").stdout,
+      stderr: expect.stringContaining(counts),
+    });
+  });
+
   test("an imported access takes effect", () => {
     const folder = exportedAndEdited("byRows", "MemRef_B[i0, i1]", "MemRef_B[i1, i0]");
     expect(run("byRows", "scop(print<polly-import-jscop>,polly-codegen)", [], folder).stdout).toContain(
