@@ -15,7 +15,7 @@ import {
 import { accessesOf } from "./accesses.ts";
 import { spanOver } from "./bounds.ts";
 import type { CostModel } from "./cost/model.ts";
-import { type Box, directionOf, leavesOf, nestOf } from "./cost/nest.ts";
+import { type Box, directionOf, isWavefront, leavesOf, nestOf } from "./cost/nest.ts";
 import { counterValue } from "./rows.ts";
 
 /** Below this many instances, the run-time tests and the set-up of tiles cost more than the new order gains. */
@@ -23,7 +23,7 @@ const leastInstances = 4096;
 
 /**
  * Sends small and very thin problems to the original loops. An order that computes no faster on one thread also needs
- * more data than the second cache holds, or enough work for threads.
+ * several times the data that the second cache holds, or enough work for threads.
  */
 export function sizeAssumption(
   model: CostModel,
@@ -52,14 +52,24 @@ function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
   const atLeast = (least: number, right: Formula | undefined): Test[] =>
     right && least > 1 ? [{ kind: "atMost", left: affineFormula(Affine.constant(Math.ceil(least))), right }] : [];
   const volume: Formula = { kind: "product", operands: spans.filter((span) => span !== undefined) };
-  const lengths = leastLengths(model, box).flatMap(({ counter, least }) =>
+  const lengths = leastLengths(model, box, computesFaster).flatMap(({ counter, least }) =>
     // The cost model has weighed a constant length already.
     isConstant(spans[counter]) ? [] : atLeast(least, spans[counter]),
   );
-  const outgrowsCache = atLeast(model.machine.caches[1].bytes, bytesTouched(model, box.statement, spans));
+  const outgrowsCache = atLeast(4 * model.machine.caches[1].bytes, bytesTouched(model, box.statement, spans));
   const startsThreads = box.steps.flatMap(({ member }) => member?.threads?.when ?? []);
-  const otherGain: Test[] = computesFaster ? [] : [{ kind: "any", operands: [...outgrowsCache, ...startsThreads] }];
-  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths, ...otherGain] };
+  // Where no chain waits, transposing in registers is no faster than scalar code on data that is at hand.
+  const onlyTransposes = box.steps.at(-1)?.member?.independent && scatteredAccesses(model, box).length > 0;
+  const otherGain: Test[] =
+    computesFaster && !onlyTransposes ? [] : [{ kind: "any", operands: [...outgrowsCache, ...startsThreads] }];
+  // Each step of the sum copies a whole panel's width, however few results use it.
+  const points = box.packed.size > 0 ? (box.jam?.steps ?? []) : [];
+  const results: Formula = { kind: "product", operands: points.flatMap(({ counter }) => spans[counter] ?? []) };
+  const paysForCopy =
+    points.length === 2 && !points.every(({ counter }) => isConstant(spans[counter]))
+      ? atLeast(2 * points[1].trips, results)
+      : [];
+  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths, ...paysForCopy, ...otherGain] };
 }
 
 function isConstant(span: Formula | undefined): boolean {
@@ -87,24 +97,26 @@ interface LeastLength {
 }
 
 /** A tile that is mostly empty does the work of a full one. How empty it may be depends on what it competes with. */
-function leastLengths(model: CostModel, box: Box): LeastLength[] {
-  const { statement, steps, jam, packed } = box;
+function leastLengths(model: CostModel, box: Box, computesFaster: boolean): LeastLength[] {
+  const { statement, steps, jam } = box;
   const sourceInnermost = depthOf(statement) - 1;
   const last = steps.at(-1);
   const inner = { counter: last?.counter ?? -1, least: shortestLoop };
   if (jam === undefined) return inner.counter === sourceInnermost ? [] : [inner];
   const hasReuse = steps.filter(({ stride }) => stride === 1).length > 1;
   const chain = inner.counter === sourceInnermost && !hasReuse ? { ...inner, least: shortestChain } : inner;
-  if (jam.lanes === 1) return [chain, ...jam.steps.map(({ counter, trips }) => ({ counter, least: trips }))];
+  if (jam.lanes === 1) {
+    // The first and the last tile of a wavefront test each point, so full ones must outnumber them.
+    const tiles = isWavefront(box) ? 6 : 1;
+    return [chain, ...jam.steps.map(({ counter, trips }) => ({ counter, least: trips * tiles }))];
+  }
 
   const [lanes, ...rows] = jam.steps.toReversed();
-  const isScattered = (access: Access): boolean =>
-    !packed.has(accessKey(access)) &&
-    model.stepBytes(access, directionOf(box, lanes)) > model.array(access.array).cellBytes;
-  if (accessesOf(statement).some(isScattered)) {
+  const scattered = scatteredAccesses(model, box);
+  if (scattered.length > 0) {
     // Partial tiles run as scalar code, and rows whose length is a power of two slow the full ones. Without a chain
     // to overlap, only a walk down long columns is slower than that.
-    const tiles = last?.member?.independent ? 4 : isScattered(statement.write) ? 2 : 1;
+    const tiles = last?.member?.independent ? 4 : scattered.includes(statement.write) ? 2 : 1;
     return [{ counter: lanes.counter, least: lanes.trips * tiles }, chain];
   }
   const sum = last?.member?.holdsWrite ? [inner] : [];
@@ -114,7 +126,22 @@ function leastLengths(model: CostModel, box: Box): LeastLength[] {
     return [width, ...sum.map(({ counter }) => ({ counter, least: 2 }))];
   }
   const heights = rows.map(({ counter, trips }) => ({ counter, least: trips / 2 }));
-  return [{ counter: lanes.counter, least: lanes.trips / 4 }, ...heights, ...(rows.length > 0 ? sum : [])];
+  return [
+    { counter: lanes.counter, least: lanes.trips / (computesFaster ? 4 : 2) },
+    ...heights,
+    ...(rows.length > 0 ? sum : []),
+  ];
+}
+
+/** The accesses whose lanes are not neighbours in memory. */
+function scatteredAccesses(model: CostModel, box: Box): Access[] {
+  const lanes = box.jam && box.jam.lanes > 1 ? box.jam.steps.at(-1) : undefined;
+  return accessesOf(box.statement).filter(
+    (access) =>
+      lanes !== undefined &&
+      !box.packed.has(accessKey(access)) &&
+      model.stepBytes(access, directionOf(box, lanes)) > model.array(access.array).cellBytes,
+  );
 }
 
 function testKey(test: Test): string {

@@ -1,7 +1,7 @@
 import { parseAffine } from "@hedron/polyhedra";
 import { affineFormula, parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { checkSchedule, dependencesOf } from "../src/index.ts";
+import { checkSchedule, dependencesOf, normalize } from "../src/index.ts";
 
 const leaf = { kind: "leaf", statement: "S" };
 const row = (text) => new Map([["S", parseAffine(text)]]);
@@ -62,6 +62,14 @@ test("a packed copy is neither stale nor too small", () => {
   expect(packed(diagonal, "n")).toBe("");
   expect(packed(diagonal, "n - 1")).toMatch(/does not fit/);
   expect(packed(nest("A[i][j] = A[i][j - 1];"), "n")).toMatch(/made too early/);
+});
+
+test("the cell of a reduction cannot be read from a packed copy", () => {
+  const scop = normalize(parseScop("int y[n], x[n]; for (i = 0; i < n; i++) for (j = 0; j < n; j++) S: y[i] += x[j];"));
+  const [{ write, reduction }] = scop.statements;
+  expect(reduction).toBe("add");
+  const pack = { kind: "pack", statement: "S", read: write, layout: [], child: band(["i1"]) };
+  expect(faults(scop, band(["i0"], pack))).toMatch(/made too early/);
 });
 
 test("a schedule must run every statement once", () => {

@@ -123,12 +123,13 @@ describe("other nests", () => {
     expect(optimized(text, { options: { parallel: true } }).summary).toMatch(/tiled.*threaded/);
   });
 
-  test("a maximum over a whole matrix is not shared among threads", () => {
+  test("threads share a maximum over a whole matrix through partial results", () => {
     const scop = normalize(parseScop(`int A[n][m], best[1]; ${loops.i} ${loops.j} best[0] = max(best[0], A[i][j]);`));
     expect(scop.statements[0].reduction).toMatch(/smax/);
     const { scheduled, summary } = optimize(scop, avx512, { parallel: true, processUnprofitable: true });
     expect(checkSchedule(scheduled)).toEqual([]);
-    expect(summary).not.toMatch(/threaded/);
+    expect(summary).toMatch(/threaded/);
+    expect(scheduled.scop.arrays.length).toBeGreaterThan(scop.arrays.length);
   });
 
   test("a convolution holds its sums across the channels and the window", () => {

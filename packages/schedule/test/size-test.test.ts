@@ -48,3 +48,17 @@ test("constant sizes and forced schedules need no test, but measured ones do", (
   expect(assumptionsFor(product("n", "m", "p"), { processUnprofitable: true })).toEqual([]);
   expect(takesNewCode(assumptionsFor(product("n", "m", "p"), { measured: true }), { n: 2, m: 2, p: 2 })).toBe(false);
 });
+
+test("a long sum with few results does not pay for a packed copy", () => {
+  const assumptions = assumptionsFor(product("n", "m", "p"));
+  expect(takesNewCode(assumptions, { n: 3, m: 4, p: 100000 })).toBe(false);
+  expect(takesNewCode(assumptions, { n: 16, m: 16, p: 100000 })).toBe(true);
+});
+
+test("a wavefront needs more full tiles than partial ones", () => {
+  const assumptions = assumptionsFor(
+    "for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;",
+  );
+  expect(takesNewCode(assumptions, { n: 9, m: 100000 })).toBe(false);
+  expect(takesNewCode(assumptions, { n: 100, m: 1000 })).toBe(true);
+});

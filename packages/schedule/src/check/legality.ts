@@ -43,7 +43,7 @@ function follow(dependence: Dependence, pairs: Polyhedron, tree: ScheduleTree, j
       return follow(dependence, pairs, tree.child, tree);
     case "pack": {
       const feedsCopy =
-        dependence.kind === "flow" &&
+        (dependence.kind === "flow" || dependence.kind === "reduction") &&
         dependence.target.name === tree.statement &&
         accessKey(dependence.targetAccess) === accessKey(tree.read);
       return feedsCopy ? "ends in a packed copy that is made too early" : follow(dependence, pairs, tree.child, jam);

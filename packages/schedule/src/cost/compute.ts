@@ -111,7 +111,7 @@ function cyclesIfLlvmVectorizes(model: CostModel, runs: readonly Run[], loop: Ba
   if (runs[0].motion.points.length > 0 || runs.some(setsErrno) || !(loop.independent || runs.every(isOrderFree)))
     return scalar;
 
-  const registerBits = model.machine.vectorBits;
+  const registerBits = model.machine.tileBits;
   const lanes = Math.floor(registerBits / Math.max(...runs.map(({ statement }) => widestBits(statement))));
   const { iterations, trips } = runs.reduce((a, b) => (b.iterations > a.iterations ? b : a));
   if (lanes < 2 || trips < lanes) return scalar;

@@ -2,9 +2,10 @@ import type { Target } from "@hedron/scop";
 
 /** What the cost model knows of the target. Its rates are those of a current out-of-order core, in cycles. */
 export interface Machine {
-  /** The width that LLVM's vectorizer will use. */
-  readonly vectorBits: number;
-  /** The width for register tiles: AVX-512 pays there even on cores where LLVM prefers half of it. */
+  /**
+   * The width of register tiles: AVX-512 pays there even on cores where LLVM prefers half of it. LLVM's own vector
+   * loops count as this wide too, because a loop that only streams gains nothing by the width alone on those cores.
+   */
   readonly tileBits: number;
   readonly registers: number;
   readonly fusedMultiplyAdd: boolean;
@@ -20,7 +21,6 @@ export function machineOf(target: Target): Machine {
   const [first, second, third] = target.caches;
   const hasAvx512 = target.architecture === "x86" && target.vectorRegisters === 32;
   return {
-    vectorBits: target.vectorBits,
     tileBits: hasAvx512 ? 512 : target.vectorBits,
     registers: target.vectorRegisters,
     fusedMultiplyAdd: target.fusedMultiplyAdd,

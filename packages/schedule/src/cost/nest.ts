@@ -166,9 +166,19 @@ export function executionsOf(model: CostModel, { statement, extents }: Box): num
   return model.sizes.shapeOf(statement).instances / extents.reduce((volume, extent) => volume * extent, 1);
 }
 
-/** Whether the leaf is a tile of one dimension around a loop, which gets prefetches. */
-export function isPrefetched({ jam, steps }: Box): boolean {
-  return jam?.steps.length === 1 && jam.steps[0].counter >= 0 && steps.at(-1)?.stride === 1;
+/** Whether the points of the leaf's tile run one behind the other along its loop. */
+export function isWavefront({ jam, steps }: Box): boolean {
+  const slopes = steps.at(-1)?.slopes ?? [];
+  return jam?.lanes === 1 && jam.steps.some((points) => Boolean(slopes[points.counter]));
+}
+
+/**
+ * Whether the leaf is a tile of one dimension around a loop, which gets prefetches. The points of a wavefront cannot
+ * share them, and a request for each costs as much as the point.
+ */
+export function isPrefetched(box: Box): boolean {
+  const { jam, steps } = box;
+  return jam?.steps.length === 1 && jam.steps[0].counter >= 0 && steps.at(-1)?.stride === 1 && !isWavefront(box);
 }
 
 export function leavesOf(nest: Nest): Nest[] {
