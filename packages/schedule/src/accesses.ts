@@ -22,15 +22,26 @@ export function accessesOf(statement: Statement): readonly Access[] {
   return accesses;
 }
 
-/** The keys of the reads that every instance makes, whatever its data: those that may be made early. */
-export function certainReads(statement: Statement): Set<string> {
+/** The nodes that every instance evaluates, whatever its data. */
+export function certainNodes(statement: Statement): Set<Expression> {
   const certain = new Set<Expression>([statement.predicate ?? statement.value]);
   for (const node of certain) {
     if (node.kind === "piecewise") continue;
     for (const operand of node.kind === "conditional" ? node.operands.slice(0, 1) : operandsOf(node))
       certain.add(operand);
   }
-  return new Set([...certain].flatMap((node) => (node.kind === "read" ? [accessKey(node.access)] : [])));
+  return certain;
+}
+
+/** The keys of the reads among them: those that may be made early. */
+export function certainReads(statement: Statement): Set<string> {
+  return new Set(
+    [...certainNodes(statement)].flatMap((node) => (node.kind === "read" ? [accessKey(node.access)] : [])),
+  );
+}
+
+export function mayReassociate(node: Expression): boolean {
+  return "flags" in node && node.flags.some((flag) => flag === "reassoc" || flag === "fast");
 }
 
 const bodies = new WeakMap<Statement, readonly Expression[]>();

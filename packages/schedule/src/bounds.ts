@@ -1,4 +1,4 @@
-import { Affine, equal, type Polyhedron } from "@hedron/polyhedra";
+import { Affine, equal, nonNegativeSides, type Polyhedron } from "@hedron/polyhedra";
 import { affineFormula, countersOf, type Formula, type Statement } from "@hedron/scop";
 
 export interface Bounds {
@@ -9,14 +9,12 @@ export interface Bounds {
 /** The bounds that the constraints put on one variable, in terms of the others. Those that floor it are left out. */
 export function boundsOn(polyhedron: Polyhedron, name: string): Bounds {
   const [lower, upper]: Affine[][] = [[], []];
-  for (const { kind, expression } of polyhedron.constraints) {
-    for (const side of kind === "zero" ? [expression, expression.negated()] : [expression]) {
-      const slope = side.coefficient(name);
-      const rest = side.minus(Affine.variable(name).times(slope));
-      if (rest.mentions(name)) continue;
-      if (slope > 0n) lower.push(rest.negated().ceilDiv(slope));
-      if (slope < 0n) upper.push(rest.floorDiv(-slope));
-    }
+  for (const side of polyhedron.constraints.flatMap(nonNegativeSides)) {
+    const slope = side.coefficient(name);
+    const rest = side.minus(Affine.variable(name).times(slope));
+    if (rest.mentions(name)) continue;
+    if (slope > 0n) lower.push(rest.negated().ceilDiv(slope));
+    if (slope < 0n) upper.push(rest.floorDiv(-slope));
   }
   return { lower, upper };
 }

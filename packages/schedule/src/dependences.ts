@@ -2,6 +2,7 @@ import { type Affine, equal, lessThan, type Polyhedron, spend, type Variable } f
 import {
   type Access,
   accessKey,
+  isCounter,
   type Placement,
   placementOf,
   readsOf,
@@ -9,7 +10,7 @@ import {
   type Statement,
   sharedDepth,
 } from "@hedron/scop";
-import { counterValue, isCounter } from "./rows.ts";
+import { counterValue } from "./rows.ts";
 
 /**
  * Instances of `source` that run before instances of `target` and touch the same cell, one of them to write it.

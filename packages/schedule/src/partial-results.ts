@@ -11,6 +11,7 @@ import {
   countersOf,
   depthOf,
   type Expression,
+  isCounter,
   nodesOf,
   operandsOf,
   rewriteAccesses,
@@ -18,10 +19,10 @@ import {
   type Statement,
   substituteStatement,
 } from "@hedron/scop";
-import { accessesOf } from "./accesses.ts";
+import { accessesOf, mayReassociate } from "./accesses.ts";
 import { isTemporary, nameSupply, renumbered, touches } from "./normalize/edits.ts";
 import { readOf } from "./normalize/expressions.ts";
-import { counterValue, isCounter } from "./rows.ts";
+import { counterValue } from "./rows.ts";
 
 /** Returns the same model if it has no such reduction. */
 export function withPartialResults(scop: Scop): Scop {
@@ -94,7 +95,7 @@ function addsToCell(node: Expression, usesCell: (root: Expression) => boolean): 
   const addends = isFused ? [2] : operator === "fadd" ? [0, 1] : operator === "fsub" ? [0] : [];
   const users = operandsOf(node).flatMap((operand, index) => (usesCell(operand) ? [index] : []));
   return (
-    node.flags.some((flag) => flag === "reassoc" || flag === "fast") &&
+    mayReassociate(node) &&
     users.length === 1 &&
     addends.includes(users[0]) &&
     addsToCell(node.operands[users[0]], usesCell)
@@ -112,7 +113,7 @@ function splitUpdate(scop: Scop, update: Statement): Scop {
   const partial = { array: nameSupply(scop.arrays)(write.array), subscripts: [counterValue(0)] };
   const { cellBytes } = arrayNamed(scop, write.array);
   const freshName = nameSupply(scop.statements);
-  const beside = (side: number, target: Statement["write"], result: Expression): Statement => ({
+  const adjacent = (side: number, target: Statement["write"], result: Expression): Statement => ({
     name: freshName(update.name),
     position: [update.position[0] + side, scop.statements.length],
     domain: exact[0],
@@ -130,8 +131,8 @@ function splitUpdate(scop: Scop, update: Statement): Scop {
     ],
     statements: [
       ...scop.statements.map((statement) => (statement === update ? own : statement)),
-      beside(-0.25, partial, combiner.start),
-      beside(0.25, write, total),
+      adjacent(-0.25, partial, combiner.start),
+      adjacent(0.25, write, total),
     ],
   };
 }

@@ -62,13 +62,13 @@ function cellAhead(model: CostModel, { jam, steps, extents }: Box, access: Acces
   );
   const [point, position] = [points, inner].map((step) => counterValue(step.counter));
   const perLine = Math.min(points.trips, Math.floor(lineBytes / cellBytes));
-  const firstInLine = point.floorDiv(Math.max(1, perLine)).times(perLine);
+  if (perLine < 1 || Math.min(pointBytes, innerBytes) !== cellBytes || Math.max(pointBytes, innerBytes) <= lineBytes)
+    return undefined;
+  const firstInLine = point.floorDiv(perLine).times(perLine);
   const moved = (...values: readonly [Step, Affine][]): Access => {
     const replacement = new Map(values.map(([step, value]) => [counter(step.counter), value]));
     return { array: access.array, subscripts: access.subscripts.map((value) => value.substitute(replacement)) };
   };
-  if (perLine < 1 || Math.min(pointBytes, innerBytes) !== cellBytes || Math.max(pointBytes, innerBytes) <= lineBytes)
-    return undefined;
   if (pointBytes === cellBytes) return moved([points, firstInLine], [inner, position.plus(rowsAhead)]);
   // The rows of the next tile take turns, so each is asked for once while the loop crosses a line.
   return moved([points, firstInLine.plus(points.trips).plus(position.mod(perLine))]);

@@ -1,11 +1,15 @@
-import { Affine, nullSpace, type Variable } from "@hedron/polyhedra";
-import { type BandMember, counter, depthOf, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { Affine, nullSpace } from "@hedron/polyhedra";
+import {
+  type BandMember,
+  counter,
+  depthOf,
+  isCounter,
+  type Placement,
+  placementOf,
+  type Statement,
+} from "@hedron/scop";
 
 // A row is one dimension of a schedule: an affine function for each statement.
-
-export function isCounter(name: Variable): boolean {
-  return /^i\d+$/.test(name);
-}
 
 export function counterValue(depth: number): Affine {
   return Affine.variable(counter(depth));

@@ -56,10 +56,12 @@ function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
     // The cost model has weighed a constant length already.
     isConstant(spans[counter]) ? [] : atLeast(least, spans[counter]),
   );
-  const outgrowsCache = atLeast(4 * model.machine.caches[1].bytes, bytesTouched(model, box.statement, spans));
   const startsThreads = box.steps.flatMap(({ member }) => member?.threads?.when ?? []);
-  // Where no chain waits, transposing in registers is no faster than scalar code on data that is at hand.
+  // Where no chain waits, transposing in registers beats scalar code only on data that come from memory.
   const onlyTransposes = box.steps.at(-1)?.member?.independent && scatteredAccesses(model, box).length > 0;
+  const [, second, last] = model.machine.caches;
+  const leastBytes = onlyTransposes ? 2 * last.bytes : 4 * second.bytes;
+  const outgrowsCache = atLeast(leastBytes, bytesTouched(model, box.statement, spans));
   const otherGain: Test[] =
     computesFaster && !onlyTransposes ? [] : [{ kind: "any", operands: [...outgrowsCache, ...startsThreads] }];
   // Each step of the sum copies a whole panel's width, however few results use it.

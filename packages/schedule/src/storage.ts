@@ -4,6 +4,7 @@ import {
   affineFormula,
   type BufferDimension,
   type Formula,
+  isCounter,
   type Local,
   type Placement,
   type ScheduleTree,
@@ -15,7 +16,6 @@ import {
 } from "@hedron/scop";
 import { accessesOf } from "./accesses.ts";
 import { rangeOver } from "./bounds.ts";
-import { isCounter } from "./rows.ts";
 
 export interface Use {
   readonly statement: Statement;

@@ -1,5 +1,5 @@
 import type { BandMember, Statement } from "@hedron/scop";
-import { bodyOf } from "../accesses.ts";
+import { bodyOf, mayReassociate } from "../accesses.ts";
 import { bodyCost, type Motion } from "./body.ts";
 import { recurrenceLatency } from "./latency.ts";
 import { type CostModel, moves } from "./model.ts";
@@ -104,8 +104,7 @@ function cyclesAsWritten(model: CostModel, runs: readonly Run[], loop: BandMembe
 function cyclesIfLlvmVectorizes(model: CostModel, runs: readonly Run[], loop: BandMember, scalar: number): number {
   const isOrderFree = ({ statement, motion }: Run): boolean =>
     !moves(statement.write, motion.inner ?? []) &&
-    (statement.reduction !== undefined ||
-      ("flags" in statement.value && statement.value.flags.some((flag) => flag === "reassoc" || flag === "fast")));
+    (statement.reduction !== undefined || mayReassociate(statement.value));
   const setsErrno = ({ statement }: Run): boolean =>
     bodyOf(statement).some((node) => node.kind === "call" && node.effect === "errno");
   if (runs[0].motion.points.length > 0 || runs.some(setsErrno) || !(loop.independent || runs.every(isOrderFree)))

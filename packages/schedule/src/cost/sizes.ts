@@ -1,8 +1,7 @@
 import { type Affine, Polyhedron, type Variable } from "@hedron/polyhedra";
-import { counter, countersOf, depthOf, type Formula, type Scop, type Statement } from "@hedron/scop";
+import { counter, countersOf, depthOf, type Formula, isCounter, type Scop, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { boundsOn } from "../bounds.ts";
-import { isCounter } from "../rows.ts";
 
 /** How large a statement's domain is taken to be. */
 export interface Shape {

@@ -1,9 +1,8 @@
 /** Bodies that distinguish cases by counters and parameters. */
 import type { IntegerSet, Polyhedron } from "@hedron/polyhedra";
-import { type Case, type Expression, nodesOf, rewriteBody, type Statement } from "@hedron/scop";
+import { type Case, type Expression, isCounter, nodesOf, rewriteBody, type Statement } from "@hedron/scop";
 import { type Dataflow, regionsOfNodes } from "../dataflow.ts";
 import { split } from "../regions.ts";
-import { isCounter } from "../rows.ts";
 import { mapStatements, nameSupply } from "./edits.ts";
 import { shareNodes, spelledAlike } from "./expressions.ts";
 

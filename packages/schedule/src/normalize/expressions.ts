@@ -122,15 +122,6 @@ export function hasEffects(statement: Statement): boolean {
   return statement.ordered === true || bodyOf(statement).some(setsErrno);
 }
 
-export function isAlwaysEvaluated({ predicate, value }: Statement, target: Expression): boolean {
-  const certain = new Set([predicate ?? value]);
-  for (const node of certain) {
-    const eager = node.kind === "piecewise" ? 0 : node.kind === "conditional" ? 1 : undefined;
-    for (const operand of operandsOf(node).slice(0, eager)) certain.add(operand);
-  }
-  return certain.has(target);
-}
-
 export function isCostly(node: Expression): boolean {
   if (node.kind === "operation") return /div|rem/.test(node.opcode);
   return (

@@ -1,8 +1,9 @@
 import { spend } from "@hedron/polyhedra";
 import { depthOf, readsOf, type Statement, sharedDepth } from "@hedron/scop";
+import { certainNodes } from "../accesses.ts";
 import type { Dataflow } from "../dataflow.ts";
 import { byPosition, haveSameInstances, isLiveOut, mapStatements, reads, scalarsOf } from "./edits.ts";
-import { alwaysStores, hasEffects, isAlwaysEvaluated, replaceNodes } from "./expressions.ts";
+import { alwaysStores, hasEffects, replaceNodes } from "./expressions.ts";
 import { isRight } from "./forward-operands.ts";
 
 /**
@@ -30,7 +31,7 @@ function inline(flow: Dataflow, writer: Statement, reader: Statement): Statement
   if (others.length > 0 || writer.ordered || !alwaysStores(writer, read)) return undefined;
   if (depth !== depthOf(writer) || depth !== depthOf(reader) || byPosition(writer, reader) >= 0) return undefined;
   if (!reader.domain.intersect(flow.known).isSubsetOf(writer.domain)) return undefined;
-  if (hasEffects(writer) && !(isAlwaysEvaluated(reader, read) && haveSameInstances(writer, reader, flow.known)))
+  if (hasEffects(writer) && !(certainNodes(reader).has(read) && haveSameInstances(writer, reader, flow.known)))
     return undefined;
   if (!isRight(flow, reader, read, writer.value, reader.domain)) return undefined;
   return replaceNodes(reader, (node) => (node === read ? writer.value : undefined));

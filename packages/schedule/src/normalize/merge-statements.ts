@@ -1,10 +1,9 @@
 import { type Affine, equal, IntegerSet, type Polyhedron, spend } from "@hedron/polyhedra";
-import { counter, depthOf, type Statement, sharedDepth, substituteStatement } from "@hedron/scop";
+import { counter, depthOf, isCounter, type Statement, sharedDepth, substituteStatement } from "@hedron/scop";
 import { bodyOf } from "../accesses.ts";
 import type { Dataflow } from "../dataflow.ts";
 import { timeOf } from "../nearest-touch.ts";
 import { atInstance } from "../regions.ts";
-import { isCounter } from "../rows.ts";
 import { mapStatements } from "./edits.ts";
 import { operatorKey, ownInstance, sameCell, spelledAlike } from "./expressions.ts";
 import { keepsDependences } from "./interference.ts";

@@ -57,7 +57,7 @@ export function kernelsAround(subject: Subject, innerRow: Placement | undefined)
       );
     }
   }
-  if (innerRow && subject.rest.length === 0 && carriesInnermost(subject, innerRow)) {
+  if (innerRow && subject.rest.length === 0 && !statement.reduction && carriesInnermost(subject, innerRow)) {
     kernels.push(...usable.filter((row) => !free.includes(row)).flatMap((row) => wavefronts(subject, row, innerRow)));
   }
   return kernels;

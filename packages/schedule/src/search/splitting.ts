@@ -1,9 +1,9 @@
 import { type Affine, type Constraint, equal, greaterThan, lessThan, Polyhedron } from "@hedron/polyhedra";
-import { type Placement, placementOf, type Statement } from "@hedron/scop";
+import { isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import type { CostModel } from "../cost/model.ts";
 import { type Dependence, primed } from "../dependences.ts";
-import { isCounter, slopesOf } from "../rows.ts";
+import { slopesOf } from "../rows.ts";
 
 // Index-set splitting. In A[i][j] -= A[i][k]·A[k][j], step k reads row and column k, so only the instances with
 // i or j in the same block as k feed others of that block. Cut off from them, the rest is free of those dependences.
