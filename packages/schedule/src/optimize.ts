@@ -1,4 +1,13 @@
-import { originalOrder, rewriteBody, type ScheduledScop, type Scop, type Statement, type Target } from "@hedron/scop";
+import {
+  depthOf,
+  originalOrder,
+  rewriteBody,
+  type ScheduledScop,
+  type Scop,
+  type Statement,
+  type Target,
+} from "@hedron/scop";
+import { contractPrivateArrays } from "./contraction.ts";
 import { CostModel } from "./cost/model.ts";
 import { Sizes } from "./cost/sizes.ts";
 import { dependencesOf } from "./dependences.ts";
@@ -70,7 +79,10 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
   const sizes = new Sizes(whole);
   const asWritten = study(whole, sizes, target, options);
   const privatized = target.hosted ? privatizeScratch(whole) : whole;
-  const freed = asWritten.model.hasThreads ? withPartialResults(privatized) : privatized;
+  const freed =
+    target.hosted && (asWritten.model.hasThreads || whole.statements.some((each) => depthOf(each) > 1))
+      ? withPartialResults(privatized)
+      : privatized;
   const expanded = freed === whole ? asWritten : study(freed, sizes, target, options);
   const isBetter = expanded.found.cycles * leastGain < asWritten.found.cycles;
   const outcome = isBetter ? finish(expanded, asWritten.source, options) : undefined;
@@ -91,7 +103,9 @@ function finish({ whole, model, source, found }: Study, toBeat: Plan, options: S
   const isWeighed = statements.every((statement) => model.sizes.isExact(statement));
   const sizeTests =
     options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree, computesFaster)];
-  const scop = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
+  const tested = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
+  const scop =
+    model.machine.canAllocate && !options.keepsEveryStore ? contractPrivateArrays(whole, tested, tree) : tested;
   try {
     const scheduled = { scop, tree: withStorage(scop, withPrefetches(model, scop, tree)) };
     return { kind: "optimized", scheduled, summary: summarize(scheduled) };

@@ -1,5 +1,7 @@
 /** What the user may ask of the scheduler. Every field has a default. */
 export interface ScheduleOptions {
+  /** Keep the stores to arrays that nothing reads afterwards, so that they can be compared with the original's. */
+  readonly keepsEveryStore?: boolean;
   /** Share loops among threads. */
   readonly parallel?: boolean;
   /** Use threads however little work there is. */

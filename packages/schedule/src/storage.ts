@@ -2,7 +2,9 @@ import { Affine, lessThan, type Polyhedron } from "@hedron/polyhedra";
 import {
   type Access,
   affineFormula,
+  type BandMember,
   type BufferDimension,
+  childrenOf,
   type Formula,
   isCounter,
   type Local,
@@ -58,13 +60,27 @@ export function withStorage(scop: Scop, tree: ScheduleTree): ScheduleTree {
     }, tree);
 }
 
+/** Whether the temporary, which need not be in the model yet, would lose a dimension or keep only a part of one. */
+export function shrinksIn(scop: Scop, array: ScopArray, tree: ScheduleTree): boolean {
+  const shrinks = (node: ScheduleTree): boolean =>
+    node.kind === "local" && node.array === array.name
+      ? node.layout.filter(({ index }) => !index.hasFloors).length < array.rank
+      : childrenOf(node).some(shrinks);
+  try {
+    return shrinks(place({ array, uses: usesOf(scop.statements, array.name), context: scop.context }, tree, []));
+  } catch (error) {
+    if (error instanceof UnboundedTemporary) return false;
+    throw error;
+  }
+}
+
 interface Temporary {
   readonly array: ScopArray;
   readonly uses: readonly Use[];
   readonly context: Polyhedron;
 }
 
-/** A function of the cell that takes at most `size` consecutive values in one execution. */
+/** A function of the cell that takes at most `size` consecutive values among the cells that are live at once. */
 interface Window {
   readonly value: Affine;
   readonly size: number;
@@ -72,7 +88,7 @@ interface Window {
   readonly isLanes: boolean;
 }
 
-function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Window[]): ScheduleTree {
+function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Window[], inJam = false): ScheduleTree {
   const local = (child: ScheduleTree, known: readonly Window[]): Local => ({
     kind: "local",
     array: temporary.array.name,
@@ -81,13 +97,13 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
   });
   if (tree.kind === "leaf") return local(tree, windows);
   if (tree.kind !== "band" && tree.kind !== "sequence")
-    return { ...tree, child: place(temporary, tree.child, windows) };
+    return { ...tree, child: place(temporary, tree.child, windows, inJam || tree.kind === "jam") };
   if (tree.kind === "sequence") {
     const home = tree.children.find((child) => {
       const below = statementsOf(child);
       return temporary.uses.every(({ statement }) => below.includes(statement.name));
     });
-    const children = tree.children.map((child) => (child === home ? place(temporary, child, windows) : child));
+    const children = tree.children.map((child) => (child === home ? place(temporary, child, windows, inJam) : child));
     return home ? { ...tree, children } : local(tree, windows);
   }
 
@@ -96,12 +112,31 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
     const isOwnIteration = !member.holdsWrite && rowOfCell(member.values, temporary.uses) !== undefined;
     const value = isOwnIteration ? rowOfCell(member.tile?.values ?? member.values, temporary.uses) : undefined;
     if (value === undefined) {
-      const inner = local({ ...tree, members: tree.members.slice(index) }, known);
+      const sliding = inJam ? [] : slidingWindow(temporary, member);
+      const inner = local({ ...tree, members: tree.members.slice(index) }, [...known, ...sliding]);
       return index === 0 ? inner : { ...tree, members: tree.members.slice(0, index), child: inner };
     }
     known.push({ value, size: member.tile?.size ?? 1, isLanes: isAboveJam(tree.child) });
   }
-  return { ...tree, child: place(temporary, tree.child, known) };
+  return { ...tree, child: place(temporary, tree.child, known, inJam) };
+}
+
+const widestWindow = 64;
+
+/**
+ * Iteration r of a serial loop may use only the rows r - 1, r and r + 1. Three rows then serve in rotation.
+ * The last subscript is left whole, since a remainder there would keep the inner loop from being vectorized.
+ */
+function slidingWindow({ array, uses }: Temporary, member: BandMember): Window[] {
+  if (member.tile || member.independent || member.threads || member.holdsWrite) return [];
+  const rows = uses.map((use) => rowOfCell(member.values, [use]));
+  return Array.from({ length: array.rank - 1 }, (_, d) => Affine.variable(subscript(d))).flatMap((value) => {
+    const lags = rows
+      .map((row) => row?.minus(value))
+      .map((lag) => (lag?.isConstant ? Number(lag.constant) : Number.NaN));
+    const size = Math.max(...lags) - Math.min(...lags) + 1;
+    return size <= widestWindow ? [{ value, size, isLanes: false }] : [];
+  });
 }
 
 function isAboveJam(tree: ScheduleTree): boolean {

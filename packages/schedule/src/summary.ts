@@ -37,6 +37,7 @@ export function summarize({ scop, tree }: ScheduledScop): string {
   const jamDimensions = ({ name }: Statement): number =>
     paths.get(name)?.find((node) => node.kind === "jam")?.dimensions.length ?? 0;
   const packs = nodes.filter((node) => node.kind === "pack").length;
+  const contracted = nodes.filter((node) => node.kind === "local" && scop.privateArrays?.includes(node.array)).length;
 
   const steps = [
     scop.statements.some(isPiece) && "split",
@@ -52,6 +53,7 @@ export function summarize({ scop, tree }: ScheduledScop): string {
         return lanes > 1 ? `vectorized in a register tile of ${shape}` : `interleaved ${shape} iterations`;
       }),
     ),
+    contracted > 0 && `shrank ${contracted} temporary ${contracted === 1 ? "array" : "arrays"}`,
     packs > 0 && `packed ${packs} ${packs === 1 ? "operand" : "operands"}`,
     scop.statements.some((statement) => loopsOf(statement).some(({ threads }) => threads)) && "threaded",
   ];

@@ -75,3 +75,16 @@ test("the cell of a reduction cannot be read from a packed copy", () => {
 test("a schedule must run every statement once", () => {
   expect(faults(diagonal, { kind: "sequence", children: [leaf, leaf] })).toMatch(/the schedule runs S, S/);
 });
+
+test("rows of a buffer may serve in rotation only if each is done with before its place is taken", () => {
+  const parsed = parseScop(`for (i = 2; i < n; i++) for (j = 0; j < n; j++) S: T[i][j] = T[i - 2][j] + T[i - 1][j];`);
+  const storage = { kind: "temporary", type: parsed.statements[0].value.type };
+  const scop = { ...parsed, assumptions: [], arrays: parsed.arrays.map((array) => ({ ...array, storage })) };
+  const rotating = (rows, child) => {
+    const dimension = (index, extent) => ({ index: parseAffine(index), extent: affineFormula(parseAffine(extent)) });
+    return { kind: "local", array: "T", layout: [dimension(`a0 mod ${rows}`, `${rows}`), dimension("a1", "n")], child };
+  };
+  expect(faults(scop, rotating(3, band(["i0", "i1"])))).toBe("");
+  expect(faults(scop, rotating(2, band(["i0", "i1"])))).toMatch(/does not fit/);
+  expect(faults(scop, rotating(3, band(["i1", "i0"])))).toMatch(/does not fit/);
+});

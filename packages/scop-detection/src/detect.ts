@@ -3,6 +3,7 @@ import { type Block, generatedFunctionAttribute, type IrFunction, isOptimized, L
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import type { Scop, Site } from "@hedron/scop";
 import { LoweredFunction } from "./lowering/lowered-function.ts";
+import { privateArraysOf } from "./memory/private-arrays.ts";
 import { modelRegion } from "./model.ts";
 import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./regions/function-facts.ts";
 import { Region } from "./regions/region.ts";
@@ -125,7 +126,8 @@ class Search {
     try {
       const steps = this.options.stepsPerRegion ?? defaultStepsPerRegion;
       const model = withBudget(steps, () => modelRegion(region, this.options));
-      const scop = this.options.lowered?.restore(model) ?? model;
+      const restored = this.options.lowered?.restore(model) ?? model;
+      const scop = { ...restored, privateArrays: privateArraysOf(restored) };
       const nests = region.nests.filter((loop) => model.site.nests.includes(terminatorOf(loop.header)));
       const before = this.claimed;
       this.claimed = new Set([...before, ...region.blocks]);

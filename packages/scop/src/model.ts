@@ -19,10 +19,12 @@ export interface Scop {
   readonly arrays: readonly ScopArray[];
   readonly statements: readonly Statement[];
   /**
-   * Writes that no longer run because they store what the cell holds. That rests on the assumptions,
-   * whose tests therefore still count these cells as written.
+   * Writes that no longer run because they store what the cell holds, or go to a buffer instead. That rests on the
+   * assumptions, whose tests therefore still count these cells as written.
    */
   readonly idleWrites?: readonly Statement[];
+  /** The arrays in memory that nothing reads after the region. */
+  readonly privateArrays?: readonly string[];
   /** Absent from a model that was read from text. */
   readonly site?: Site;
 }

@@ -88,7 +88,7 @@ export interface Pack {
 
 /**
  * The storage of a temporary. All its accesses are below, no value in it outlives one execution of the child,
- * and the layout tells apart the cells that one execution uses. Below a threaded loop, each thread has its own.
+ * and the layout tells apart the cells that are live at once. Below a threaded loop, each thread has its own.
  * Below a jam, the layout also tells apart the points of the tile.
  */
 export interface Local {

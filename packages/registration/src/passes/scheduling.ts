@@ -25,6 +25,7 @@ function scheduleOptions(options: Options, banned: ReturnType<typeof prohibited>
   return {
     parallel: options["polly-parallel"],
     parallelForce: options["polly-parallel"] && options["polly-parallel-force"],
+    keepsEveryStore: options["hedron-verify"],
     processUnprofitable: options["polly-process-unprofitable"],
     tiling: options["polly-tiling"],
     registerTiling: options["polly-register-tiling"] && !banned.unrolling,

@@ -31,9 +31,10 @@ export function checkStorage(scop: Scop, root: ScheduleTree): string[] {
       const use = { statement: statementNamed(scop, tree.statement), access: tree.read, indices };
       if (!fits(scop, [use], tree.layout, outer)) faults.push(`the packed copy of ${tree.read.array} does not fit`);
     } else if (tree.kind === "local") {
-      const uses = usesOf(scop, tree);
+      const uses = placedUsesOf(scop, tree);
       const below = statementsOf(tree);
-      if (!uses.every(({ statement }) => below.includes(statement.name)) || !fits(scop, uses, tree.layout, outer)) {
+      const isInside = uses.every(({ statement }) => below.includes(statement.name));
+      if (!isInside || !fits(scop, uses, tree.layout, outer, jam ? undefined : serialRowOf(tree))) {
         faults.push(`the temporary ${tree.array} does not fit its buffer`);
       }
     }
@@ -44,13 +45,13 @@ export function checkStorage(scop: Scop, root: ScheduleTree): string[] {
 }
 
 /** An access, with its place in a buffer. */
-interface Use {
+interface PlacedUse {
   readonly statement: Statement;
   readonly access: Access;
   readonly indices: readonly Affine[];
 }
 
-function usesOf(scop: Scop, { array, layout }: Local): Use[] {
+function placedUsesOf(scop: Scop, { array, layout }: Local): PlacedUse[] {
   return scop.statements.flatMap((statement) =>
     accessesOf(statement)
       .filter((access) => access.array === array)
@@ -77,14 +78,36 @@ function forces(pairs: Polyhedron, first: readonly Affine[], second: readonly Af
   return equalities(first, second).every((constraint) => pairs.implies(constraint));
 }
 
-/** Every index is in bounds, and within one execution equal indices mean equal cells. */
+/** The row of the loop right below, if its iterations run one after the other. */
+function serialRowOf(tree: ScheduleTree): Placement | undefined {
+  if (tree.kind === "local") return serialRowOf(tree.child);
+  const member = tree.kind === "band" ? tree.members[0] : undefined;
+  return member && !member.independent && !member.threads && !member.holdsWrite ? member.values : undefined;
+}
+
+/** The cells differ in one subscript at most, and the lower one is used in an earlier iteration of the row's loop. */
+function takeTurns(pairs: Polyhedron, a: PlacedUse, b: PlacedUse, row: Placement): boolean {
+  const [first, second] = [a.access.subscripts, b.access.subscripts];
+  const [time, otherTime] = [placementOf(row, a.statement.name), placementOf(row, b.statement.name).rename(primed)];
+  return first.some((value, d) => {
+    const other = second[d].rename(primed);
+    return (
+      forces(pairs, first.toSpliced(d, 1), second.toSpliced(d, 1)) &&
+      pairs.and(lessThan(value, other)).implies(lessThan(time, otherTime)) &&
+      pairs.and(lessThan(other, value)).implies(lessThan(otherTime, time))
+    );
+  });
+}
+
+/** Every index is in bounds, and within one execution equal indices mean equal cells, or cells that take turns. */
 function fits(
   scop: Scop,
-  uses: readonly Use[],
+  uses: readonly PlacedUse[],
   layout: readonly BufferDimension[],
   outer: readonly Placement[],
+  serialRow?: Placement,
 ): boolean {
-  const inBounds = ({ statement, indices }: Use): boolean => {
+  const inBounds = ({ statement, indices }: PlacedUse): boolean => {
     const domain = scop.context.intersect(statement.domain);
     return layout.every(({ extent }, d) => {
       const limits = extent.kind === "max" ? extent.operands : [extent];
@@ -94,9 +117,12 @@ function fits(
       return below && domain.implies(lessThan(-1, indices[d]));
     });
   };
-  const apart = (a: Use, b: Use): boolean => {
+  const apart = (a: PlacedUse, b: PlacedUse): boolean => {
     const samePlace = together(scop, a.statement, b.statement, outer).and(...equalities(a.indices, b.indices));
-    return forces(samePlace, a.access.subscripts, b.access.subscripts);
+    return (
+      forces(samePlace, a.access.subscripts, b.access.subscripts) ||
+      (serialRow !== undefined && takeTurns(samePlace, a, b, serialRow))
+    );
   };
   return uses.every((use, index) => inBounds(use) && uses.slice(index).every((other) => apart(use, other)));
 }

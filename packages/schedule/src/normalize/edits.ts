@@ -8,7 +8,7 @@ import { CostlyQuestion, Dataflow } from "../dataflow.ts";
 export type Rewrite = (flow: Dataflow) => Dataflow;
 
 /** Ordinary questions take a few hundred steps. Divisions in subscripts can make one take millions. */
-const stepsPerQuestion = 30_000;
+export const stepsPerQuestion = 30_000;
 
 export function applyRewrites(scop: Scop, ...rewrites: readonly Rewrite[]): Scop {
   return inSequence(...rewrites)(Dataflow.of(scop, stepsPerQuestion)).scop;

@@ -23,11 +23,19 @@ const givesInteger = /^(l?l(rint|round)|ilogb)$/;
  */
 export function libraryErrorsOf(call: Call): readonly Errno[] | undefined {
   const callee = calleeOf(call);
-  if (callee.kind !== "function" || !isDeclaration(callee) || callee.isStreamed) return undefined;
+  if (callee.kind !== "function" || !callsLibrary(call)) return undefined;
   const stem = libraryErrors.has(callee.name) ? callee.name : callee.name.replace(/[fl]$/, "");
   const suffix = callee.name.slice(stem.length);
   const [real] = call.functionType.parameters;
   const takesReal = suffix === "l" ? real?.kind === "float" : real === (suffix === "f" ? f32 : f64);
   const hasResult = givesInteger.test(stem) ? call.type.kind === "integer" : call.type === real;
-  return takesReal && hasResult && !callAttributes(call).has("nobuiltin") ? libraryErrors.get(stem) : undefined;
+  return takesReal && hasResult ? libraryErrors.get(stem) : undefined;
+}
+
+/** A function that the module defines is the program's own, whatever its name. */
+export function callsLibrary(call: Call): boolean {
+  const callee = call.operands.at(-1);
+  const attributes = callAttributes(call);
+  const isForeign = callee?.kind === "function" && isDeclaration(callee) && !callee.isStreamed;
+  return isForeign && (attributes.has("builtin") || !attributes.has("nobuiltin"));
 }

@@ -1,0 +1,76 @@
+import {
+  type Assumption,
+  arrayNamed,
+  childrenOf,
+  type ScheduleTree,
+  type Scop,
+  type ScopArray,
+  type Statement,
+} from "@hedron/scop";
+import { bodyOf } from "./accesses.ts";
+import { Dataflow } from "./dataflow.ts";
+import { nameSupply, stepsPerQuestion, unlessCostly } from "./normalize/edits.ts";
+import { shrinksIn } from "./storage.ts";
+
+/**
+ * Replaces the arrays that only the region reads by buffers, where the order leaves few of their cells live at once:
+ * after two stages are fused, the image between them becomes a few rows. `source` has the statements in the source's
+ * order, and `scop` has them as the tree runs them.
+ */
+export function contractPrivateArrays(source: Scop, scop: Scop, tree: ScheduleTree): Scop {
+  return (scop.privateArrays ?? []).reduce((current, name) => {
+    const temporary = asTemporary(current, name);
+    const isFree =
+      temporary &&
+      !isPacked(tree, name) &&
+      shrinksIn(current, temporary, tree) &&
+      unlessCostly(() => readsOnlyOwnValues(source, name), false);
+    return isFree ? replaced(current, temporary) : current;
+  }, scop);
+}
+
+function asTemporary(scop: Scop, name: string): ScopArray | undefined {
+  const writers = scop.statements.filter(({ write }) => write.array === name);
+  const nodes = scop.statements.flatMap(bodyOf);
+  if (writers.length === 0 || writers.some(({ predicate }) => predicate)) return undefined;
+  if (nodes.some((node) => node.kind === "indirectRead" && node.array === name)) return undefined;
+  const { type } = writers[0].value;
+  const values = [
+    ...writers.map(({ value }) => value),
+    ...nodes.filter((node) => node.kind === "read" && node.access.array === name),
+  ];
+  const isUniform = values.every((value) => value.type.text === type.text);
+  return isUniform ? { ...arrayNamed(scop, name), storage: { kind: "temporary", type } } : undefined;
+}
+
+function isPacked(tree: ScheduleTree, name: string): boolean {
+  return (tree.kind === "pack" && tree.read.array === name) || childrenOf(tree).some((child) => isPacked(child, name));
+}
+
+function readsOnlyOwnValues(scop: Scop, name: string): boolean {
+  const flow = Dataflow.of(scop, stepsPerQuestion);
+  return scop.statements.every((reader) => flow.sourcesIn(reader, name).every(({ writer }) => writer !== undefined));
+}
+
+/** The memory stays under another name, with idle writes: the model rests on what is assumed of its cells. */
+function replaced(scop: Scop, temporary: ScopArray): Scop {
+  const memory = nameSupply(scop.arrays)(temporary.name);
+  const renamed = (name: string): string => (name === temporary.name ? memory : name);
+  const onMemory = (assumption: Assumption): Assumption => {
+    if (assumption.kind === "holds") return assumption;
+    if (assumption.kind === "oneToOne") return { ...assumption, array: renamed(assumption.array) };
+    return { ...assumption, arrays: [renamed(assumption.arrays[0]), renamed(assumption.arrays[1])] };
+  };
+  const writers = scop.statements.filter(({ write }) => write.array === temporary.name);
+  return {
+    ...scop,
+    arrays: [...scop.arrays.map((array) => ({ ...array, name: renamed(array.name) })), temporary],
+    assumptions: scop.assumptions.map(onMemory),
+    idleWrites: [...(scop.idleWrites ?? []), ...writers].map(
+      (statement): Statement => ({
+        ...statement,
+        write: { ...statement.write, array: renamed(statement.write.array) },
+      }),
+    ),
+  };
+}
