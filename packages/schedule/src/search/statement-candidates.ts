@@ -1,6 +1,7 @@
-import type { BandMember, Placement, ScheduleTree, Statement } from "@hedron/scop";
+import { type BandMember, type Placement, placementOf, type ScheduleTree, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { moves } from "../cost/model.ts";
+import { hasOwnTileSizes } from "../options.ts";
 import { counterValue, followsSkews, freeDirections, placement, tileLoop } from "../rows.ts";
 import { findBand } from "./band.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
@@ -10,6 +11,7 @@ import { isNegligible } from "./relevance.ts";
 import {
   enter,
   fixedRows,
+  isJam,
   isTiled,
   loopIn,
   type Node,
@@ -58,7 +60,11 @@ export function statementCandidates(
     .slice(0, 2)
     .filter(({ cycles, memory }) => memory > cycles / 5 || search.model.hasThreads);
   const tiled = promising.flatMap((inner) =>
-    cacheTilings(search, scope, [statement], band).map((tiles) => sizedAround(search, scope, tiles, inner)),
+    cacheTilings(search, scope, [statement], band)
+      .filter(
+        ({ weighed }) => hasOwnTileSizes(search.options) || !cutsRegisterTile(weighed, inner.tree, statement.name),
+      )
+      .map((tiles) => sizedAround(search, scope, tiles, inner)),
   );
   return [...orders, ...tiled, ...jammed];
 }
@@ -74,6 +80,18 @@ function shortlist(kernels: readonly Kernel[]): Kernel[] {
 }
 
 const mostKernels = 5;
+
+/** Inside a narrower cache tile, every register tile would be a partial one. */
+function cutsRegisterTile(tiles: readonly Node[], tree: ScheduleTree, name: string): boolean {
+  if (tree.kind !== "jam") return "child" in tree && cutsRegisterTile(tiles, tree.child, name);
+  return tiles.some((node) => {
+    const tile = isJam(node) ? undefined : node.tile;
+    return tree.dimensions.some(
+      ({ values, size }) =>
+        tile && tile.size < size && placementOf(tile.values, name).equals(placementOf(values, name)),
+    );
+  });
+}
 
 /** Tiles of the sum would cut short the life of its accumulators, which is what the kernel is for. */
 function isHeldAcrossLoops(tree: ScheduleTree): boolean {
