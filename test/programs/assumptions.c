@@ -60,6 +60,15 @@ KERNEL void repeated_row(int n, unsigned **rows) {
     for (int i = 0; i < n; i++) rows[i][j] = 3 * rows[i][j - 1] + rows[i][j];
 }
 
+/* Nor is the first row, which LLVM loads ahead of the loops, taken for an array of its own. */
+KERNEL void neighbouring_rows(int n, int steps, unsigned **rows) {
+  for (int t = 0; t < steps; t++) // both: rows reached through pointers
+    for (int i = 1; i < n - 1; i++) {
+      unsigned *row = rows[i], *up = rows[i - 1], *down = rows[i + 1];
+      for (int j = 1; j < n - 1; j++) row[j] = 3 * (up[j] + down[j]) + row[j - 1];
+    }
+}
+
 /* No row behind a pointer overlaps another array. */
 KERNEL void row_in_array(int n, unsigned **rows, const unsigned *weights) {
   for (int j = 0; j < n; j++) // both: rows reached through pointers
@@ -156,8 +165,10 @@ DRIVER int main(void) {
   RUN(bound_behind(8, 20, v));
   RUN(transpose(40, v, w));
   RUN(transpose(40, v, v));
+  RUN(neighbouring_rows(40, 3, rows));
   RUN(repeated_row(40, rows));
   RUN(rows[31] = rows[4], repeated_row(40, rows));
+  RUN(rows[31] = rows[4], neighbouring_rows(40, 3, rows));
   RUN(row_in_array(40, rows, b));
   RUN(row_in_array(40, rows, rows[17] + 5));
   RUN(shared_row(40, rows, others));

@@ -86,6 +86,10 @@ const crowdedSetCycles = 16;
 function wavefronts({ search, statement }: Subject, row: Placement, innerRow: Placement): Kernel[] {
   const inner = { values: mapPlacement(innerRow, (value) => value.plus(placementOf(row, statement.name))) };
   const { direction } = counterAlong(statement, innerRow);
+  const stepAlong = (change: readonly number[]): number => search.model.stepBytes(statement.write, change);
+  // Down the columns, every step would start on a new line, and behind row pointers load a pointer for each point.
+  const across = stepAlong(counterAlong(statement, row).direction);
+  if (across > 0 && stepAlong(direction) > across) return [];
   const isLong = recurrenceLatency([{ statement, motion: { inner: direction } }]) >= crowdedSetCycles;
   return (isLong ? [4, 8] : [4]).map((size) => ({
     tile: {

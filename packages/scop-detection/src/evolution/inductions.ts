@@ -11,6 +11,7 @@ import {
 } from "@hedron/ir";
 import { Affine, atLeast, atMost, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
 import type { Incoming } from "../control/control-flow.ts";
+import { sinceLastWrite } from "../memory/earlier-loads.ts";
 import { addressStep } from "../memory/pointers.ts";
 import type { Modelling } from "../modelling.ts";
 import { Polynomial } from "./polynomial.ts";
@@ -257,10 +258,28 @@ export class Inductions {
     if (!count || !current) return undefined;
     const counter = region.counterOf(loop);
     const previous = substitute(current, new Map([[counter, Affine.variable(counter).minus(1)]]));
+    if (this.startsWithRow(phi, loop, previous, count)) return previous;
     return byCases([
       { where: IntegerSet.of(Polyhedron.of([atLeast(count, 1)])), value: previous },
       { where: IntegerSet.of(Polyhedron.of([atMost(count, 0)])), value: start },
     ]);
+  }
+
+  /**
+   * LLVM keeps `rows[i + 1]` to be the next iteration's `rows[i]`, and loads the first one ahead of the region. Taken as
+   * an array of its own, that row would always overlap the others.
+   */
+  private startsWithRow(phi: Phi, loop: Loop, row: Symbolic, count: Affine): boolean {
+    const { region, evolution } = this.modelling;
+    const [first, ...others] = phi.operands.filter((_, edge) => !loop.contains(phi.blocks[edge]));
+    const load = others.length === 0 ? sinceLastWrite(region).find((earlier) => earlier === first) : undefined;
+    const address = load && evolution.at(load.operands[0], loop);
+    if (address?.pieces.length !== 1 || address.needs.length > 0 || row.pieces.length !== 1) return false;
+    const [{ base }, { base: table, value: offset }] = [row.pieces[0], address.pieces[0]];
+    if (base?.kind !== "row" || table?.kind !== "fixed" || base.table.key !== table.key) return false;
+    const gap = base.offset.minus(offset).asAffine;
+    const isWholeRow = row.pieces[0].value.asConstant === 0n;
+    return isWholeRow && gap !== undefined && Polyhedron.of([equal(count, 0)]).implies(equal(gap, 0));
   }
 
   /**

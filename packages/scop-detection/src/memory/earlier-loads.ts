@@ -35,7 +35,7 @@ function isPlainLoad(value: Value): value is Load {
 }
 
 /** The loads that precede the region on every path, latest first, back to the last instruction that may write. */
-function sinceLastWrite(region: Region): Load[] {
+export function sinceLastWrite(region: Region): Load[] {
   const loads: Load[] = [];
   const seen = new Set([region.head]);
   for (const block of seen) {
