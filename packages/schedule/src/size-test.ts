@@ -60,7 +60,8 @@ function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
   // Where no chain waits, transposing in registers beats scalar code only on data that come from memory.
   const onlyTransposes = box.steps.at(-1)?.member?.independent && scatteredAccesses(model, box).length > 0;
   const [, second, last] = model.machine.caches;
-  const leastBytes = onlyTransposes ? 2 * last.bytes : 4 * second.bytes;
+  // A tile of rows by vectors saves loads at any size; other tiles must first earn back their edges.
+  const leastBytes = onlyTransposes ? 2 * last.bytes : (box.jam?.steps.length === 2 ? 1 : 4) * second.bytes;
   const outgrowsCache = atLeast(leastBytes, bytesTouched(model, box.statement, spans));
   const otherGain: Test[] =
     computesFaster && !onlyTransposes ? [] : [{ kind: "any", operands: [...outgrowsCache, ...startsThreads] }];
