@@ -9,7 +9,9 @@ import { writesEachCellOnce } from "./expressions.ts";
  * overflow where none did, so ⊕ loses `nsw`, `nuw` and `disjoint`.
  */
 export function markReductions(flow: Dataflow): Dataflow {
-  return mapStatements(flow, (statement) => {
+  return mapStatements(flow, (given) => {
+    // The rewrites since an earlier run may have changed what a marked statement does.
+    const statement = given.reduction === undefined ? given : { ...given, reduction: undefined };
     const repeats = (writer: Statement): boolean => !writesEachCellOnce(writer);
     return (flow.writersOf(statement.write.array).some(repeats) && asReduction(statement)) || statement;
   });
@@ -24,7 +26,7 @@ function operatorOf(node: Expression): string | undefined {
 function asReduction(statement: Statement): Statement | undefined {
   const { write, value, predicate } = statement;
   const reduction = operatorOf(value);
-  if (reduction === undefined || statement.reduction !== undefined) return undefined;
+  if (reduction === undefined) return undefined;
   const isOwnCell = (node: Expression): boolean => node.kind === "read" && accessKey(node.access) === accessKey(write);
   const readsOwnCell = (node: Expression | undefined): boolean => nodesOf(node).some(isOwnCell);
 

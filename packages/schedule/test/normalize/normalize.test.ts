@@ -122,6 +122,16 @@ test("an update that skips the first iteration joins the store before it", () =>
   expect(assignmentsAfter(normalize, text)).toEqual(["y[i0] = x[i0]", "y[i0] = x[i0] + y[i0 - 1]"]);
 });
 
+test("a second run keeps a true mark of a reduction, and drops one that no longer holds", () => {
+  const marksAfter = (body) => {
+    const scop = model(`int P[n], Q[n][n]; for (i = 0; i < n; i++) for (j = 0; j < n; j++) ${body};`);
+    const statements = scop.statements.map((statement) => ({ ...statement, reduction: "add" }));
+    return normalize({ ...scop, statements }).statements.map(({ reduction }) => reduction);
+  };
+  expect(marksAfter("P[i] += Q[i][j]")).toEqual(["add"]);
+  expect(marksAfter("P[i] = Q[i][j] - P[i]")).toEqual([undefined]);
+});
+
 test("clamped subscripts leave an interior with plain reads, and one border for each face", () => {
   const taps = "A[max(i - 1, 0)][j] + A[min(i + 1, n - 1)][j] + A[i][max(j - 1, 0)] + A[i][min(j + 1, m - 1)]";
   const assignments = assignmentsAfter(normalize, `for (i = 0; i < n; i++) for (j = 0; j < m; j++) B[i][j] = ${taps};`);
