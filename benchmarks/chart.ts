@@ -39,7 +39,7 @@ export function chartOf(rows: readonly ChartRow[], series: readonly Series[], ca
   ];
   const height = bottom + 34;
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="sans-serif" font-size="11">
-    "<title>Speed-ups over the plain build, and each nest's share of its limit</title>",
+<title>Speed-ups over the plain build, and each nest's share of its limit</title>
 <rect width="100%" height="100%" fill="white"/>
 ${parts.filter(Boolean).join("\n")}
 </svg>
