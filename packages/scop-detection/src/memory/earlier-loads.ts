@@ -1,10 +1,9 @@
 /** Loads before a region whose cells can still be read on entry, and probably hold the same values. */
 import { type Block, callAttributes, calleeName, type Instruction, type Load, phisOf, type Value } from "@hedron/ir";
 import { classifyCall, isPure } from "../regions/effects.ts";
+import { allocator } from "../regions/library.ts";
 import type { Region } from "../regions/region.ts";
 import { withoutConstantOffset } from "./pointers.ts";
-
-const allocation = /^(malloc|calloc|aligned_alloc|_Zn[wa]m)$/;
 
 export function earlierLoadsOf(region: Region): Load[] {
   // Where a call in a loop might change a cell, LLVM reloads it behind the call, and starts with a load from far ahead.
@@ -68,5 +67,5 @@ function mayRelease(instruction: Instruction): boolean {
   if (/^llvm\.(lifetime\.end|stackrestore)/.test(name)) return true;
   const isKnown = instruction.opcode === "call" && classifyCall(instruction).kind !== "unknown";
   const attributes = callAttributes(instruction);
-  return !isKnown && !allocation.test(name) && !(attributes.has("nofree") && attributes.has("nosync"));
+  return !isKnown && !allocator.test(name) && !(attributes.has("nofree") && attributes.has("nosync"));
 }

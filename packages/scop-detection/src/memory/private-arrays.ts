@@ -1,9 +1,8 @@
 /** Finds the program's own temporaries: arrays that nothing reads once the region has run. */
 import { type Block, calleeName, type Instruction, postOrderFrom, successors, UseLists, type Value } from "@hedron/ir";
 import { nodesOf, type Scop, type Site } from "@hedron/scop";
-import { callsLibrary } from "../regions/library.ts";
+import { allocator, callsLibrary } from "../regions/library.ts";
 
-const allocator = /^(malloc|calloc|aligned_alloc|_Zn[aw]m)$/;
 /** These look at no cell of their pointer arguments. */
 const blindCallee = /^(free|_Zd[al]Pvm?|llvm\.lifetime\..*|llvm\.memset\..*)$/;
 

@@ -32,6 +32,9 @@ export function libraryErrorsOf(call: Call): readonly Errno[] | undefined {
   return takesReal && hasResult ? libraryErrors.get(stem) : undefined;
 }
 
+/** The names of the functions that return fresh memory and release none. */
+export const allocator = /^(malloc|calloc|aligned_alloc|_Zn[aw]m)$/;
+
 /** A function that the module defines is the program's own, whatever its name. */
 export function callsLibrary(call: Call): boolean {
   const callee = call.operands.at(-1);
