@@ -47,10 +47,6 @@ export function mapBound(bound: Formula, map: (value: Affine) => Affine): Formul
   return { kind: bound.kind, operands: bound.operands.map((operand) => mapBound(operand, map)) };
 }
 
-export function variablesOf(formula: Formula): string[] {
-  return formula.kind === "affine" ? formula.value.variables() : formula.operands.flatMap(variablesOf);
-}
-
 export function withoutConstant(value: Affine): Affine {
   return value.minus(value.constant);
 }

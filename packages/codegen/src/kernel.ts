@@ -1,7 +1,8 @@
 /** The kernel: `i1 entry(host inputs…, one pointer per live-out)`, which is the guard and then the new loops. */
+
 import { Attributes, addFunction, functionType, i1, type Module, ptr, type Value } from "@hedron/ir";
-import { type Assumption, arrayNamed, type ScheduledScop, type Target } from "@hedron/scop";
-import { buildAst, knownBehindGuard } from "./ast/build.ts";
+import { type Assumption, arrayNamed, knownBehindGuard, type ScheduledScop, type Target } from "@hedron/scop";
+import { buildAst } from "./ast/build.ts";
 import { descendants } from "./ast/nodes.ts";
 import { Decline } from "./decline.ts";
 import { AliasScopes } from "./emit/alias-scopes.ts";

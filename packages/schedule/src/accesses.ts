@@ -57,3 +57,12 @@ export function statementNamed(scop: Scop, name: string): Statement {
   if (statement === undefined) throw new Error(`the model has no statement ${name}`);
   return statement;
 }
+
+/** The one type of the array's cells, if a temporary can stand for it: it is written, and never under a predicate. */
+export function typeAsTemporary({ statements }: Scop, array: string): Expression["type"] | undefined {
+  const writers = statements.filter(({ write }) => write.array === array);
+  if (writers.length === 0 || writers.some(({ predicate }) => predicate)) return undefined;
+  const reads = statements.flatMap(bodyOf).filter((node) => node.kind === "read" && node.access.array === array);
+  const [{ type }, ...others] = [...writers.map(({ value }) => value), ...reads];
+  return others.every((other) => other.type.text === type.text) ? type : undefined;
+}

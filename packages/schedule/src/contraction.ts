@@ -1,13 +1,13 @@
 import {
   type Assumption,
   arrayNamed,
-  childrenOf,
+  hasPack,
   type ScheduleTree,
   type Scop,
   type ScopArray,
   type Statement,
 } from "@hedron/scop";
-import { bodyOf } from "./accesses.ts";
+import { bodyOf, typeAsTemporary } from "./accesses.ts";
 import { Dataflow } from "./dataflow.ts";
 import { nameSupply, stepsPerQuestion, unlessCostly } from "./normalize/edits.ts";
 import { shrinksIn } from "./storage.ts";
@@ -22,7 +22,7 @@ export function contractPrivateArrays(source: Scop, scop: Scop, tree: ScheduleTr
     const temporary = asTemporary(current, name);
     const isFree =
       temporary &&
-      !isPacked(tree, name) &&
+      !hasPack(tree, name) &&
       shrinksIn(current, temporary, tree) &&
       unlessCostly(() => readsOnlyOwnValues(source, name), false);
     return isFree ? replaced(current, temporary) : current;
@@ -30,21 +30,11 @@ export function contractPrivateArrays(source: Scop, scop: Scop, tree: ScheduleTr
 }
 
 function asTemporary(scop: Scop, name: string): ScopArray | undefined {
-  const writers = scop.statements.filter(({ write }) => write.array === name);
-  const nodes = scop.statements.flatMap(bodyOf);
-  if (writers.length === 0 || writers.some(({ predicate }) => predicate)) return undefined;
-  if (nodes.some((node) => node.kind === "indirectRead" && node.array === name)) return undefined;
-  const { type } = writers[0].value;
-  const values = [
-    ...writers.map(({ value }) => value),
-    ...nodes.filter((node) => node.kind === "read" && node.access.array === name),
-  ];
-  const isUniform = values.every((value) => value.type.text === type.text);
-  return isUniform ? { ...arrayNamed(scop, name), storage: { kind: "temporary", type } } : undefined;
-}
-
-function isPacked(tree: ScheduleTree, name: string): boolean {
-  return (tree.kind === "pack" && tree.read.array === name) || childrenOf(tree).some((child) => isPacked(child, name));
+  const type = typeAsTemporary(scop, name);
+  const isReadIndirectly = scop.statements
+    .flatMap(bodyOf)
+    .some((node) => node.kind === "indirectRead" && node.array === name);
+  return type && !isReadIndirectly ? { ...arrayNamed(scop, name), storage: { kind: "temporary", type } } : undefined;
 }
 
 function readsOnlyOwnValues(scop: Scop, name: string): boolean {

@@ -1,6 +1,15 @@
 /** Value-based dataflow: which write each read sees, and whether a written value is ever seen. */
 import { type Affine, BudgetExceeded, Polyhedron, spend, withBudget } from "@hedron/polyhedra";
-import { type Access, accessKey, type Expression, nodesOf, operandsOf, type Scop, type Statement } from "@hedron/scop";
+import {
+  type Access,
+  accessKey,
+  type Expression,
+  knownBehindGuard,
+  nodesOf,
+  operandsOf,
+  type Scop,
+  type Statement,
+} from "@hedron/scop";
 import { type Direction, type Neighbour, nearestTouch, type Touch } from "./nearest-touch.ts";
 
 /** For the instances in `where`, a read sees what that instance of the writer stored. */
@@ -40,11 +49,7 @@ export class Dataflow {
 
   /** A question that takes more than `stepsPerQuestion` throws `CostlyQuestion`, and at once if it is asked again. */
   static of(scop: Scop, stepsPerQuestion: number = Number.POSITIVE_INFINITY): Dataflow {
-    const assumed = scop.assumptions.flatMap((assumption) => {
-      const test = assumption.kind === "holds" ? assumption.test : undefined;
-      return test?.kind === "within" && test.set.pieces.length === 1 ? test.set.pieces[0].constraints : [];
-    });
-    return new Dataflow(scop, scop.context.and(...assumed), new Map(), stepsPerQuestion);
+    return new Dataflow(scop, knownBehindGuard(scop), new Map(), stepsPerQuestion);
   }
 
   /** For a rewritten model with the same context and assumptions. */
@@ -173,24 +178,4 @@ export function regionsOfNodes({ domain, predicate, value }: Statement): Map<Exp
     }
   }
   return regions;
-}
-
-/** Each instance of `reader` in `where` reads, through `access`, the value that `writer` stored at `instance`. */
-export interface FlowDependence extends Required<Source> {
-  readonly reader: Statement;
-  readonly access: Access;
-}
-
-/** The exact flow dependences: only the last write before a read counts. */
-export function flowDependences(scop: Scop): FlowDependence[] {
-  const flow = Dataflow.of(scop);
-  return scop.statements.flatMap((reader) =>
-    readTouches(reader).flatMap((read) =>
-      flow
-        .sources(read, read.access)
-        .flatMap(({ where, writer, instance }) =>
-          writer ? { writer, instance, reader, where, access: read.access } : [],
-        ),
-    ),
-  );
 }

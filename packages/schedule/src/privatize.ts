@@ -1,5 +1,5 @@
 import { counter, rewriteAccesses, type Scop, type ScopArray, type Statement, sharedDepth } from "@hedron/scop";
-import { accessesOf, bodyOf } from "./accesses.ts";
+import { accessesOf, typeAsTemporary } from "./accesses.ts";
 import { Dataflow } from "./dataflow.ts";
 import { beside, nameSupply, reads, renumbered, touches } from "./normalize/edits.ts";
 import { readOf } from "./normalize/expressions.ts";
@@ -16,15 +16,10 @@ export function privatizeScratch(scop: Scop): Scop {
 }
 
 function privatize(scop: Scop, array: ScopArray): Scop {
+  const type = typeAsTemporary(scop, array.name);
+  if (type === undefined) return scop;
   const web = scop.statements.filter((statement) => touches(statement, array.name));
   const writers = web.filter(({ write }) => write.array === array.name);
-  const types = new Set([
-    ...writers.map(({ value }) => value.type),
-    ...web
-      .flatMap(bodyOf)
-      .flatMap((node) => (node.kind === "read" && node.access.array === array.name ? [node.type] : [])),
-  ]);
-  if (writers.length === 0 || types.size > 1 || writers.some(({ predicate }) => predicate)) return scop;
   const subscripts = web
     .flatMap(accessesOf)
     .flatMap((access) => (access.array === array.name ? access.subscripts : []));
@@ -65,7 +60,6 @@ function privatize(scop: Scop, array: ScopArray): Scop {
         };
       }),
   );
-  const [type] = types;
   return {
     ...scop,
     arrays: [...scop.arrays, { ...array, name, rank: array.rank + loops.length, storage: { kind: "temporary", type } }],

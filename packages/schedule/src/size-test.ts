@@ -47,39 +47,57 @@ export function sizeAssumption(
   };
 }
 
+/** For each counter of a statement, the number of its values, if a formula bounds it. */
+type Spans = readonly (Formula | undefined)[];
+
 function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
   const spans = countersOf(box.statement).map((_, depth) => spanOver(box.statement, counterValue(depth)));
-  const atLeast = (least: number, right: Formula | undefined): Test[] =>
-    right && least > 1 ? [{ kind: "atMost", left: affineFormula(Affine.constant(Math.ceil(least))), right }] : [];
   const volume: Formula = { kind: "product", operands: spans.filter((span) => span !== undefined) };
   const lengths = leastLengths(model, box, computesFaster).flatMap(({ counter, least }) =>
     // The cost model has weighed a constant length already.
     isConstant(spans[counter]) ? [] : atLeast(least, spans[counter]),
   );
-  const startsThreads = box.steps.flatMap(({ member }) => member?.threads?.when ?? []);
+  return {
+    kind: "all",
+    operands: [
+      ...atLeast(leastInstances, volume),
+      ...lengths,
+      ...paysForCopy(box, spans),
+      ...gainsOtherwise(model, box, spans, computesFaster),
+    ],
+  };
+}
+
+/** Each step of the sum copies a whole panel's width, however few results use it. */
+function paysForCopy({ packed, jam }: Box, spans: Spans): Test[] {
+  const points = packed.size > 0 ? (jam?.steps ?? []) : [];
+  if (points.length !== 2 || points.every(({ counter }) => isConstant(spans[counter]))) return [];
+  const results: Formula = { kind: "product", operands: points.flatMap(({ counter }) => spans[counter] ?? []) };
+  return atLeast(2 * points[1].trips, results);
+}
+
+/** An order that computes no faster must save traffic, or start threads. */
+function gainsOtherwise(model: CostModel, box: Box, spans: Spans, computesFaster: boolean): Test[] {
   // Where no chain waits, transposing in registers beats scalar code only on data that come from memory.
   const onlyTransposes = box.steps.at(-1)?.member?.independent && scatteredAccesses(model, box).length > 0;
+  if (computesFaster && !onlyTransposes) return [];
   const [, second, last] = model.machine.caches;
   // A tile of rows by vectors saves loads at any size; other tiles must first earn back their edges.
   const leastBytes = onlyTransposes ? 2 * last.bytes : (box.jam?.steps.length === 2 ? 1 : 4) * second.bytes;
   const outgrowsCache = atLeast(leastBytes, bytesTouched(model, box.statement, spans));
-  const otherGain: Test[] =
-    computesFaster && !onlyTransposes ? [] : [{ kind: "any", operands: [...outgrowsCache, ...startsThreads] }];
-  // Each step of the sum copies a whole panel's width, however few results use it.
-  const points = box.packed.size > 0 ? (box.jam?.steps ?? []) : [];
-  const results: Formula = { kind: "product", operands: points.flatMap(({ counter }) => spans[counter] ?? []) };
-  const paysForCopy =
-    points.length === 2 && !points.every(({ counter }) => isConstant(spans[counter]))
-      ? atLeast(2 * points[1].trips, results)
-      : [];
-  return { kind: "all", operands: [...atLeast(leastInstances, volume), ...lengths, ...paysForCopy, ...otherGain] };
+  const startsThreads = box.steps.flatMap(({ member }) => member?.threads?.when ?? []);
+  return [{ kind: "any", operands: [...outgrowsCache, ...startsThreads] }];
+}
+
+function atLeast(least: number, right: Formula | undefined): Test[] {
+  return right && least > 1 ? [{ kind: "atMost", left: affineFormula(Affine.constant(Math.ceil(least))), right }] : [];
 }
 
 function isConstant(span: Formula | undefined): boolean {
   return span?.kind === "affine" && span.value.isConstant;
 }
 
-function bytesTouched(model: CostModel, statement: Statement, spans: readonly (Formula | undefined)[]): Formula {
+function bytesTouched(model: CostModel, statement: Statement, spans: Spans): Formula {
   const byArray = new Map(accessesOf(statement).map((access) => [access.array, access]));
   const operands = [...byArray].map(([array, { subscripts }]): Formula => {
     const sides = spans.flatMap((span, depth) =>

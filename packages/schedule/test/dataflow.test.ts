@@ -3,8 +3,18 @@ import { type Access, countersOf, parseScop, type Scop } from "@hedron/scop";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Instance, instancesOf } from "../../scop/test/support/instances.ts";
-import { flowDependences, readTouches } from "../src/dataflow.ts";
+import { Dataflow, readTouches } from "../src/dataflow.ts";
 import { randomNests } from "./normalize/random-models.ts";
+
+/** Each instance of `reader` in `where` reads the value that `writer` stored at `instance`. */
+function flowDependences(scop: Scop) {
+  const flow = Dataflow.of(scop);
+  return scop.statements.flatMap((reader) =>
+    scop.arrays
+      .flatMap(({ name }) => flow.sourcesIn(reader, name))
+      .flatMap(({ where, writer, instance }) => (writer ? { writer, instance, reader, where } : [])),
+  );
+}
 
 test("only the last write before a read is its source", () => {
   const scop = parseScop("for (i = 0; i < n; i++) { S: s = 0; for (k = 0; k < i; k++) T: s += x[k]; U: y[i] = s; }");

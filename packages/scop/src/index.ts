@@ -4,6 +4,7 @@ export { JscopError, parseJscop } from "./jscop/document.ts";
 export { exportJscop } from "./jscop/export.ts";
 export { type FlatSchedule, flatScheduleOf, treeOfFlatSchedule } from "./jscop/flat-schedule.ts";
 export { importJscop } from "./jscop/import.ts";
+export * from "./known.ts";
 export * from "./mentions.ts";
 export * from "./model.ts";
 export * from "./schedule-tree.ts";

@@ -119,6 +119,12 @@ export function statementsOf(tree: ScheduleTree): string[] {
   return tree.kind === "leaf" ? [tree.statement] : childrenOf(tree).flatMap(statementsOf);
 }
 
+/** Whether the tree packs the array, or any if none is named. */
+export function hasPack(tree: ScheduleTree, array?: string): boolean {
+  if (tree.kind === "pack" && (array === undefined || tree.read.array === array)) return true;
+  return childrenOf(tree).some((child) => hasPack(child, array));
+}
+
 export function placementOf(values: Placement, statement: string): Affine {
   const value = values.get(statement);
   if (value === undefined) throw new Error(`a schedule dimension omits statement ${statement}`);

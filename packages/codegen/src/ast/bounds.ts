@@ -59,26 +59,6 @@ function eliminated(rows: readonly Affine[], variable: Variable): Affine[] {
   );
 }
 
-export interface Bounds {
-  readonly lower: readonly Affine[];
-  readonly upper: readonly Affine[];
-  /** The constraints that do not mention the variable. */
-  readonly conditions: readonly Constraint[];
-}
-
-/** Of constraints that are linear in `variable`: av + e ≥ 0 is v ≥ ⌈-e/a⌉ for a > 0, and v ≤ ⌊e/-a⌋ for a < 0. */
-export function boundsOf(constraints: readonly Constraint[], variable: Variable): Bounds {
-  const lower: Affine[] = [];
-  const upper: Affine[] = [];
-  for (const { expression } of inequalities(constraints)) {
-    const factor = expression.coefficient(variable);
-    const rest = expression.plusMultiple(Affine.variable(variable), -factor);
-    if (factor > 0n) lower.push(rest.negated().ceilDiv(factor));
-    if (factor < 0n) upper.push(rest.floorDiv(-factor));
-  }
-  return { lower, upper, conditions: constraints.filter(({ expression }) => !expression.mentions(variable)) };
-}
-
 /** variable ≡ residue (mod step) */
 export interface Stride {
   readonly step: bigint;

@@ -1,5 +1,4 @@
-import type { Polyhedron } from "@hedron/polyhedra";
-import type { ScheduledScop, Scop, Test } from "@hedron/scop";
+import { knownBehindGuard, type ScheduledScop } from "@hedron/scop";
 import type { Ast } from "./nodes.ts";
 import { planOf, statementsIn } from "./plan.ts";
 import { scan } from "./scan.ts";
@@ -13,16 +12,4 @@ export function buildAst(scheduled: ScheduledScop): Ast {
     buffers,
     body: scan(plan, { buffers, context, live, fixed: new Map(), isPartial: false, inTiledLoop: false }),
   };
-}
-
-export function knownBehindGuard({ context, assumptions }: Scop): Polyhedron {
-  return assumptions
-    .flatMap((assumption) => (assumption.kind === "holds" ? convexParts(assumption.test) : []))
-    .reduce((known, part) => known.intersect(part), context);
-}
-
-/** Polyhedra that all hold if the test passes. */
-export function convexParts(test: Test): readonly Polyhedron[] {
-  if (test.kind === "within") return test.set.pieces.length === 1 ? test.set.pieces : [];
-  return test.kind === "all" ? test.operands.flatMap(convexParts) : [];
 }

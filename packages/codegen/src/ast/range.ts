@@ -3,6 +3,7 @@ import {
   Affine,
   atLeast,
   atMost,
+  boundsOn,
   type Constraint,
   equal,
   negations,
@@ -11,7 +12,7 @@ import {
 } from "@hedron/polyhedra";
 import { affineFormula, type Formula } from "@hedron/scop";
 import { extremum, mapBound } from "../formulas.ts";
-import { beyond, boundsOf, distinct, inequalities, linearIn, type Stride } from "./bounds.ts";
+import { beyond, distinct, inequalities, linearIn, type Stride } from "./bounds.ts";
 import type { Slice } from "./separation.ts";
 
 export interface Range {
@@ -44,9 +45,9 @@ export function rangeOf({ groups, cuts }: Slice, variable: Variable, context: Po
   const common = linearBeyond(context, Polyhedron.of(shared), variable).constraints;
   const inside = context.and(...common);
   const own = ranges.map((range) =>
-    boundsOf(ranges.length === 1 ? [] : linearBeyond(inside, range, variable).constraints, variable),
+    boundsOn(ranges.length === 1 ? [] : linearBeyond(inside, range, variable).constraints, variable),
   );
-  const bounds = boundsOf(common, variable);
+  const bounds = boundsOn(common, variable);
   const bound = (side: "lower" | "upper", tight: "min" | "max", loose: "min" | "max"): Formula => {
     const operands = bounds[side].map(affineFormula);
     if (own.every((group) => group[side].length > 0)) {
@@ -58,7 +59,8 @@ export function rangeOf({ groups, cuts }: Slice, variable: Variable, context: Po
   };
   const congruence = stride ? [equal(Affine.variable(variable).minus(stride.residue).mod(stride.step), 0)] : [];
   const [lower, upper] = [bound("lower", "max", "min"), bound("upper", "min", "max")];
-  return { variable, conditions: bounds.conditions, known: [...common, ...congruence], lower, upper, stride };
+  const conditions = common.filter(({ expression }) => !expression.mentions(variable));
+  return { variable, conditions, known: [...common, ...congruence], lower, upper, stride };
 }
 
 export function firstValue({ lower, stride }: Range): Formula {
@@ -83,7 +85,7 @@ export function around(range: Range, constraints: readonly Constraint[], context
   const needed = inequalities(beyond(inside, constraints));
   const starts = needed.filter(({ expression }) => expression.coefficient(variable) > 0n);
   const ends = needed.filter(({ expression }) => expression.coefficient(variable) < 0n);
-  const { lower, upper } = boundsOf(needed, variable);
+  const { lower, upper } = boundsOn(needed, variable);
   const shifted = (values: readonly Affine[], by: number): Formula[] => values.map((v) => affineFormula(v.plus(by)));
   const failing = (some: readonly Constraint[]): Constraint[] => (some.length === 1 ? negations(some[0]) : []);
   const start = extremum("max", [range.lower, ...shifted(lower, 0)]);

@@ -2,9 +2,9 @@
  * A partial tile whose lanes lie far apart would need gathers and scatters, which cost as much for one active lane as
  * for all, and several times what scalar code does. Its points run in a plain loop instead.
  */
-import { atLeast, type Constraint } from "@hedron/polyhedra";
+import { atLeast, boundsOn, type Constraint } from "@hedron/polyhedra";
 import { affineFormula } from "@hedron/scop";
-import { boundsOf, occursInFloor } from "../ast/bounds.ts";
+import { occursInFloor } from "../ast/bounds.ts";
 import { mapAccess } from "../ast/coordinates.ts";
 import { accessesOf, branch, type Loop, type Run, readsIn } from "../ast/nodes.ts";
 import { singlePoint } from "../ast/placed.ts";
@@ -28,7 +28,7 @@ export function asLoopOverPoints({ frame, transfers }: Memory, run: Run): Loop |
   const constraints = mask.map(({ expression }) => atLeast(expression, 0));
   const isBound = ({ expression }: Constraint): boolean =>
     expression.mentions(variable) && !occursInFloor(expression, variable);
-  const { lower, upper } = boundsOf(constraints.filter(isBound), variable);
+  const { lower, upper } = boundsOn(constraints.filter(isBound), variable);
   const tests = constraints.filter((constraint) => !isBound(constraint));
   return {
     kind: "loop",

@@ -1,7 +1,6 @@
 /** The cells of an array that the region may touch, bounded in each dimension by functions of the parameters. */
-import { Affine, equal, IntegerSet, type Polyhedron, type Variable } from "@hedron/polyhedra";
+import { Affine, boundsOn, equal, IntegerSet, type Polyhedron, type Variable } from "@hedron/polyhedra";
 import { affineFormula, arrayNamed, countersOf, type Formula, nodesOf, readsOf, type Scop } from "@hedron/scop";
-import { boundsOf } from "../ast/bounds.ts";
 import { linearBeyond } from "../ast/range.ts";
 import { evaluationSets } from "../evaluation.ts";
 import { extremum, mapBound, withoutConstant } from "../formulas.ts";
@@ -96,7 +95,7 @@ function rangeOver(
   if (!counters.some((name) => value.mentions(name))) return [affineFormula(value), affineFormula(value)];
   const target = "#subscript";
   const shadow = domain.and(equal(Affine.variable(target), value)).shadow(counters);
-  const { lower, upper } = boundsOf(linearBeyond(context, shadow, target).constraints, target);
+  const { lower, upper } = boundsOn(linearBeyond(context, shadow, target).constraints, target);
   if (lower.length === 0 || upper.length === 0) throw new Error(`the subscript ${value} is unbounded in ${domain}`);
   return [extremum("max", lower.map(affineFormula)), extremum("min", upper.map(affineFormula))];
 }

@@ -1,14 +1,20 @@
 /** The first part of the guard: the inputs in order, each test as soon as its parameters are known. */
 import { type Block, type Value, zeroOf } from "@hedron/ir";
 import { IntegerSet, Polyhedron } from "@hedron/polyhedra";
-import type { Expression, Input, Parameter, Test } from "@hedron/scop";
-import { convexParts, knownBehindGuard } from "../ast/build.ts";
+import {
+  convexParts,
+  type Expression,
+  type Input,
+  knownBehindGuard,
+  type Parameter,
+  type Test,
+  variablesOfTest,
+} from "@hedron/scop";
 import { Evaluator } from "../emit/expressions.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant } from "../emit/integers.ts";
 import { everyLane } from "../emit/masks.ts";
 import { Memory } from "../emit/memory.ts";
-import { variablesOf } from "../formulas.ts";
 import { requireNoOverlap } from "./overlap.ts";
 import { commonRowLength } from "./row-lengths.ts";
 import { holdsSomewhere } from "./scans.ts";
@@ -26,7 +32,7 @@ export function bindInputs(frame: Frame, fallback: Fallback): void {
     assumption.kind === "holds" ? conjuncts(assumption.test).map((test) => ({ test, assumption })) : [],
   );
   const testWhatIsKnown = (): void => {
-    const ready = pending.filter(({ test }) => variablesIn(test).every((name) => integers.variables.has(name)));
+    const ready = pending.filter(({ test }) => variablesOfTest(test).every((name) => integers.variables.has(name)));
     pending = pending.filter((part) => !ready.includes(part));
     for (const { test, assumption } of ready) {
       writer.require(integers.test(test), fallback(assumption));
@@ -69,7 +75,7 @@ export function bindInputs(frame: Frame, fallback: Fallback): void {
       );
   }
   if (pending.length > 0)
-    throw new Error(`an assumption mentions ${variablesIn(pending[0].test)}, not all of them parameters`);
+    throw new Error(`an assumption mentions ${variablesOfTest(pending[0].test)}, not all of them parameters`);
 }
 
 function bindParameter(
@@ -107,9 +113,4 @@ function conjuncts(test: Test): Test[] {
     kind: "within",
     set: IntegerSet.of(Polyhedron.of([constraint])),
   }));
-}
-
-function variablesIn(test: Test): string[] {
-  if (test.kind === "within") return test.set.variables();
-  return test.kind === "atMost" ? [test.left, test.right].flatMap(variablesOf) : test.operands.flatMap(variablesIn);
 }

@@ -1,8 +1,7 @@
 /** The message about a difference, which the program prints on stderr. */
 import { addGlobal, type Instruction, i1, i64, type Value, voidType } from "@hedron/ir";
 import { Affine } from "@hedron/polyhedra";
-import { arrayNamed } from "@hedron/scop";
-import { knownBehindGuard } from "../ast/build.ts";
+import { arrayNamed, knownBehindGuard } from "@hedron/scop";
 import { addressOf, plainRowLoader } from "../emit/addresses.ts";
 import type { Frame, Kernel } from "../emit/frame.ts";
 import { callRuntime } from "../emit/runtime.ts";

@@ -1,7 +1,6 @@
-import { type Affine, Polyhedron, type Variable } from "@hedron/polyhedra";
+import { type Affine, boundsOn, Polyhedron, type Variable } from "@hedron/polyhedra";
 import { counter, countersOf, depthOf, type Formula, isCounter, type Scop, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import { boundsOn } from "../bounds.ts";
 
 /** How large a statement's domain is taken to be. */
 export interface Shape {
@@ -121,7 +120,7 @@ function measure(statement: Statement, parameters: ReadonlyMap<Variable, bigint>
   const domain = Polyhedron.of(
     statement.domain.constraints.filter(({ expression }) => expression.variables().some(isCounter)),
   );
-  const loops = counters.map((name, depth) => boundsOn(domain.shadow(counters.slice(depth + 1)), name));
+  const loops = counters.map((name, depth) => boundsOn(domain.shadow(counters.slice(depth + 1)).constraints, name));
   const least = counters.map(() => Number.POSITIVE_INFINITY);
   const greatest = counters.map(() => Number.NEGATIVE_INFINITY);
   const point = new Map(parameters);

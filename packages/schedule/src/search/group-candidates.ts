@@ -1,11 +1,11 @@
-import { type Placement, placementOf, type Statement } from "@hedron/scop";
+import { hasPack, type Placement, placementOf, type Statement } from "@hedron/scop";
 
 import { moves } from "../cost/model.ts";
 import { hasOwnTileSizes } from "../options.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { componentsOf } from "./components.ts";
-import { planStatements, usesTemporaries } from "./plan.ts";
+import { planStatements } from "./plan.ts";
 import { lanesFor, loopInTile, readsElsewhere, scaledTile } from "./register-tiles.ts";
 import { isNegligible } from "./relevance.ts";
 import {
@@ -25,9 +25,10 @@ import {
   sizedAround,
   sizing,
   under,
+  usesTemporaries,
 } from "./scope.ts";
 import { cutsInnermostOnly, cutsOf, inherited, splitAtBlocks } from "./splitting.ts";
-import { hasPack, statementCandidates } from "./statement-candidates.ts";
+import { statementCandidates } from "./statement-candidates.ts";
 
 interface Group {
   readonly search: Search;

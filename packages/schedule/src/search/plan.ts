@@ -1,4 +1,4 @@
-import { originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
+import { hasPack, originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { among } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
@@ -20,8 +20,8 @@ import {
   type Search,
   scopeKey,
   under,
+  usesTemporaries,
 } from "./scope.ts";
-import { hasPack } from "./statement-candidates.ts";
 
 /**
  * The cheapest order found for the statements in a scope. They are distributed as far as the dependences
@@ -121,10 +121,6 @@ function planComponents(search: Search, scope: Scope, components: readonly State
 
 export function sourceOrder(search: Search, scope: Scope, statements: readonly Statement[]): Plan {
   return planOf(search, scope, markIndependent(originalOrder(statements), scope.dependences), statements);
-}
-
-export function usesTemporaries({ model }: Search, statements: readonly Statement[]): boolean {
-  return statements.some(({ write }) => write.subscripts.length > 0 && model.array(write.array).temporaryUses);
 }
 
 /** Fusion saves traffic and overlaps chains; one part that keeps the arithmetic ports busy has neither to gain. */

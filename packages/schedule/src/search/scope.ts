@@ -58,6 +58,10 @@ export function isTiled({ above }: Scope): boolean {
   return above.some((node) => !isJam(node) && node.tile);
 }
 
+export function usesTemporaries({ model }: Search, statements: readonly Statement[]): boolean {
+  return statements.some(({ write }) => write.subscripts.length > 0 && model.array(write.array).temporaryUses);
+}
+
 /** The rows that have one value at each instance that runs here together. */
 export function fixedRows({ above }: Scope): Placement[] {
   return above.flatMap((node) =>

@@ -1,4 +1,4 @@
-import { type BandMember, type Placement, placementOf, type ScheduleTree, type Statement } from "@hedron/scop";
+import { type BandMember, hasPack, type Placement, placementOf, type ScheduleTree, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { moves } from "../cost/model.ts";
 import { hasOwnTileSizes } from "../options.ts";
@@ -97,11 +97,6 @@ function cutsRegisterTile(tiles: readonly Node[], tree: ScheduleTree, name: stri
 function isHeldAcrossLoops(tree: ScheduleTree): boolean {
   if (tree.kind === "band" && tree.members[0].holdsWrite) return tree.child.kind !== "leaf";
   return "child" in tree && isHeldAcrossLoops(tree.child);
-}
-
-export function hasPack(tree: ScheduleTree): boolean {
-  if (tree.kind === "leaf") return false;
-  return tree.kind === "pack" || (tree.kind === "sequence" ? tree.children.some(hasPack) : hasPack(tree.child));
 }
 
 function around(statement: Statement, nodes: readonly Node[]): ScheduleTree {
