@@ -1,7 +1,9 @@
 /** The search for the largest regions that can be modelled. */
+
 import { type Block, generatedFunctionAttribute, type IrFunction, isOptimized, Loop, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import type { Scop, Site } from "@hedron/scop";
+import { blameRaggedLoop } from "./control/ragged-loops.ts";
 import { LoweredFunction } from "./lowering/lowered-function.ts";
 import { privateArraysOf } from "./memory/private-arrays.ts";
 import { modelRegion } from "./model.ts";
@@ -149,7 +151,7 @@ class Search {
     if (isOptimized(loop)) return nothing;
     return {
       scops: this.among(this.facts.nodesIn(loop)).scops,
-      rejections: [why.rejecting(terminatorOf(loop.header))],
+      rejections: [(blameRaggedLoop(loop, why) ?? why).rejecting(terminatorOf(loop.header))],
     };
   }
 }

@@ -1,3 +1,4 @@
 export { type DetectedScop, type Detection, type DetectionOptions, detectScops } from "./detect.ts";
 export { printDetection, regionName } from "./print.ts";
 export type { Rejection, RejectionReason } from "./rejection.ts";
+export { wordedFor } from "./wording.ts";

@@ -1,4 +1,5 @@
 import type { Instruction } from "@hedron/ir";
+import { type Wording, wordedFor } from "./wording.ts";
 
 /** For each reason to decline a nest: the cause in the user's terms, and a change that would help. */
 const explanations = {
@@ -12,10 +13,13 @@ const explanations = {
     "control enters or leaves the loop in an irregular way",
     "replace goto by structured loops and ifs",
   ],
-  "early-exit": ["the loop can be left early", "move the break, return or throw out of the loop"],
+  "early-exit": [
+    "the loop can be left early",
+    { c: "move the break, return or throw out of the loop", fortran: "move the exit, return or goto out of the loop" },
+  ],
   "check-on-data": [
     "an assertion or bounds check depends on data, or is not affine",
-    "check before the nest, or turn assertions off with -DNDEBUG",
+    { c: "check before the nest, or turn assertions off with -DNDEBUG", fortran: "check before the nest" },
   ],
   "unchecked-row": [
     "a check may fail before the last row is reached, and nothing says how many rows exist",
@@ -29,7 +33,13 @@ const explanations = {
     "an inner loop runs only under a condition on data, or on a product or quotient of variables",
     "remove the condition if it only saves time, or move it out of the nest",
   ],
-  call: ["a call may have side effects", "make the function inlinable, or declare it __attribute__((const))"],
+  call: [
+    "a call may have side effects",
+    {
+      c: "make the function inlinable, or declare it __attribute__((const)) if its result depends only on its arguments",
+      fortran: "define the function in the same file, so that it can be inlined",
+    },
+  ],
   "volatile-or-atomic": ["an access is volatile or atomic", "work on an ordinary copy inside the nest"],
   "unsupported-instruction": ["an operation is not supported", ""],
   "variant-base": [
@@ -42,7 +52,10 @@ const explanations = {
   ],
   "unbounded-indirect-read": [
     "a read with a computed subscript may overlap an array that the nest writes",
-    "declare the pointers restrict",
+    {
+      c: "declare the pointers __restrict",
+      fortran: "pass the arrays as arguments that are neither pointer nor target",
+    },
   ],
   "irregular-shape": [
     "the accesses to an array do not agree on one shape",
@@ -55,7 +68,7 @@ const explanations = {
   "false-assumption": ["the model would never apply", ""],
   "no-effect": ["the nest computes nothing that is used", ""],
   "too-complex": ["the nest is too complex to analyse within the budget", "split it, or simplify its conditions"],
-} as const satisfies Record<string, readonly [cause: string, advice: string]>;
+} as const satisfies Record<string, readonly [cause: string, advice: Wording]>;
 
 export type RejectionReason = keyof typeof explanations;
 
@@ -74,17 +87,18 @@ export class Declined extends Error {
   constructor(
     readonly reason: RejectionReason,
     public instruction?: Instruction,
-    detail?: string,
-    advice: string = explanations[reason][1],
+    private readonly detail: Wording = "",
+    private readonly advice: Wording = explanations[reason][1],
   ) {
-    const [cause] = explanations[reason];
-    super(`${cause}${detail ? ` (${detail})` : ""}${advice ? `; ${advice}` : ""}`);
+    super(explanations[reason][0]);
   }
 
   /** An instruction of a lowered copy is reported by its origin. */
   rejecting(nest: Instruction): Rejection {
     const [loop, instruction] = [nest, this.instruction ?? nest].map((each) => each.origin ?? each);
-    return { reason: this.reason, nest: loop, instruction, message: this.message };
+    const [detail, advice] = [this.detail, this.advice].map((wording) => wordedFor(loop.parent.parent, wording));
+    const message = `${this.message}${detail ? ` (${detail})` : ""}${advice ? `; ${advice}` : ""}`;
+    return { reason: this.reason, nest: loop, instruction, message };
   }
 }
 

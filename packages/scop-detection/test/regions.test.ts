@@ -93,6 +93,8 @@ describe("rejections", () => {
     ["(long)new double", /container is created.*size it before/],
     ["grid::at(i)", /\(grid::at\).*inlinable/],
     ["(log(i), 1)", /\(log\); move the call out/],
+    ['__builtin_printf("%d", i)', /\(input or output\); move it out/],
+    ["(long)__builtin_calloc(i, 8)", /\(memory is allocated or released\); allocate before the nest$/],
   ])("the advice on %s", (value, advice) => {
     const source = `namespace grid { double at(int); } void log(int);
       void kernel(int n, double *A, _Complex double *Z, double f(double)) { ${loop} A[i] = ${value}; }`;
@@ -102,6 +104,38 @@ describe("rejections", () => {
     expect(message).toMatch(advice);
     const flag = / (-f\S+)/.exec(message)?.[1];
     if (flag) expect(messagesWith([flag])).toEqual([]);
+  });
+
+  const inRow = "for (int k = start[i]; k < start[i + 1]; k++)";
+  test.each([
+    [`{ double sum = 0; ${inRow} sum += v[k] * x[at[k]]; y[i] = sum; }`, true],
+    [`${inRow} y[at[k]] += v[k] * x[i];`, true],
+    [`${inRow} for (int j = 0; j < n; j++) y[i * n + j] += v[k] * x[at[k] * n + j];`, true],
+    ["for (int k = 0; k < start[i]; k++) y[i] += v[i * n + k];", true],
+    ["for (int k = start[i]; k < n; k++) y[i] += v[i * n + k];", true],
+    ["for (int k = 0; at[i + k]; k++) y[i] += v[k];", false],
+    ["if (at[i]) for (int k = 0; k < n; k++) at[k] *= 3;", false],
+  ])("a bound from an array is named as such: %s", (body, isRagged) => {
+    const source = `void kernel(int n, int *start, int *at, double *v, double *x, double *y) { ${loop} ${body} }`;
+    const [{ message }] = detect(source).rejections;
+    expect(/bound is read from an array.*pad them/.test(message), message).toBe(isRagged);
+  });
+
+  test.each([
+    ["a(i) = g(a(i))", /\(g\); define the function in the same file/],
+    ["call s(a(i))", /\(s\); move the call out of the nest, or define the subroutine/],
+    ["if (a(i) < 0) exit; a(i) = 3 * a(i)", /; move the exit, return or goto out/],
+    ["if (a(i) < 0) stop 3; a(i) = 3 * a(i)", /; check before the nest$/],
+    ["z(i) = z(i) / z(i + n)", /complex quotient.*; write it out by real and imaginary parts$/],
+    ["p(i) = q(at(i))", /; pass the arrays as arguments that are neither pointer nor target$/],
+  ])("the advice on %s is for Fortran", (statement, advice) => {
+    const source = `subroutine kernel(n, a, z, p, q, at)
+      integer :: n, i, at(n); real(8) :: a(n); complex(8) :: z(2 * n); real(8), target :: p(*), q(*)
+      real(8), external :: g
+      do i = 1, n; ${statement}; end do
+    end subroutine`;
+    const fn = parseModule(vectorizerStartIr(source, { language: "f95" })).functions.get("kernel_");
+    expect(detectScops(fn).rejections.map(({ message }) => message)).toEqual([expect.stringMatching(advice)]);
   });
 
   test.each([

@@ -1,5 +1,7 @@
 /** The regions that the user's options and pragmas rule out, before any pass runs. */
+
 import { type Expression, nodesOf, type Scop } from "@hedron/scop";
+import { wordedFor } from "@hedron/scop-detection";
 import type { OptionName } from "../options/table.ts";
 import { loopsOf, requestOn } from "./hints.ts";
 import { declined, type ScopTransform } from "./scop-pass.ts";
@@ -17,15 +19,17 @@ export const admit: ScopTransform = ({ scop }, context) => {
     const reason = `the loops have ${scop.statements.length} assignments once inlined and unrolled, and the limit is ${mostStatements}; split them`;
     return { kind: "declined", reason, tryParts: true };
   }
+  const directive = wordedFor(context.fn, { c: "pragma", fortran: "directive" });
   for (const loop of loopsOf(scop.site, context)) {
     const request = requestOn(loop);
     const reason = loop.properties().has(optedOutProperty)
       ? "the loop comes from a function that opts out"
-      : request && `a loop carries the hint ${request}, which is left for LLVM to honour; remove its pragma`;
+      : request && `a loop carries the hint ${request}, which is left for LLVM to honour; remove its ${directive}`;
     if (reason) return { kind: "declined", reason, tryParts: true };
   }
   if (!context.options["polly-use-runtime-alias-checks"] && scop.assumptions.some(({ kind }) => kind === "disjoint")) {
-    return declined("arrays may overlap, and -polly-use-runtime-alias-checks is off; declare the pointers restrict");
+    const advice = { c: "declare the pointers __restrict", fortran: "use arrays that are neither pointer nor target" };
+    return declined(`arrays may overlap, and -polly-use-runtime-alias-checks is off; ${wordedFor(context.fn, advice)}`);
   }
   const refused = switchable.find(({ option, isIn }) => !context.options[option] && isIn(scop));
   return refused && { kind: "declined", reason: `${refused.feature}, and -${refused.option} is off`, tryParts: true };
