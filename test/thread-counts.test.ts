@@ -4,12 +4,25 @@ import { expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
 import { linesMarked } from "./support/marked-lines.ts";
 
-const path = fileURLToPath(new URL("programs/thread-counts.c", import.meta.url));
+const programs = [
+  { file: "thread-counts.c", flags: ["-ffast-math"] },
+  // LLVM 19 knows this library only on x86.
+  ...(process.arch === "x64" ? [{ file: "vector-library.c", flags: ["-fno-math-errno", "-fveclib=libmvec"] }] : []),
+];
 
-test("even under -ffast-math, the bits do not depend on the number of threads", () =>
+test.each(programs)("even under $flags, the bits do not depend on the number of threads", ({ file, flags }) =>
   inFolder({}, async ({ hedron, run }) => {
-    const flags = ["-O3", "-ffast-math", "-polly-parallel", "-hedron-trace", "-Rpass=polly"];
-    const build = await hedron(["cc", ...flags, path, "-lm"]);
+    const path = fileURLToPath(new URL(`programs/${file}`, import.meta.url));
+    const build = await hedron([
+      "cc",
+      "-O3",
+      ...flags,
+      "-polly-parallel",
+      "-hedron-trace",
+      "-Rpass=polly",
+      path,
+      "-lm",
+    ]);
     expect(build.status, build.stderr).toBe(0);
     const threaded = parseRemarks(build.stderr).filter(({ message }) => message.includes("threaded"));
     const nests = linesMarked(path, "threaded");
@@ -23,5 +36,6 @@ test("even under -ffast-math, the bits do not depend on the number of threads", 
       expect(new Set(entered.map(({ line }) => line))).toEqual(new Set(nests));
       outputs.add(stdout);
     }
-    expect([...outputs]).toEqual([expect.stringMatching(/^0 wrong quotients/)]);
-  }));
+    expect([...outputs]).toEqual([expect.stringMatching(/^0 wrong /)]);
+  }),
+);

@@ -1,8 +1,10 @@
 /** Which iterations of a threaded loop each member of the team runs. */
+
 import { fastMathFlags, i64, type Value } from "@hedron/ir";
-import { nodesOf } from "@hedron/scop";
+import { type Expression, nodesOf } from "@hedron/scop";
 import { descendants, type Loop, type Threads } from "../ast/nodes.ts";
 import { atomically } from "./atomics.ts";
+import { elementwiseName } from "./calls.ts";
 import type { Frame } from "./frame.ts";
 import { Context } from "./team-context.ts";
 import { int64 } from "./writer.ts";
@@ -12,6 +14,7 @@ type Range = (from: Value, to: Value) => void;
 /**
  * Whether an iteration's bits may depend on its place in a range. Under fast-math flags LLVM need not round the vector
  * part of an innermost loop as it does the scalar rest: on x86 only the first divides by an estimated reciprocal.
+ * Under `-fveclib` only the first calls the vector library, whose `sin` has other bits.
  */
 export function mayRoundByPlace({ body }: Loop): boolean {
   const inside = descendants(body);
@@ -19,7 +22,15 @@ export function mayRoundByPlace({ body }: Loop): boolean {
   const roots = inside.flatMap((node) =>
     node.kind === "run" ? [node.assignment.predicate, node.assignment.value] : [],
   );
-  return nodesOf(...roots).some((node) => "flags" in node && fastMathFlags.some((flag) => node.flags.includes(flag)));
+  return nodesOf(...roots).some((node) => isRelaxed(node) || isInexactCall(node));
+}
+
+function isRelaxed(node: Expression): boolean {
+  return "flags" in node && fastMathFlags.some((flag) => node.flags.includes(flag));
+}
+
+function isInexactCall(node: Expression): boolean {
+  return node.kind === "call" && node.type.kind === "float" && elementwiseName(node) === undefined;
 }
 
 /** A multiple of the iterations that one round of LLVM's vector loops takes. */
