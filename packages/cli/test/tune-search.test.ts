@@ -39,8 +39,11 @@ function machine({
     tally.onDisk++;
     return variantOf(entries);
   };
-  const search = new Search({ untuned: variantOf(nests), build }, () => true);
-  const run = () => search.run({ onStart() {}, onResult() {} });
+  const search = new Search(
+    { untuned: variantOf(nests), build, shareOfTimeSpent: () => tally.builds / builds },
+    () => true,
+  );
+  const run = () => search.run({ onStart() {}, onFinal() {}, onResult() {} });
   return { search, run, tally, choices: () => search.leader.nests.map(({ entry }) => entry.choice) };
 }
 
@@ -53,17 +56,26 @@ test("gains in separate respects add up, through noise", async () => {
   expect(tally.onDisk).toBe(1);
 });
 
-describe("the default stays", () => {
-  const winsIn = async (settings) => {
-    let wins = 0;
-    for (let seed = 1; seed <= 20; seed++) {
-      const { search, run } = machine({ ...settings, seed: seed * 7919 });
-      await run();
-      if (search.gain) wins++;
-    }
-    return wins;
-  };
+/** In how many of 20 searches, each with other noise, a candidate wins. */
+async function winsIn(settings) {
+  let wins = 0;
+  for (let seed = 1; seed <= 20; seed++) {
+    const { search, run } = machine({ ...settings, seed: seed * 7919 });
+    await run().catch((error) => expect(error.message).toBe("out of time"));
+    if (search.gain) wins++;
+  }
+  return wins;
+}
 
+test.each([
+  ["when no candidate is left", Number.POSITIVE_INFINITY],
+  ["before the time runs out", 12],
+])("a gain that is smaller than the noise is found in a final, %s", async (_, builds) => {
+  const secondsOf = ({ alternative }) => (alternative === 1 ? 0.87 : 1);
+  expect(await winsIn({ secondsOf, noise: 0.6, builds })).toBeGreaterThanOrEqual(14);
+});
+
+describe("the default stays", () => {
   test("if all are equal", async () => {
     expect(await winsIn({ secondsOf: () => 1, noise: 0.05 })).toBe(0);
   });

@@ -93,6 +93,7 @@ async function tuneSubject(subject: Subject, job: Job): Promise<void> {
       await untilStopped(
         search.run({
           onStart: ({ place, copies }, choice) => show(`trying ${place}: ${describeChoice(choice, copies[0])}`),
+          onFinal: () => show("timing the closest candidates again"),
           onResult: (site, trial) => {
             if (trial.outcome.kind === "timed" && trial.outcome.gain) save();
             const line = describeTrial(site, trial);
@@ -107,8 +108,13 @@ async function tuneSubject(subject: Subject, job: Job): Promise<void> {
   ).finally(() => clearTimeout(timer));
 }
 
-async function prepare(subject: Subject, { path, nest }: Job, scratch: string, signal: AbortSignal): Promise<Search> {
-  const laboratory = await openLaboratory(subject, scratch, signal);
+async function prepare(
+  subject: Subject,
+  { path, nest, seconds }: Job,
+  scratch: string,
+  signal: AbortSignal,
+): Promise<Search> {
+  const laboratory = await openLaboratory(subject, scratch, seconds, signal);
   const isWanted = (place: string): boolean =>
     nest === undefined || [place, place.replace(/:\d+$/, "")].includes(basename(nest));
   const search = new Search(laboratory, isWanted);

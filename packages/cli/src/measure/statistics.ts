@@ -9,6 +9,9 @@ export interface SpeedUp {
   readonly isNoise: boolean;
 }
 
+/** By the number of rounds. */
+const quantiles: number[] = [];
+
 /**
  * Compares the times of two builds that ran in turns, for at least two rounds. The runs of one round meet a similar
  * load, so they are paired: with dᵢ = log(baselineᵢ / candidateᵢ), the interval is exp(mean d ± t · std d / √n).
@@ -16,7 +19,8 @@ export interface SpeedUp {
 export function speedUp(baseline: readonly number[], candidate: readonly number[]): SpeedUp {
   const logRatios = baseline.map((seconds, round) => Math.log(seconds / candidate[round]));
   const centre = mean(logRatios);
-  const margin = (studentQuantile(logRatios.length - 1) * Number(std(logRatios))) / Math.sqrt(logRatios.length);
+  quantiles[logRatios.length] ??= studentQuantile(logRatios.length - 1);
+  const margin = (quantiles[logRatios.length] * Number(std(logRatios))) / Math.sqrt(logRatios.length);
   const [low, high] = [Math.exp(centre - margin), Math.exp(centre + margin)];
   return { ratio: Math.exp(centre), low, high, isNoise: low <= 1 && 1 <= high };
 }

@@ -14,6 +14,8 @@ export interface Laboratory {
   /** The default build. Every other build must print what it prints. */
   readonly untuned: Variant;
   build(entries: readonly Entry[]): Promise<Variant>;
+  /** From 0 to 1, when every step begins to throw. */
+  shareOfTimeSpent(): number;
 }
 
 /** A variant did not build, crashed or printed something else. */

@@ -12,7 +12,13 @@ interface Built extends Omit<Variant, "time"> {
   readonly program: Runnable;
 }
 
-export async function openLaboratory(subject: Subject, scratch: string, signal: AbortSignal): Promise<Laboratory> {
+export async function openLaboratory(
+  subject: Subject,
+  scratch: string,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<Laboratory> {
+  const start = performance.now();
   let builds = 0;
   const build = (entries: readonly Entry[]): Promise<Built> =>
     buildWith(subject, entries, join(scratch, `build-${builds++}`), signal);
@@ -31,6 +37,7 @@ export async function openLaboratory(subject: Subject, scratch: string, signal: 
   });
   return {
     untuned: variantOf(untuned),
+    shareOfTimeSpent: () => (performance.now() - start) / (1000 * seconds),
     build: async (entries) => {
       try {
         return variantOf(await build(entries), 3 * wallSeconds + 2);

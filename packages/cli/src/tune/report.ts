@@ -11,7 +11,9 @@ export function describeTrial({ place, copies }: Site, { choice, outcome }: Tria
   const candidate = `${place}: ${describeChoice(choice, copies[0])}`;
   if (outcome.kind === "disqualified") return `${colors.red("failed")}  ${candidate}: ${outcome.reason}`;
   const ratio = (outcome.ratio === 0 ? "slow" : `${outcome.ratio.toFixed(2)}×`).padStart(6);
-  return `${ratio}  ${candidate}${outcome.gain ? colors.green("  confirmed and saved") : ""}`;
+  const { inFinal } = outcome;
+  const final = inFinal ? `, in the final (95%: ${inFinal.low.toFixed(2)} to ${inFinal.high.toFixed(2)})` : "";
+  return `${ratio}  ${candidate}${final}${outcome.gain ? colors.green("  confirmed and saved") : ""}`;
 }
 
 export function summarize(search: Search): string[] {
@@ -27,8 +29,11 @@ export function summarize(search: Search): string[] {
 
 function describeSite(search: Search, site: Site): string | undefined {
   const choice = search.choiceAt(site);
-  const ratios = site.trials.flatMap(({ outcome }) => (outcome.kind === "timed" ? [outcome.ratio] : []));
+  const results = site.trials.flatMap(({ outcome }) => (outcome.kind === "timed" ? [outcome] : []));
   if (!isDefault(choice)) return `${site.place} gets ${describeChoice(choice, site.copies[0])}.`;
+  const ratios = results.filter(({ inFinal }) => !inFinal).map(({ ratio }) => ratio);
   if (ratios.length === 0) return undefined;
-  return `${site.place} keeps the default; of ${ratios.length} timed, the best other ran at ${Math.max(...ratios).toFixed(2)}×.`;
+  // The greatest of many short measurements is mostly luck, so a final's comes first.
+  const best = results.findLast(({ inFinal }) => inFinal)?.ratio ?? Math.max(...ratios);
+  return `${site.place} keeps the default; of ${ratios.length} timed, the best other ran at ${best.toFixed(2)}×.`;
 }

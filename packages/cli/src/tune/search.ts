@@ -1,12 +1,14 @@
 /**
  * Hill climbing over the choices of all nests. One nest changes at a time, and the whole program is timed. The turn
- * goes to the nest with the most influence on that time for each candidate that it has had.
+ * goes to the nest with the most influence on that time for each candidate that it has had. Short
+ * contests miss gains that are smaller than the noise, so the best losers then meet in a long one, the final.
  */
 import { type Choice, type Entry, isDefault, isSameNest, type Sighting } from "@hedron/registration/tuning";
 import type { SpeedUp } from "../measure/statistics.ts";
-import { Contest, type Result } from "./contest.ts";
+import { Contest, hopeless, type Result } from "./contest.ts";
 import { Disqualified, type Laboratory, type Variant } from "./laboratory.ts";
 import { candidatesAround } from "./moves.ts";
+import { Shortlist } from "./shortlist.ts";
 
 /** A nest of the source. Inlining makes copies of it, which get the same choice. */
 export interface Site {
@@ -25,14 +27,23 @@ export interface Trial {
     | { readonly kind: "disqualified"; readonly reason: string };
 }
 
+interface Challenger {
+  readonly site: Site;
+  readonly choice: Choice;
+  readonly variant: Variant;
+}
+
 export interface Observer {
   onStart(site: Site, choice: Choice): void;
+  onFinal(): void;
   /** A winner is the leader by now. */
   onResult(site: Site, trial: Trial): void;
 }
 
 /** Below this, a change of the program's time may be noise. */
 const leastInfluence = 0.02;
+/** A search that still has candidates at this share of its time stops for a final, while there is time for one. */
+const timeOfFinal = 0.6;
 
 export class Search {
   readonly sites: readonly Site[];
@@ -42,6 +53,7 @@ export class Search {
   gain: SpeedUp | undefined;
   private readonly contest: Contest;
   private readonly seenSchedules = new Set<string>();
+  private readonly shortlist = new Shortlist<Challenger & { readonly ratio: number }>();
 
   constructor(
     private readonly laboratory: Laboratory,
@@ -64,15 +76,22 @@ export class Search {
   /** Returns when no candidate is left. The laboratory ends it sooner, by throwing. */
   async run(observer: Observer): Promise<void> {
     for (const site of this.sites) this.seenSchedules.add(schedulesAt(site, this.leader));
+    let hasStoppedForFinal = false;
     for (;;) {
       const open = this.sites.filter((site) => this.untried(site).length > 0);
       const [site] = open.sort((a, b) => this.priority(b) - this.priority(a));
-      if (site === undefined) return;
-      const [choice] = this.untried(site);
-      observer.onStart(site, choice);
-      const trial = { choice, outcome: await this.attempt(site, choice) };
-      site.trials.push(trial);
-      observer.onResult(site, trial);
+      if (site === undefined) {
+        const { leader } = this;
+        await this.holdFinal(observer);
+        if (this.leader === leader) return;
+      } else if (!hasStoppedForFinal && this.laboratory.shareOfTimeSpent() >= timeOfFinal) {
+        hasStoppedForFinal = true;
+        await this.holdFinal(observer);
+      } else {
+        const [choice] = this.untried(site);
+        observer.onStart(site, choice);
+        await record(observer, site, choice, this.attempt(site, choice));
+      }
     }
   }
 
@@ -100,25 +119,59 @@ export class Search {
     const entries = leader.nests.map(({ entry }) =>
       isAt(site, entry) ? { ...entry, choice, schedule: undefined } : entry,
     );
-    let challenger: Variant | undefined;
+    const variant = await this.laboratory.build(entries);
+    let isShortlisted = false;
     try {
-      challenger = await this.laboratory.build(entries);
-      if (!hasSameNests(challenger, leader))
+      if (!hasSameNests(variant, leader))
         throw new Disqualified("the optimizer gave up on it, and tried parts of the nest");
-      const schedules = schedulesAt(site, challenger);
+      const schedules = schedulesAt(site, variant);
       if (this.seenSchedules.has(schedules)) return { kind: "repeat" };
       this.seenSchedules.add(schedules);
-      const result = await this.contest.challenge(leader, challenger, isDefault(choice));
-      if (result.gain) [this.leader, this.gain] = [challenger, result.gain];
-      return { kind: "timed", ...result };
-    } catch (error) {
-      if (error instanceof Disqualified) return { kind: "disqualified", reason: error.message };
-      throw error;
+      const result = await this.contest.challenge(leader, variant, isDefault(choice));
+      isShortlisted = !result.gain && result.ratio >= hopeless;
+      if (isShortlisted) this.shortlist.add({ site, choice, variant, ratio: result.ratio });
+      return this.accept(variant, result);
     } finally {
-      const loser = this.leader === leader ? challenger : leader;
-      if (loser !== this.laboratory.untuned) loser?.discard();
+      if (!isShortlisted && variant !== this.leader) variant.discard();
     }
   }
+
+  private async holdFinal(observer: Observer): Promise<void> {
+    const runners = this.shortlist.take();
+    if (runners.length === 0) return;
+    observer.onFinal();
+    try {
+      const fastest = await this.contest.fastestOf(runners.map(({ variant }) => variant));
+      const finalist = runners.find(({ variant }) => variant === fastest);
+      if (finalist === undefined) return;
+      const { site, choice, variant } = finalist;
+      const contest = this.contest.holdFinal(this.leader, variant, isDefault(choice));
+      const outcome = contest.then((result) => this.accept(variant, result));
+      await record(observer, site, choice, outcome);
+    } finally {
+      for (const { variant } of runners) if (variant !== this.leader) variant.discard();
+    }
+  }
+
+  /** A winner takes the lead. The shortlist was built around the old leader, and goes with it. */
+  private accept(challenger: Variant, result: Result): Trial["outcome"] {
+    if (result.gain) {
+      for (const { variant } of this.shortlist.take()) variant.discard();
+      if (this.leader !== this.laboratory.untuned) this.leader.discard();
+      [this.leader, this.gain] = [challenger, result.gain];
+    }
+    return { kind: "timed", ...result };
+  }
+}
+
+async function record(observer: Observer, site: Site, choice: Choice, work: Promise<Trial["outcome"]>): Promise<void> {
+  const outcome = await work.catch((error: unknown): Trial["outcome"] => {
+    if (error instanceof Disqualified) return { kind: "disqualified", reason: error.message };
+    throw error;
+  });
+  const trial = { choice, outcome };
+  site.trials.push(trial);
+  observer.onResult(site, trial);
 }
 
 function sitesOf(nests: readonly Sighting[]): Site[] {
