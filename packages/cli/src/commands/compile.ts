@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { splitArguments, withEnvironmentOptions } from "../driver/arguments.ts";
 import { type Driver, hedronInvocation } from "../driver/invocation.ts";
 import { expandResponseFiles, responseFileText } from "../driver/response-files.ts";
+import { noteShortcut } from "../driver/shortcut.ts";
 import { withScratchFolder } from "../files.ts";
 import { delegate, type Ending } from "../processes.ts";
 import { findToolchain } from "../toolchain/discovery.ts";
@@ -19,7 +20,9 @@ export async function compile(driver: Driver, args: readonly string[]): Promise<
   const expanded = expandResponseFiles(args);
   const { llvm, options, rest } = splitArguments(expanded);
   const allOptions = withEnvironmentOptions(options);
-  const { program, before, after, env } = await hedronInvocation(findToolchain(llvm), driver, rest, allOptions);
+  const invocation = await hedronInvocation(findToolchain(llvm), driver, rest, allOptions);
+  noteShortcut(invocation, allOptions);
+  const { program, before, after, env } = invocation;
   const run = (middle: readonly string[]): Promise<Ending> => delegate(program, [...before, ...middle, ...after], env);
 
   if (isSameList(rest, expanded)) return endLike(await run(args));

@@ -18,13 +18,25 @@ export interface Invocation {
   readonly env: { readonly HEDRON_OPTIONS: string };
 }
 
+export interface PluginInvocation extends Invocation {
+  readonly plugin: string;
+}
+
 /** The flags that make a stock compiler load the plugin. `linkArgs` are its other arguments, if it links. */
 export async function pluginFlags(
   toolchain: Toolchain,
   options: readonly string[],
   linkArgs: readonly string[],
 ): Promise<string[]> {
-  const plugin = await pluginPath(toolchain);
+  return flagsThatLoad(await pluginPath(toolchain), toolchain, options, linkArgs);
+}
+
+function flagsThatLoad(
+  plugin: string,
+  toolchain: Toolchain,
+  options: readonly string[],
+  linkArgs: readonly string[],
+): string[] {
   const values = valuesOf(options);
   // Any remark flag makes clang keep source lines in the IR. This one matches no pass, and a later one replaces it.
   const needsLines = values["hedron-trace"] || values["hedron-verify"];
@@ -37,9 +49,10 @@ export async function hedronInvocation(
   driver: Driver,
   compilerArgs: readonly string[],
   options: readonly string[],
-): Promise<Invocation> {
+): Promise<PluginInvocation> {
   const program = requireTool(toolchain, driver);
-  const flags = await pluginFlags(toolchain, options, links(compilerArgs) ? compilerArgs : []);
+  const plugin = await pluginPath(toolchain);
+  const flags = flagsThatLoad(plugin, toolchain, options, links(compilerArgs) ? compilerArgs : []);
   const values = valuesOf(options);
   const caches = !values["hedron-caches"] && targetsThisMachine(compilerArgs) ? systemCacheSizes() : undefined;
   const wantsLibomp = values["polly-parallel"] && values["polly-omp-backend"] === "LLVM";
@@ -48,6 +61,7 @@ export async function hedronInvocation(
   if (backend.length > 0) console.error("hedron: note: libomp is not installed, so threads use the GNU interface");
   return {
     program,
+    plugin,
     // The plugin is unused when the command only assembles or links. flang 19 lacks these brackets.
     before: driver === "flang" ? flags : ["--start-no-unused-arguments", ...flags, "--end-no-unused-arguments"],
     after: runtimeLibraries(compilerArgs, options, libomp),

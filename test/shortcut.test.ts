@@ -1,0 +1,74 @@
+/** Compiler commands that go from the shell to the compiler, without starting Node. */
+import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { commandPath, parseTrace, pluginPath } from "@hedron/cli";
+import { expect, test } from "vitest";
+import { byColumns, kernelOf, main } from "../packages/registration/test/programs.ts";
+import { inFolder } from "./support/commands.ts";
+import { toolchain } from "./support/programs.ts";
+
+const bridge = await pluginPath(toolchain);
+const files = { "a b.c": kernelOf(byColumns), "main.c": main, "flags.rsp": "-O3", starts: "" };
+const compile = ["-O3", "-c", "a b.c", "-o", "a.o", "-Rpass=polly"];
+
+/** Links to the commands as npm makes them, a cache of the test's own, and a `node` that counts its starts. */
+const withCommands = (use) =>
+  inFolder(files, async ({ folder, run }) => {
+    const [bin, cache] = [join(folder, "my bin"), join(folder, "my cache")];
+    for (const each of [bin, cache]) mkdirSync(each, { mode: 0o700 });
+    copyFileSync(bridge, join(cache, basename(bridge)));
+    for (const name of ["hedron", "hedron-cc"]) symlinkSync(join(dirname(commandPath), `${name}.js`), join(bin, name));
+    writeFileSync(join(bin, "node"), `#!/bin/sh\necho >> starts\nexec '${process.execPath}' "$@"\n`, { mode: 0o755 });
+    const command = async (name, args, env = {}) => {
+      writeFileSync(join(folder, "starts"), "");
+      const settings = { PATH: `${bin}:${process.env.PATH}`, HEDRON_CACHE: cache, ...env };
+      const finished = await run(join(bin, name), args, { env: settings });
+      return { ...finished, startsNode: readFileSync(join(folder, "starts")).length > 0 };
+    };
+    await use({ folder, bin, cache, run, command, cc: (args, env) => command("hedron-cc", args, env) });
+  });
+
+test.each([[[]], [["-march=native"]]])("the second compile with %j gives the same object without Node", (flags) =>
+  withCommands(async ({ folder, run, cc, command }) => {
+    const env = { HEDRON_OPTIONS: "-hedron-strict -hedron-trace" };
+    expect(await cc([...compile, ...flags], env)).toMatchObject({ status: 0, startsNode: true });
+    const first = readFileSync(join(folder, "a.o"));
+    rmSync(join(folder, "a.o"));
+    const again = await command("hedron", ["cc", "--llvm", `${toolchain.version}`, ...compile, ...flags], env);
+    expect(again).toMatchObject({ status: 0, startsNode: false });
+    expect(readFileSync(join(folder, "a.o")).equals(first)).toBe(true);
+    expect(await cc(["a.o", "main.c", "-Werror", ...flags], env)).toMatchObject({ status: 0, startsNode: false });
+    expect(parseTrace((await run("./a.out")).stderr)).toMatchObject([{ new: 1, fallback: 0 }]);
+    expect(await cc(["-c", "missing.c", ...flags], env)).toMatchObject({ status: 1, startsNode: false });
+  }),
+);
+
+test("Node starts for the arguments and options that it must see", () =>
+  withCommands(async ({ cc }) => {
+    await cc(compile);
+    for (const args of [["@flags.rsp"], ["-hedron-trace"], ["-mllvm", "-polly-tiling"], ["-march=native"]])
+      expect(await cc([...compile, ...args]), args[0]).toMatchObject({ status: 0, startsNode: true });
+    expect(await cc(["-flto", "-###", "a.o"])).toMatchObject({ startsNode: true });
+    for (const _ of [1, 2])
+      expect(await cc(compile, { HEDRON_OPTIONS: "-polly-parallel" })).toMatchObject({ startsNode: true });
+    expect((await cc(compile, { HEDRON_OPTIONS: "-hedron-nonsense" })).stderr).toContain("in HEDRON_OPTIONS");
+    expect((await cc(compile, { HEDRON_LLVM: "3" })).stderr).toContain("clang 3 is not on the PATH");
+    expect(await cc(compile)).toMatchObject({ status: 0, startsNode: false });
+  }));
+
+test.each([
+  ["a program is installed on the PATH", ({ bin }) => writeFileSync(join(bin, "new"), "")],
+  ["the bridge is rewritten", ({ cache }) => copyFileSync(bridge, join(cache, basename(bridge)))],
+  ["the note is cut short", ({ cache }) => cutShort(join(cache, "shortcut-cc"))],
+])("after %s, one command takes the long way", (_, change) =>
+  withCommands(async (setting) => {
+    await setting.cc(compile);
+    change(setting);
+    for (const startsNode of [true, false])
+      expect(await setting.cc(compile)).toMatchObject({ startsNode, stderr: expect.stringContaining("interchanged") });
+  }),
+);
+
+function cutShort(path) {
+  truncateSync(path, readFileSync(path).length - 5);
+}
