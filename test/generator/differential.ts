@@ -30,6 +30,12 @@ export interface Verdict {
   readonly declined: readonly string[];
 }
 
+/**
+ * The plain build runs the same passes as Hedron's up to vectorizer-start. The later ones that only make it faster
+ * would take two thirds of its compile.
+ */
+const scalarOnly = ["-fno-vectorize", "-fno-slp-vectorize", "-mllvm", "-unroll-runtime=false"];
+
 export async function judge(
   nests: readonly Nest[],
   chosen: readonly Setting[],
@@ -37,7 +43,8 @@ export async function judge(
 ): Promise<Verdict[]> {
   const program = printProgram(nests);
   const allFlags = ["-I", generatedFolder, ...flags];
-  return compare(program, await runPlain(program.text, { flags: allFlags }), chosen, { flags: allFlags, options });
+  const expected = await runPlain(program.text, { flags: [...allFlags, ...scalarOnly] });
+  return compare(program, expected, chosen, { flags: allFlags, options });
 }
 
 export async function compare(
@@ -77,7 +84,11 @@ function firstDifference(expected: string, actual: string): Failure | undefined 
 
 const sameOrder = /^(regenerated in the original order|split(?!,))/;
 
-function coverage(program: Program, { remarks, trace }: Pick<Outcome, "remarks" | "trace">): Omit<Verdict, "setting"> {
+/** A header's loops, such as those of csmith's checksum, are the same in every program and do not count. */
+const isOwn = ({ file }: { readonly file: string }): boolean => !file.endsWith(".h");
+
+function coverage(program: Program, outcome: Pick<Outcome, "remarks" | "trace">): Omit<Verdict, "setting"> {
+  const [remarks, trace] = [outcome.remarks.filter(isOwn), outcome.trace.filter(isOwn)];
   const nestsAt = (places: readonly { line: number }[]): Set<string> =>
     new Set(places.flatMap(({ line }) => program.nestAt(line) ?? []));
   const transformed = remarks.filter(({ kind }) => kind === "transformed");

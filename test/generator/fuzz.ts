@@ -32,10 +32,11 @@ const choices = new Command("npm run fuzz --")
   .addOption(
     new Option("--csmith <count>", "take this many programs from csmith instead")
       .argParser(wholeNumberFrom(1))
-      .conflicts(["nests", "print", "perFile"]),
+      .conflicts(["nests", "print", "perFile"])
+      .implies({ spread: true }),
   )
   .option("--first <index>", "the number of the first nest", wholeNumberFrom(0), 0)
-  .option("--per-file <count>", "nests in each C file", wholeNumberFrom(1), 50)
+  .option("--per-file <count>", "nests in each C file", wholeNumberFrom(1), 100)
   .addOption(
     new Option("--settings <names...>", "Hedron's builds")
       .choices(Object.keys(fuzzSettings))

@@ -1,6 +1,15 @@
 /** Finds the subscripts that a call touches, by following its loops. Arrays are sized from that, so no access is out of bounds. */
-import { type Affine, evaluate, type Values } from "./affine.ts";
-import { allStatements, arraysOf, type Condition, type Fold, type Loop, ownLeaves, type Statement } from "./syntax.ts";
+import type { Affine, Values } from "./affine.ts";
+import {
+  allStatements,
+  arraysOf,
+  type Branch,
+  type Condition,
+  type Fold,
+  type Loop,
+  ownLeaves,
+  type Statement,
+} from "./syntax.ts";
 
 /** Empty as [∞, -∞]. */
 export interface Interval {
@@ -15,57 +24,84 @@ export interface Reach {
   readonly needsSignedCounters: boolean;
 }
 
+/** The value of each counter and size, at the character code of its name. */
+type Registers = Int32Array;
+
+/** Millions of instances may be visited, so each statement is first turned into a function. */
 export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   const empty = (): Interval => ({ least: Infinity, greatest: -Infinity });
   const subscripts = new Map([...arraysOf(body)].map(([array, rank]) => [array, Array.from({ length: rank }, empty)]));
-  const touchedBy = new Map(
-    allStatements(body).map((statement) => [
-      statement,
-      ownLeaves(statement).flatMap((leaf) =>
-        leaf.kind === "cell"
-          ? (subscripts.get(leaf.array) ?? []).map((interval, at) => ({
-              interval,
-              subscript: leaf.subscripts[at],
-              fold: leaf.folds?.[at],
-            }))
-          : [],
-      ),
-    ]),
-  );
-  const values: Record<string, number> = { ...sizes };
+  const registers: Registers = new Int32Array(128);
+  for (const [name, size] of Object.entries(sizes)) registers[name.charCodeAt(0)] = size;
   let needsSignedCounters = Object.values(sizes).some((size) => size < 0);
 
-  const steering = new Set(allStatements(body).filter((each) => each.kind === "loop" && steersItsBody(each)));
-
-  function visitLoop(loop: Loop): void {
-    const { counter, lower, upper, step, body: inner } = loop;
-    const [low, high] = [evaluate(lower, values), evaluate(upper, values)];
-    needsSignedCounters ||= low < 0 || (step < 0 && high < 0) || step < -1;
-    const trips = Math.ceil((high - low) / Math.abs(step));
-    // If all iterations take the same paths, affine subscripts are extreme in the first and the last.
-    const skip = steering.has(loop) ? 1 : Math.max(trips - 1, 1);
-    for (let trip = 0; trip < trips; trip += skip) {
-      values[counter] = (step > 0 ? low : high - 1) + trip * step;
-      inner.forEach(visit);
-    }
+  function touches(statement: Statement): Action[] {
+    const cells = ownLeaves(statement).filter((leaf) => leaf.kind === "cell");
+    return cells.flatMap((cell) =>
+      (subscripts.get(cell.array) ?? []).map((interval, at) => {
+        const [subscript, fold] = [evaluator(cell.subscripts[at], registers), cell.folds?.[at]];
+        return () => {
+          const value = subscript();
+          interval.least = Math.min(interval.least, fold ? 0 : value);
+          interval.greatest = Math.max(interval.greatest, fold ? greatestOf(fold, value, sizes) : value);
+        };
+      }),
+    );
   }
 
-  function visit(statement: Statement): void {
-    for (const { interval, subscript, fold } of touchedBy.get(statement) ?? []) {
-      const value = evaluate(subscript, values);
-      interval.least = Math.min(interval.least, fold ? 0 : value);
-      interval.greatest = Math.max(interval.greatest, fold ? greatestOf(fold, value, values) : value);
-    }
-    if (statement.kind === "loop") visitLoop(statement);
-    if (statement.kind === "branch") {
-      const outcome = decide(statement.condition, values);
-      if (outcome !== false) statement.body.forEach(visit);
-      if (outcome !== true) statement.otherwise.forEach(visit);
-    }
+  function loopVisitor(loop: Loop): Action {
+    const { counter, step } = loop;
+    const [lower, upper] = [loop.lower, loop.upper].map((bound) => evaluator(bound, registers));
+    const [inner, steers] = [visitor(loop.body), steersItsBody(loop)];
+    return () => {
+      const [low, high] = [lower(), upper()];
+      needsSignedCounters ||= low < 0 || (step < 0 && high < 0) || step < -1;
+      const trips = Math.ceil((high - low) / Math.abs(step));
+      // If all iterations take the same paths, affine subscripts are extreme in the first and the last.
+      const skip = steers ? 1 : Math.max(trips - 1, 1);
+      for (let trip = 0; trip < trips; trip += skip) {
+        registers[counter.charCodeAt(0)] = (step > 0 ? low : high - 1) + trip * step;
+        inner();
+      }
+    };
   }
 
-  body.forEach(visit);
+  function branchVisitor({ condition, body: taken, otherwise }: Branch): Action {
+    const [first, second] = [visitor(taken), visitor(otherwise)];
+    // A condition on data may go either way.
+    if (condition.kind === "less") return inTurn([first, second]);
+    const holds = tester(condition, registers);
+    return () => (holds() ? first() : second());
+  }
+
+  function visitor(statements: readonly Statement[]): Action {
+    return inTurn(
+      statements.flatMap((statement) => {
+        if (statement.kind === "loop") return loopVisitor(statement);
+        return [...touches(statement), ...(statement.kind === "branch" ? [branchVisitor(statement)] : [])];
+      }),
+    );
+  }
+
+  visitor(body)();
   return { subscripts, needsSignedCounters };
+}
+
+type Action = () => void;
+
+function inTurn(actions: readonly Action[]): Action {
+  return () => {
+    for (const action of actions) action();
+  };
+}
+
+function evaluator({ terms, constant }: Affine, registers: Registers): () => number {
+  const [places, factors] = [terms.map(([name]) => name.charCodeAt(0)), terms.map(([, factor]) => factor)];
+  return () => {
+    let total = constant;
+    for (let at = 0; at < places.length; at++) total += factors[at] * registers[places[at]];
+    return total;
+  };
 }
 
 /** Whether a bound or a condition in the loop names its counter. */
@@ -85,19 +121,17 @@ function greatestOf(fold: Fold, value: number, values: Values): number {
   return Math.max(0, Math.min(fold.kind === "pivot" ? Infinity : value, values[fold.size] - 1));
 }
 
-/** A condition on data may go either way. */
-function decide(condition: Condition, values: Values): boolean | undefined {
-  if (condition.kind === "less") return undefined;
-  if (condition.kind === "multiple") return evaluate(condition.value, values) % condition.modulus === 0;
-  const difference = evaluate(condition.difference, values);
+function tester(condition: Exclude<Condition, { kind: "less" }>, registers: Registers): () => boolean {
+  const value = evaluator(condition.kind === "multiple" ? condition.value : condition.difference, registers);
+  if (condition.kind === "multiple") return () => value() % condition.modulus === 0;
   switch (condition.relation) {
     case "<":
-      return difference < 0;
+      return () => value() < 0;
     case ">=":
-      return difference >= 0;
+      return () => value() >= 0;
     case "==":
-      return difference === 0;
+      return () => value() === 0;
     case "!=":
-      return difference !== 0;
+      return () => value() !== 0;
   }
 }

@@ -1,6 +1,7 @@
 /** Gives each array of a nest a shape that holds everything its calls touch, and little more. */
 import { affine, offset, printAffine } from "./affine.ts";
-import type { ArrayStyle, Call, CounterType, Nest } from "./nest.ts";
+import type { Call } from "./calls.ts";
+import type { ArrayStyle, CounterType, Nest } from "./nest.ts";
 import { type Interval, reachOf } from "./reach.ts";
 import { allStatements, arraysOf, peersOf, sizeNames } from "./syntax.ts";
 

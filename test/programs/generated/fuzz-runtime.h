@@ -10,6 +10,8 @@
 
 /* Code around the nests is left unoptimized: it hides the sizes, and Hedron spends no time on it. */
 #define DRIVER __attribute__((optnone, noinline)) static
+/* Loops over all cells would take most of a run if they were not optimized. */
+#define SWEEP __attribute__((annotate("hedron.off"), noinline)) static
 
 #define DEFINE_MIN_MAX(T)                                   \
     static inline T min_##T(T a, T b) { return a < b ? a : b; } \
@@ -71,19 +73,23 @@ DRIVER void begin_call(enum placement chosen, size_t longest)
     random_state = longest;
 }
 
-DRIVER void fill(const struct buffer *buffer)
+SWEEP void fill(const struct buffer *buffer)
 {
-    for (size_t i = 0; i < buffer->count; i++) {
-        random_state = random_state * 6364136223846793005u + 1442695040888963407u;
-        uint64_t bits = random_state ^ random_state >> 29;
+    const struct buffer own = *buffer;
+    uint64_t state = random_state;
+#pragma clang loop unroll(disable)
+    for (size_t i = 0; i < own.count; i++) {
+        state = state * 6364136223846793005u + 1442695040888963407u;
+        uint64_t bits = state ^ state >> 29;
         double value = (double)(int64_t)bits / 0x1p63;
-        if (!buffer->is_float)
-            memcpy(buffer->cells + i * buffer->cell_size, &bits, buffer->cell_size);
-        else if (buffer->cell_size == sizeof(float))
-            ((float *)buffer->cells)[i] = (float)value;
-        else
-            ((double *)buffer->cells)[i] = value;
+        if (own.is_float && own.cell_size == 8) ((double *)own.cells)[i] = value;
+        else if (own.is_float) ((float *)own.cells)[i] = (float)value;
+        else if (own.cell_size == 8) ((uint64_t *)own.cells)[i] = bits;
+        else if (own.cell_size == 4) ((uint32_t *)own.cells)[i] = (uint32_t)bits;
+        else if (own.cell_size == 2) ((uint16_t *)own.cells)[i] = (uint16_t)bits;
+        else ((uint8_t *)own.cells)[i] = (uint8_t)bits;
     }
+    random_state = state;
 }
 
 #define ARRAY(T, count) new_array(sizeof(T), (T)0.5 != 0, count)
@@ -99,8 +105,9 @@ DRIVER void *new_array(size_t cell_size, int is_float, size_t count)
     }
     size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = count * cell_size;
     size_t usable = (bytes + page - 1) / page * page, mapped = usable + 2 * page;
-    char *mapping = mmap(NULL, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED || mprotect(mapping + page, usable, PROT_READ | PROT_WRITE) != 0) {
+    char *mapping = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (mapping == MAP_FAILED || mprotect(mapping, page, PROT_NONE) != 0
+        || mprotect(mapping + page + usable, page, PROT_NONE) != 0) {
         perror("cannot map an array");
         exit(1);
     }
@@ -123,26 +130,34 @@ DRIVER void *new_rows(char *cells, size_t count, long row_bytes, size_t width)
 }
 
 /* Which NaN an operation gives is not defined, so all of them hash alike. */
-DRIVER uint64_t bits_of(const struct buffer *buffer, size_t i)
+static inline uint64_t bits_of(const struct buffer *buffer, size_t i)
 {
-    uint64_t bits = 0;
-    if (buffer->is_float && (buffer->cell_size == sizeof(float) ? isnan(((float *)buffer->cells)[i])
-                                                                : isnan(((double *)buffer->cells)[i])))
+    const char *cell = buffer->cells + i * buffer->cell_size;
+    if (buffer->is_float && (buffer->cell_size == 8 ? isnan(*(double *)cell) : isnan(*(float *)cell)))
         return UINT64_MAX;
-    memcpy(&bits, buffer->cells + i * buffer->cell_size, buffer->cell_size);
-    return bits;
+    uint64_t wide;
+    uint32_t narrow;
+    if (buffer->cell_size == 8) return memcpy(&wide, cell, 8), wide;
+    if (buffer->cell_size == 4) return memcpy(&narrow, cell, 4), narrow;
+    return buffer->cell_size == 2 ? *(uint16_t *)cell : *(uint8_t *)cell;
+}
+
+SWEEP uint64_t hash_of(const struct buffer *buffer)
+{
+    uint64_t hash = 0;
+#pragma clang loop unroll(disable)
+    for (size_t i = 0; i < buffer->count; i++) {
+        hash = (hash ^ bits_of(buffer, i)) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 32;
+    }
+    return hash;
 }
 
 DRIVER void end_call(const char *label)
 {
     printf("%s: errno=%d", label, errno);
     for (const struct buffer *buffer = buffers; buffer < buffers + buffer_count; buffer++) {
-        uint64_t hash = 0;
-        for (size_t i = 0; i < buffer->count; i++) {
-            hash = (hash ^ bits_of(buffer, i)) * 0x9e3779b97f4a7c15u;
-            hash ^= hash >> 32;
-        }
-        printf(" %016llx", (unsigned long long)hash);
+        printf(" %016llx", (unsigned long long)hash_of(buffer));
         munmap(buffer->mapping, buffer->mapped);
     }
     while (row_table_count > 0)
