@@ -80,7 +80,7 @@ test("the array that receives a sum has the nest's name for it, not that of its 
     expect(loops).not.toContain("cells");
   }));
 
-test("a compilation database is explained with each entry's flags, and its outputs are left alone", () =>
+test("a compilation database, here with a byte-order mark, is explained with each entry's flags, and its outputs are left alone", () =>
   inFolder({ "a.c": product, "b.c": "not C", "c.c": product, flags: "-DLEAST=1" }, async ({ hedron, folder }) => {
     const entries = [
       {
@@ -91,7 +91,7 @@ test("a compilation database is explained with each entry's flags, and its outpu
       { directory: folder, file: "b.c", arguments: ["cc", "-O3", "-c", "b.c"] },
       { directory: folder, file: "c.c", arguments: ["cc", "-c", "c.c"] },
     ];
-    writeFileSync(join(folder, "compile_commands.json"), JSON.stringify(entries));
+    writeFileSync(join(folder, "compile_commands.json"), `\uFEFF${JSON.stringify(entries)}\r\n`);
     const before = readdirSync(folder);
     const { status, stdout, stderr } = await hedron(["explain", "--json", "."]);
     expect(JSON.parse(stdout)).toMatchObject({

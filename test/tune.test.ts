@@ -147,6 +147,13 @@ describe("an entry", () => {
     }),
   );
 
+  test("is read from a file with a byte-order mark and CRLF", () =>
+    inFolder(files, async (shell) => {
+      const text = JSON.stringify({ version: 1, nests: [{ ...nest, choice: { tileSize: 7 } }] }, null, 2);
+      writeFileSync(pathIn(shell), `\uFEFF${text.replaceAll("\n", "\r\n")}`);
+      await expectTunedCodeRuns(shell);
+    }));
+
   test("also serves ThinLTO", () =>
     inFolder(files, async (shell) => {
       save(shell, [{ ...nest, choice: { tileSize: 7 } }]);

@@ -13,10 +13,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { causeOf, UserError } from "./user-error.ts";
 
-/** Reads a file that the user named. */
+/** Reads a file that the user named, without its byte-order mark. */
 export function readInput(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return readFileSync(path, "utf8").replace(/^\uFEFF/, "");
   } catch (error) {
     throw new UserError(`cannot read ${path}: ${causeOf(error)}`);
   }

@@ -93,7 +93,7 @@ export function isDefault(chosen: Choice): boolean {
 
 function readJson(path: string): unknown {
   try {
-    return JSON.parse(readFileSync(path, "utf8"));
+    return JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
   } catch (error) {
     if (error instanceof SyntaxError) throw damaged(path, error.message.replace(/\s+/g, " "));
     throw new TuningFileError(`cannot read the tuning file ${path}: ${causeOf(error)}`);
