@@ -36,6 +36,18 @@ test.each([[["-flto=thin"]], [["-flto", "-fuse-ld=lld"]]])(
     }),
 );
 
+test("a ThinLTO link without Node goes on, with one warning that --fatal-warnings does not promote", () =>
+  inFolder({ "k.c": kernelOf(product), "main.c": main }, async ({ hedron, run, folder }) => {
+    const common = ["cc", "-O3", "-flto=thin", "-Werror", "-hedron-strict=false"];
+    await hedron([...common, "-c", "k.c", "main.c"]);
+    const env = { HEDRON_NODE: `${folder}/absent` };
+    const { status, stderr } = await hedron([...common, "-Wl,--fatal-warnings", "k.o", "main.o"], { env });
+    expect(stderr).toMatch(/^hedron: warning: Node cannot be run from .*\n$/);
+    expect(status).toBe(0);
+    await run(requireTool(toolchain, "clang"), ["-O3", "k.c", "main.c", "-o", "plain"]);
+    expect(await run("./a.out")).toEqual(await run("./plain"));
+  }));
+
 test("hedron flags --lto serves a stock clang", () =>
   inFolder({}, async ({ hedron, run }) => {
     const env = { HEDRON_OPTIONS: "-hedron-strict -hedron-trace" };

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { commandPath } from "@hedron/cli";
 import { describe, expect, test, vi } from "vitest";
 import { parseOptions } from "../src/index.ts";
@@ -25,13 +26,15 @@ describe.each([
   ["is killed", "kill -9 $$", "ended unexpectedly"],
   ["dies after its first answer", `read line <&3; echo '{"kind":"done","messages":[]}' >&3`, "ended unexpectedly"],
   ["hangs", "exec sleep 1000", "did not answer within 1 s"],
+  ["stops in the middle of an answer", `printf '{"kind":' >&3; exec sleep 1000`, "did not answer within 1 s"],
+  ["asks a question out of turn", `echo '{"kind":"describe","value":0}' >&3; exec sleep 1000`, "sent a bad 'question'"],
   ["talks nonsense", "echo hello >&3; exec sleep 1000", "sent nonsense"],
   ["sends broken JSON", "echo '{oops' >&3; exec sleep 1000", "sent nonsense"],
   ["sends the wrong JSON", `echo '{"kind":"done"}' >&3; exec sleep 1000`, "sent a bad 'messages'"],
 ])("a child that %s", (_, script, cause) => {
   const compile = (folder: Folder, args: string[], strict: boolean) =>
     folder.clang(args, {
-      options: [`-hedron-strict=${strict}`, `-hedron-timeout=${script === "exec sleep 1000" ? 1 : 100}`],
+      options: [`-hedron-strict=${strict}`, `-hedron-timeout=${cause.includes("within 1 s") ? 1 : 100}`],
       env: script ? standIn(folder, script) : { HEDRON_NODE: join(folder.path, "absent") },
     });
 
@@ -56,8 +59,10 @@ const isRunning = (pid: number) =>
   existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
 
 test.each([
+  ["clang", "Ctrl-C"],
   ["clang", "SIGINT"],
   ["clang", "SIGKILL"],
+  ["hedron cc", "Ctrl-C"],
   ["hedron cc", "SIGINT"],
   ["hedron cc", "SIGTERM"],
 ] as const)("a child in an endless pass does not outlive %s that gets %s", async (command, signal) => {
@@ -68,14 +73,18 @@ test.each([
   });
   const [program, ...args] =
     command === "clang" ? [clangPath, `-fpass-plugin=${bridge}`] : [process.execPath, commandPath, "cc"];
-  const compiler = spawn(program, [...args, "-O3", "-c", "nests.c"], { cwd: folder.path, env });
+  const compiler = spawn(program, [...args, "-O3", "-c", "nests.c"], { cwd: folder.path, env, detached: true });
+  const complaints = text(compiler.stderr);
   const patience = { timeout: 60_000 };
   const pid = await vi.waitFor(() => Number(folder.read("pid")), patience);
   expect(isRunning(pid)).toBe(true);
-  compiler.kill(signal);
+  // A terminal signals the whole process group.
+  if (signal === "Ctrl-C") process.kill(-compiler.pid, "SIGINT");
+  else compiler.kill(signal);
   await once(compiler, "exit");
   await vi.waitFor(() => expect(isRunning(pid)).toBe(false), patience);
   expect(folder.list()).not.toContain("nests.o");
+  expect(await complaints).toBe("");
 });
 
 test("the child has ended when a compile has", () => {
@@ -185,8 +194,9 @@ test.each([
   expect([status, stderr.match(message)?.length]).toEqual([1, 1]);
 });
 
-test("assembler sources take the plugin's flags", () => {
-  const folder = new Folder({ "a.S": ".text\n" });
-  expect(succeeded(folder.clang(["-c", "a.S"])).stderr).not.toContain("hedron:");
+test.each(["a.S", "a.s"])("the assembler source %s takes the plugin's flags under -Werror", (name) => {
+  const folder = new Folder({ [name]: ".text\n" });
+  const flags = ["-Werror", `-fpass-plugin=${bridge}`, "-mllvm", "-polly-parallel"];
+  expect(succeeded(folder.run(clangPath, [...flags, "-c", name])).stderr).toBe("");
   expect(existsSync(join(folder.path, "a.o"))).toBe(true);
 });

@@ -1,6 +1,6 @@
 /** Faults planted in passes. Those of the child process itself are in `bridge-process.test.ts`. */
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { commandPath } from "@hedron/cli";
 import { type Remark, runOpt } from "@hedron/pass-manager";
 import { spend } from "@hedron/polyhedra";
@@ -80,6 +80,30 @@ test.each(["opt", "hedronOpt"] as const)(
     expect(stderr).toMatch(/^(hedron: )?warning: .*internal error in the generated code: .*a reproducer is in \S+\n$/);
   },
 );
+
+test("a kernel that fails the verifier gives one warning under -Werror, and fails a strict compile", () => {
+  const passes = "-hedron-passes=generates-wrongly";
+  const stderr = expectUntouched(kernelOf(byRows), [...lenient, passes], "in the generated code", ["-Werror"]);
+  expect(stderr.match(/warning.*/g)).toEqual([expect.stringContaining("a reproducer is in")]);
+  const folder = new Folder({ "k.c": kernelOf(byRows) });
+  const { status } = folder.clang(["-c", "k.c"], { options: [faults, passes] });
+  expect([status, folder.list().includes("k.o")]).toEqual([1, false]);
+});
+
+test.each(["initialize", "run", "finalize"])("an exception in a function pass's %s gives one warning", (phase) => {
+  const folder = new Folder({ "in.ll": vectorizerStartIr(kernelOf(byRows) + renamed(kernelOf(byRows), "other")) });
+  const { stdout, stderr } = succeeded(folder.opt(`hedron-throws-in-${phase}`, ["in.ll"], { options: lenient }));
+  expect(stdout).toBe(folder.opt("verify", ["in.ll"]).stdout);
+  expect(stderr).toMatch(/^hedron: warning: .*internal error in .*planted.*\n$/);
+});
+
+test("a fault is reported also where no reproducer can be saved", () => {
+  const folder = new Folder({ "k.c": kernelOf(byRows) });
+  const settings = { options: [...lenient, "-hedron-passes=throws"], env: { TMPDIR: join(folder.path, "absent") } };
+  expect(succeeded(folder.clang(["-Werror", "-c", "k.c"], settings)).stderr).toBe(
+    "hedron: warning: k.c: internal error in throws: planted; the nest stays as it was\n",
+  );
+});
 
 test("when Node dies in mid-file, what it has transformed runs, and the rest stays", () => {
   const source = ["spared", "b", "c"].map((name) => renamed(kernelOf(byColumns), name)).join("");

@@ -1,7 +1,7 @@
-/** Scop passes that go wrong, each in its own way, and one that counts its calls. */
+/** Passes that go wrong, each in its own way, and one that counts its calls. */
 import { renameSync, writeFileSync } from "node:fs";
 import { generate } from "@hedron/codegen";
-import { Preserved } from "@hedron/pass-manager";
+import { functionLevel, Preserved } from "@hedron/pass-manager";
 import { spend } from "@hedron/polyhedra";
 import { scopPass } from "@hedron/registration";
 import { keepOrder } from "@hedron/schedule";
@@ -51,6 +51,11 @@ export default {
     const level = builder.level("scop");
     for (const [name, transform] of Object.entries(transforms)) {
       builder.registerPass(level, { name, create: () => scopPass(name, transform) });
+    }
+    for (const phase of ["initialize", "run", "finalize"]) {
+      const name = `hedron-throws-in-${phase}`;
+      const pass = { name, run: () => Preserved.all, [phase]: () => transforms.throws({}, { fn: {} }) };
+      builder.registerPass(functionLevel, { name, create: () => pass });
     }
     const logs = (word) => (_, context) => {
       context.print(`${word}\n`, "stderr");
