@@ -16,13 +16,15 @@ interface Rounds {
   readonly step: number;
   readonly least: number;
   readonly most: number;
+  /** A challenger that does not lead goes on while its interval reaches this. */
+  readonly hope: number;
 }
 
 /** Many candidates are tried and each is judged many times, so a 95% interval above 1 would not do. */
 const leastGain = 1.03;
-const heat: Rounds = { step: 2, least: 6, most: 12 };
+const heat: Rounds = { step: 2, least: 6, most: 12, hope: Number.POSITIVE_INFINITY };
 /** Where ratios scatter by a fifth, 60 rounds give an interval of ±5%. */
-const final: Rounds = { step: 10, least: 10, most: 60 };
+const final: Rounds = { step: 10, least: 10, most: 60, hope: 1.1 };
 const roundsBeforeHalving = 5;
 /** One run that is this much slower is taken to be no accident. */
 export const hopeless = 0.7;
@@ -75,7 +77,7 @@ export class Contest {
       const result = { ratio: lead.ratio, inFinal: rounds === final ? lead : undefined };
       const isProven = lead.low > leastGain && (undoesTuning || gain.low > leastGain);
       if (isProven && round >= rounds.least) return { ...result, gain };
-      if (lead.ratio <= leastGain || round === rounds.most) return result;
+      if ((lead.ratio <= leastGain && lead.high < rounds.hope) || round === rounds.most) return result;
     }
   }
 
