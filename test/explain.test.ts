@@ -142,3 +142,36 @@ test("the page draws the domain and its dependences, and keeps source text as te
     expect(stderr).toBe("hedron: error: cannot write absent/page.html: no such file or directory\n");
   });
 });
+
+test("no condition follows from the others, and no branch has equal arms", () =>
+  inFolder({ "square.c": product.replace("int depth, ", "").replaceAll("depth", "size") }, async ({ hedron }) => {
+    const { stdout } = await hedron([
+      "explain",
+      "--json",
+      "square.c",
+      "--",
+      "-DLEAST=0",
+      "--target=x86_64-linux-gnu",
+      "-march=znver4",
+    ]);
+    const { loops, conditions } = JSON.parse(stdout).nests[0].transformation;
+    expect(conditions.flatMap(({ test }) => test ?? [])).toEqual([expect.stringMatching(/^size >= \d+$/)]);
+    const tiles = loops.match(/in registers.*/g);
+    expect(tiles).toEqual([expect.not.stringContaining("where"), expect.stringContaining("where")]);
+  }));
+
+test("a size that was inlined from another function has the nest's name for it", () => {
+  const source = `long source(void);
+static long checked(void) { long other = source(); return other; }
+void sum_down(float (*cells)[500]) {
+  long height = checked();
+  for (long x = 0; x < 500; x++)
+    for (long y = 1; y < height; y++) cells[y][x] += cells[y - 1][x];
+}
+`;
+  return inFolder({ "sum.c": source }, async ({ hedron }) => {
+    const { loops } = JSON.parse((await hedron(["explain", "--json", "sum.c"])).stdout).nests[0].transformation;
+    expect(loops).toContain("height");
+    expect(loops).not.toContain("other");
+  });
+});

@@ -1,15 +1,8 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { evaluateFormula } from "../../scop/test/support/interpreter.ts";
+import { passes } from "../../scop/test/support/formulas.ts";
 import { optimize } from "../src/index.ts";
 import { avx2 } from "./support/targets.ts";
-
-function passes(condition, point) {
-  if (condition.kind === "within") return condition.set.contains(point);
-  if (condition.kind === "atMost")
-    return evaluateFormula(condition.left, point) <= evaluateFormula(condition.right, point);
-  return condition.operands[condition.kind === "all" ? "every" : "some"]((operand) => passes(operand, point));
-}
 
 function assumptionsFor(text, options) {
   const outcome = optimize(parseScop(text), avx2, options);

@@ -1,6 +1,6 @@
 /** Runs an AST without computing values. */
 import type { Constraint, Point } from "@hedron/polyhedra";
-import { evaluateFormula } from "../../../scop/test/support/interpreter.ts";
+import { evaluateFormula } from "../../../scop/test/support/formulas.ts";
 import type { AstNode, Run, Tile } from "../../src/ast/nodes.ts";
 
 function holds({ kind, expression }: Constraint, point: Point): boolean {

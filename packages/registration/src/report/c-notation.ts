@@ -1,14 +1,5 @@
 /** Statements as a C programmer would write them. The text is for reading: types and conversions are left out. */
-import {
-  type Expression,
-  nodesOf,
-  type Operation,
-  printAccess,
-  printExpression,
-  printTest,
-  type Statement,
-  type Test,
-} from "@hedron/scop";
+import { type Expression, nodesOf, type Operation, printAccess, printExpression, type Statement } from "@hedron/scop";
 
 /** How tightly the operators bind, loosest first. */
 const levels = ["?:", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "unary", "atom"];
@@ -54,21 +45,6 @@ export function assignmentText({ predicate, write, value }: Pick<Statement, "pre
     return [`($${labels.size} = ${printed[0]})`, "atom"];
   };
   return `${predicate ? `if (${print(predicate)[0]}) ` : ""}${printAccess(write)} = ${print(value)[0]};`;
-}
-
-export function testText(test: Test): string {
-  if (!("operands" in test) || test.operands.length === 0) return printTest(test).replaceAll(" = ", " == ");
-  const all = [...new Set(test.operands.map(testText))];
-  const telling = all.filter((part) => test.kind === "any" || !isPlainlyTrue(part));
-  const parts = telling.length > 0 ? telling : all;
-  const grouped = parts.map((part) => (parts.length > 1 && / (and|or) /.test(part) ? `(${part})` : part));
-  return grouped.join(test.kind === "all" ? " and " : " or ");
-}
-
-/** As `4 <= 186`. */
-function isPlainlyTrue(comparison: string): boolean {
-  const sides = /^(\d+) <= (\d+)$/.exec(comparison);
-  return sides !== null && Number(sides[1]) <= Number(sides[2]);
 }
 
 function printNode(node: Expression, print: (node: Expression) => Printed): Printed {

@@ -1,9 +1,10 @@
-import { buildAst, printAst } from "@hedron/codegen";
+import { type Ast, buildAst, printAst } from "@hedron/codegen";
 import type { Instruction } from "@hedron/ir";
-import type { Assumption } from "@hedron/scop";
+import type { Assumption, Scop, Test } from "@hedron/scop";
 import { type FunctionContext, placeOfNest } from "../regions/context.ts";
 import { type ScopState, scheduledOf } from "../regions/scop-pass.ts";
-import { assignmentText, testText } from "./c-notation.ts";
+import { assignmentText } from "./c-notation.ts";
+import { withoutRepetition } from "./conditions.ts";
 import type { NestReport, Transformation } from "./format.ts";
 import { pictureOf } from "./picture.ts";
 import { SourceNames } from "./source-names.ts";
@@ -19,18 +20,53 @@ export function reportNest(context: FunctionContext, nest: Instruction, message:
 function transformationOf(state: ScopState, context: FunctionContext): Transformation {
   const scheduled = scheduledOf(state);
   const names = new SourceNames(scheduled.scop, context);
-  const conditions = scheduled.scop.assumptions.map((assumption) => ({
-    claim: claimOf(assumption, names),
-    test: assumption.kind === "holds" ? inC(names.translate(testText(assumption.test))) : undefined,
-  }));
+  const ast = buildAst(scheduled);
   return {
     lines: [
       ...new Set(state.scop.site.nests.map(({ parent }) => context.locate(placeOfNest(context, parent))?.line ?? 0)),
     ],
-    loops: inC(names.translate(printAst(buildAst(scheduled), assignmentText))),
-    conditions: [...new Map(conditions.map((each) => [`${each.claim} ${each.test}`, each])).values()],
+    loops: inC(names.translate(printAst({ ...ast, body: withoutEqualArms(ast.body) }, assignmentText))),
+    conditions: conditionsOf(scheduled.scop, names),
     picture: pictureOf(scheduled, (array) => names.translate(array)),
   };
+}
+
+/** A partial tile has copies for fewer vectors, which differ only in the machine code. One stands for all. */
+function withoutEqualArms(nodes: Ast["body"]): Ast["body"] {
+  return nodes.flatMap((node) => {
+    if (node.kind === "run") return node;
+    const body = withoutEqualArms(node.body);
+    if (node.kind !== "branch") return { ...node, body };
+    const otherwise = withoutEqualArms(node.otherwise);
+    const [first, second] = [body, otherwise].map((arm) => printAst({ buffers: [], body: arm }, assignmentText));
+    return first === second ? body : { ...node, body, otherwise };
+  });
+}
+
+/** One for each claim. A test of truth values that the guard computes would tell the reader nothing. */
+function conditionsOf(
+  { assumptions, context, inputs, parameters }: Scop,
+  names: SourceNames,
+): Transformation["conditions"] {
+  const tested = assumptions.filter((each) => each.kind === "holds");
+  const reasons = [...new Set(tested.map(({ reason }) => reason))];
+  const testsFor = (reason: string): Test[] => tested.flatMap((each) => (each.reason === reason ? each.test : []));
+  const sets = withoutRepetition(
+    reasons.map((reason) => ({ kind: "all", operands: testsFor(reason) })),
+    context,
+  );
+  const isTruth = (variable: string): boolean =>
+    parameters.some(
+      ({ name, input }) => name === variable && inputs.some((each) => each.name === input && each.type.text === "i1"),
+    );
+  const onSizes = reasons.flatMap((claim, at) => {
+    const set = sets[at];
+    if (set.pieces.some(({ constraints }) => constraints.length === 0)) return [];
+    const isTelling = !set.variables().every(isTruth);
+    return { claim, test: isTelling ? inC(names.translate(`${set}`.replaceAll(" = ", " == "))) : undefined };
+  });
+  const onMemory = assumptions.filter(({ kind }) => kind !== "holds").map((each) => claimOf(each, names));
+  return [...onSizes, ...[...new Set(onMemory)].map((claim) => ({ claim }))];
 }
 
 export function claimOf(assumption: Assumption, names: SourceNames): string {

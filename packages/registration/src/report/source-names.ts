@@ -86,11 +86,17 @@ export class SourceNames {
   }
 
   private ofInput({ source }: Input): string | undefined {
-    if (source.kind === "host") return this.ofValue(source.value, deepest);
+    if (source.kind === "host") return this.inWordsOfNest(source.value) ?? this.ofValue(source.value, deepest);
     if (source.kind === "computed") return this.ofExpression(source.value);
     if (source.kind === "scan") return "found";
     const table = this.ofInputNamed(source.rows[0]?.table);
     return table && `${table}_row_bytes`;
+  }
+
+  /** After inlining, a size may be known by a variable of another function. */
+  private inWordsOfNest(value: Value): string | undefined {
+    const variable = value.type.kind === "integer" ? this.variable(value) : undefined;
+    return variable === undefined || this.text.words.has(variable) ? undefined : this.boundHeldBy(value);
   }
 
   private ofInputNamed(name: string | undefined): string | undefined {
@@ -129,10 +135,10 @@ export class SourceNames {
   }
 
   /** A load that LLVM has moved out of its loop has lost its place, but the loop's test has not. */
-  private boundHeldBy(load: Instruction): string | undefined {
-    const isLoad = (value: Value): boolean =>
-      value === load || (value.kind === "instruction" && /^[sz]ext$/.test(value.opcode) && isLoad(value.operands[0]));
-    const tests = this.instructions.filter(({ opcode, operands }) => opcode === "icmp" && operands.some(isLoad));
+  private boundHeldBy(bound: Value): string | undefined {
+    const isBound = (value: Value): boolean =>
+      value === bound || (value.kind === "instruction" && /^[sz]ext$/.test(value.opcode) && isBound(value.operands[0]));
+    const tests = this.instructions.filter(({ opcode, operands }) => opcode === "icmp" && operands.some(isBound));
     return firstOf(tests, (test) => this.text.boundIn(test));
   }
 

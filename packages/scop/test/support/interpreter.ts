@@ -9,7 +9,6 @@ import {
   accessKey,
   type BufferDimension,
   type Expression,
-  type Formula,
   type Jam,
   type Local,
   originalOrder,
@@ -20,6 +19,7 @@ import {
   statementsOf,
   subscript,
 } from "../../src/index.ts";
+import { evaluateFormula } from "./formulas.ts";
 import { type Instance, instancesOf } from "./instances.ts";
 import { applySymbol, integerSymbol, isTrue, symbol, undefinedValue } from "./symbols.ts";
 
@@ -225,12 +225,4 @@ function slotOf(layout: readonly BufferDimension[], point: Point): string {
     return value;
   });
   return `${indices}`;
-}
-
-export function evaluateFormula(formula: Formula, point: Point): bigint {
-  if (formula.kind === "affine") return formula.value.evaluate(point);
-  const values = formula.operands.map((operand) => evaluateFormula(operand, point));
-  if (formula.kind === "sum") return values.reduce((a, b) => a + b, 0n);
-  if (formula.kind === "product") return values.reduce((a, b) => a * b, 1n);
-  return values.reduce((a, b) => (a < b === (formula.kind === "min") ? a : b));
 }
