@@ -116,10 +116,10 @@ test("hedron_optimize rebuilds through ccache when the options change", () =>
 
 test("hedron_optimize finds the tuning file beside the sources, and rebuilds when it changes", () =>
   inProject(async ({ project, shell, cached }) => {
-    writeFileSync(join(project, "tuning.json"), tunings[0]);
-    await shell(configure("-hedron-tuning=tuning.json", "-DCMAKE_C_COMPILER_LAUNCHER=ccache"));
+    writeFileSync(join(project, "my tuning.json"), tunings[0]);
+    await shell(configure("-hedron-tuning=my tuning.json -hedron-strict", "-DCMAKE_C_COMPILER_LAUNCHER=ccache"));
     await shell("cmake --build build", noOptions);
-    writeFileSync(join(project, "tuning.json"), tunings[1]);
+    writeFileSync(join(project, "my tuning.json"), tunings[1]);
     expect(await cached("cmake --build build", noOptions)).toEqual({ hits: 0, misses: 2 });
   }));
 

@@ -1,6 +1,6 @@
 /** Each way of using Hedron transforms a nest, which then runs and prints what the plain build prints. */
 import { readFileSync } from "node:fs";
-import { parseRemarks, parseTrace, requireTool } from "@hedron/cli";
+import { parseRemarks, parseTrace, pluginPath, requireTool } from "@hedron/cli";
 import { beforeAll, describe, expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
 import { runPlain, toolchain } from "./support/programs.ts";
@@ -141,3 +141,34 @@ test.each([
     });
   }),
 );
+
+describe("a pass whose path has spaces", () => {
+  const path = "it's my -own  pass.ts";
+  const files = {
+    "sums.c": source,
+    [path]: readFileSync(new URL("../examples/interchange-pass.ts", import.meta.url), "utf8"),
+  };
+  const passes = "-hedron-passes=interchange,polly-codegen";
+  const quoted = { HEDRON_OPTIONS: `-hedron-strict -hedron-load='${path}' -hedron-trace ${passes}` };
+  const args = ["-O3", "-Rpass=polly", "sums.c"];
+
+  test.each([
+    ["as an argument", ({ hedron }) => hedron(["cc", ...args, `-hedron-load=${path}`, "-hedron-trace", passes])],
+    ["in HEDRON_OPTIONS", ({ hedron }) => hedron(["cc", ...args], { env: quoted })],
+    [
+      "in stock clang",
+      async ({ run }) => run(clang, [`-fpass-plugin=${await pluginPath(toolchain)}`, ...args], { env: quoted }),
+    ],
+  ])("is loaded %s", (_, compile) =>
+    inFolder(files, async (shell) => {
+      expect((await compile(shell)).stderr).toContain("swapped the outer loops");
+      await expectNewCodeRuns(shell);
+    }),
+  );
+
+  test("needs quotes in HEDRON_OPTIONS, and the error says so", () =>
+    inFolder(files, async ({ hedron }) => {
+      const { stderr } = await hedron(["cc", ...args], { env: { HEDRON_OPTIONS: "-hedron-load=my folder/pass.ts" } });
+      expect(stderr).toContain("unknown option 'folder/pass.ts'; a value with a space needs quotes");
+    }));
+});

@@ -22,13 +22,6 @@ describe("Hedron's arguments are taken out of the compiler's", () => {
     expect(splitArguments(args)).toEqual({ llvm: undefined, options: [], rest: args });
   });
 
-  test("a value with a space goes to LLVM", () => {
-    expect(splitArguments(["-polly-import-jscop-dir=my files"]).rest).toEqual([
-      "-mllvm",
-      "-polly-import-jscop-dir=my files",
-    ]);
-  });
-
   test("--llvm needs its value", () => {
     expect(splitArguments(["--llvm=19"]).llvm).toBe("19");
     expect(() => splitArguments(["--llvm"])).toThrow("--llvm needs a version");
@@ -86,8 +79,4 @@ test("an option that is handed through the front end is taken, and LLVM's own is
   const other = "-Xclang -mllvm -Xclang -inline-threshold=9";
   const { options, rest } = splitArguments(words(`-Xclang -mllvm -Xclang -polly-opt-fusion=max ${other} a.c`));
   expect({ options, rest }).toEqual({ options: ["-polly-opt-fusion=max"], rest: words(`${other} a.c`) });
-});
-
-test("a space in one of Hedron's own options is refused", () => {
-  expect(() => splitArguments(["-hedron-load=my folder/pass.ts"])).toThrow("has a space");
 });

@@ -22,9 +22,7 @@ public:
         option->reset(); // Each of these would make built-in Polly act as well.
     }
     llvm::sort(words);
-    SmallVector<StringRef> given;
-    if (const char *text = getenv("HEDRON_OPTIONS")) SplitString(text, given);
-    for (StringRef word : given) words.push_back(word.str());
+    if (const char *text = getenv("HEDRON_OPTIONS")) addWordsOf(text);
   }
 
   /// The last value of an option; that of a bare switch is "true".
@@ -40,6 +38,21 @@ public:
 
 private:
   enum Choice {};
+
+  /// White space separates words, except in a value that stands in quotes, as cli/src/driver/option-text.ts says.
+  void addWordsOf(StringRef text) {
+    while (!(text = text.ltrim()).empty()) {
+      StringRef word = text.take_until(isSpace);
+      size_t open = word.contains('=') ? word.find('=') + 1 : word.size(), close = StringRef::npos;
+      if (open < word.size() && (word[open] == '"' || word[open] == '\'')) {
+        close = text.find(word[open], open + 1);
+        while (close < text.size() - 1 && !isSpace(text[close + 1])) close = text.find(word[open], close + 1);
+      }
+      bool isQuoted = close != StringRef::npos;
+      words.push_back(isQuoted ? (word.take_front(open) + text.slice(open + 1, close)).str() : word.str());
+      text = text.drop_front(isQuoted ? close + 1 : word.size());
+    }
+  }
 
   static bool is(const cl::Option &option, StringRef names) {
     StringRef name = option.ArgStr;

@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { isOption, OptionError, type ParsedOptions, parseOptions } from "@hedron/registration/options";
 import { UserError } from "../user-error.ts";
+import { optionsIn } from "./option-text.ts";
 
 export interface SplitArguments {
   /** The value of `--llvm`. */
@@ -18,23 +19,17 @@ export function splitArguments(args: readonly string[]): SplitArguments {
   let llvm: string | undefined;
   const options: string[] = [];
   const rest: string[] = [];
-  const takeOption = (option: string): void => {
-    // Spaces separate the words of HEDRON_OPTIONS, so a value with one must travel as LLVM's own option.
-    if (!/\s/.test(option)) options.push(option);
-    else if (/^--?polly/.test(option)) rest.push("-mllvm", option);
-    else throw new UserError(`'${option}' has a space, which Hedron's own options cannot hold; use a path without one`);
-  };
   for (let at = 0; at < args.length; at++) {
     const [word, next] = [args[at], args.at(at + 1)];
     if (word === "--llvm") {
       if (next === undefined) throw new UserError("--llvm needs a version");
       llvm = args[++at];
     } else if (word.startsWith("--llvm=")) llvm = word.slice("--llvm=".length);
-    else if (isOption(word)) takeOption(word);
-    else if (word === "-mllvm" && next !== undefined && isOption(next)) takeOption(args[++at]);
+    else if (isOption(word)) options.push(word);
+    else if (word === "-mllvm" && next !== undefined && isOption(next)) options.push(args[++at]);
     else if (isThroughFrontEnd(args.slice(at, at + 4))) {
       at += 3;
-      takeOption(args[at]);
+      options.push(args[at]);
     } else if (takesValue.test(word) && next !== undefined) rest.push(word, args[++at]);
     else rest.push(word);
   }
@@ -48,7 +43,7 @@ function isThroughFrontEnd([first, second, third, option = ""]: readonly string[
 
 /** `HEDRON_OPTIONS`, then the command's own options, which so win. A bad one is reported before anything is built. */
 export function withEnvironmentOptions(options: readonly string[]): string[] {
-  const inherited = (process.env.HEDRON_OPTIONS ?? "").split(/\s+/).filter((word) => word !== "");
+  const inherited = optionsIn(process.env.HEDRON_OPTIONS ?? "");
   valuesOf(inherited, "in HEDRON_OPTIONS: ");
   valuesOf(options);
   return [...inherited, ...options];
@@ -63,11 +58,11 @@ export function valuesOf(options: readonly string[], place = ""): ParsedOptions[
   }
 }
 
-/** For compilers that run in other folders. A path with a space would not survive `HEDRON_OPTIONS`. */
+/** For compilers that run in other folders. */
 export function withAbsoluteTuningPath(options: readonly string[]): string[] {
   return options.map((option) => {
     const path = /^--?hedron-tuning=(.+)$/.exec(option)?.[1];
-    return path === undefined || /\s/.test(resolve(path)) ? option : `-hedron-tuning=${resolve(path)}`;
+    return path === undefined ? option : `-hedron-tuning=${resolve(path)}`;
   });
 }
 

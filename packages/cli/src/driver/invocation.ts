@@ -5,6 +5,7 @@ import { findLibomp } from "../toolchain/libomp.ts";
 import { links, targetsThisMachine, valuesOf } from "./arguments.ts";
 import { linkTimeFlags } from "./link-time.ts";
 import { runtimeLibraries } from "./openmp.ts";
+import { optionsText } from "./option-text.ts";
 
 export type Driver = "clang" | "clang++" | "flang";
 
@@ -66,7 +67,7 @@ export async function hedronInvocation(
     before: driver === "flang" ? flags : ["--start-no-unused-arguments", ...flags, "--end-no-unused-arguments"],
     after: runtimeLibraries(compilerArgs, options, libomp),
     env: {
-      HEDRON_OPTIONS: [...(caches ? [`-hedron-caches=${caches.join(",")}`] : []), ...options, ...backend].join(" "),
+      HEDRON_OPTIONS: optionsText([...(caches ? [`-hedron-caches=${caches.join(",")}`] : []), ...options, ...backend]),
     },
   };
 }

@@ -5,6 +5,7 @@ import { compilerCommands } from "../commands/compile.ts";
 import { withAbsoluteTuningPath } from "../driver/arguments.ts";
 import type { Driver } from "../driver/invocation.ts";
 import { runtimeLibraries } from "../driver/openmp.ts";
+import { optionsText } from "../driver/option-text.ts";
 import { commandPath } from "../layout.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { findTool, type Toolchain } from "../toolchain/discovery.ts";
@@ -33,7 +34,7 @@ export async function buildProject(request: ProjectRequest): Promise<{ folder: s
   copyProject(folder);
   const marker = join(scratch, "compiled");
   const env: Record<string, string> = {
-    HEDRON_OPTIONS: optimizer === "hedron" ? withAbsoluteTuningPath(options).join(" ") : "",
+    HEDRON_OPTIONS: optimizer === "hedron" ? optionsText(withAbsoluteTuningPath(options)) : "",
   };
   for (const [name, driver] of compilerCommands) {
     const program = findTool(toolchain, driver);

@@ -63,5 +63,6 @@ function readValue(name: string, { kind }: OptionEntry<unknown>, written: string
 
 function unknown(word: string, name: string | undefined): OptionError {
   const nearest = nearestName(name ?? word, entries.keys());
-  return new OptionError(`unknown option '${word}'${nearest ? `; did you mean '-${nearest}'?` : ""}`);
+  const quoting = name === undefined ? "; a value with a space needs quotes, as in -hedron-load='my pass.ts'" : "";
+  return new OptionError(`unknown option '${word}'${nearest ? `; did you mean '-${nearest}'?` : quoting}`);
 }
