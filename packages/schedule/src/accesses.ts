@@ -8,6 +8,7 @@ import {
   type Scop,
   type Statement,
 } from "@hedron/scop";
+import { memo } from "./memo.ts";
 
 const distinctAccesses = new WeakMap<Statement, readonly Access[]>();
 
@@ -47,9 +48,7 @@ export function mayReassociate(node: Expression): boolean {
 const bodies = new WeakMap<Statement, readonly Expression[]>();
 
 export function bodyOf(statement: Statement): readonly Expression[] {
-  const body = bodies.get(statement) ?? nodesOf(statement.predicate, statement.value);
-  bodies.set(statement, body);
-  return body;
+  return bodies.get(statement) ?? memo(bodies, statement, () => nodesOf(statement.predicate, statement.value));
 }
 
 export function statementNamed(scop: Scop, name: string): Statement {

@@ -1,6 +1,7 @@
 import { type Affine, atLeast, equal, type Polyhedron } from "@hedron/polyhedra";
 import type { Placement } from "@hedron/scop";
 import { type Dependence, distance } from "./dependences.ts";
+import { memo } from "./memo.ts";
 
 // The search asks the same questions of a dependence many times, so the answers stay with its polyhedron.
 
@@ -12,17 +13,12 @@ interface Answers {
 const answers = new WeakMap<Polyhedron, Answers>();
 
 function answersOf(pairs: Polyhedron): Answers {
-  const known = answers.get(pairs) ?? { positive: new Map(), ties: new Map() };
-  answers.set(pairs, known);
-  return known;
+  return memo(answers, pairs, () => ({ positive: new Map(), ties: new Map() }));
 }
 
 function canBePositive(pairs: Polyhedron, value: Affine): boolean {
   if (value.isConstant) return value.constant > 0n;
-  const { positive } = answersOf(pairs);
-  const answer = positive.get(value.key) ?? !pairs.and(atLeast(value, 1)).isEmpty();
-  positive.set(value.key, answer);
-  return answer;
+  return memo(answersOf(pairs).positive, value.key, () => !pairs.and(atLeast(value, 1)).isEmpty());
 }
 
 /** Whether the row puts some target before its source. */
@@ -44,12 +40,10 @@ export function isViolatedBy(dependence: Dependence, row: Placement): boolean {
 export function tiedBy(dependence: Dependence, row: Placement): Dependence | undefined {
   if (!isCarriedBy(dependence, row)) return dependence;
   const gap = distance(dependence, row);
-  const { ties } = answersOf(dependence.pairs);
-  if (!ties.has(gap.key)) {
+  const pairs = memo(answersOf(dependence.pairs).ties, gap.key, () => {
     const tied = dependence.pairs.and(equal(gap, 0));
-    ties.set(gap.key, tied.isEmpty() ? undefined : tied);
-  }
-  const pairs = ties.get(gap.key);
+    return tied.isEmpty() ? undefined : tied;
+  });
   return pairs && { ...dependence, pairs };
 }
 

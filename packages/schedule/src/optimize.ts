@@ -8,6 +8,7 @@ import {
   type Target,
 } from "@hedron/scop";
 import { contractPrivateArrays } from "./contraction.ts";
+import type { Estimate } from "./cost/estimate.ts";
 import { CostModel } from "./cost/model.ts";
 import { Sizes } from "./cost/sizes.ts";
 import { dependencesOf } from "./dependences.ts";
@@ -18,7 +19,7 @@ import { privatizeScratch } from "./privatize.ts";
 import { mainForms } from "./search/alternatives.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
 import { sourceRates } from "./search/relevance.ts";
-import type { Plan, Search } from "./search/scope.ts";
+import { Plan, type Search } from "./search/scope.ts";
 import { sizeAssumption } from "./size-test.ts";
 import { UnboundedTemporary, withStorage } from "./storage.ts";
 import { summarize } from "./summary.ts";
@@ -59,17 +60,26 @@ function study(whole: Scop, sizes: Sizes, target: Target, options: ScheduleOptio
     model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances * negligibleCyclesPerInstance;
   const scope = { above: [], dependences: dependencesOf(whole) };
   const rates = sourceRates(model, whole.statements, scope.dependences);
-  const ruledOut = new Set<string>();
-  const search = (): Search => ({ model, options, rates, negligible, effort, plans: new Map(), ruledOut });
+  const forms: string[] = [];
+  const search = (): Search => ({
+    model,
+    options,
+    rates,
+    negligible,
+    effort,
+    plans: new Map(),
+    ruledOut: new Set(forms),
+  });
   const source = sourceOrder(search(), scope, whole.statements);
   const bestPlan = (): Plan => planStatements(search(), scope, whole.statements) ?? source;
   const winner = bestPlan();
   let found = winner;
   for (let rank = 0; rank < (options.alternative ?? 0); rank++) {
-    for (const form of mainForms(model, found.statements, found.tree)) ruledOut.add(form);
+    forms.push(...mainForms(model, found.statements, found.tree));
     found = bestPlan();
   }
-  return { whole, model, source, found: { ...found, cycles: winner.cycles } };
+  const weigh = (): Estimate => ({ cycles: winner.cycles, memory: found.memory, compute: found.compute });
+  return { whole, model, source, found: new Plan(found.tree, found.statements, weigh) };
 }
 
 /** The order that the machine model ranks first, for a normalized model. */

@@ -1,4 +1,4 @@
-import { Affine, nullSpace } from "@hedron/polyhedra";
+import { Affine, type Matrix, nullSpace } from "@hedron/polyhedra";
 import {
   type BandMember,
   counter,
@@ -8,6 +8,7 @@ import {
   placementOf,
   type Statement,
 } from "@hedron/scop";
+import { memo } from "./memo.ts";
 
 // A row is one dimension of a schedule: an affine function for each statement.
 
@@ -49,12 +50,20 @@ export function tileLoop(values: Placement, size: number): BandMember {
 }
 
 /** A basis of the directions in which the statement's instances can still differ once `rows` are fixed. */
-export function freeDirections(statement: Statement, rows: readonly Placement[]): bigint[][] {
+export function freeDirections(statement: Statement, rows: readonly Placement[]): Matrix {
+  const values = rows.map((row) => placementOf(row, statement.name));
+  const known = memo(knownDirections, statement, () => new Map());
+  return memo(known, values.map(({ key }) => key).join(), () => directionsKeeping(statement, values));
+}
+
+const knownDirections = new WeakMap<Statement, Map<string, Matrix>>();
+
+function directionsKeeping(statement: Statement, values: readonly Affine[]): Matrix {
   const depth = depthOf(statement);
   const linearPart = (value: Affine): bigint[] =>
     Array.from({ length: depth }, (_, d) => value.coefficient(counter(d)));
   const flat = statement.domain.constraints.filter(({ kind }) => kind === "zero").map(({ expression }) => expression);
-  const fixed = [...flat, ...rows.map((row) => placementOf(row, statement.name))].filter((value) => !value.hasFloors);
+  const fixed = [...flat, ...values].filter((value) => !value.hasFloors);
   return nullSpace(fixed.map(linearPart), depth);
 }
 

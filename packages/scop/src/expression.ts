@@ -112,6 +112,13 @@ function withOperands(node: Expression, operands: readonly Expression[]): Expres
   return "operands" in node ? { ...node, operands } : node;
 }
 
-export function accessKey({ array, subscripts }: Access): string {
-  return `${array}[${subscripts.map(({ key }) => key).join(",")}]`;
+export function accessKey(access: Access): string {
+  let text = accessKeys.get(access);
+  if (text === undefined) {
+    text = `${access.array}[${access.subscripts.map(({ key }) => key).join(",")}]`;
+    accessKeys.set(access, text);
+  }
+  return text;
 }
+
+const accessKeys = new WeakMap<Access, string>();

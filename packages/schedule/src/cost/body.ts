@@ -1,5 +1,6 @@
 import { type Access, accessKey, type Expression, operandsOf, type Statement } from "@hedron/scop";
-import { bodyOf } from "../accesses.ts";
+import { accessesOf, bodyOf } from "../accesses.ts";
+import { identityOf, memo } from "../memo.ts";
 import { slopesOf } from "../rows.ts";
 import { type CostModel, type Direction, dot, moves } from "./model.ts";
 import { bitsOf, operationCost } from "./operations.ts";
@@ -47,8 +48,31 @@ class Ports {
 const innerBit = 1;
 const pointBit = (dimension: number): number => 2 << dimension;
 
-/** Counts each node once for each point of the tile that gives it another value, and not at all if the loop does not. */
+const knownCosts = new WeakMap<CostModel, Map<Statement, Map<string, BodyCost>>>();
+
 export function bodyCost(model: CostModel, statement: Statement, motion: Motion): BodyCost {
+  const byMotion = memo(
+    memo(knownCosts, model, () => new Map()),
+    statement,
+    () => new Map(),
+  );
+  return memo(byMotion, keyOf(statement, motion), () => countOperations(model, statement, motion));
+}
+
+function keyOf(
+  statement: Statement,
+  { inner, points, lanes, registerBits, packed, inRegisters, holdsWrite }: Motion,
+): string {
+  let key = `${inner ? identityOf(inner) : ""} ${lanes} ${registerBits} ${holdsWrite}`;
+  for (let d = 0; d < points.length; d++) key += ` ${identityOf(points[d].direction)}×${points[d].size}`;
+  if (packed.size + inRegisters.size === 0) return key;
+  for (const access of accessesOf(statement))
+    key += inRegisters.has(access.array) ? "r" : packed.has(accessKey(access)) ? "p" : "-";
+  return key;
+}
+
+/** Counts each node once for each point of the tile that gives it another value, and not at all if the loop does not. */
+function countOperations(model: CostModel, statement: Statement, motion: Motion): BodyCost {
   const { inner, points, lanes } = motion;
   const laneBit = lanes > 1 ? pointBit(points.length - 1) : 0;
   const variation = (changes: (direction: Direction) => boolean): number =>
@@ -72,10 +96,7 @@ export function bodyCost(model: CostModel, statement: Statement, motion: Motion)
       ? model.stepBytes(access, points[points.length - 1].direction) / model.array(access.array).cellBytes
       : 1;
     // Lanes in rows along which the loop walks are moved in blocks, and transposed in registers.
-    const isTransposed =
-      stride > 4 &&
-      inner !== points.at(-1)?.direction &&
-      model.stepBytes(access, inner ?? []) === model.array(access.array).cellBytes;
+    const isTransposed = stride > 4 && model.stepBytes(access, inner ?? []) === model.array(access.array).cellBytes;
     const pieces = stride === 1 ? registersFor(node, bits) : isTransposed ? Math.max(2, lanes / 4) : lanes;
     ports[port] += copies(bits) * pieces;
     if (stride !== 1) ports.slots += copies(bits) * pieces * (isTransposed ? 2.5 : 1.5);

@@ -1,5 +1,6 @@
 import type { BandMember, Statement } from "@hedron/scop";
 import { bodyOf, mayReassociate } from "../accesses.ts";
+import { memo } from "../memo.ts";
 import { bodyCost, type Motion } from "./body.ts";
 import { recurrenceLatency } from "./latency.ts";
 import { type CostModel, moves } from "./model.ts";
@@ -8,11 +9,10 @@ import { widestBits } from "./operations.ts";
 
 /** The cycles that the nest takes if all its data is in the first cache. */
 export function computeCycles(model: CostModel, nest: Nest): number {
-  const cycles = known.get(nest) ?? cyclesOf(model, nest);
-  known.set(nest, cycles);
-  return cycles;
+  return model.hasThreads ? memo(known, nest, () => cyclesOf(model, nest)) : cyclesOf(model, nest);
 }
 
+/** Sharing the work among threads asks again about the parts of a nest. */
 const known = new WeakMap<Nest, number>();
 
 function cyclesOf(model: CostModel, nest: Nest): number {

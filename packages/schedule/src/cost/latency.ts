@@ -1,5 +1,6 @@
 import { type Access, type Expression, operandsOf, type Statement } from "@hedron/scop";
 import { bodyOf } from "../accesses.ts";
+import { memo } from "../memo.ts";
 import { slopesOf } from "../rows.ts";
 import type { Motion } from "./body.ts";
 import { type Direction, dot } from "./model.ts";
@@ -17,12 +18,9 @@ const known = new WeakMap<Statement, Map<string, number>>();
  * that the loop writes to its next value.
  */
 export function recurrenceLatency(loop: readonly Member[]): number {
-  const latencies = known.get(loop[0].statement) ?? new Map<string, number>();
-  known.set(loop[0].statement, latencies);
+  const latencies = memo(known, loop[0].statement, () => new Map());
   const key = loop.map((member) => `${member.statement.name} ${member.motion.inner}`).join();
-  const latency = latencies.get(key) ?? timeIterations(loop);
-  latencies.set(key, latency);
-  return latency;
+  return memo(latencies, key, () => timeIterations(loop));
 }
 
 function cellAt({ array, subscripts }: Access, direction: Direction, iteration: number): string {

@@ -1,6 +1,7 @@
-import { type Access, arrayNamed, type Scop, type Target } from "@hedron/scop";
+import { type Access, arrayNamed, type Placement, type Scop, type Target } from "@hedron/scop";
+import { memo } from "../memo.ts";
 import { slopesOf } from "../rows.ts";
-import { type Use, usesOf } from "../storage.ts";
+import { rowOfCell, type Use, usesOf } from "../storage.ts";
 import { type Machine, machineOf } from "./machine.ts";
 import type { Sizes } from "./sizes.ts";
 
@@ -24,6 +25,8 @@ const farApart = 8192;
 export class CostModel {
   readonly machine: Machine;
   private readonly arrays = new Map<string, ArrayFacts>();
+  private readonly byteSlopes = new Map<Access, readonly number[]>();
+  private readonly privacy = new Map<Placement, Map<string, boolean>>();
 
   constructor(
     private readonly scop: Scop,
@@ -35,16 +38,27 @@ export class CostModel {
   }
 
   array(name: string): ArrayFacts {
-    const facts = this.arrays.get(name) ?? this.describe(name);
-    this.arrays.set(name, facts);
-    return facts;
+    return this.arrays.get(name) ?? memo(this.arrays, name, () => this.describe(name));
   }
 
   /** How many bytes the access moves in one step along the direction. */
   stepBytes(access: Access, direction: Direction): number {
-    const { strides } = this.array(access.array);
-    const bytes = access.subscripts.reduce((sum, value, d) => sum + dot(slopesOf(value), direction) * strides[d], 0);
-    return Math.abs(bytes);
+    const slopes = this.byteSlopes.get(access) ?? memo(this.byteSlopes, access, () => this.bytesByCounter(access));
+    return Math.abs(dot(slopes, direction));
+  }
+
+  /** Whether each cell of the temporary is used under only one value of the row. */
+  isPrivateTo(row: Placement, temporary: string): boolean {
+    const answers = memo(this.privacy, row, () => new Map());
+    return memo(answers, temporary, () => rowOfCell(row, this.array(temporary).temporaryUses ?? []) !== undefined);
+  }
+
+  private bytesByCounter({ array, subscripts }: Access): number[] {
+    const { strides } = this.array(array);
+    const slopes = subscripts.map(slopesOf);
+    return Array.from({ length: Math.max(0, ...slopes.map(({ length }) => length)) }, (_, depth) =>
+      slopes.reduce((sum, each, d) => sum + (each[depth] ?? 0) * strides[d], 0),
+    );
   }
 
   private describe(name: string): ArrayFacts {
@@ -67,6 +81,17 @@ export function dot(slopes: readonly number[], direction: Direction): number {
   return sum;
 }
 
-export function moves(access: Access, direction: Direction): boolean {
-  return access.subscripts.some((value) => dot(slopesOf(value), direction) !== 0);
+export function moves({ subscripts }: Access, direction: Direction): boolean {
+  for (let d = 0; d < subscripts.length; d++) if (dot(slopesOf(subscripts[d]), direction) !== 0) return true;
+  return false;
+}
+
+const units: Direction[][] = [];
+
+/** One step of one of `length` counters, or of none for -1. */
+export function unitDirection(length: number, counter: number): Direction {
+  units[length] ??= Array.from({ length: length + 1 }, (_, own) =>
+    Array.from({ length }, (_, depth) => (depth === own - 1 ? 1 : 0)),
+  );
+  return units[length][counter + 1];
 }

@@ -1,10 +1,9 @@
-import { nullSpace, rank } from "@hedron/polyhedra";
+import { nullSpace } from "@hedron/polyhedra";
 import {
   accessKey,
   type BandMember,
   type Jam,
   type Pack,
-  type Placement,
   placementOf,
   type ScheduleTree,
   type Statement,
@@ -12,8 +11,7 @@ import {
 } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { slopesOf } from "../rows.ts";
-import { rowOfCell } from "../storage.ts";
-import type { CostModel, Direction } from "./model.ts";
+import { type CostModel, type Direction, unitDirection } from "./model.ts";
 
 // The cost model sees a schedule tree as boxes: one execution of a node covers, for each statement, a range of each counter.
 
@@ -25,7 +23,7 @@ export interface Step {
   readonly trips: number;
   /** The iterations of the row in one trip: above 1 for a loop over tiles. */
   readonly stride: number;
-  readonly member?: BandMember;
+  readonly member: BandMember | undefined;
 }
 
 /** One statement during one execution of a node. */
@@ -34,25 +32,29 @@ export interface Box {
   readonly extents: readonly number[];
   /** The loops around the node that move this statement, outermost first. */
   readonly steps: readonly Step[];
-  readonly jam?: { readonly steps: readonly Step[]; readonly lanes: number };
+  readonly jam: { readonly steps: readonly Step[]; readonly lanes: number } | undefined;
+  /** The steps of the loops and of the register tile that give their row one value, and not a tile of values. */
+  readonly fixed: readonly Step[];
   /** The keys of the accesses to buffers that are laid out for the tile: packed copies, and its own temporaries. */
   readonly packed: ReadonlySet<string>;
 }
 
 export interface Nest {
   readonly boxes: readonly Box[];
-  readonly loop?: BandMember;
-  readonly pack?: Pack;
+  readonly loop: BandMember | undefined;
+  readonly pack: Pack | undefined;
   readonly children: readonly Nest[];
   /** The temporaries whose storage each execution of this node can reuse. */
   readonly reusable: ReadonlySet<string>;
 }
 
+// Each kind of object is written out with all its fields in one order: V8 copies and reads mixed shapes slowly.
+
 export function nestOf(model: CostModel, statements: readonly Statement[], root: ScheduleTree): Nest {
   const visit = (tree: ScheduleTree, boxes: readonly Box[], reusable: ReadonlySet<string>, first = 0): Nest => {
     switch (tree.kind) {
       case "leaf":
-        return { boxes, reusable, children: [] };
+        return { boxes, reusable, loop: undefined, pack: undefined, children: [] };
       case "sequence": {
         const children = tree.children.map((child) => {
           const names = statementsOf(child);
@@ -62,15 +64,16 @@ export function nestOf(model: CostModel, statements: readonly Statement[], root:
             reusable,
           );
         });
-        return { boxes, reusable, children };
+        return { boxes, reusable, loop: undefined, pack: undefined, children };
       }
       case "band": {
         if (first === tree.members.length) return visit(tree.child, boxes, reusable);
         const loop = tree.members[first];
         const row = loop.tile?.values ?? loop.values;
-        const still = [...reusable].filter((name) => rowOfCell(row, model.array(name).temporaryUses ?? []));
+        const still =
+          reusable.size === 0 ? reusable : new Set([...reusable].filter((name) => model.isPrivateTo(row, name)));
         const inside = boxes.map((box) => enterLoop(box, loop));
-        return { boxes, reusable, loop, children: [visit(tree, inside, new Set(still), first + 1)] };
+        return { boxes, reusable, loop, pack: undefined, children: [visit(tree, inside, still, first + 1)] };
       }
       case "jam":
         return visit(
@@ -84,7 +87,7 @@ export function nestOf(model: CostModel, statements: readonly Statement[], root:
             ? { ...box, packed: new Set([...box.packed, accessKey(tree.read)]) }
             : box,
         );
-        return { boxes, reusable, pack: tree, children: [visit(tree.child, copied, reusable)] };
+        return { boxes, reusable, loop: undefined, pack: tree, children: [visit(tree.child, copied, reusable)] };
       }
       case "local":
         return visit(tree.child, boxes, reusable);
@@ -97,65 +100,82 @@ export function nestOf(model: CostModel, statements: readonly Statement[], root:
       statement,
       extents: model.sizes.shapeOf(statement).spans,
       steps: [],
-      packed: new Set(),
+      jam: undefined,
+      fixed: [],
+      packed: nothingPacked,
     })),
     new Set(arrays.filter((name) => model.array(name).temporaryUses)),
   );
 }
 
-function fixedSteps(box: Box): Step[] {
-  return [...box.steps.filter(({ stride }) => stride === 1), ...(box.jam?.steps ?? [])];
-}
+const nothingPacked: ReadonlySet<string> = new Set();
 
-/** Rows are mostly triangular, so a row runs through its innermost counter that no outer row has taken. */
-function stepAlong(box: Box, row: Placement, stride: number): Step | undefined {
-  const slopes = slopesOf(placementOf(row, box.statement.name));
-  const taken = fixedSteps(box).map(({ counter }) => counter);
-  const counter = slopes.findLastIndex(
-    (slope, depth) => slope !== 0 && !taken.includes(depth) && box.extents[depth] > 1,
-  );
-  return counter < 0 ? undefined : { slopes, counter, stride, trips: Math.ceil(box.extents[counter] / stride) };
+/** Rows are mostly triangular, so a row runs through its innermost counter that no outer row has taken; else -1. */
+function counterOf(slopes: readonly number[], extents: readonly number[], fixed: readonly Step[]): number {
+  for (let depth = slopes.length - 1; depth >= 0; depth--) {
+    let isOpen = slopes[depth] !== 0 && extents[depth] > 1;
+    for (let i = 0; isOpen && i < fixed.length; i++) isOpen = fixed[i].counter !== depth;
+    if (isOpen) return depth;
+  }
+  return -1;
 }
 
 function enterLoop(box: Box, member: BandMember): Box {
-  const step = stepAlong(box, member.tile?.values ?? member.values, member.tile?.size ?? 1);
-  if (step === undefined) return box;
-  const extents = box.extents.with(step.counter, box.extents[step.counter] / step.trips);
-  return { ...box, extents, steps: [...box.steps, { ...step, member }] };
+  const { statement, extents, steps, jam, fixed, packed } = box;
+  const slopes = slopesOf(placementOf(member.tile?.values ?? member.values, statement.name));
+  const counter = counterOf(slopes, extents, fixed);
+  if (counter < 0) return box;
+  const stride = member.tile?.size ?? 1;
+  const step = { slopes, counter, trips: Math.ceil(extents[counter] / stride), stride, member };
+  return {
+    statement,
+    extents: extents.with(counter, extents[counter] / step.trips),
+    steps: [...steps, step],
+    jam,
+    fixed: stride === 1 ? [...fixed, step] : fixed,
+    packed,
+  };
 }
 
 function enterJam(box: Box, { dimensions, lanes }: Jam, reusable: ReadonlySet<string>): Box {
-  const steps: Step[] = [];
-  const own = accessesOf(box.statement)
-    .filter(({ array }) => reusable.has(array))
-    .map(accessKey);
-  const inner = { ...box, jam: { lanes, steps }, packed: new Set([...box.packed, ...own]) };
-  for (const { values, size } of dimensions) {
-    steps.push({ ...(stepAlong(inner, values, 1) ?? { slopes: [], counter: -1, stride: 1 }), trips: size });
-  }
-  return inner;
+  const { statement, extents, steps } = box;
+  const own = accessesOf(statement).filter(({ array }) => reusable.has(array));
+  const packed = own.length === 0 ? box.packed : new Set([...box.packed, ...own.map(accessKey)]);
+  const fixed = steps.filter(({ stride }) => stride === 1);
+  const points = dimensions.map(({ values, size }) => {
+    const slopes = slopesOf(placementOf(values, statement.name));
+    const counter = counterOf(slopes, extents, fixed);
+    const step = { slopes: counter < 0 ? [] : slopes, counter, trips: size, stride: 1, member: undefined };
+    fixed.push(step);
+    return step;
+  });
+  return { statement, extents, steps, jam: { lanes, steps: points }, fixed, packed };
 }
 
 /** The change of the counters in one step, with the other rows of the leaf's box held still. */
-export function directionOf(leaf: Box, step: Step): Direction {
-  const unit = leaf.extents.map((_, depth) => (depth === step.counter ? 1 : 0));
-  const others = fixedSteps(leaf).filter(({ counter }) => counter !== step.counter);
-  if (step.counter < 0 || others.every(({ slopes }) => !slopes[step.counter])) return unit;
+export function directionOf({ extents, fixed }: Box, { counter }: Step): Direction {
+  const unit = unitDirection(extents.length, counter);
+  let isSkewed = false;
+  for (let i = 0; i < fixed.length; i++) if (fixed[i].counter !== counter && fixed[i].slopes[counter]) isSkewed = true;
+  if (!isSkewed) return unit;
+  const others = fixed.filter((step) => step.counter !== counter);
   const matrix = others.map(({ slopes }) => unit.map((_, depth) => BigInt(Math.round(slopes[depth] ?? 0))));
-  if (rank(matrix) !== unit.length - 1) return unit;
-  const direction = nullSpace(matrix, unit.length)[0].map(Number);
-  return direction[step.counter] < 0 ? direction.map((change) => -change) : direction;
+  const free = nullSpace(matrix, unit.length);
+  if (free.length !== 1) return unit;
+  const direction = free[0].map(Number);
+  return direction[counter] < 0 ? direction.map((change) => -change) : direction;
 }
 
 /** The range of each counter in the box. A skewed tile slides along one counter as the others advance. */
 export function reachOf(model: CostModel, { statement, extents, steps }: Box): readonly number[] {
   let reach = extents;
-  for (const { counter, slopes, stride } of steps) {
-    const slide = slopes.reduce(
-      (sum, slope, depth) => (depth === counter ? sum : sum + Math.abs(slope) * (extents[depth] - 1)),
-      0,
-    );
-    if (stride === 1 || slide === 0) continue;
+  for (let i = 0; i < steps.length; i++) {
+    const { counter, slopes, stride } = steps[i];
+    if (stride === 1) continue;
+    let slide = 0;
+    for (let depth = 0; depth < slopes.length; depth++)
+      if (depth !== counter) slide += Math.abs(slopes[depth]) * (extents[depth] - 1);
+    if (slide === 0) continue;
     reach = reach.with(counter, Math.min(model.sizes.shapeOf(statement).spans[counter], extents[counter] + slide));
   }
   return reach;

@@ -1,6 +1,7 @@
 import { type Affine, boundsOn, Polyhedron, type Variable } from "@hedron/polyhedra";
 import { counter, countersOf, depthOf, type Formula, isCounter, type Scop, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
+import { memo } from "../memo.ts";
 
 /** How large a statement's domain is taken to be. */
 export interface Shape {
@@ -13,20 +14,19 @@ export interface Shape {
 export class Sizes {
   private readonly values: ReadonlyMap<Variable, bigint>;
   private readonly shapes = new WeakMap<Statement, Shape>();
+  private readonly exact = new WeakMap<Polyhedron, boolean>();
 
   constructor(scop: Scop) {
     this.values = guessParameters(scop);
   }
 
   shapeOf(statement: Statement): Shape {
-    const shape = this.shapes.get(statement) ?? measure(statement, this.values);
-    this.shapes.set(statement, shape);
-    return shape;
+    return this.shapes.get(statement) ?? memo(this.shapes, statement, () => measure(statement, this.values));
   }
 
   /** Whether the source fixes the statement's sizes, so that they are no guess. */
   isExact({ domain }: Statement): boolean {
-    return domain.variables().every(isCounter);
+    return memo(this.exact, domain, () => domain.variables().every(isCounter));
   }
 
   heaviest(statements: readonly Statement[]): Statement {

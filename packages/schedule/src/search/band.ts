@@ -14,6 +14,7 @@ import { counter, countersOf, depthOf, type Placement, placementOf, type Stateme
 import { accessesOf } from "../accesses.ts";
 import { type Dependence, primed } from "../dependences.ts";
 import { isViolatedBy } from "../distances.ts";
+import { identityOf, memo } from "../memo.ts";
 import { counterValue, freeDirections, placement, slopesOf } from "../rows.ts";
 
 /**
@@ -27,14 +28,23 @@ export function findBand(
   dependences: readonly Dependence[],
   outer: readonly Placement[],
 ): Placement[] {
+  // Tiles keep the dependences, so the search meets the same problem under each choice of them.
+  const ends = dependences.map(
+    ({ kind, source, target, pairs }) => `${kind[0]}${identityOf(source)} ${identityOf(target)} ${identityOf(pairs)}`,
+  );
+  const key = `${statements.map(identityOf).join()}|${ends.join()}`;
+  const rows = memo(foundRows, statements[0], () => new Map());
   const band: Placement[] = [];
   for (;;) {
     const free = statements.map((statement) => freeDirections(statement, [...outer, ...band]));
-    const row = free.some(({ length }) => length > 0) && nextRow({ statements, dependences, free });
-    if (!row) return band;
+    if (free.every(({ length }) => length === 0)) return band;
+    const row = memo(rows, `${key}|${free.join(";")}`, () => nextRow({ statements, dependences, free }));
+    if (row === undefined) return band;
     band.push(row);
   }
 }
+
+const foundRows = new WeakMap<Statement, Map<string, Placement | undefined>>();
 
 interface Problem {
   readonly statements: readonly Statement[];

@@ -1,15 +1,16 @@
 import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
+import { type Direction, unitDirection } from "../cost/model.ts";
 import { runsBackward } from "../distances.ts";
 import { hasOwnTileSizes } from "../options.ts";
 import { mapPlacement, slopesOf, tileLoop } from "../rows.ts";
 import { loopIn, type Scope, type Search, type Sizing, sizing } from "./scope.ts";
 
 /** The counter that the row runs through in the statement, and as a direction. */
-export function counterAlong(statement: Statement, row: Placement): { depth: number; direction: number[] } {
+export function counterAlong(statement: Statement, row: Placement): { depth: number; direction: Direction } {
   const slopes = slopesOf(placementOf(row, statement.name));
   const depth = slopes.findLastIndex(Boolean);
-  return { depth, direction: slopes.map((_, d) => (d === depth ? 1 : 0)) };
+  return { depth, direction: unitDirection(slopes.length, depth) };
 }
 
 export function spanAlong({ model }: Search, statement: Statement, row: Placement): number {

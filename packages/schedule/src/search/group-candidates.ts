@@ -24,7 +24,6 @@ import {
   type Sizing,
   sizedAround,
   sizing,
-  under,
   usesTemporaries,
 } from "./scope.ts";
 import { cutsInnermostOnly, cutsOf, inherited, splitAtBlocks } from "./splitting.ts";
@@ -101,8 +100,7 @@ const rowsOfTemporaries = 192;
 
 /** The nodes around the best plan for their inside. */
 function around({ search, scope, statements }: Group, nodes: readonly Node[]): Plan | undefined {
-  const inner = planStatements(search, enter(scope, nodes), statements);
-  return inner && { ...inner, tree: under(nodes, inner.tree, inner.statements) };
+  return planStatements(search, enter(scope, nodes), statements)?.inside(nodes);
 }
 
 /** The best of several choices of nodes that differ only in size: the inside is planned for the first, and kept. */
@@ -158,5 +156,5 @@ function split({ search, scope, statements }: Group, row: Placement, size: numbe
     isJam(node) ? node : { ...node, values: inherited(node.values, pieces.statements) },
   );
   const inner = planStatements(search, { ...scope, above, dependences: pieces.dependences }, pieces.statements);
-  return inner && { ...inner, tree: under([loop], inner.tree, inner.statements) };
+  return inner?.inside([loop]);
 }

@@ -19,7 +19,6 @@ import {
   type Scope,
   type Search,
   scopeKey,
-  under,
   usesTemporaries,
 } from "./scope.ts";
 
@@ -99,7 +98,7 @@ function planBatch(search: Search, scope: Scope, group: readonly Statement[]): P
   const row = scope.isSettled || isJammed(scope) ? undefined : batchLoop(search, scope, group, scope.above.length);
   const loops = row ? [loopIn(scope, row)] : [];
   const inner = row && planStatements(search, enter(scope, loops), group);
-  return inner && [{ group, plan: { ...inner, tree: under(loops, inner.tree, inner.statements) } }];
+  return inner && [{ group, plan: inner.inside(loops) }];
 }
 
 function planComponents(search: Search, scope: Scope, components: readonly Statement[][]): Part[] | undefined {
@@ -136,7 +135,8 @@ const worthFusing = 1.05;
 /** Tries to fuse each weighty part with the previous weighty one, and the light ones between, if they share data. */
 function fuseNeighbours(search: Search, scope: Scope, parts: readonly Part[]): Part[] {
   const { greedyFusion, fusion } = search.options;
-  if (fusion === "min") return [...parts];
+  if (fusion === "min" || parts.length === 1 || (!greedyFusion && (search.effort <= 0 || scope.isSettled)))
+    return [...parts];
   const heaviest = Math.max(...parts.map(({ plan }) => plan.cycles));
   const isWeighty = ({ plan, group }: Part): boolean =>
     greedyFusion || (plan.cycles > heaviest / 20 && !isNegligible(search, group));
@@ -147,8 +147,7 @@ function fuseNeighbours(search: Search, scope: Scope, parts: readonly Part[]): P
     const group = run.flatMap((member) => member.group);
     const worthTrying =
       start >= 0 &&
-      (greedyFusion ||
-        (search.effort > 0 && !scope.isSettled && shareData(run[0], part) && mayGainByFusion(search, scope, run)));
+      (greedyFusion || (search.effort > 0 && shareData(run[0], part) && mayGainByFusion(search, scope, run)));
     const plan = worthTrying ? planTogether(search, scope, group) : undefined;
     if (plan && (greedyFusion || plan.cycles * worthFusing < inSequence(search, scope, run).cycles)) {
       fused.splice(start, fused.length, { group, plan });

@@ -1,15 +1,7 @@
-import {
-  type Access,
-  countersOf,
-  depthOf,
-  originalOrder,
-  type Placement,
-  type Statement,
-  sharedDepth,
-} from "@hedron/scop";
+import { type Access, depthOf, originalOrder, type Placement, type Statement, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { estimate } from "../cost/estimate.ts";
-import { type CostModel, type Direction, moves } from "../cost/model.ts";
+import { type CostModel, type Direction, moves, unitDirection } from "../cost/model.ts";
 import type { Dependence } from "../dependences.ts";
 import { among, isCarriedBy } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
@@ -41,7 +33,7 @@ export function isNegligible({ model, rates, negligible }: Search, statements: r
 }
 
 function along(statement: Statement, loop: number): Direction {
-  return countersOf(statement).map((_, depth) => (depth === loop ? 1 : 0));
+  return unitDirection(depthOf(statement), loop);
 }
 
 function sourceLoop(statements: readonly Statement[], depth: number): Placement {

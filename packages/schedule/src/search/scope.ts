@@ -22,7 +22,7 @@ export interface Search {
   readonly rates: ReadonlyMap<Statement, number>;
   /** Statements that take fewer cycles than this cannot matter, and get a plain order. */
   readonly negligible: number;
-  /** How many more times a statement may be costed before each group of several gets its first legal order. */
+  /** How many more times a statement may be planned before each group of several gets its first legal order. */
   effort: number;
   readonly plans: Map<string, Plan | undefined>;
   /** The forms of earlier winners, when a runner-up is sought. */
@@ -41,9 +41,42 @@ export interface Scope {
 }
 
 /** A subtree, and the time of its statements in their scope. Splitting makes them differ from those asked for. */
-export interface Plan extends Estimate {
-  readonly tree: ScheduleTree;
-  readonly statements: readonly Statement[];
+export class Plan implements Estimate {
+  private known: Estimate | undefined;
+
+  /** Many plans are only parts of others and have no rival, so `weigh` is not called until the time is asked for. */
+  constructor(
+    readonly tree: ScheduleTree,
+    readonly statements: readonly Statement[],
+    private readonly weigh: () => Estimate,
+  ) {}
+
+  private get estimate(): Estimate {
+    this.known ??= this.weigh();
+    return this.known;
+  }
+
+  get cycles(): number {
+    return this.estimate.cycles;
+  }
+
+  get memory(): number {
+    return this.estimate.memory;
+  }
+
+  get compute(): number {
+    return this.estimate.compute;
+  }
+
+  /** Another tree that counts as equally fast. */
+  withTree(tree: ScheduleTree): Plan {
+    return new Plan(tree, this.statements, () => this.estimate);
+  }
+
+  /** The plan with the innermost nodes of its scope made part of it. */
+  inside(nodes: readonly Node[]): Plan {
+    return this.withTree(under(nodes, this.tree, this.statements));
+  }
 }
 
 export function isJam(node: Node): node is RegisterTile {
@@ -107,10 +140,12 @@ export function under(nodes: readonly Node[], tree: ScheduleTree, statements: re
 export function planOf(search: Search, scope: Scope, unmarked: ScheduleTree, statements: readonly Statement[]): Plan {
   const tree = search.model.hasThreads ? markOuterLoops(unmarked, scope.dependences) : unmarked;
   search.effort -= statements.length;
-  const whole = under(scope.above, tree, statements);
-  const { cycles, memory, compute } = estimate(search.model, statements, whole);
-  const handicap = hasForm(search.model, statements, whole, search.ruledOut) ? 1000 : 1;
-  return { tree, statements, cycles: cycles * handicap, memory: memory * handicap, compute };
+  return new Plan(tree, statements, () => {
+    const whole = under(scope.above, tree, statements);
+    const { cycles, memory, compute } = estimate(search.model, statements, whole);
+    const handicap = hasForm(search.model, statements, whole, search.ruledOut) ? 1000 : 1;
+    return { cycles: cycles * handicap, memory: memory * handicap, compute };
+  });
 }
 
 /** Nodes with the model's own sizes, and the same with those sizes scaled as the user asks. */
@@ -122,9 +157,7 @@ export interface Sizing {
 /** The nodes around a plan. They are ranked at the model's own sizes, or another choice would undo the scaling. */
 export function sizedAround(search: Search, scope: Scope, { weighed, used }: Sizing, { tree, statements }: Plan): Plan {
   const plan = planOf(search, scope, under(weighed, tree, statements), statements);
-  return used === weighed
-    ? plan
-    : { ...plan, tree: planOf(search, scope, under(used, tree, statements), statements).tree };
+  return used === weighed ? plan : plan.withTree(planOf(search, scope, under(used, tree, statements), statements).tree);
 }
 
 export function sizing(scale: number | undefined, nodesAt: (scale: number) => readonly Node[]): Sizing {
