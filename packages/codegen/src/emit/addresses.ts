@@ -1,7 +1,8 @@
 /** Where cells lie. Addresses are computed modulo 2^64, as the machine does. */
 import { ptr, type Value } from "@hedron/ir";
 import type { Atom } from "@hedron/polyhedra";
-import { type Access, arrayNamed, type Memory } from "@hedron/scop";
+import { type Access, accessKey, arrayNamed, type Memory } from "@hedron/scop";
+import type { Buffer } from "../ast/nodes.ts";
 import { constantFormula, constantOf, product } from "../formulas.ts";
 import type { Frame, Kernel } from "./frame.ts";
 import { constant } from "./integers.ts";
@@ -10,6 +11,8 @@ export interface Layout extends Omit<Memory, "kind" | "base"> {
   readonly base: Memory["base"] | { readonly kind: "buffer" };
 }
 
+const bufferLayouts = new WeakMap<Buffer, Layout>();
+
 export function layoutOf({ scop, buffers }: Kernel, array: string): Layout {
   const buffer = buffers.find(({ name }) => name === array);
   if (buffer === undefined) {
@@ -17,7 +20,12 @@ export function layoutOf({ scop, buffers }: Kernel, array: string): Layout {
     if (storage.kind === "temporary") throw new Error(`the schedule gives the temporary ${array} no storage`);
     return storage;
   }
-  const { extents, cellBytes } = buffer;
+  const layout = bufferLayouts.get(buffer) ?? denseLayout(buffer);
+  bufferLayouts.set(buffer, layout);
+  return layout;
+}
+
+function denseLayout({ extents, cellBytes }: Buffer): Layout {
   const strides = extents.map((_, dimension) => product([...extents.slice(dimension + 1), constantFormula(cellBytes)]));
   return {
     base: { kind: "buffer" },
@@ -54,7 +62,21 @@ export function baseOf(frame: Frame, { array, subscripts }: Access, loadRow: Row
  */
 export function addressOf(frame: Frame, access: Access, loadRow: RowLoader): Value {
   const { writer, integers } = frame;
-  const { offset, strides } = layoutOf(frame.kernel, access.array);
+  const { array, subscripts } = access;
+  const { strides } = layoutOf(frame.kernel, array);
+  const fixed = subscripts.map(({ constant }, d) => (constantOf(strides[d]) === undefined ? 0n : constant));
+  const anchor = { array, subscripts: subscripts.map((subscript, d) => subscript.minus(fixed[d])) };
+  const base = baseOf(frame, access, loadRow);
+  const counters = subscripts.flatMap((subscript) =>
+    subscript.variables().map((name) => integers.variable(name).value),
+  );
+  const start = writer.pure(`address ${accessKey(anchor)}`, [base, ...counters], () => chainFrom(base, frame, anchor));
+  return writer.offset(start, distance(frame, array, fixed));
+}
+
+function chainFrom(base: Value, frame: Frame, access: Access): Value {
+  const { writer, integers } = frame;
+  const { offset } = layoutOf(frame.kernel, access.array);
   const atoms = access.subscripts.flatMap(({ terms }) => terms.map(({ atom }) => atom));
   const ordered = [...new Map(atoms.map((atom) => [atom.key, atom])).values()].sort(
     (a, b) => integers.depthOf(a) - integers.depthOf(b),
@@ -67,20 +89,17 @@ export function addressOf(frame: Frame, access: Access, loadRow: RowLoader): Val
     );
     return writer.binary("mul", integers.wrapped(integers.atom(atom)), bytes);
   };
-  const constants = (isFixed: boolean): Value =>
-    distance(
-      frame,
-      access.array,
-      access.subscripts.map(({ constant }, d) => ((constantOf(strides[d]) !== undefined) === isFixed ? constant : 0n)),
-    );
   const terms = [
     integers.wrapped(integers.formula(offset)),
     ...ordered.slice(0, -1).map(term),
-    constants(false),
+    distance(
+      frame,
+      access.array,
+      access.subscripts.map(({ constant }) => constant),
+    ),
     ...ordered.slice(-1).map(term),
-    constants(true),
   ];
-  return terms.reduce((address, bytes) => writer.offset(address, bytes), baseOf(frame, access, loadRow));
+  return terms.reduce((address, bytes) => writer.offset(address, bytes), base);
 }
 
 /** The bytes between cells whose subscripts differ by `steps`. */

@@ -1,5 +1,4 @@
 /** Telling the cells of two accesses apart, lane by lane, from their subscripts alone. */
-import { Affine } from "@hedron/polyhedra";
 import type { Access } from "@hedron/scop";
 import { occursInFloor } from "../ast/bounds.ts";
 import { lane, upTo } from "./lanes.ts";
@@ -10,6 +9,9 @@ interface Coordinate {
   readonly symbolic: string | undefined;
   readonly constant: bigint;
   readonly step: bigint;
+  /** The range of constant + step·l. */
+  readonly least: bigint;
+  readonly greatest: bigint;
 }
 
 export class Cells {
@@ -22,13 +24,13 @@ export class Cells {
     lanes: number,
   ) {
     this.count = access.subscripts.some((subscript) => subscript.mentions(lane)) ? lanes : 1;
-    this.coordinates = access.subscripts.map((subscript) => ({
-      symbolic: occursInFloor(subscript, lane)
-        ? undefined
-        : Affine.ofTerms(subscript.terms.filter(({ atom }) => atom.key !== lane)).key,
-      constant: subscript.constant,
-      step: subscript.coefficient(lane),
-    }));
+    this.coordinates = access.subscripts.map((subscript) => {
+      const { constant } = subscript;
+      const step = subscript.coefficient(lane);
+      const last = constant + step * BigInt(lanes - 1);
+      const symbolic = occursInFloor(subscript, lane) ? undefined : subscript.without(lane).minus(constant).key;
+      return { symbolic, constant, step, least: step < 0n ? last : constant, greatest: step < 0n ? constant : last };
+    });
   }
 
   /** One for each cell, equal only for the same cell; none if the subscripts are not linear in the lane. */
@@ -42,8 +44,8 @@ export class Cells {
   /** False only if no cell is in both. */
   mayMeet(other: Cells): boolean {
     if (this.access.array !== other.access.array) return false;
+    if (this.coordinates.some((own, dimension) => areApart(own, other.coordinates[dimension]))) return false;
     const comparable = this.comparableWith(other);
-    if (comparable.some(([a, b]) => a.step === 0n && b.step === 0n && a.constant !== b.constant)) return false;
     return upTo(this.count).some((index) => matchingLane(comparable, index, other.count) !== undefined);
   }
 
@@ -59,6 +61,11 @@ export class Cells {
       .map((own, dimension): [Coordinate, Coordinate] => [own, other.coordinates[dimension]])
       .filter(([a, b]) => a.symbolic !== undefined && a.symbolic === b.symbolic);
   }
+}
+
+/** Whether the ranges that two subscripts cover in their lanes are disjoint. */
+function areApart(a: Coordinate, b: Coordinate): boolean {
+  return a.symbolic !== undefined && a.symbolic === b.symbolic && (a.greatest < b.least || b.greatest < a.least);
 }
 
 /** A lane of the second coordinates, of `count`, in which all equal the first in lane `index`. */

@@ -22,13 +22,20 @@ export interface Integer {
   readonly high: bigint;
 }
 
-const least = (...values: bigint[]): bigint => values.reduce((a, b) => (a - b < 0n ? a : b));
-const greatest = (...values: bigint[]): bigint => values.reduce((a, b) => (a - b > 0n ? a : b));
+const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
+const greatest = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 
-function typeFor(...values: bigint[]): IntegerType {
-  let bits = 64;
-  while (values.some((value) => BigInt.asIntN(bits, value) !== value)) bits += 64;
+const [least64, greatest64] = [-(2n ** 63n), 2n ** 63n - 1n];
+
+function typeFor(low: bigint, high: bigint): IntegerType {
+  if (low >= least64 && high <= greatest64) return i64;
+  let bits = 128;
+  while (BigInt.asIntN(bits, low) !== low || BigInt.asIntN(bits, high) !== high) bits += 64;
   return integerType(bits);
+}
+
+function typeForBoth(a: Integer, b: Integer, low = 0n, high = 0n): IntegerType {
+  return typeFor(least(low, least(a.low, b.low)), greatest(high, greatest(a.high, b.high)));
 }
 
 function bitsOf({ type }: Value): number {
@@ -38,7 +45,11 @@ function bitsOf({ type }: Value): number {
 
 export function constant(value: bigint | number): Integer {
   const exact = BigInt(value);
-  return { value: integerConstant(typeFor(exact), exact), low: exact, high: exact };
+  return { value: integerConstant(typeFor(exact, exact), exact), low: exact, high: exact };
+}
+
+function isExactly({ low, high }: Integer, value: bigint): boolean {
+  return low === value && high === value;
 }
 
 export class Integers {
@@ -94,19 +105,22 @@ export class Integers {
   }
 
   private operate(opcode: BinaryOpcode, a: Integer, b: Integer, extremes: bigint[]): Integer {
-    return this.result(least(...extremes), greatest(...extremes), () => {
-      const type = typeFor(...extremes, a.low, a.high, b.low, b.high);
+    const low = extremes.reduce(least);
+    const high = extremes.reduce(greatest);
+    return this.result(low, high, () => {
+      const type = typeForBoth(a, b, low, high);
       const flags = ["add", "sub", "mul"].includes(opcode) ? (["nsw"] as const) : [];
       return this.writer.binary(opcode, this.wrapped(a, type), this.wrapped(b, type), flags);
     });
   }
 
   private alike(a: Integer, b: Integer): [Value, Value] {
-    const type = typeFor(a.low, a.high, b.low, b.high);
+    const type = typeForBoth(a, b);
     return [this.wrapped(a, type), this.wrapped(b, type)];
   }
 
   add(a: Integer, b: Integer): Integer {
+    if (isExactly(a, 0n) || isExactly(b, 0n)) return isExactly(a, 0n) ? b : a;
     return this.operate("add", a, b, [a.low + b.low, a.high + b.high]);
   }
 
@@ -115,6 +129,7 @@ export class Integers {
   }
 
   multiply(a: Integer, b: Integer): Integer {
+    if (isExactly(a, 1n) || isExactly(b, 1n)) return isExactly(a, 1n) ? b : a;
     return this.operate("mul", a, b, [a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high]);
   }
 
@@ -158,9 +173,14 @@ export class Integers {
   }
 
   atom(atom: Atom): Integer {
-    if (atom.kind === "floor") return this.floorDivide(this.affine(atom.numerator), atom.denominator);
-    const integer = this.variables.get(atom.name);
-    if (integer === undefined) throw new Error(`the variable ${atom.name} is used where it has no value`);
+    return atom.kind === "floor"
+      ? this.floorDivide(this.affine(atom.numerator), atom.denominator)
+      : this.variable(atom.name);
+  }
+
+  variable(name: Variable): Integer {
+    const integer = this.variables.get(name);
+    if (integer === undefined) throw new Error(`the variable ${name} is used where it has no value`);
     return integer;
   }
 

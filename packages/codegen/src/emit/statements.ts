@@ -84,21 +84,33 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
   // A masked access to an unmapped page takes hundreds of cycles, even with no lane active: idle rows are skipped.
   const isInUse = (lanes: MaskUnion): Value =>
     safe || tile.lanes === 1 ? yes : maskValue(memory.frame, lanes.map(uniformPart), tile.lanes);
-  const initial = cells.map(([, { access, lanes }]) => {
+  const rows = new Map<Value, number[]>();
+  for (const [index, [, { lanes }]] of cells.entries()) {
+    const inUse = isInUse(lanes);
+    rows.set(inUse, [...(rows.get(inUse) ?? []), index]);
+  }
+  const forEachInUse = (action: (index: number, access: Access, lanes: MaskUnion) => void): void => {
+    for (const [inUse, row] of rows) {
+      writer.when(inUse, () => {
+        for (const index of row) action(index, accesses[index], cells[index][1].lanes);
+      });
+    }
+  };
+  const registers = cells.map(() => writer.cell(zeroOf(tile.lanes > 1 ? vectorType(type, tile.lanes) : type), "held"));
+  forEachInUse((index, access, lanes) => {
     const needed = lanes.length === 1 ? lanes[0] : everyLane;
-    const load = (): Value =>
-      writer.splat(memory.read(access, type, tile.lanes, needed, safe ? [everyLane] : lanes), tile.lanes);
-    return writer.choose(isInUse(lanes), load, () => zeroOf(vectorType(type, tile.lanes)));
+    const loaded = memory.read(access, type, tile.lanes, needed, safe ? [everyLane] : lanes);
+    registers[index].set(writer.splat(loaded, tile.lanes));
   });
-  const registers = initial.map((value) => writer.cell(value, "held"));
+  const initial = assignment.predicate && registers.map((register) => register.get());
   if (hold.mask.length === 0) prefetchNextTile(memory, accesses, type);
   body(new Map(cells.map(([key, { lanes }], index) => [key, { register: registers[index], written: lanes }])));
-  for (const [index, [, { access, lanes }]] of cells.entries()) {
+  forEachInUse((index, access, lanes) => {
     const value = registers[index].get();
-    const changed = assignment.predicate && writer.compare("ne", bitsOf(memory, value), bitsOf(memory, initial[index]));
+    const changed = initial && writer.compare("ne", bitsOf(memory, value), bitsOf(memory, initial[index]));
     const stored = changed ? lanes.map((mask) => restricted(writer, mask, changed)) : lanes;
-    writer.when(isInUse(lanes), () => store(memory, access, value, tile.lanes, stored, safe));
-  }
+    store(memory, access, value, tile.lanes, stored, safe);
+  });
 }
 
 function bitsOf({ frame }: Memory, value: Value): Value {

@@ -68,7 +68,8 @@ export class Writer {
 
   /** The value that `create` gave for the same operation and operands, if that is still available. */
   pure(operation: string, operands: readonly Value[], create: () => Value): Value {
-    const key = `${operation}(${operands.map((operand) => this.keyOf(operand)).join()})`;
+    let key = operation;
+    for (let i = 0; i < operands.length; i++) key += `;${this.keyOf(operands[i])}`;
     const known = this.emitted.get(key);
     if (known?.scope.open) return known.value;
     spend(1);
@@ -77,18 +78,19 @@ export class Writer {
     return value;
   }
 
-  private keyOf(value: Value): string {
+  private keyOf(value: Value): string | number {
     if (value.kind === "integer") return `${value.type.text} ${value.value}`;
     if (value.kind === "constant") return `${value.type.text} ${value.text}`;
-    if (!this.ids.has(value)) this.ids.set(value, this.ids.size);
-    return `%${this.ids.get(value)}`;
+    return this.ids.get(value) ?? this.ids.set(value, this.ids.size).size - 1;
   }
 
   binary(opcode: BinaryOpcode, left: Value, right: Value, flags: readonly Flag[] = []): Value {
     const identity = opcode === "mul" ? 1n : opcode === "add" ? 0n : undefined;
     if (right.kind === "integer" && right.value === identity) return left;
     if (left.kind === "integer" && left.value === identity) return right;
-    return this.pure(`${opcode} ${flags}`, [left, right], () => this.ir.binary(opcode, left, right, flags));
+    return this.pure(flags.length === 0 ? opcode : `${opcode} ${flags}`, [left, right], () =>
+      this.ir.binary(opcode, left, right, flags),
+    );
   }
 
   compare(predicate: IntegerPredicate, left: Value, right: Value): Value {
