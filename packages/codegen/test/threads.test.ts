@@ -40,10 +40,10 @@ function run(main: string): string {
     int omp_get_thread_num(void);
     void GOMP_parallel(void (*)(void *), void *, unsigned, unsigned);
     static _Atomic int callers;
-    static double a[64];
+    static double a[768];
     double __wrap_log(double x) { callers |= 1 << omp_get_thread_num(); if (x < 0) errno = EDOM; return x; }
-    static void reset(void) { callers = 0; for (int i = 0; i < 64; i++) a[i] = 1; }
-    static void inside(void *_) { if (omp_get_thread_num() == 1) kernel(64, a); }
+    static void reset(void) { callers = 0; for (int i = 0; i < 768; i++) a[i] = 1; }
+    static void inside(void *_) { if (omp_get_thread_num() == 1) kernel(768, a); }
     static void showRounding(void *_) { if (omp_get_thread_num() == 1) printf(" %d", fegetround() == FE_TONEAREST); }
     int main(void) { reset(); ${main} }`;
   return runWithDriver(kernelText(scop, { tree, threadCount: 3 }), driver, ["-Wl,--wrap=log"]).stdout;
@@ -51,22 +51,22 @@ function run(main: string): string {
 
 test("a team starts only when worthwhile, and not inside a parallel region", () => {
   const show = 'printf("%d %d, ", callers, a[8] != 1 && a[0] != 1); reset();';
-  expect(run(`kernel(64, a); ${show} kernel(9, a); ${show} GOMP_parallel(inside, 0, 2, 0); ${show}`)).toBe(
+  expect(run(`kernel(768, a); ${show} kernel(9, a); ${show} GOMP_parallel(inside, 0, 2, 0); ${show}`)).toBe(
     "7 1, 1 1, 2 1, ",
   );
 });
 
 test("errno reaches the caller from a helper, and otherwise stays", () => {
-  const show = 'kernel(64, a); printf("%d %d, ", errno == EDOM, errno == 77);';
+  const show = 'kernel(768, a); printf("%d %d, ", errno == EDOM, errno == 77);';
   expect(run(`errno = 77; ${show} a[63] = -1; ${show} reset(); errno = 77; ${show}`)).toBe("0 1, 1 0, 0 1, ");
 });
 
 test("helpers take the caller's rounding mode, and get their own back", () => {
-  const main = `kernel(64, a);
+  const main = `kernel(768, a);
     double nearest = a[63];
     reset();
     fesetround(FE_UPWARD);
-    kernel(64, a);
+    kernel(768, a);
     printf("%d %d", a[63] == a[0], a[63] > nearest);
     GOMP_parallel(showRounding, 0, 3, 0);`;
   expect(run(main)).toBe("1 1 1");
