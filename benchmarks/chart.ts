@@ -1,5 +1,5 @@
 /** The benchmarks' table as an SVG chart: speed-ups on a logarithmic axis, and beside them the share of the limit. */
-import { escaped } from "../packages/cli/src/markup.ts";
+import { escaped } from "@hedron/cli";
 import { percent, times } from "./harness/output.ts";
 import type { Limit } from "./limits/limits.ts";
 

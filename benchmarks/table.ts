@@ -1,7 +1,6 @@
 /** `npm run bench`: a table of the benchmarks' speed-ups over the plain build. */
-import { type Toolchain, withScratchFolder } from "@hedron/cli";
+import { type Toolchain, withScratchFolder, writeResult } from "@hedron/cli";
 import { geometricMean } from "@hedron/cli/statistics";
-import { writeResult } from "../packages/cli/src/files.ts";
 import type { Benchmark } from "./catalog.ts";
 import { chartOf } from "./chart.ts";
 import { describeSetting, percent, print, printHeader, printRow, times } from "./harness/output.ts";

@@ -1,13 +1,12 @@
 /** The example project, built by Make, CMake and Meson as its comments say. */
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseTrace, requireTool } from "@hedron/cli";
 import { expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
+import { inCheckout } from "./support/paths.ts";
 import { toolchain } from "./support/programs.ts";
 
-const inCheckout = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const clang = requireTool(toolchain, "clang");
 const traced = "-hedron-strict -hedron-trace";
 

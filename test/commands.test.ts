@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { parseRemarks, parseTrace, pluginPath, requireTool } from "@hedron/cli";
 import { beforeAll, describe, expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
+import { inCheckout, testProgram } from "./support/paths.ts";
 import { runPlain, toolchain } from "./support/programs.ts";
 
-const source = readFileSync(new URL("programs/column-sums.c", import.meta.url), "utf8");
+const source = readFileSync(testProgram("column-sums.c"), "utf8");
 const lineOfNest = 10;
 const clang = requireTool(toolchain, "clang");
 const forced = "-polly-process-unprofitable";
@@ -86,40 +87,6 @@ test("hedron doctor names what to install", () =>
     expect(status).toBe(1);
   }));
 
-describe("hedron bench", () => {
-  test("reports the nest, the ratio and that the outputs match", () =>
-    inFolder({ "sums.c": source }, async ({ hedron }) => {
-      const { status, stdout } = await hedron(["bench", "sums.c", "--rounds", "2", forced]);
-      expect(stdout).toContain(`sums.c:${lineOfNest}: `);
-      expect(stdout).not.toContain("No nest was transformed");
-      expect(stdout).toMatch(/Hedron .*× speed-up \(95%: .*outputs match/);
-      expect(status).toBe(0);
-    }));
-
-  test("takes a program's own time, and fails if the outputs differ", () => {
-    const printsItsPath = `#include <stdio.h>\nint main(int n, char **args) { puts(args[0]); fputs(TIME, stderr); }`;
-    return inFolder({ "path.c": printsItsPath }, async ({ hedron }) => {
-      const { status, stdout } = await hedron(["bench", "path.c", "--", '-DTIME="seconds 12.5"']);
-      expect(stdout).toMatch(/Hedron +12\.500 s +1\.00× .*noise.*OUTPUTS DIFFER/);
-      expect(status).toBe(1);
-    });
-  });
-
-  test.each([
-    [undefined, /cannot read a\.c: no such file/],
-    ["int main(void) { return 3; }", /the plain program ended with status 3/],
-    ["int main(void) { return }", /a\.c:1:25: error/],
-    [
-      '#include <stdio.h>\n#include <unistd.h>\nint main(void) { printf("%d", getpid()); }',
-      /something else on each run/,
-    ],
-  ])("refuses %j", (text, message) =>
-    inFolder(text ? { "a.c": text } : {}, async ({ hedron }) => {
-      expect(await hedron(["bench", "a.c"])).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
-    }),
-  );
-});
-
 test.each([
   "cc",
   "c++",
@@ -146,7 +113,7 @@ describe("a pass whose path has spaces", () => {
   const path = "it's my -own  pass.ts";
   const files = {
     "sums.c": source,
-    [path]: readFileSync(new URL("../examples/interchange-pass.ts", import.meta.url), "utf8"),
+    [path]: readFileSync(inCheckout("examples/interchange-pass.ts"), "utf8"),
   };
   const passes = "-hedron-passes=interchange,polly-codegen";
   const quoted = { HEDRON_OPTIONS: `-hedron-strict -hedron-load='${path}' -hedron-trace ${passes}` };

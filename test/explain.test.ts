@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
+import { inCheckout } from "./support/paths.ts";
 
 const product = `void log_cell(double);
 void multiply(int size, int depth, const double *left, const double *right, double *result) {
@@ -73,7 +74,7 @@ void sum_across(int n, float (*cells)[500]) {
 
 test("the array that receives a sum has the nest's name for it, not that of its allocator", () =>
   inFolder({}, async ({ hedron }) => {
-    const example = new URL("../examples/matrix-product.c", import.meta.url).pathname;
+    const example = inCheckout("examples/matrix-product.c");
     const { nests } = JSON.parse((await hedron(["explain", "--json", forced, example])).stdout);
     const { loops } = nests.find(({ file }) => file.endsWith("product.c")).transformation;
     expect(loops).toContain(" c[");

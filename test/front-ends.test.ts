@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { inFolder, type Shell } from "./support/commands.ts";
+import { testProgram } from "./support/paths.ts";
 import { toolchain } from "./support/programs.ts";
 
 const clang = `clang-${toolchain.version}`;
@@ -36,7 +37,7 @@ async function expectTransformedWithSameBits({ hedron, run }: Shell, ...options:
 const portable = (ir: string) => ir.replace(/^target triple.*|"target-cpu"="x86-64"/gm, "");
 
 test.each([1, 3])("a matrix product from rustc at opt-level=%i", (level) => {
-  const ir = readFileSync(new URL(`programs/rust-product-o${level}.ll`, import.meta.url), "utf8");
+  const ir = readFileSync(testProgram(`rust-product-o${level}.ll`), "utf8");
   return inFolder({ "in.ll": portable(ir), "main.c": main }, (shell) => expectTransformedWithSameBits(shell));
 });
 

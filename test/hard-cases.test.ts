@@ -1,9 +1,9 @@
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { linesMarked } from "./support/marked-lines.ts";
+import { testProgram } from "./support/paths.ts";
 import { expectOptimized, settings } from "./support/programs.ts";
 
-const path = fileURLToPath(new URL("programs/hard-cases.c", import.meta.url));
+const path = testProgram("hard-cases.c");
 
 test.each(["forced", "threaded"])("what has broken other optimizers keeps its results, %s", async (setting) => {
   const { trace, remarks, output } = await expectOptimized({ path }, { options: settings[setting] });

@@ -2,13 +2,13 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { capture, parseTrace } from "@hedron/cli";
 import { beforeAll, expect, test } from "vitest";
 import { blocksOf } from "./support/manual.ts";
+import { inCheckout } from "./support/paths.ts";
 import { toolchain } from "./support/programs.ts";
 
-const checkout = fileURLToPath(new URL("..", import.meta.url));
+const checkout = inCheckout(".");
 const example = (name) => join(checkout, "examples", name);
 
 const files = {

@@ -11,6 +11,7 @@ import {
 } from "@hedron/polyhedra";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { sampling } from "./support/environment.ts";
 import { askIsl } from "./support/isl.ts";
 
 const unknowns = ["x", "y"];
@@ -82,10 +83,8 @@ async function disagreements(cases) {
   return texts.flatMap((text, index) => (verdicts[index] === "equal" ? [] : [[...text, `isl: ${verdicts[index]}`]]));
 }
 
-const numRuns = Number(process.env.HEDRON_ISL_RUNS || 25);
-
 describe.each(Object.entries(families))("%s", (_, pairs) => {
-  const samples = fc.sample(pairs, { seed: 1, numRuns, unbiased: true });
+  const samples = fc.sample(pairs, { ...sampling(25), unbiased: true });
 
   test.each(Object.entries(claims))("%s", async (_, claim) => {
     const cases = samples.map(([a, b]) => claim(a, b));

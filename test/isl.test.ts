@@ -9,11 +9,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { allBenchmarks } from "../benchmarks/catalog.ts";
 import { randomNests } from "../packages/schedule/test/support/random-nests.ts";
+import { sampling } from "./support/environment.ts";
 import { disagreementsWithIsl } from "./support/isl.ts";
 import { vectorizerStartIr } from "./support/vectorizer-start.ts";
 
 test("on random nests", async () => {
-  const models = fc.sample(randomNests, { seed: 1, numRuns: 40 }).map((text) => parseScop(text));
+  const models = fc.sample(randomNests, sampling(40)).map((text) => parseScop(text));
   expect(await disagreementsWithIsl(models)).toEqual([]);
 });
 
@@ -33,7 +34,7 @@ const hugeSubscripts = fc
   });
 
 test("with coefficients beyond the fast arithmetic", async () => {
-  const models = fc.sample(hugeSubscripts, { seed: 1, numRuns: 12 }).map((text) => parseScop(text));
+  const models = fc.sample(hugeSubscripts, sampling(12)).map((text) => parseScop(text));
   const carriers = models.flatMap(dependencesOf).map(({ kind, sourceAccess }) => `${kind} on ${sourceAccess.array}`);
   expect(carriers).toEqual(expect.arrayContaining(["flow on A", "anti on A", "output on A", "flow on B"]));
   expect(await disagreementsWithIsl(models)).toEqual([]);

@@ -1,12 +1,12 @@
 /** The plugin reaches the place where loops are optimized, and the trace keeps its lines on the way. */
-import { fileURLToPath } from "node:url";
 import { parseTrace, requireTool } from "@hedron/cli";
 import { expect, test } from "vitest";
 import { kernelOf, main, product } from "../packages/registration/test/programs.ts";
 import { inFolder } from "./support/commands.ts";
+import { inCheckout } from "./support/paths.ts";
 import { toolchain } from "./support/programs.ts";
 
-const source = fileURLToPath(new URL("../examples/matrix-product.c", import.meta.url));
+const source = inCheckout("examples/matrix-product.c");
 const productRan = expect.objectContaining({ line: 6, new: 1, fallback: 0 });
 
 test.each([[[]], [["-flto=thin"]], [["-flto"]], [["-flto", "-fuse-ld=lld"]]])(

@@ -1,29 +1,21 @@
 /** Each shell block of the user's manual runs, in a small project that has the files which the manual speaks of. */
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { requireTool } from "@hedron/cli";
 import { beforeAll, expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
-import { blocksOf } from "./support/manual.ts";
+import { blocksOf, pages } from "./support/manual.ts";
+import { inCheckout } from "./support/paths.ts";
 import { toolchain } from "./support/programs.ts";
 
-const checkout = fileURLToPath(new URL("..", import.meta.url));
-const pages = [
-  "guide",
-  "install",
-  "from-polly",
-  "commands",
-  "explain",
-  "tuning",
-  "writing-a-pass",
-  "passes",
-  "architecture",
-  "host",
-];
-const blocks = ["README.md", ...pages.map((name) => `docs/${name}.md`)].flatMap((page) =>
-  blocksOf(page, "sh").flatMap((block) => (runnable(block).trim() ? [[page, runnable(block)]] : [])),
-);
+const checkout = inCheckout(".");
+/** These show how to run the tests and benchmarks themselves. */
+const forMaintainers = /(testing|normalization|performance)\.md$/;
+const blocks = pages
+  .filter((page) => !forMaintainers.test(page))
+  .flatMap((page) =>
+    blocksOf(page, "sh").flatMap((block) => (runnable(block).trim() ? [[page, runnable(block)]] : [])),
+  );
 
 /**
  * `installation.test.ts` runs the npm commands. `tune.test.ts` runs the search, which has no nests to spend its budget
@@ -74,30 +66,3 @@ test.each(blocks)("%s: %s", (_, block) =>
     expect(stderr).not.toMatch(/hedron: (error|warning)/);
   }),
 );
-
-test("the README lists every page, and each link of the manual leads to a file and a heading", () => {
-  const all = readdirSync(join(checkout, "docs")).map((name) => `docs/${name}`);
-  const textOf = (page) => readFileSync(join(checkout, page), "utf8");
-  const anchorsOf = (page) =>
-    textOf(page)
-      .match(/^#+ .*/gm)
-      .map((line) =>
-        line
-          .toLowerCase()
-          .replace(/^#+ |[^\w -]/g, "")
-          .replaceAll(" ", "-"),
-      );
-  const broken = ["README.md", ...all.filter((name) => name.endsWith(".md"))].flatMap((page) =>
-    [
-      ...textOf(page)
-        .replace(/```.*?```|`.*?`/gs, "")
-        .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
-    ].flatMap(([link, file, anchor]) => {
-      const target = file ? join(dirname(page), file) : page;
-      const leads = existsSync(join(checkout, target)) && (!anchor || anchorsOf(target).includes(anchor));
-      return leads ? [] : [`${page} ${link}`];
-    }),
-  );
-  expect(broken).toEqual([]);
-  expect(all.filter((page) => page.endsWith(".md") && !textOf("README.md").includes(`(${page})`))).toEqual([]);
-});

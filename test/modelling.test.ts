@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { testProgram } from "./support/paths.ts";
 import { expectOptimized, settings } from "./support/programs.ts";
 
 /** The trace lists the tests that failed below the counts of a nest. */
@@ -12,7 +12,7 @@ function failedClaims(trace: string, place: string) {
 test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "contents.cpp"])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {
-    const path = fileURLToPath(new URL(`programs/${file}`, import.meta.url));
+    const path = testProgram(file);
     const { trace, messages } = await expectOptimized({ path }, { options: settings.forced });
     const marked = readFileSync(path, "utf8")
       .split("\n")
@@ -36,7 +36,7 @@ test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "conte
 );
 
 test("both copies of a Fortran nest over assumed-shape arrays are modelled whole", async () => {
-  const path = fileURLToPath(new URL("programs/modelling.f90", import.meta.url));
+  const path = testProgram("modelling.f90");
   const { trace } = await expectOptimized({ path }, { options: settings.forced });
   expect(trace).toMatchObject(Array(4).fill({ new: 1, fallback: 0 }));
 }, 600_000);

@@ -1,8 +1,8 @@
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { testProgram } from "./support/paths.ts";
 import { expectOptimized } from "./support/programs.ts";
 
-const path = fileURLToPath(new URL("programs/product-orders.c", import.meta.url));
+const path = testProgram("product-orders.c");
 const inOrder = ([outer, middle, inner]) => [`-DOUTER=${outer}`, `-DMIDDLE=${middle}`, `-DINNER=${inner}`];
 
 /** The program makes two calls on separate arrays, and one on arrays that overlap. */

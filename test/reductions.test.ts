@@ -1,8 +1,8 @@
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { testProgram } from "./support/paths.ts";
 import { expectOptimized } from "./support/programs.ts";
 
-const path = fileURLToPath(new URL("programs/reductions.c", import.meta.url));
+const path = testProgram("reductions.c");
 
 test("reductions whose order is free run on threads", async () => {
   const { remarks, trace } = await expectOptimized({ path }, { options: ["-polly-parallel"] });

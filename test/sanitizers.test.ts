@@ -1,13 +1,13 @@
 /** New code is clean under the sanitizers, still shows the program's own faults, and has the source's lines. */
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { buildProgram, withScratchFolder } from "@hedron/cli";
 import { describe, expect, test } from "vitest";
 import { linesMarked } from "./support/marked-lines.ts";
+import { testProgram } from "./support/paths.ts";
 import { expectOptimized, runWithHedron, settings, toolchain } from "./support/programs.ts";
 
-const path = fileURLToPath(new URL("programs/sanitized.c", import.meta.url));
+const path = testProgram("sanitized.c");
 
 function expectOnlyNewCode(trace, mark) {
   for (const line of linesMarked(path, mark)) {

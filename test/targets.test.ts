@@ -1,13 +1,13 @@
 /** Code for processors other than this one. The x86 code is only read; the AArch64 code also runs, under qemu-user. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { buildProgram, withScratchFolder } from "@hedron/cli";
 import { expect, test } from "vitest";
 import { linesMarked } from "./support/marked-lines.ts";
+import { testProgram } from "./support/paths.ts";
 import { expectOptimized, settings, toolchain } from "./support/programs.ts";
 
-const path = fileURLToPath(new URL("programs/targets.c", import.meta.url));
+const path = testProgram("targets.c");
 const [x86, aarch64] = ["--target=x86_64-linux-gnu", "--target=aarch64-linux-gnu"];
 
 const at = (reports, mark) => reports.find(({ line }) => line === linesMarked(path, mark)[0]);

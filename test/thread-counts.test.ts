@@ -1,8 +1,8 @@
-import { fileURLToPath } from "node:url";
 import { parseRemarks, parseTrace } from "@hedron/cli";
 import { expect, test } from "vitest";
 import { inFolder } from "./support/commands.ts";
 import { linesMarked } from "./support/marked-lines.ts";
+import { testProgram } from "./support/paths.ts";
 
 const programs = [
   { file: "thread-counts.c", flags: ["-ffast-math"] },
@@ -12,7 +12,7 @@ const programs = [
 
 test.each(programs)("even under $flags, the bits do not depend on the number of threads", ({ file, flags }) =>
   inFolder({}, async ({ hedron, run }) => {
-    const path = fileURLToPath(new URL(`programs/${file}`, import.meta.url));
+    const path = testProgram(file);
     const build = await hedron([
       "cc",
       "-O3",

@@ -1,11 +1,11 @@
 /** Programs that an unsound loop optimizer gets wrong. The comment at the top of each names its trap. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { testProgram } from "./support/paths.ts";
 import { runPlain, runWithHedron, settings } from "./support/programs.ts";
 
-const folder = fileURLToPath(new URL("programs/traps", import.meta.url));
+const folder = testProgram("traps");
 
 /** In these Hedron may stay out of the trap by keeping the original loops. In all others, new code has to run. */
 const mayBeDeclined = new Set([

@@ -139,7 +139,10 @@ test("a nest is known by what it computes, whatever its variables are called", (
 describe("an entry", () => {
   test.each([
     [{ registerTiles: false, tileSize: 7 }, /remark: (?!.*register tile).*tiled/],
-    [{ lanes: 2, fusion: "min", cacheTileScale: 0.25, registerTileScale: 0.5, alternative: 1, forced: true }, /./],
+    [
+      { lanes: 2, fusion: "min", cacheTileScale: 0.25, registerTileScale: 0.5, alternative: 1, forced: true },
+      /remark: .*register tile/,
+    ],
   ])("with %j gives the same bits", (choice, remark) =>
     inFolder(files, async (shell) => {
       save(shell, [{ ...nest, choice }]);

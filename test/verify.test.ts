@@ -2,14 +2,13 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { buildProgram, capture } from "@hedron/cli";
 import { afterAll, describe, expect, test } from "vitest";
 import { linesMarked } from "./support/marked-lines.ts";
+import { inCheckout, testProgram } from "./support/paths.ts";
 import { expectOptimized, runWithHedron, settings, toolchain } from "./support/programs.ts";
 
-const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
-const wrong = pathOf("programs/verify/wrong.c");
+const wrong = testProgram("verify/wrong.c");
 const folder = mkdtempSync(join(tmpdir(), "hedron-verify-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -51,7 +50,10 @@ describe("with the overlap test switched off", () => {
 });
 
 describe("after a faulty pass", () => {
-  const passes = [`-hedron-load=${pathOf("plugins/miscompiles.ts")}`, "-hedron-passes=miscompile,polly-codegen"];
+  const passes = [
+    `-hedron-load=${inCheckout("test/plugins/miscompiles.ts")}`,
+    "-hedron-passes=miscompile,polly-codegen",
+  ];
   const run = programWith("faulty", [...settings.forced, ...passes]);
 
   test.each([
@@ -75,7 +77,7 @@ describe("after a faulty pass", () => {
 });
 
 test.each(["forced", "threaded"])("right code passes in silence, %s", async (setting) => {
-  const path = pathOf("programs/verify/right.c");
+  const path = testProgram("verify/right.c");
   const { trace, messages } = await expectOptimized({ path }, { options: [...settings[setting], "-hedron-verify"] });
   expect(messages).not.toContain("result");
   const entered = trace.filter((count) => count.new > 0).map(({ line }) => line);

@@ -1,14 +1,7 @@
 /** `npm run bench:spellings`: prints what becomes of each spelling, and its time beside the fastest one's. */
-import {
-  describeMachine,
-  findToolchain,
-  pluginPath,
-  runMain,
-  UserError,
-  wholeNumberFrom,
-  withScratchFolder,
-} from "@hedron/cli";
+import { findToolchain, pluginPath, runMain, UserError, wholeNumberFrom, withScratchFolder } from "@hedron/cli";
 import { Command } from "commander";
+import { describeSetting } from "../harness/output.ts";
 import {
   allSpellings,
   buildSpellings,
@@ -75,7 +68,7 @@ await runMain(async () => {
   if (unknown) throw new UserError(`'${unknown}' is none of ${computations.join(", ")}`);
   const toolchain = findToolchain();
   await pluginPath(toolchain);
-  console.log(`LLVM ${toolchain.version}, -O3 -march=native -ffp-contract=off, on ${describeMachine()}`);
+  console.log(describeSetting(toolchain, ["-O3", "-march=native", "-ffp-contract=off"]));
   return withScratchFolder(async (folder) => {
     const plain = await buildSpellings(toolchain, "plain", folder, ["-march=native"]);
     const hedron = await buildSpellings(toolchain, "hedron", folder, ["-march=native"]);

@@ -1,7 +1,6 @@
 /** `npm run bench -- sweep`: looks for sizes at which Hedron's build is slower than the plain one. */
-import { type Toolchain, UserError, withProgress, withScratchFolder } from "@hedron/cli";
+import { systemCacheSizes, type Toolchain, UserError, withProgress, withScratchFolder } from "@hedron/cli";
 import { geometricMean, typicalSeconds } from "@hedron/cli/statistics";
-import { systemCacheSizes } from "../../packages/cli/src/toolchain/cache-sizes.ts";
 import { describeSetting, percent, print, printHeader, printRow, times } from "../harness/output.ts";
 import { best, leastBy, spread } from "../harness/samples.ts";
 import {

@@ -1,8 +1,7 @@
 /** Runs once before all tests: the command and the server that they start are bundles of the current source. */
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { inCheckout } from "./paths.ts";
 
 export default function setup(): void {
-  const cwd = fileURLToPath(new URL("../..", import.meta.url));
-  execFileSync("npm", ["run", "--silent", "build"], { cwd, stdio: "inherit" });
+  execFileSync("npm", ["run", "--silent", "build"], { cwd: inCheckout("."), stdio: "inherit" });
 }

@@ -1,12 +1,12 @@
 /** isl as the oracle for dependences. */
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { requireTool, withScratchFolder } from "@hedron/cli";
 import { Affine, equal, type Polyhedron } from "@hedron/polyhedra";
 import { type Dependence, dependencesOf, primed } from "@hedron/schedule";
 import { type Access, countersOf, readsOf, type Scop, type Statement } from "@hedron/scop";
 import { Dataflow } from "../../packages/schedule/src/dataflow.ts";
+import { testProgram } from "./paths.ts";
 import { toolchain } from "./programs.ts";
 
 const claims = ["flow", "anti", "output", "last writer"] as const;
@@ -59,7 +59,7 @@ function plain(scop: Scop): Scop {
 /** Builds a program of test/programs with isl, and gives its answers to these lines. */
 export function askIsl(program: string, lines: readonly string[]): Promise<string[]> {
   return withScratchFolder(async (folder) => {
-    const source = fileURLToPath(new URL(`../programs/${program}`, import.meta.url));
+    const source = testProgram(program);
     const oracle = join(folder, "oracle");
     execFileSync(requireTool(toolchain, "clang"), [source, "-lisl", "-o", oracle]);
     const input = lines.map((line) => `${line}\n`).join("");

@@ -1,5 +1,6 @@
 /** Damaged copies of valid texts, for testing parsers. */
 import fc from "fast-check";
+import { sampling } from "./environment.ts";
 
 /** Changes the tokens at `at`; `other` is a token from elsewhere. */
 type Mutation = (tokens: readonly string[], at: number, other: string) => readonly string[];
@@ -31,7 +32,7 @@ function tokensOf(text: string): string[] {
   return text.match(/[%@!#]?\w[\w.-]*|\s+|./gsu) ?? [];
 }
 
-/** `count` seeded texts, each one to three changes from a sample. `HEDRON_MUTANTS=N` gives N times as many. */
+/** `count` seeded texts, each one to three changes from a sample. */
 export function mutantsOf(samples: readonly string[], count: number): string[] {
   const originals = samples.map(tokensOf);
   const others = fc.oneof(
@@ -50,5 +51,5 @@ export function mutantsOf(samples: readonly string[], count: number): string[] {
         )
         .join(""),
     );
-  return fc.sample(fc.noBias(mutant), { seed: 1, numRuns: count * Number(process.env.HEDRON_MUTANTS ?? 1) });
+  return fc.sample(fc.noBias(mutant), sampling(count));
 }

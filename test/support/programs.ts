@@ -13,8 +13,9 @@ import {
   type TraceCount,
   withScratchFolder,
 } from "@hedron/cli";
+import { llvmVersion } from "./environment.ts";
 
-export const toolchain: Toolchain = findToolchain(process.env.HEDRON_LLVM || "19");
+export const toolchain: Toolchain = findToolchain(llvmVersion);
 
 export const settings = {
   default: [],

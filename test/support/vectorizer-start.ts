@@ -1,5 +1,6 @@
 /** Source text to the IR that a plugin sees at vectorizer-start, with stock tools only. */
 import { execFileSync } from "node:child_process";
+import { llvmVersion } from "./environment.ts";
 
 export interface CompileOptions {
   readonly language?: "c" | "c++" | "f95";
@@ -39,6 +40,6 @@ function frontEnd(source: string, llvm: string, { language = "c", flags = [] }: 
 
 /** The module's text. Values keep their names from the source. */
 export function vectorizerStartIr(source: string, options: CompileOptions = {}): string {
-  const llvm = options.llvm ?? (process.env.HEDRON_LLVM || "19");
+  const llvm = options.llvm ?? llvmVersion;
   return run(`opt-${llvm}`, [`-passes=${pipelineHead(llvm)}`, "-S"], frontEnd(source, llvm, options)).toString();
 }

@@ -2,8 +2,8 @@ import { i64, integerType } from "@hedron/ir";
 import { parseAffine, parseConditions } from "@hedron/polyhedra";
 import { type Assumption, affineFormula, parseScop, type Scop } from "@hedron/scop";
 import { describe, expect, test } from "vitest";
-import { kernelText, runWithDriver, target, withTemporaries } from "./support/native.ts";
-import { behindRowPointers, withStorage } from "./support/storage.ts";
+import { kernelText, runWithDriver, target } from "./support/native.ts";
+import { behindRowPointers, withStorage, withTemporaries } from "./support/storage.ts";
 import { band, local, sequence } from "./support/trees.ts";
 
 const disjoint = (a: string, b: string): Assumption => ({ kind: "disjoint", arrays: [a, b], reason: "" });

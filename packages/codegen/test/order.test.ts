@@ -2,6 +2,7 @@ import { type Affine, parseAffine } from "@hedron/polyhedra";
 import { countersOf, parseScop, placementOf, type ScheduleTree, type Scop, statementsOf } from "@hedron/scop";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { sampling } from "../../../test/support/environment.ts";
 import { instancesOf } from "../../scop/test/support/instances.ts";
 import { buildAst, printAst } from "../src/index.ts";
 import { band, jam, sequence } from "./support/trees.ts";
@@ -132,7 +133,6 @@ test("the AST visits exactly the instances, in the order of the schedule", () =>
       visits += visited.length;
     }
   });
-  const { HEDRON_TEST_SEED = 1, HEDRON_TEST_RUNS = 120 } = process.env;
-  fc.assert(property, { seed: Number(HEDRON_TEST_SEED), numRuns: Number(HEDRON_TEST_RUNS) });
+  fc.assert(property, sampling(120));
   expect(visits).toBeGreaterThan(3000);
 });

@@ -1,6 +1,7 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { differences, grid, kernelText, target } from "./support/native.ts";
+import { differences, grid } from "./support/differences.ts";
+import { kernelText, target } from "./support/native.ts";
 import { band, held, pack, tiled } from "./support/trees.ts";
 
 const source = `

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { differences, grid } from "./support/native.ts";
+import { differences, grid } from "./support/differences.ts";
 import { packedProduct } from "./support/trees.ts";
 
 test("an operand that is read in two pieces of one panel keeps the cells of both", () => {

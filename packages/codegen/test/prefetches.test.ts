@@ -1,7 +1,8 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { differences, grid, kernelText, runWithDriver, withTemporaries } from "./support/native.ts";
-import { behindRowPointers } from "./support/storage.ts";
+import { differences, grid } from "./support/differences.ts";
+import { kernelText, runWithDriver } from "./support/native.ts";
+import { behindRowPointers, withTemporaries } from "./support/storage.ts";
 import { band, held, local, prefetching, sequence, tiled } from "./support/trees.ts";
 
 const matrixVector = `

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { differences, grid } from "./support/native.ts";
+import { differences, grid } from "./support/differences.ts";
 import { band, local, sequence } from "./support/trees.ts";
 
 const small = [-1, 0, 1, 2, 7, 8, 9, 21];

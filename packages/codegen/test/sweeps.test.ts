@@ -1,7 +1,8 @@
 import { parseScop, type ScheduleTree } from "@hedron/scop";
 import { expect, test } from "vitest";
 import { buildAst, printAst } from "../src/index.ts";
-import { differences, grid, kernelText } from "./support/native.ts";
+import { differences, grid } from "./support/differences.ts";
+import { kernelText } from "./support/native.ts";
 import { band, held, packedProduct, tiled } from "./support/trees.ts";
 
 const sizes = grid({ n: [0, 7, 8, 16, 27], m: [0, 1, 2, 4, 5, 9, 10, 17, 40] });

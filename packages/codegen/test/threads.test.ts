@@ -2,7 +2,9 @@ import { execFileSync } from "node:child_process";
 import { parseConditions } from "@hedron/polyhedra";
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { differences, grid, kernelText, runWithDriver, target } from "./support/native.ts";
+import { llvmVersion } from "../../../test/support/environment.ts";
+import { differences, grid } from "./support/differences.ts";
+import { kernelText, runWithDriver, target } from "./support/native.ts";
 import { band, local, packedProduct, sequence, threaded } from "./support/trees.ts";
 
 test.each(["static", "dynamic"] as const)("%s sharing, with a shared and a private pack", (threads) => {
@@ -83,7 +85,5 @@ test.each([
 ] as const)("on %s, helpers set the control register", (architecture, triple, instruction) => {
   const input = kernelText(scop, { tree, target: { ...target, architecture } });
   const flags = ["-w", `--target=${triple}`, "-O1", "-S", "-x", "ir", "-", "-o", "-"];
-  expect(execFileSync(`clang-${process.env.HEDRON_LLVM ?? 19}`, flags, { input, encoding: "utf8" })).toMatch(
-    instruction,
-  );
+  expect(execFileSync(`clang-${llvmVersion}`, flags, { input, encoding: "utf8" })).toMatch(instruction);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { differences, grid } from "./support/native.ts";
+import { differences, grid } from "./support/differences.ts";
 import { band, held, jam, local, pack, packedProduct, sequence, tiled } from "./support/trees.ts";
 
 const edges = [0, 1, 3, 4, 5, 7, 8, 9, 16, 17, 35];

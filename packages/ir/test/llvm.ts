@@ -1,8 +1,7 @@
 /** The real LLVM, as the judge of what the reader, the printer and the transforms produce. */
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-
-export const llvmVersion = process.env.HEDRON_LLVM ?? "19";
+import { llvmVersion } from "../../../test/support/environment.ts";
 
 function tool(name: string, args: string[], input?: string): string {
   return execFileSync(`${name}-${llvmVersion}`, args, {

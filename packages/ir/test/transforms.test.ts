@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { sampling } from "../../../test/support/environment.ts";
 import {
   canonicalizeCounters,
   DominatorTree,
@@ -49,7 +50,7 @@ const opcodes = (fn) =>
     .join(" ");
 
 test("in any order, the transforms keep what random functions compute, and say whether they changed them", () => {
-  const text = randomProgram(seedsUpTo(Number(process.env.HEDRON_IR_SEEDS ?? 120)));
+  const text = randomProgram(seedsUpTo(sampling(120).numRuns));
   const module = parseModule(text);
   const entries = Object.entries(transforms);
   const changes = new Map(entries.map(([name]) => [name, 0]));

@@ -1,5 +1,6 @@
 /** Random sets, and the point-by-point oracle that the operations on them are compared with. */
 import fc from "fast-check";
+import { sampling } from "../../../test/support/environment.ts";
 import {
   Affine,
   atLeast,
@@ -15,12 +16,9 @@ import {
 export const NAMES = ["x", "y", "z"];
 export const RADIUS = 4;
 
-/** `HEDRON_FUZZ=N` multiplies the number of cases by N and takes another seed. */
-const scale = Number(process.env.HEDRON_FUZZ ?? 1);
-
 export function forAll<T>(arbitrary: fc.Arbitrary<T>, check: (value: T) => void, runs = 100) {
   const property = fc.property(arbitrary, (value) => void check(value));
-  fc.assert(property, { seed: scale, numRuns: runs * scale, endOnFailure: true, maxSkipsPerRun: 0.01 });
+  fc.assert(property, { ...sampling(runs), endOnFailure: true, maxSkipsPerRun: 0.01 });
 }
 
 /** Discards a case whose exact answer is too costly. `forAll` fails if that happens to more than 1% of them. */

@@ -2,6 +2,7 @@ import { Polyhedron, parseAffine, parseConditions } from "@hedron/polyhedra";
 import { affineFormula } from "@hedron/scop";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { sampling } from "../../../test/support/environment.ts";
 import { passes } from "../../scop/test/support/formulas.ts";
 import { withoutRepetition } from "../src/report/conditions.ts";
 
@@ -49,6 +50,6 @@ test("the shorter tests hold exactly where the guard's do", () => {
       expect(sets.every((set) => set.contains(point))).toBe(holds);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 150 });
+  fc.assert(property, sampling(150));
   expect(outcomes.size).toBe(2);
 });

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { PassBuilder } from "@hedron/pass-manager";
 import { expect, test } from "vitest";
+import { inCheckout } from "../../../test/support/paths.ts";
 import { hedronPlugin, optionTable, parseOptions } from "../src/index.ts";
 
 function table(header: string[], rows: string[][]): string {
@@ -10,7 +11,7 @@ function table(header: string[], rows: string[][]): string {
 }
 
 async function expectTables(page: string, tables: Record<string, string>) {
-  const path = new URL(`../../../docs/${page}`, import.meta.url).pathname;
+  const path = inCheckout(`docs/${page}`);
   let text = readFileSync(path, "utf8");
   for (const [name, contents] of Object.entries(tables)) {
     const section = new RegExp(`(<!-- generated: ${name} -->\n)(\\|.*\n)*`);

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { commandPath, findToolchain, pluginPath, requireTool } from "@hedron/cli";
 import { expect, onTestFinished } from "vitest";
+import { llvmVersion } from "../../../test/support/environment.ts";
 
-export const toolchain = findToolchain(process.env.HEDRON_LLVM || "19");
+export const toolchain = findToolchain(llvmVersion);
 export const bridge = await pluginPath(toolchain);
 export const clangPath = requireTool(toolchain, "clang");
 

@@ -24,7 +24,7 @@ describe("options", () => {
       /distributed/,
     ],
     [byRows, [forced], /transformed/],
-  ])("case %#: %$ gives the same bits", (body, options, verdict) => {
+  ])("case %# gives the same bits", (body, options, verdict) => {
     expect(expectSameBits(body, options).verdicts).toEqual([expect.stringMatching(verdict)]);
   });
 

@@ -72,10 +72,3 @@ test("Polly's own tiled schedule is imported and runs", () => {
     stderr: "hedron: k.c:2 new=1 fallback=0\n",
   });
 });
-
-test("the example that uses polyhedra alone judges three orders", () => {
-  const { stdout } = succeeded(
-    new Folder().run(fixture("../../../node_modules/.bin/tsx"), [fixture("../../../examples/legal-orders.ts")]),
-  );
-  expect(stdout).toContain("[i, j] is legal\n[j, i] is illegal\n[i + j, i] is legal\n");
-});

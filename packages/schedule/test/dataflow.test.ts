@@ -2,9 +2,10 @@ import type { Point } from "@hedron/polyhedra";
 import { type Access, countersOf, parseScop, type Scop } from "@hedron/scop";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { sampling } from "../../../test/support/environment.ts";
 import { type Instance, instancesOf } from "../../scop/test/support/instances.ts";
 import { Dataflow, readTouches } from "../src/dataflow.ts";
-import { randomNests } from "./normalize/random-models.ts";
+import { nestsWithScalars } from "./normalize/random-models.ts";
 
 /** Each instance of `reader` in `where` reads the value that `writer` stored at `instance`. */
 function flowDependences(scop: Scop) {
@@ -53,7 +54,7 @@ test("flow dependences are those that running the nest shows", () => {
     ["n", 4n],
     ["m", 3n],
   ]);
-  const property = fc.property(randomNests, (text) => {
+  const property = fc.property(nestsWithScalars, (text) => {
     const scop = parseScop(text);
     const computed = flowDependences(scop).flatMap(({ writer, instance, reader, where }) =>
       instancesOf(reader, parameters)
@@ -64,5 +65,5 @@ test("flow dependences are those that running the nest shows", () => {
     );
     expect(new Set(computed)).toEqual(byRunning(scop, parameters));
   });
-  fc.assert(property, { numRuns: 40, seed: 1 });
+  fc.assert(property, sampling(40));
 });

@@ -2,6 +2,7 @@ import { parseConditions } from "@hedron/polyhedra";
 import { parseScop, printScheduleTree } from "@hedron/scop";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { sampling } from "../../../test/support/environment.ts";
 import { interpret } from "../../scop/test/support/interpreter.ts";
 import { checkSchedule, normalize, optimize } from "../src/index.ts";
 import { randomNests } from "./support/random-nests.ts";
@@ -156,7 +157,7 @@ test("random nests keep their results under every kind of schedule", () => {
       const { summary } = optimized(text, { target, options: { processUnprofitable: true, parallel } });
       for (const word of summary.split(/\W+/)) seen.add(word);
     }),
-    { seed: Number(process.env.HEDRON_SEED ?? 1), numRuns: Number(process.env.HEDRON_RUNS ?? 60), endOnFailure: true },
+    { ...sampling(60), endOnFailure: true },
   );
   expect([...seen]).toEqual(expect.arrayContaining(["interchanged", "distributed", "tiled", "vectorized", "threaded"]));
 });

@@ -17,3 +17,11 @@ export function behindRowPointers(scop: Scop, name: string): Scop {
   const rows = { base: { kind: "rows", table: table.name }, strides: [zero, eight] };
   return withStorage({ ...scop, arrays: [...scop.arrays, table] } as Scop, name, rows);
 }
+
+export function withTemporaries(scop: Scop, names: string[]): Scop {
+  const typeOf = (name: string) => scop.statements.find(({ write }) => write.array === name)?.value.type;
+  const arrays = scop.arrays.map((array) =>
+    names.includes(array.name) ? { ...array, storage: { kind: "temporary", type: typeOf(array.name) } } : array,
+  );
+  return { ...scop, arrays } as Scop;
+}

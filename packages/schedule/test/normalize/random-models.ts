@@ -1,7 +1,7 @@
 /** Random nests that are rich in what LLVM leaves behind: copies, accumulators, repeated expressions and guards. */
 import fc from "fast-check";
 
-export const randomNests: fc.Arbitrary<string> = fc
+export const nestsWithScalars: fc.Arbitrary<string> = fc
   .noShrink(fc.infiniteStream(fc.noBias(fc.nat(9999))))
   .map((stream) => new Writer(() => stream.next().value).program());
 

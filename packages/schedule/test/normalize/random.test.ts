@@ -1,17 +1,17 @@
 import { printAssignment, type Scop } from "@hedron/scop";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { sampling } from "../../../../test/support/environment.ts";
 import * as passes from "../../src/normalize/index.ts";
-import { randomNests } from "./random-models.ts";
+import { nestsWithScalars } from "./random-models.ts";
 import { expectSameBehaviour, model } from "./support.ts";
 
-const numRuns = Number(process.env.HEDRON_RUNS ?? 40);
-const seed = Number(process.env.HEDRON_SEED ?? 1);
+const { numRuns, seed } = sampling(40);
 
 test.each(Object.entries(passes))("%s keeps the behaviour of random nests", { timeout: 0 }, (_, pass) => {
   const text = (scop: Scop) => scop.statements.map(printAssignment).join();
   let changed = 0;
-  const property = fc.property(randomNests, fc.boolean(), (source, hasLiveOut) => {
+  const property = fc.property(nestsWithScalars, fc.boolean(), (source, hasLiveOut) => {
     const before = model(source, ...(hasLiveOut && /\bs =/.test(source) ? ["s"] : []));
     const after = pass(before);
     if (text(after) !== text(before)) changed++;

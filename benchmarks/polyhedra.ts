@@ -1,13 +1,14 @@
-/** Prints the cost of typical queries, warm-up included: `npx tsx packages/polyhedra/test/speed.ts`. */
+/** Prints the cost of typical queries, warm-up included: `npx tsx benchmarks/polyhedra.ts`. */
 import {
   atLeast,
+  type Constraint,
   nonNegativeForms,
   Polyhedron,
   parametricMaximum,
   parseAffine,
   parseConditions,
   stepsSpent,
-} from "../src/index.ts";
+} from "@hedron/polyhedra";
 
 function measure(name: string, repetitions: number, action: (round: number) => unknown): void {
   const [stepsBefore, start] = [stepsSpent(), performance.now()];
@@ -24,7 +25,7 @@ const dependence = polyhedron(
 );
 const tiled = polyhedron(`0 <= t < T and 1 <= i, j, k < n - 1 and n, T <= 2147483647 and 0 <= t - 32tt < 32
   and 0 <= 2t + i - 32ti < 32 and 0 <= 2t + j - 32tj < 32 and 0 <= 2t + k - 64tk < 64 and 0 <= i - 4u < 4`);
-const questions = (...texts: string[]) => texts.map((text) => atLeast(parseAffine(text), 0));
+const questions = (...texts: string[]): Constraint[] => texts.map((text) => atLeast(parseAffine(text), 0));
 const aboutDependence = questions("i + j - a", "n - j - s", "n - 3", "T - t - 2");
 const aboutTiles = questions("ti - 2tt", "tj - ti", "n + 2T - 32ti", "i + j - 2");
 const points = ["t", "i", "j", "k", "u"];
