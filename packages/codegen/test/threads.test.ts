@@ -60,16 +60,16 @@ test("a team starts only when worthwhile, and not inside a parallel region", () 
 
 test("errno reaches the caller from a helper, and otherwise stays", () => {
   const show = 'kernel(768, a); printf("%d %d, ", errno == EDOM, errno == 77);';
-  expect(run(`errno = 77; ${show} a[63] = -1; ${show} reset(); errno = 77; ${show}`)).toBe("0 1, 1 0, 0 1, ");
+  expect(run(`errno = 77; ${show} a[767] = -1; ${show} reset(); errno = 77; ${show}`)).toBe("0 1, 1 0, 0 1, ");
 });
 
 test("helpers take the caller's rounding mode, and get their own back", () => {
   const main = `kernel(768, a);
-    double nearest = a[63];
+    double nearest = a[767];
     reset();
     fesetround(FE_UPWARD);
     kernel(768, a);
-    printf("%d %d", a[63] == a[0], a[63] > nearest);
+    printf("%d %d", a[767] == a[0], a[767] > nearest);
     GOMP_parallel(showRounding, 0, 3, 0);`;
   expect(run(main)).toBe("1 1 1");
 });

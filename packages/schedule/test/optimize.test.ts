@@ -1,5 +1,5 @@
 import { parseConditions } from "@hedron/polyhedra";
-import { parseScop, printScheduleTree } from "@hedron/scop";
+import { childrenOf, parseScop, printScheduleTree } from "@hedron/scop";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sampling } from "../../../test/support/environment.ts";
@@ -147,6 +147,24 @@ describe("other nests", () => {
     expect(summary).toMatch(/split/);
     expect(tree).toMatch(/independent|lanes/);
   });
+});
+
+test.each([
+  ["AVX-512", avx512],
+  ["AVX2", avx2],
+])("on %s, sums that cannot live in the result get a buffer of fixed size, with lanes along its rows", (_, target) => {
+  const scop = normalize(
+    parseScop(`float A[n][p], B[m][p], C[n][m], sum; ${loops.i} ${loops.j} {
+      sum = 0; ${loops.k} sum += A[i][k] * B[j][k]; C[i][j] = 2 * sum + 3 * C[i][j];
+    }`),
+  );
+  const { scheduled } = optimize(scop, target);
+  const nodes = (tree) => [tree, ...childrenOf(tree).flatMap(nodes)];
+  const ofKind = (wanted) => nodes(scheduled.tree).filter(({ kind }) => kind === wanted);
+  expect(ofKind("local").map(({ layout }) => layout.map(({ extent }) => `${extent.value}`))).toEqual([["576", "192"]]);
+  expect(ofKind("pack").map(({ read }) => read.array)).toEqual(["B"]);
+  const sizes = { n: 7, m: 200, p: 3 };
+  expect(interpret(scheduled.scop, sizes, scheduled.tree).memory).toEqual(interpret(scop, sizes).memory);
 });
 
 test("random nests keep their results under every kind of schedule", () => {

@@ -1,4 +1,4 @@
-import { hasPack, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { hasPack, type Placement, placementOf, type ScheduleTree, type Statement } from "@hedron/scop";
 
 import { moves } from "../cost/model.ts";
 import { hasOwnTileSizes } from "../options.ts";
@@ -79,9 +79,13 @@ export function groupCandidates(
   const isProduct = alone !== undefined && hasPack(alone.tree);
   if (search.options.registerTiling !== false && !isProduct) plans.push(...leading.map((row) => jammed(settled, row)));
   const { memory = 0, cycles = 0 } = best(plans) ?? {};
-  const strip = (size: number): Node => marked(tileLoop(band[0], size), scope.dependences);
+  const strip = (size: number, row = band[0]): Node => marked(tileLoop(row, size), scope.dependences);
   const mayTile = search.options.tiling !== false && !scope.isSettled && !isTiled(scope);
-  if (mayTile && usesTemporaries(search, statements)) plans.push(around(settled, [strip(rowsOfTemporaries)]));
+  if (mayTile && usesTemporaries(search, statements)) {
+    const columns = isProduct ? leading.slice(1).find((row) => isInLanes(alone.tree, main, row)) : undefined;
+    const strips = columns ? [strip(rowsOfPanel), strip(rowsOfTemporaries, columns)] : [strip(rowsOfTemporaries)];
+    plans.push(around(settled, strips));
+  }
   if (mayTile && !isProduct && (memory > cycles / 4 || search.model.hasThreads)) {
     plans.push(around(settled, [strip(rowsAtOnce)]));
     if (search.model.hasThreads && !loopIn(scope, band[0]).independent)
@@ -91,12 +95,20 @@ export function groupCandidates(
   return [...plans, blocked];
 }
 
+function isInLanes(tree: ScheduleTree, statement: Statement, row: Placement): boolean {
+  if (tree.kind !== "jam") return "child" in tree && isInLanes(tree.child, statement, row);
+  const lanes = tree.dimensions[tree.dimensions.length - 1].values.get(statement.name);
+  return lanes?.equals(placementOf(row, statement.name)) ?? false;
+}
+
 /** A strip of this many rows stays in cache from one statement to the next, and gives each enough chains. */
 const rowsAtOnce = 8;
 /** A strip in which each statement is worth a team of threads. */
 const rowsForTeam = 64;
 /** A strip that bounds the temporaries between distributed statements, yet pays for packing their operands. */
 const rowsOfTemporaries = 192;
+/** A product packs its operand again for each strip of rows. With its columns cut too, the strip can be this tall. */
+const rowsOfPanel = 576;
 
 /** The nodes around the best plan for their inside. */
 function around({ search, scope, statements }: Group, nodes: readonly Node[]): Plan | undefined {

@@ -66,7 +66,10 @@ export function packedBlocks(
     Math.min(depth, tileLimit(scope, statement.name, innerRow)) *
     shared.reduce((sum, read) => sum + cellBytes(read), 0);
   const widest = Math.min(widestBlock, (search.model.machine.caches[1].bytes * 2) / 3 / bytesPerColumn);
-  const width = blockLength(knownSpan(columns.values), widest * scale * scale, columns.size);
+  const wanted = blockLength(knownSpan(columns.values), widest * scale * scale, columns.size);
+  const enclosing = tileLimit(scope, statement.name, columns.values);
+  const isEnclosed = enclosing <= wanted && enclosing % columns.size === 0;
+  const width = isEnclosed ? enclosing : wanted;
   const height = rows.size * tilesPerStrip;
 
   const copies = (
@@ -91,9 +94,8 @@ export function packedBlocks(
   ]);
   const strips = under([tileLoop(rows.values, height)], copies(strided, rows, height, tiles), [statement]);
   const sums = tileLimit(scope, statement.name, innerRow) <= depth ? [] : [tileLoop(innerRow, depth)];
-  return under([...outer, tileLoop(columns.values, width), ...sums], copies(shared, columns, width, strips), [
-    statement,
-  ]);
+  const blocks = isEnclosed ? [] : [tileLoop(columns.values, width)];
+  return under([...outer, ...blocks, ...sums], copies(shared, columns, width, strips), [statement]);
 }
 
 const mostCopies = 4;
