@@ -167,6 +167,19 @@ test.each([
   expect(interpret(scheduled.scop, sizes, scheduled.tree).memory).toEqual(interpret(scop, sizes).memory);
 });
 
+test("a long body gets a smaller register tile than a short one", () => {
+  const pointsFor = (terms) => {
+    const products = Array.from({ length: terms }, (_, t) => `A[i][k + ${t}] * B[k][j + ${t}]`);
+    const { summary } = optimized(`${loops.i} ${loops.j} ${loops.k} C[i][j] += ${products.join(" + ")};`, {
+      target: avx512,
+    });
+    const [, rows, columns] = /register tile of (\d+)x(\d+)/.exec(summary) ?? [];
+    return rows * columns;
+  };
+  expect(pointsFor(1)).toBe(24 * 8);
+  expect(pointsFor(40)).toBeLessThanOrEqual(8 * 8);
+});
+
 test("random nests keep their results under every kind of schedule", () => {
   const seen = new Set();
   const targets = fc.constantFrom(avx512, avx2, sse2);

@@ -41,10 +41,7 @@ export function maskAt(conditions: readonly PointCondition[], at: AffineMap, lan
 
 /** Whether `condition ≥ 0` plainly follows from the mask. */
 export function ensures({ nonNegative }: Mask, condition: Affine): boolean {
-  return nonNegative.some((known) => {
-    const slack = condition.minus(known);
-    return slack.isConstant && slack.constant >= 0n;
-  });
+  return nonNegative.some((known) => condition.constant >= known.constant && condition.minus(known).isConstant);
 }
 
 /** Whether every lane of `inner` is plainly in `outer`. */

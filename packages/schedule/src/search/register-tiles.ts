@@ -1,6 +1,6 @@
 import type { Affine } from "@hedron/polyhedra";
 import { accessKey, type BandMember, counter, type Placement, placementOf, type Statement } from "@hedron/scop";
-import { accessesOf } from "../accesses.ts";
+import { accessesOf, bodyOf } from "../accesses.ts";
 import { bodyCost, type Motion } from "../cost/body.ts";
 import { recurrenceLatency } from "../cost/latency.ts";
 import { moves } from "../cost/model.ts";
@@ -121,6 +121,16 @@ const tileSizes = [
 const vectorCounts = [[1], [2], [4], [8]];
 const chainCounts = [[4], [8]];
 
+/** A body this long has enough to overlap. More copies would gain little, and take LLVM seconds to compile. */
+const mostUnrolledNodes = 1200;
+
+/** The shapes whose copies of the statement stay within that, or else the smallest. */
+function compactAmong(shapes: readonly number[][], statement: Statement): number[][] {
+  const copies = shapes.map((counts) => counts.reduce((a, b) => a * b));
+  const most = Math.max(Math.min(...copies), mostUnrolledNodes / bodyOf(statement).length);
+  return shapes.filter((_, index) => copies[index] <= most);
+}
+
 function sized(subject: Subject, rows: readonly Placement[], lanes: number, innerRow: Placement | undefined): Kernel {
   const { search, statement, rest } = subject;
   const dependences = withinTile(subject, rows, innerRow);
@@ -141,9 +151,8 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
     inRegisters: new Set(),
     holdsWrite,
   });
-  const choices = (rows.length === 2 ? tileSizes : lanes > 1 ? vectorCounts : chainCounts).map((counts) =>
-    counts.with(-1, counts[counts.length - 1] * lanes),
-  );
+  const shapes = rows.length === 2 ? tileSizes : lanes > 1 ? vectorCounts : chainCounts;
+  const choices = compactAmong(shapes, statement).map((counts) => counts.with(-1, counts[counts.length - 1] * lanes));
   const latency = recurrenceLatency([{ statement, motion: motionFor(choices[0]) }]);
   const spans = rows.map((row) => spanAlong(search, statement, row));
   const trips = loops.reduce((count, { values }) => count * spanAlong(search, statement, values), 1);
