@@ -169,11 +169,11 @@ test.each([
 
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
-    const products = Array.from({ length: terms }, (_, t) => `A[i][k + ${t}] * B[k][j + ${t}]`);
+    const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);
     const { summary } = optimized(`${loops.i} ${loops.j} ${loops.k} C[i][j] += ${products.join(" + ")};`, {
       target: avx512,
     });
-    const [, rows, columns] = /register tile of (\d+)x(\d+)/.exec(summary) ?? [];
+    const [, rows = 1, columns] = /register tile of (?:(\d+)x)?(\d+)/.exec(summary);
     return rows * columns;
   };
   expect(pointsFor(1)).toBe(24 * 8);
