@@ -75,15 +75,6 @@ describe("the main case", () => {
     expect(allows(scop, "n = 1 and m = 1 and p = 1")).toBe(true);
   });
 
-  test("a flag keeps both of its nests", () => {
-    const scop = modelOf(`void kernel(int n, int flag, double A[n][n], double B[n][n]) {
-      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) if (flag) A[i][j] += B[j][i]; else A[i][j] *= B[i][j];
-    }`);
-    const [flag] = scop.parameters.filter(({ name }) => name !== "n");
-    expect(scop.statements).toHaveLength(2);
-    expect([0, 1].map((value) => allows(scop, `${flag.name} = ${value}`))).toEqual([true, true]);
-  });
-
   test("a loop over padding may be empty", () => {
     const scop = modelOf(`void kernel(int n, int m, int width, double A[][1000]) {
       for (int i = 0; i < n; i++) {

@@ -33,21 +33,17 @@ export class Conditions {
     return condition && (branch.blocks[0] === to ? condition : negated(condition));
   }
 
-  /**
-   * A fixed condition that would split everything under it, as `flag != 0` does into negative and positive,
-   * becomes a parameter of its own.
-   */
+  /** A fixed condition that would split everything under it many times becomes a parameter of its own. */
   private ofBranch(test: Value, from: Block): Condition | undefined {
-    const { region, premises } = this.modelling;
     const exact = this.of(test, from);
-    const isOwn = from === region.head || region.contains(from);
-    if (!exact || !isOwn || exact.holds.variables().some(isCounter)) return exact;
-    const pieces = Math.max(
-      ...[exact.holds, exact.holds.complement()].map((side) => side.intersect(premises.known).pieces.length),
-    );
-    const subject = zeroTested(test);
-    const isFlag = subject && region.facts.uses.usersOf(subject).every((user) => zeroTested(user));
-    return (pieces > (isFlag ? 1 : 3) ? this.asParameter(test) : undefined) ?? exact;
+    return (exact && this.fixedCases(exact, from) > 3 ? this.asParameter(test) : undefined) ?? exact;
+  }
+
+  /** Into how many cases a condition without counters, or else its negation, splits the region's own code. */
+  private fixedCases({ holds }: Condition, user: Block): number {
+    const { region, premises } = this.modelling;
+    if ((user !== region.head && !region.contains(user)) || holds.variables().some(isCounter)) return 1;
+    return Math.max(...[holds, holds.complement()].map((side) => side.intersect(premises.known).pieces.length));
   }
 
   private asParameter(test: Value): Condition | undefined {
@@ -76,7 +72,10 @@ export class Conditions {
     spend(4);
     const { region } = this.modelling;
     const derived = value.kind === "instruction" && !region.isSealed(value) ? this.derive(value, user) : undefined;
-    return derived && derived.holds.pieces.length <= mostPieces ? derived : this.asParameter(value);
+    if (!derived || derived.holds.pieces.length > mostPieces) return this.asParameter(value);
+    // `mode != 0` would give each statement under it a copy for negative modes and one for positive.
+    const splitsMode = region.facts.modes.decideAlone(value) && this.fixedCases(derived, user) > 1;
+    return (splitsMode ? this.asParameter(value) : undefined) ?? derived;
   }
 
   private derive(instruction: Instruction, user: Block): Condition | undefined {
@@ -163,13 +162,6 @@ function oddOf(number: Symbolic | undefined): Condition | undefined {
   const parts = number?.pieces.map(({ where, value }) => value.asAffine && where.and(equal(value.asAffine.mod(2), 1)));
   if (!number || !parts?.every((part) => part !== undefined)) return undefined;
   return { holds: IntegerSet.of(...parts), needs: number.needs };
-}
-
-/** The x of `x == 0` or `x != 0`. */
-function zeroTested(test: Value): Value | undefined {
-  if (test.kind !== "instruction" || test.opcode !== "icmp" || !["eq", "ne"].includes(test.predicate)) return undefined;
-  const [subject, other] = test.operands;
-  return other.kind === "integer" && other.value === 0n ? subject : undefined;
 }
 
 function signedForm(predicate: IntegerPredicate): IntegerPredicate {

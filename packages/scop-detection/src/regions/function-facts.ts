@@ -13,6 +13,7 @@ import {
 } from "@hedron/ir";
 import type { CutCall } from "../lowering/complex-products.ts";
 import { Failures } from "./failures.ts";
+import { Modes } from "./modes.ts";
 
 /** A vertex of the acyclic graph that one loop level forms once its inner loops are collapsed. */
 export type Node = Block | Loop;
@@ -25,6 +26,7 @@ export class FunctionFacts {
   /** As if no check failed. */
   readonly postDominators: PostDominatorTree;
   readonly loops: LoopInfo;
+  readonly modes: Modes;
   readonly uses: UseLists;
   private readonly order: ReadonlyMap<Block, number>;
   private readonly predecessors: ReadonlyMap<Block, Block[]>;
@@ -36,6 +38,7 @@ export class FunctionFacts {
     this.layout = fn.parent.dataLayout;
     this.dominators = new DominatorTree(fn);
     this.loops = new LoopInfo(fn, this.dominators);
+    this.modes = new Modes(this.loops, this.layout);
     this.uses = new UseLists(fn);
     this.order = new Map(reversePostOrder(fn).map((block, index) => [block, index]));
     this.predecessors = predecessorMap(fn);

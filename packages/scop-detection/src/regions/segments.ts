@@ -2,6 +2,7 @@
 import { type Block, isOptimized, Loop, terminatorOf } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
 import { obstacleIn, reordersFloats } from "./effects.ts";
+import { forksIn } from "./forks.ts";
 import { blocksOf, type FunctionFacts, firstBlockOf, type Node } from "./function-facts.ts";
 
 /** The fewest nodes, from the first one on, that are entered only there and lead only to `exit`. */
@@ -12,6 +13,7 @@ export interface Segment {
 
 export class Segmenter {
   private readonly obstacles = new Map<Node, Declined | undefined>();
+  private readonly forks = new Map<Loop | undefined, ReadonlySet<Block>>();
 
   constructor(private readonly facts: FunctionFacts) {}
 
@@ -56,7 +58,7 @@ export class Segmenter {
     const canStart =
       first instanceof Loop
         ? !this.obstacleIn(first) && first.entering.length === 1 && this.canDivert(first.entering[0])
-        : this.isBranch(first) && !this.facts.loops.irreducibleBlocks.has(first);
+        : this.isBranch(first) && !this.isFork(first) && !this.facts.loops.irreducibleBlocks.has(first);
     const run: Segment[] = [];
     const taken = new Set<Block>();
     for (let next = canStart ? first : undefined; next; ) {
@@ -77,10 +79,18 @@ export class Segmenter {
     return ["br", "switch"].includes(terminatorOf(block).opcode);
   }
 
+  private isFork(node: Node): boolean {
+    if (node instanceof Loop) return false;
+    const level = this.facts.loops.loopFor(node);
+    const forks = this.forks.get(level) ?? forksIn(this.facts, level);
+    this.forks.set(level, forks);
+    return forks.has(node);
+  }
+
   /** The node at the block, if it is clean and is reached only from what is taken. */
   private addable(block: Block, available: ReadonlyMap<Block, Node>, taken: ReadonlySet<Block>): Node | undefined {
     const node = available.get(block);
-    if (!node || taken.has(block) || this.obstacleIn(node)) return undefined;
+    if (!node || taken.has(block) || this.obstacleIn(node) || this.isFork(node)) return undefined;
     const sources = node instanceof Loop ? node.entering : this.facts.predecessorsOf(node);
     return sources.every((from) => taken.has(from)) && !(node === block && this.facts.loops.loopAt(block))
       ? node
