@@ -1,6 +1,16 @@
 /** The cells of an array that the region may touch, bounded in each dimension by functions of the parameters. */
-import { Affine, boundsOn, equal, IntegerSet, type Polyhedron, type Variable } from "@hedron/polyhedra";
+import {
+  Affine,
+  abs,
+  type Bounds,
+  boundsOn,
+  equal,
+  IntegerSet,
+  type Polyhedron,
+  type Variable,
+} from "@hedron/polyhedra";
 import { affineFormula, arrayNamed, countersOf, type Formula, nodesOf, readsOf, type Scop } from "@hedron/scop";
+import { occursInFloor } from "../ast/bounds.ts";
 import { linearBeyond } from "../ast/range.ts";
 import { evaluationSets } from "../evaluation.ts";
 import { extremum, mapBound, withoutConstant } from "../formulas.ts";
@@ -97,5 +107,32 @@ function rangeOver(
   const shadow = domain.and(equal(Affine.variable(target), value)).shadow(counters);
   const { lower, upper } = boundsOn(linearBeyond(context, shadow, target).constraints, target);
   if (lower.length === 0 || upper.length === 0) throw new Error(`the subscript ${value} is unbounded in ${domain}`);
+  if (value.terms.some(({ atom, coefficient }) => abs(coefficient) > 1n && counters.includes(atom.key))) {
+    const loops = counters.map((name, depth) => boundsOn(domain.shadow(counters.slice(depth + 1)).constraints, name));
+    return [
+      extremum("max", [...lower, ...atCorners(value, counters, loops, -1n)].map(affineFormula)),
+      extremum("min", [...upper, ...atCorners(value, counters, loops, 1n)].map(affineFormula)),
+    ];
+  }
   return [extremum("max", lower.map(affineFormula)), extremum("min", upper.map(affineFormula))];
+}
+
+const mostCorners = 4;
+
+/**
+ * Upper bounds for the sign 1, and lower ones for -1: each counter in turn, from the innermost, is replaced by a bound
+ * of its loop. Unlike the shadow this keeps strides: with 4j < n, the subscript 4j + 3 is at most 4⌊(n - 1)/4⌋ + 3,
+ * which stays inside a row of n cells if 4 divides n.
+ */
+function atCorners(value: Affine, counters: readonly Variable[], loops: readonly Bounds[], sign: bigint): Affine[] {
+  let corners = [value];
+  for (const [depth, name] of [...counters.entries()].reverse()) {
+    corners = corners.slice(0, mostCorners).flatMap((corner) => {
+      if (occursInFloor(corner, name)) return [];
+      const slope = corner.coefficient(name) * sign;
+      if (slope === 0n) return [corner];
+      return loops[depth][slope > 0n ? "upper" : "lower"].map((end) => corner.substitute(new Map([[name, end]])));
+    });
+  }
+  return corners;
 }
