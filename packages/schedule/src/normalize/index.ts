@@ -18,6 +18,7 @@ import { markReductions } from "./reductions.ts";
 import { dropRedundantWrites } from "./redundant-writes.ts";
 import { rerollGuardedUpdates } from "./reroll.ts";
 import { reuseStoredValues } from "./reuse-stored-values.ts";
+import { untile } from "./untile.ts";
 import { dropEmptyStatements, dropUnusedArrays } from "./unused.ts";
 import { splitWebs } from "./webs.ts";
 
@@ -59,6 +60,7 @@ export const normalize = pass(
   dropRedundantWrites,
   repeatedly(rerollGuardedUpdates), // one loop in each round
   fuseUpdates,
+  repeatedly(untile),
   dropDeadScalarInstances, // leaves one instance to write a live-out
   splitWebs,
   expandAlongPrivateLoops,
