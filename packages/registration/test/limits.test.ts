@@ -2,6 +2,7 @@ import { definedFunctions, parseModule } from "@hedron/ir";
 import { runOpt } from "@hedron/pass-manager";
 import { stepsSpent } from "@hedron/polyhedra";
 import { describe, expect, test } from "vitest";
+import { expectOptimized } from "../../../test/support/programs.ts";
 import { vectorizerStartIr } from "../../../test/support/vectorizer-start.ts";
 import { hedronPlugin, parseOptions } from "../src/index.ts";
 import { Growth } from "../src/regions/limits.ts";
@@ -36,6 +37,27 @@ describe("ten times as many nests take at most twelve times as many steps", () =
     expect([few.transformed.length, many.transformed.length]).toEqual([4, 40]);
     expect(many.steps / few.steps).toBeLessThanOrEqual(12);
   });
+});
+
+test("many adjacent nests with arrays of their own test for overlap one by one", async () => {
+  const count = 16;
+  const nest = (k: number) =>
+    `for (long j = 0; j < n; j++) for (long i = 0; i < n; i++) x${k}[i * n + j] += a${k}[i * n + j];`;
+  // Only the first nest's arrays overlap.
+  const arrays = times(count, (k) => `cells[${2 * k}], cells[${k === 0 ? 0 : 2 * k + 1}] + 1`);
+  const source = `#include <stdio.h>
+    double cells[${2 * count}][401];
+    __attribute__((noinline)) void f(long n, ${times(count, (k) => `double *x${k}, double *a${k}`)}) {
+      ${times(count, nest).join("\n")}
+    }
+    __attribute__((optnone)) int main(void) {
+      for (int k = 0; k < ${2 * count} * 401; k++) cells[k / 401][k % 401] = k;
+      f(20, ${arrays});
+      for (int k = 0; k < ${2 * count} * 401; k++) printf("%a\\n", cells[k / 401][k % 401]);
+    }`;
+  const { trace } = await expectOptimized(source, { options: [forced] });
+  const runs = trace.toSorted((a, b) => a.line - b.line).map((nest) => nest.new);
+  expect(runs).toEqual([0, ...Array(count - 1).fill(1)]);
 });
 
 describe("depth", () => {

@@ -11,12 +11,19 @@ const optedOutProperty = "hedron.off";
 
 /** Normalization takes time in the square of this, much of it outside the solver that the budget counts. */
 const mostStatements = 200;
+/** Each written array is tested against all others, so nests with arrays of their own are better tested apart. */
+const mostOverlapTests = 256;
 
 export const admit: ScopTransform = ({ scop }, context) => {
   if (!context.promising)
     return declined("the function has no nest of counting loops free of calls; single loops are left to LLVM");
   if (scop.statements.length > mostStatements) {
     const reason = `the loops have ${scop.statements.length} assignments once inlined and unrolled, and the limit is ${mostStatements}; split them`;
+    return { kind: "declined", reason, tryParts: true };
+  }
+  const overlapTests = scop.assumptions.filter(({ kind }) => kind === "disjoint").length;
+  if (overlapTests > mostOverlapTests && scop.site.nests.length > 1) {
+    const reason = `adjacent nests need ${overlapTests} tests for overlap together, and the limit is ${mostOverlapTests}`;
     return { kind: "declined", reason, tryParts: true };
   }
   const directive = wordedFor(context.fn, { c: "pragma", fortran: "directive" });
@@ -27,7 +34,7 @@ export const admit: ScopTransform = ({ scop }, context) => {
       : request && `a loop carries the hint ${request}, which is left for LLVM to honour; remove its ${directive}`;
     if (reason) return { kind: "declined", reason, tryParts: true };
   }
-  if (!context.options["polly-use-runtime-alias-checks"] && scop.assumptions.some(({ kind }) => kind === "disjoint")) {
+  if (!context.options["polly-use-runtime-alias-checks"] && overlapTests > 0) {
     const advice = { c: "declare the pointers __restrict", fortran: "use arrays that are neither pointer nor target" };
     return declined(`arrays may overlap, and -polly-use-runtime-alias-checks is off; ${wordedFor(context.fn, advice)}`);
   }
