@@ -12,7 +12,7 @@ export function randomSource(seed: number): (bound: number) => number {
  * `i32 @f<seed>(i32)`. Each backward edge passes through a test that spends fuel, so every call ends; counters move by
  * small steps, so `nsw` is true; and `@trace` hashes what is stored to it, so the order of effects shows.
  */
-export function randomFunction(seed: number): string {
+function randomFunction(seed: number): string {
   const random = randomSource(seed);
   const pick = <T>(items: T[]) => items[random(items.length)];
   const count = 2 + random(9);

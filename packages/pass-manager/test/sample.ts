@@ -27,7 +27,7 @@ exit:
 export const oneFunction = nest("f");
 export const twoFunctions = `${nest("f")}declare void @elsewhere()\n${nest("g")}`;
 
-export const findStores = {
+const findStores = {
   name: "find-stores",
   level: functionLevel,
   run: (fn) => instructionsOf(fn).filter(({ opcode }) => opcode === "store"),

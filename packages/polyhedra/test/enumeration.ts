@@ -14,7 +14,7 @@ import {
 } from "../src/index.ts";
 
 export const NAMES = ["x", "y", "z"];
-export const RADIUS = 4;
+const RADIUS = 4;
 
 export function forAll<T>(arbitrary: fc.Arbitrary<T>, check: (value: T) => void, runs = 100) {
   const property = fc.property(arbitrary, (value) => void check(value));
