@@ -1,4 +1,4 @@
-/* Nests that their author has tiled or unrolled. */
+/* Nests that their author has tiled or unrolled, or has written for one instruction. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,6 +32,18 @@ KERNEL two_columns_at_once(int n, const float *a, float *c)
         for (int i = 1; i < n; i++) {
             c[i * n + j] = c[(i - 1) * n + j] * 0.5f + a[i * n + j];
             c[i * n + j + 1] = c[(i - 1) * n + j + 1] * 0.25f + a[i * n + j + 1];
+        }
+}
+
+KERNEL block_distances(int n, const unsigned char *frame, const unsigned char *block, int *distance)
+{
+    for (int y = 0; y < n - 16; y++)
+        for (int x = 0; x < n - 16; x++) {
+            int sum = 0;
+            for (int row = 0; row < 16; row++)
+                for (int column = 0; column < 16; column++)
+                    sum += abs(frame[(y + row) * n + x + column] - block[row * 16 + column]);
+            distance[y * n + x] = sum;
         }
 }
 

@@ -1,5 +1,6 @@
-import { Affine, type Bounds, boundsOn, equal } from "@hedron/polyhedra";
-import { affineFormula, countersOf, type Formula, type Statement } from "@hedron/scop";
+import { Affine, type Bounds, boundsOn, equal, type Variable } from "@hedron/polyhedra";
+import { affineFormula, countersOf, type Formula, isCounter, type Statement } from "@hedron/scop";
+import { memo } from "./memo.ts";
 
 /** Functions of the parameters between which `value` stays over the statement's domain. */
 export function rangeOver(statement: Statement, value: Affine): Bounds {
@@ -10,7 +11,28 @@ export function rangeOver(statement: Statement, value: Affine): Bounds {
 
 /** At least the number of values that `value` takes over the statement's domain, if that is not empty. */
 export function spanOver(statement: Statement, value: Affine): Formula | undefined {
-  const { lower, upper } = rangeOver(statement, value);
-  const spans = upper.flatMap((greatest) => lower.map((least) => affineFormula(greatest.minus(least).plus(1))));
-  return spans.length > 1 ? { kind: "min", operands: spans } : spans[0];
+  return leastOf(lengthsBetween(rangeOver(statement, value)));
+}
+
+/** The length of a loop whose two ends slide along with an outer one, such as 2w + 1 for i - w ≤ j ≤ i + w. */
+export function widthOfBand(statement: Statement, depth: number): Formula | undefined {
+  return memo(bandWidths, statement, () => countersOf(statement).map((name) => slidingLength(statement, name)))[depth];
+}
+
+const bandWidths = new WeakMap<Statement, readonly (Formula | undefined)[]>();
+
+function slidingLength({ domain }: Statement, name: Variable): Formula | undefined {
+  const { lower, upper } = boundsOn(domain.constraints, name);
+  const slides = (value: Affine): boolean => value.variables().some(isCounter);
+  const lengths = lengthsBetween({ lower: lower.filter(slides), upper: upper.filter(slides) });
+  return leastOf(lengths.filter((length) => !slides(length)));
+}
+
+function lengthsBetween({ lower, upper }: Bounds): Affine[] {
+  return upper.flatMap((greatest) => lower.map((least) => greatest.minus(least).plus(1)));
+}
+
+function leastOf(values: readonly Affine[]): Formula | undefined {
+  const operands = values.map(affineFormula);
+  return operands.length > 1 ? { kind: "min", operands } : operands[0];
 }

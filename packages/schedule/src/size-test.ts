@@ -13,7 +13,7 @@ import {
   type Test,
 } from "@hedron/scop";
 import { accessesOf } from "./accesses.ts";
-import { spanOver } from "./bounds.ts";
+import { spanOver, widthOfBand } from "./bounds.ts";
 import type { CostModel } from "./cost/model.ts";
 import { type Box, directionOf, isWavefront, leavesOf, nestOf } from "./cost/nest.ts";
 import { counterValue } from "./rows.ts";
@@ -63,6 +63,7 @@ function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
       ...atLeast(leastInstances, volume),
       ...lengths,
       ...paysForCopy(box, spans),
+      ...outgrowsEdges(model, box),
       ...gainsOtherwise(model, box, spans, computesFaster),
     ],
   };
@@ -74,6 +75,17 @@ function paysForCopy({ packed, jam }: Box, spans: Spans): Test[] {
   if (points.length !== 2 || points.every(({ counter }) => isConstant(spans[counter]))) return [];
   const results: Formula = { kind: "product", operands: points.flatMap(({ counter }) => spans[counter] ?? []) };
   return atLeast(2 * points[1].trips, results);
+}
+
+/** Along a band, a tile's points start and end at different steps. Those steps run under masks, or point by point. */
+function outgrowsEdges(model: CostModel, box: Box): Test[] {
+  const { statement, steps, jam } = box;
+  const inner = steps.at(-1);
+  const width = inner && jam && widthOfBand(statement, inner.counter);
+  const points = Math.max(...(jam?.steps ?? []).map(({ trips }) => trips));
+  const lanes = jam?.lanes ?? 1;
+  const least = lanes === 1 || scatteredAccesses(model, box).length > 0 ? 2.5 * points : (3 * points) / lanes;
+  return isConstant(width) ? [] : atLeast(least, width);
 }
 
 /** An order that computes no faster must save traffic, or start threads. */

@@ -48,6 +48,20 @@ test("a long sum with few results does not pay for a packed copy", () => {
   expect(takesNewCode(assumptions, { n: 16, m: 16, p: 100000 })).toBe(true);
 });
 
+test("a sliding window must be wider than the edges of its tile", () => {
+  const assumptions = assumptionsFor("for (i = 0; i < n; i++) for (j = i - w; j <= i + w; j++) B[i] += A[j] * A[j];");
+  expect(takesNewCode(assumptions, { n: 100000, w: 3 })).toBe(false);
+  expect(takesNewCode(assumptions, { n: 100000, w: 30 })).toBe(true);
+});
+
+test("a correlation at a few lags is sized by its signal", () => {
+  const assumptions = assumptionsFor(
+    "for (l = 0; l < m; l++) { B[l] = 0; for (i = l; i < n; i++) B[l] += A[i] * A[i - l]; }",
+  );
+  expect(takesNewCode(assumptions, { n: 4096, m: 17 })).toBe(true);
+  expect(takesNewCode(assumptions, { n: 40, m: 17 })).toBe(false);
+});
+
 test("a wavefront needs more full tiles than partial ones", () => {
   const assumptions = assumptionsFor(
     "for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;",

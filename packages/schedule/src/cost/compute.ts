@@ -1,11 +1,13 @@
 import type { BandMember, Statement } from "@hedron/scop";
 import { bodyOf, mayReassociate } from "../accesses.ts";
+import { widthOfBand } from "../bounds.ts";
 import { memo } from "../memo.ts";
 import { bodyCost, type Motion } from "./body.ts";
 import { recurrenceLatency } from "./latency.ts";
 import { type CostModel, moves } from "./model.ts";
-import { type Box, directionOf, leavesOf, type Nest } from "./nest.ts";
+import { type Box, directionOf, leavesOf, type Nest, type Step } from "./nest.ts";
 import { widestBits } from "./operations.ts";
+import { gainWithinSum } from "./unrolled-sums.ts";
 
 /** The cycles that the nest takes if all its data is in the first cache. */
 export function computeCycles(model: CostModel, nest: Nest): number {
@@ -72,16 +74,41 @@ function runOf(model: CostModel, leaf: Nest, loop: BandMember | undefined): Run 
   const rounds = held < 0 ? 1 : box.steps.slice(held, -1).reduce((count, { trips }) => count * trips, 1);
   const followsLast = rounds > 1 || box.steps.at(-2)?.member?.independent === false;
   const iterations = model.sizes.shapeOf(box.statement).instances / usefulPoints(model, box);
-  return { statement: box.statement, motion, iterations, trips: step?.trips ?? 1, rounds, followsLast };
+  const widest =
+    step && isInBand(box, step)
+      ? fillOf(model, box) * model.sizes.shapeOf(box.statement).spans[step.counter]
+      : Infinity;
+  return {
+    statement: box.statement,
+    motion,
+    iterations,
+    trips: Math.min(step?.trips ?? 1, Math.max(1, widest)),
+    rounds,
+    followsLast,
+  };
 }
+
+/** The share of the domain in the box around it. */
+function fillOf(model: CostModel, { statement }: Box): number {
+  const { instances, spans } = model.sizes.shapeOf(statement);
+  return instances / spans.reduce((volume, span) => volume * span, 1);
+}
+
+function isInBand({ statement }: Box, step: Step | undefined): boolean {
+  return step !== undefined && widthOfBand(statement, step.counter) !== undefined;
+}
+
+/** The two edges of a band cost about this many full steps for each point of the tile. */
+const bandEdgeFactor = 4;
 
 /** Of the points of a register tile, how many lie in the domain on average. A slanted edge wastes half a tile more. */
 function usefulPoints(model: CostModel, box: Box): number {
-  const { instances, spans } = model.sizes.shapeOf(box.statement);
-  const isSlanted = instances < 0.8 * spans.reduce((volume, span) => volume * span, 1);
+  const { spans } = model.sizes.shapeOf(box.statement);
+  const fill = fillOf(model, box);
+  const edgeShare = fill >= 0.8 ? 0 : isInBand(box, box.steps.at(-1)) ? bandEdgeFactor / fill : 1;
   return (box.jam?.steps ?? []).reduce((points, { counter, trips }) => {
     if (counter < 0) return points;
-    return (points * box.extents[counter]) / (isSlanted ? 1 + trips / spans[counter] : 1);
+    return (points * box.extents[counter]) / (1 + (edgeShare * trips) / spans[counter]);
   }, 1);
 }
 
@@ -91,7 +118,9 @@ function cyclesAsWritten(model: CostModel, runs: readonly Run[], loop: BandMembe
   let entry = motion.points.length > 0 ? vectorLoopEntry : loopEntry;
   for (const run of runs) {
     const cost = bodyCost(model, run.statement, run.motion);
-    busy += run.iterations * cost.cycles;
+    busy +=
+      (run.iterations * cost.cycles) /
+      (run.motion.points.length === 0 && isOrderFree(run) ? gainWithinSum(run.statement) : 1);
     instructions += cost.instructions;
     entry += cost.setup / run.rounds;
   }
@@ -100,11 +129,15 @@ function cyclesAsWritten(model: CostModel, runs: readonly Run[], loop: BandMembe
   return Math.max(busy, waiting) + Math.min(busy, waiting) / 10 + (iterations / trips) * entry;
 }
 
+function isOrderFree({ statement, motion }: Run): boolean {
+  return (
+    !moves(statement.write, motion.inner ?? []) &&
+    (statement.reduction !== undefined || mayReassociate(statement.value))
+  );
+}
+
 /** LLVM takes an innermost loop whose only recurrences are sums that it may reorder, and whose lanes are adjacent. */
 function cyclesIfLlvmVectorizes(model: CostModel, runs: readonly Run[], loop: BandMember, scalar: number): number {
-  const isOrderFree = ({ statement, motion }: Run): boolean =>
-    !moves(statement.write, motion.inner ?? []) &&
-    (statement.reduction !== undefined || mayReassociate(statement.value));
   const setsErrno = ({ statement }: Run): boolean =>
     bodyOf(statement).some((node) => node.kind === "call" && node.effect === "errno");
   if (runs[0].motion.points.length > 0 || runs.some(setsErrno) || !(loop.independent || runs.every(isOrderFree)))

@@ -60,7 +60,11 @@ function typicalTrips(statement: Statement, name: Variable): number {
   const isWindow = (value: Affine): boolean => value.variables().filter(isCounter).length > 1;
   const slides = (value: Affine): boolean => value.mentions(name) && isWindow(value);
   const isFilter = !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
-  if (isFilter) return filterTaps[Math.min(rank, 2)];
+  // A counter that starts at another, as in a correlation at each lag, runs over the whole signal.
+  const startsAtOther = boundsOn(statement.domain.constraints, name).lower.some(
+    (bound) => !bound.isConstant && bound.variables().every(isCounter),
+  );
+  if (isFilter && !startsAtOther) return filterTaps[Math.min(rank, 2)];
   if (rank === 1 && depthOf(statement) === 1) return streamLength;
   const widest = indexed.find(({ subscripts }) => subscripts.length === rank)?.subscripts ?? [];
   const place = widest.findLastIndex((value) => value.mentions(name));
