@@ -62,7 +62,7 @@ function typicalTrips(statement: Statement, name: Variable): number {
   const isFilter = !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
   // A counter that starts at another, as in a correlation at each lag, runs over the whole signal.
   const startsAtOther = boundsOn(statement.domain.constraints, name).lower.some(
-    (bound) => !bound.isConstant && bound.variables().every(isCounter),
+    (bound) => bound.terms.length === 1 && bound.terms[0].coefficient === 1n && isCounter(bound.terms[0].atom.key),
   );
   if (isFilter && !startsAtOther) return filterTaps[Math.min(rank, 2)];
   if (rank === 1 && depthOf(statement) === 1) return streamLength;

@@ -1,0 +1,20 @@
+import { parseScop } from "@hedron/scop";
+import { expect, test } from "vitest";
+import { Sizes } from "../src/cost/sizes.ts";
+
+function spansOf(text) {
+  const scop = parseScop(text);
+  return new Sizes(scop).shapeOf(scop.statements[0]).spans;
+}
+
+test("the taps of a filter are taken to be few, also where the border cuts them off", () => {
+  const [signal, taps] = spansOf(
+    "for (x = 0; x < n; x++) for (k = -r; k <= r; k++) if (x + k >= 0 && x + k < n) B[x] += T[k + r] * A[x + k];",
+  );
+  expect(signal).toBeGreaterThan(20 * taps);
+});
+
+test("a sum that starts at its lag is taken to be long", () => {
+  const [, signal] = spansOf("for (l = 0; l < m; l++) for (i = l; i < n; i++) B[l] += A[i] * A[i - l];");
+  expect(signal).toBeGreaterThan(1000);
+});
