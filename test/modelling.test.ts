@@ -58,3 +58,31 @@ test("loops that are too short to gain take the original code", async () => {
     }`);
   expect(trace).toMatchObject([{ new: 1, fallback: 1 }]);
 });
+
+test("each mode of a library routine has its own tests, and runs its own new code", async () => {
+  const { trace } = await expectOptimized(`
+    #include <stdio.h>
+    enum { N = 150 };
+    static double a[N * N], b[N * N], c[N * N];
+    __attribute__((noinline)) void product(char mode, int n, const double *a, const double *b, double *c) {
+      if (mode == 'N')
+        for (int i = 0; i < n; i++)
+          for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+      else
+        for (int i = 0; i < n; i++)
+          for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++) c[i * n + j] -= a[k * n + i] * a[k * n + j];
+    }
+    __attribute__((optnone, noinline)) int main(void) {
+      for (int i = 0; i < N * N; i++) a[i] = 1.0 / (i % 7 + 1), b[i] = 1.0 / (i % 5 + 1);
+      product('N', N, a, b, c);
+      product('T', N, a, c, c);
+      product('T', N, b, c, c);
+      for (int i = 0; i < N * N; i += 97) printf("%a\\n", c[i]);
+    }`);
+  expect(trace.toSorted((x, y) => x.line - y.line)).toMatchObject([
+    { new: 1, fallback: 0 },
+    { new: 2, fallback: 0 },
+  ]);
+});

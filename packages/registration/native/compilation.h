@@ -1,5 +1,6 @@
 // Shows the functions of one module to Node, and carries out the edits that come back.
 #pragma once
+#include "screening.h"
 #include "session.h"
 #include "source.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"

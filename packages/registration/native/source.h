@@ -1,8 +1,7 @@
-// What the bridge knows of a function's source that the slice leaves out, and whether it is worth showing to Node.
+// What the bridge knows of a function's source that the slice leaves out.
 #pragma once
 #include "edits.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Support/Regex.h"
 
 namespace hedron {
 
@@ -44,31 +43,5 @@ inline json::Object describe(Value *value, Function &function, LoopInfo &loops) 
         if (is_contained(record.location_ops(), value))
           description.try_emplace("variable", validText(record.getVariable()->getName()));
   return description;
-}
-
-/// No region can hold such an instruction. Functions of libm at most write `errno`, though LLVM does not say so of
-/// those that round to an integer; a complex product has no effect.
-inline bool isObstacle(Instruction &instruction) {
-  if (instruction.isVolatile() || instruction.isAtomic()) return true;
-  auto *call = dyn_cast<CallBase>(&instruction);
-  if (!call || isa<IntrinsicInst>(call) || call->onlyWritesMemory()) return false;
-  static const Regex harmless("^(l?l(rint|round)[fl]?|__mul[sd]c3)$");
-  return !harmless.match(call->getCalledOperand()->getName());
-}
-
-inline bool counts(Loop &loop) {
-  for (PHINode &phi : loop.getHeader()->phis())
-    for (User *user : phi.users())
-      if (isa<BinaryOperator, GetElementPtrInst>(user) && loop.contains(cast<Instruction>(user))) return true;
-  return false;
-}
-
-/// Whether some counting loop holds another and no obstacle. Single loops are left to LLVM's vectorizer.
-inline bool hasPromisingNest(LoopInfo &loops) {
-  return any_of(loops.getLoopsInPreorder(), [](Loop *loop) {
-    return !getBooleanLoopAttribute(loop, optimizedProperty) && counts(*loop) &&
-           any_of(*loop, [](Loop *inner) { return counts(*inner); }) &&
-           none_of(loop->blocks(), [](BasicBlock *block) { return any_of(*block, isObstacle); });
-  });
 }
 } // namespace hedron

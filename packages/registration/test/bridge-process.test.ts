@@ -115,6 +115,9 @@ function firstRequest(source: string, args: string[] = [], options: string[] = [
 const singleLoop = "void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 2; }";
 const nestOfCalls =
   "void g(int, int); void f(int n) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) g(i, j); }";
+const withData = (loops: string) =>
+  `void f(int n, int **rows, int *restrict at, float *restrict x, float *restrict y) { for (int i = 0; i < n; i++) ${loops} }`;
+const overRow = "for (int j = 0; j < n; j++)";
 
 test.each([
   ["a nest", true, nest("f"), [], []],
@@ -127,6 +130,14 @@ test.each([
   ["a single loop under -polly-parallel", true, singleLoop, [], ["-polly-parallel"]],
   ["a nest of complex products", true, nest("f").replace("float", "_Complex double").replace("2;", "a[0][0];"), [], []],
   ["a nest that rounds", true, nest("f").replace("2;", "__builtin_lrintf(a[0][j]);"), [], []],
+  ["a sparse product", false, withData("for (int k = at[i]; k < at[i + 1]; k++) y[i] += x[k];"), [], []],
+  ["a search in each row", false, withData(`${overRow} { if (rows[i][j] < 0) break; y[j] += x[i]; }`), [], []],
+  ["a histogram", false, withData(`${overRow} at[rows[i][j]]++;`), [], []],
+  ["a look-up in a table", true, withData(`${overRow} y[j] += x[rows[i][j]];`), [], []],
+  ["a bound in memory", true, withData("for (int j = 0; j < **rows; j++) rows[i][j] += at[j];"), [], []],
+  ["a bound between two pointers", true, withData("for (int *p = rows[i]; p != rows[i + 1]; p++) y[i] += *p;"), [], []],
+  ["a loop that data skip", true, withData(`if (x[i] != 0) ${overRow} y[j] += x[i] * rows[i][j];`), [], []],
+  ["a choice of arrays by data", true, withData(`${overRow} (rows[i][j] > 0 ? x : y)[j] += 1;`), [], []],
   ["a nest of calls", false, nestOfCalls, [], []],
   ["a nest of calls, when remarks are wanted", true, nestOfCalls, ["-Rpass-missed=polly"], []],
 ])("%s starts Node: %s", (_, starts, source, args, options) => {

@@ -16,7 +16,7 @@ const mostOverlapTests = 256;
 
 export const admit: ScopTransform = ({ scop }, context) => {
   if (!context.promising)
-    return declined("the function has no nest of counting loops free of calls; single loops are left to LLVM");
+    return declined("the function has no nest that can be modelled; single loops are left to LLVM");
   if (scop.statements.length > mostStatements) {
     const reason = `the loops have ${scop.statements.length} assignments once inlined and unrolled, and the limit is ${mostStatements}; split them`;
     return { kind: "declined", reason, tryParts: true };
