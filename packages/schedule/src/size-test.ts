@@ -4,6 +4,7 @@ import {
   type Assumption,
   accessKey,
   affineFormula,
+  type BandMember,
   counter,
   countersOf,
   depthOf,
@@ -34,17 +35,22 @@ export function sizeAssumption(
   const instances = ({ statement }: Box): number => model.sizes.shapeOf(statement).instances;
   const boxes = leavesOf(nestOf(model, statements, tree)).map(({ boxes: [box] }) => box);
   const most = Math.max(...boxes.map(instances));
+  const heavy = boxes.filter((box) => instances(box) > most / 4);
+  // The statements of one loop all wait for a vector that is put together lane by lane.
+  const slowest = (box: Box): Box =>
+    heavy.find((other) => innermost(other) === innermost(box) && scatteredAccesses(model, other).length > 0) ?? box;
   const tests = new Map(
-    boxes
-      .filter((box) => instances(box) > most / 4)
-      .map((box) => isLarge(model, box, computesFaster))
-      .map((test) => [testKey(test), test]),
+    heavy.map((box) => isLarge(model, slowest(box), computesFaster)).map((test) => [testKey(test), test]),
   );
   return {
     kind: "holds",
     reason: "the loops are long enough to gain",
     test: { kind: "any", operands: [...tests.values()] },
   };
+}
+
+function innermost({ steps }: Box): BandMember | undefined {
+  return steps.at(-1)?.member;
 }
 
 /** For each counter of a statement, the number of its values, if a formula bounds it. */
@@ -123,6 +129,8 @@ function bytesTouched(model: CostModel, statement: Statement, spans: Spans): For
 const shortestLoop = 4;
 /** The processor overlaps shorter chains by itself, and prefetches short rows best in their own order. */
 const shortestChain = 32;
+/** Rows are transposed eight cells at a time, and what is left over goes cell by cell. */
+const shortestTransposedRow = 8;
 
 interface LeastLength {
   readonly counter: number;
@@ -150,7 +158,11 @@ function leastLengths(model: CostModel, box: Box, computesFaster: boolean): Leas
     // Partial tiles run as scalar code, and rows whose length is a power of two slow the full ones. Without a chain
     // to overlap, only a walk down long columns is slower than that.
     const tiles = last?.member?.independent ? 4 : scattered.includes(statement.write) ? 2 : 1;
-    return [{ counter: lanes.counter, least: lanes.trips * tiles }, chain];
+    const least = inner.counter === sourceInnermost ? Math.max(chain.least, shortestTransposedRow) : chain.least;
+    return [
+      { counter: lanes.counter, least: lanes.trips * tiles },
+      { ...chain, least },
+    ];
   }
   const sum = last?.member?.holdsWrite ? [inner] : [];
   // LLVM may well vectorize the source's innermost loop; any other runs as scalar code there.

@@ -167,6 +167,12 @@ test.each([
   expect(interpret(scheduled.scop, sizes, scheduled.tree).memory).toEqual(interpret(scop, sizes).memory);
 });
 
+test("a chain of integer minima is long enough for a wavefront", () => {
+  const text = `int A[n][m], B[m]; ${over("i", 1, "n")} ${over("j", 1, "m")}
+    A[i][j] = min(A[i - 1][j - 1] + B[j], min(A[i - 1][j], A[i][j - 1]) + 1);`;
+  expect(optimized(text).summary).toMatch(/skewed, interleaved/);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

@@ -62,6 +62,15 @@ test("a correlation at a few lags is sized by its signal", () => {
   expect(takesNewCode(assumptions, { n: 40, m: 17 })).toBe(false);
 });
 
+test("rows that are transposed into lanes must be long, whichever statement of their loop reads them", () => {
+  const assumptions = assumptionsFor(`for (i = 0; i < n; i++) for (j = 0; j < m; j++) {
+    B[i] = B[i] * 3 + A[i][j];
+    C[i] = C[i] * B[i];
+  }`);
+  expect(takesNewCode(assumptions, { n: 100000, m: 10 })).toBe(false);
+  expect(takesNewCode(assumptions, { n: 1000, m: 1000 })).toBe(true);
+});
+
 test("a wavefront needs more full tiles than partial ones", () => {
   const assumptions = assumptionsFor(
     "for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;",

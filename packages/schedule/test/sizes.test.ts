@@ -9,7 +9,7 @@ function spansOf(text) {
 
 test("the taps of a filter are taken to be few, also where the border cuts them off", () => {
   const [signal, taps] = spansOf(
-    "for (x = 0; x < n; x++) for (k = -r; k <= r; k++) if (x + k >= 0 && x + k < n) B[x] += T[k + r] * A[x + k];",
+    "for (x = 0; x < n; x++) for (k = -r; k <= r; k++) if (x + k >= 0 && x + k < n) B[x] = T[k + r] * A[x + k];",
   );
   expect(signal).toBeGreaterThan(20 * taps);
 });

@@ -45,6 +45,8 @@ class Ports {
   }
 }
 
+const straddleCycles = 4;
+
 const innerBit = 1;
 const pointBit = (dimension: number): number => 2 << dimension;
 
@@ -144,6 +146,13 @@ function countOperations(model: CostModel, statement: Statement, motion: Motion)
   }
   const staysInRegister = !(writeBits & innerBit) && (motion.holdsWrite || points.length === 0);
   transfer(statement.write, statement.value, "stores", staysInRegister ? setup : loop);
+
+  // A vector load cannot take its lanes from the stores of the iteration before if it straddles two of them.
+  const slide = inner && writeBits & laneBit && seen.has(written) ? model.stepBytes(statement.write, inner) : 0;
+  const vectorBytes = laneBit && lanes * model.stepBytes(statement.write, points[points.length - 1].direction);
+  const isDense = vectorBytes === lanes * model.array(statement.write.array).cellBytes;
+  if (isDense && slide > 0 && slide < vectorBytes && inner !== points.at(-1)?.direction)
+    loop.stores += straddleCycles * copies(writeBits);
 
   const accumulators = writeBits & innerBit ? 0 : copies(writeBits) * registersFor(statement.value, writeBits);
   const working = (model.machine.fusedMultiplyAdd ? 0 : 1) + Math.min(4, Math.max(1, seen.size - 2));

@@ -23,6 +23,8 @@ export function operationCost(node: Operation | Call): OperationCost {
   const plain = node.type.kind === "integer" ? simple : floating;
   if (node.kind === "call") {
     if (/^(llvm\.sqrt|sqrtf?$)/.test(node.callee)) return { ...division, latency: 20, divider: 8 };
+    // Scalar code compares, and then moves.
+    if (/^llvm\.[su]m(in|ax)/.test(node.callee)) return { ...simple, latency: 2 };
     return vectorIntrinsic.test(node.callee) ? plain : libraryCall;
   }
   switch (node.opcode) {
