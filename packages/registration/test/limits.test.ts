@@ -95,8 +95,8 @@ describe("growth", () => {
 
   test("a kernel past the limit is declined", () => {
     const admit = (size: number) => new Growth().admit(kernelOf(definition("k", 1) + definition("loops", size - 1)));
-    expect(admit(30_000)).toBeUndefined();
-    expect(admit(30_001)?.reason).toContain("30001 instructions, and the limit is 30000");
+    expect(admit(16_000)).toBeUndefined();
+    expect(admit(16_001)?.reason).toContain("16001 instructions, and the limit is 16000");
   });
 
   test("loops that are a function of their own do not keep their guard from being inlined", () => {

@@ -6,7 +6,7 @@ import { declined, type ScopResult, type ScopTransform } from "./scop-pass.ts";
 /** Twice what a contraction of tensors needs. */
 const deepestNest = 16;
 /** LLVM takes a few seconds for a function of this size. */
-const largestKernel = 30_000;
+const largestKernel = 16_000;
 /**
  * Several of LLVM's passes take time in the square of a function's size: four kernels of 20,000 instructions took
  * 28 s in one function. Kernels beyond this total are called instead of inlined, which keeps the time linear.
