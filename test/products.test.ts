@@ -17,3 +17,22 @@ test("the product keeps its bits on threads", async () => {
   expect(trace).toMatchObject(expectedTrace);
   expect(remarks[0].message).toMatch(/thread/);
 });
+
+test("the idle lanes of a partial tile divide without raising an exception", async () => {
+  const { trace } = await expectOptimized(`
+    #include <fenv.h>
+    #include <stdio.h>
+    enum { N = 131 };
+    static double a[N * N], c[N * N];
+    __attribute__((noinline)) void quotients(int n, const double *a, double *c) {
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+          for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] / a[k * n + j];
+    }
+    __attribute__((optnone, noinline)) int main(void) {
+      for (int i = 0; i < N * N; i++) a[i] = 1 + i % 7;
+      quotients(N, a, c);
+      printf("%a %d\\n", c[N * N - 1], fetestexcept(FE_INVALID | FE_DIVBYZERO));
+    }`);
+  expect(trace).toMatchObject([{ new: 1, fallback: 0 }]);
+});

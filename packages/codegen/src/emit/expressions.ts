@@ -22,7 +22,7 @@ import type { Frame } from "./frame.ts";
 import { lanesWithin, laneValues } from "./lanes.ts";
 import { anyLane, covers, isFull, type Mask, maskValue, restricted } from "./masks.ts";
 import type { Memory } from "./memory.ts";
-import { type Scope, truthOf } from "./writer.ts";
+import { type Scope, truthOf, yes } from "./writer.ts";
 
 export interface Points {
   readonly lanes: number;
@@ -170,8 +170,15 @@ export class Evaluator {
     if (opcode === "select") return this.select(given[0], given[1], given[2], flags);
     const operands = this.alike(given);
     const [first, second] = operands;
+    // An idle lane has loaded zeros, and 0/0 would raise an exception flag, which Fortran reports at its end.
+    const dividesByCell = opcode === "fdiv" && nodesOf(node.operands[1]).some(({ kind }) => kind === "read");
     if (isBinaryOpcode(opcode))
-      return writer.binary(opcode, first, mayTrap(node) ? this.safeDivisor(second, mask) : second, flags);
+      return writer.binary(
+        opcode,
+        first,
+        mayTrap(node) || dividesByCell ? this.safeDivisor(second, mask) : second,
+        flags,
+      );
     if (isCastOpcode(opcode))
       return writer.cast(opcode, first, this.points.lanes > 1 ? withShapeOf(first.type, node.type) : node.type, flags);
     if (opcode === "icmp") return writer.compare(predicate as IntegerPredicate, first, second);
@@ -185,7 +192,9 @@ export class Evaluator {
   private safeDivisor(divisor: Value, mask: Mask): Value {
     const { writer } = this.frame;
     if (isFull(mask)) return divisor;
-    const one = writer.shapedLike(divisor, integerConstant(scalarType(divisor.type) as IntegerType, 1));
+    const type = scalarType(divisor.type);
+    const unit = type.kind === "integer" ? integerConstant(type, 1) : writer.cast("uitofp", yes, type);
+    const one = writer.shapedLike(divisor, unit);
     const active = this.active(mask);
     return writer.select(divisor.type.kind === "vector" ? active : anyLane(writer, active), divisor, one);
   }
