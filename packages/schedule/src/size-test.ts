@@ -1,13 +1,10 @@
 import { Affine } from "@hedron/polyhedra";
 import {
-  type Access,
   type Assumption,
-  accessKey,
   affineFormula,
   type BandMember,
   counter,
   countersOf,
-  depthOf,
   type Formula,
   type ScheduleTree,
   type Statement,
@@ -16,7 +13,8 @@ import {
 import { accessesOf } from "./accesses.ts";
 import { spanOver, widthOfBand } from "./bounds.ts";
 import type { CostModel } from "./cost/model.ts";
-import { type Box, directionOf, isWavefront, leavesOf, nestOf } from "./cost/nest.ts";
+import { type Box, leavesOf, nestOf } from "./cost/nest.ts";
+import { leastLengths, scatteredAccesses } from "./least-lengths.ts";
 import { counterValue } from "./rows.ts";
 
 /** Below this many instances, the run-time tests and the set-up of tiles cost more than the new order gains. */
@@ -40,7 +38,7 @@ export function sizeAssumption(
   const slowest = (box: Box): Box =>
     heavy.find((other) => innermost(other) === innermost(box) && scatteredAccesses(model, other).length > 0) ?? box;
   const tests = new Map(
-    heavy.map((box) => isLarge(model, slowest(box), computesFaster)).map((test) => [testKey(test), test]),
+    heavy.map((box) => isLarge(model, slowest(box), boxes, computesFaster)).map((test) => [testKey(test), test]),
   );
   return {
     kind: "holds",
@@ -56,7 +54,7 @@ function innermost({ steps }: Box): BandMember | undefined {
 /** For each counter of a statement, the number of its values, if a formula bounds it. */
 type Spans = readonly (Formula | undefined)[];
 
-function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
+function isLarge(model: CostModel, box: Box, all: readonly Box[], computesFaster: boolean): Test {
   const spans = countersOf(box.statement).map((_, depth) => spanOver(box.statement, counterValue(depth)));
   const volume: Formula = { kind: "product", operands: spans.filter((span) => span !== undefined) };
   const lengths = leastLengths(model, box, computesFaster).flatMap(({ counter, least }) =>
@@ -69,6 +67,7 @@ function isLarge(model: CostModel, box: Box, computesFaster: boolean): Test {
       ...atLeast(leastInstances, volume),
       ...lengths,
       ...paysForCopy(box, spans),
+      ...paysForScan(box, all, spans),
       ...outgrowsEdges(model, box),
       ...gainsOtherwise(model, box, spans, computesFaster),
     ],
@@ -82,6 +81,22 @@ function paysForCopy({ packed, jam }: Box, spans: Spans): Test[] {
   const results: Formula = { kind: "product", operands: points.flatMap(({ counter }) => spans[counter] ?? []) };
   return atLeast(2 * points[1].trips, results);
 }
+
+/** If a serial loop goes through the sums afterwards, as in a search for the least, only long sums leave a gain. */
+function paysForScan({ statement, steps, jam }: Box, all: readonly Box[], spans: Spans): Test[] {
+  const [sum, lanes] = [steps.at(-1), jam?.steps.at(-1)];
+  const scans = (other: Box): boolean =>
+    other.jam === undefined &&
+    innermost(other)?.independent === false &&
+    accessesOf(other.statement)
+      .slice(1)
+      .some(({ array }) => array === statement.write.array);
+  if (!sum?.member?.holdsWrite || lanes === undefined || isConstant(spans[sum.counter]) || !all.some(scans)) return [];
+  const row: Formula = { kind: "product", operands: [sum, lanes].flatMap(({ counter }) => spans[counter] ?? []) };
+  return [...atLeast(shortestScannedSum, spans[sum.counter]), ...atLeast(16 * shortestScannedSum, row)];
+}
+
+const shortestScannedSum = 6;
 
 /** Along a band, a tile's points start and end at different steps. Those steps run under masks, or point by point. */
 function outgrowsEdges(model: CostModel, box: Box): Test[] {
@@ -124,69 +139,6 @@ function bytesTouched(model: CostModel, statement: Statement, spans: Spans): For
     return { kind: "product", operands: [affineFormula(Affine.constant(model.array(array).cellBytes)), ...sides] };
   });
   return { kind: "sum", operands };
-}
-
-const shortestLoop = 4;
-/** The processor overlaps shorter chains by itself, and prefetches short rows best in their own order. */
-const shortestChain = 32;
-/** Rows are transposed eight cells at a time, and what is left over goes cell by cell. */
-const shortestTransposedRow = 8;
-
-interface LeastLength {
-  readonly counter: number;
-  readonly least: number;
-}
-
-/** A tile that is mostly empty does the work of a full one. How empty it may be depends on what it competes with. */
-function leastLengths(model: CostModel, box: Box, computesFaster: boolean): LeastLength[] {
-  const { statement, steps, jam } = box;
-  const sourceInnermost = depthOf(statement) - 1;
-  const last = steps.at(-1);
-  const inner = { counter: last?.counter ?? -1, least: shortestLoop };
-  if (jam === undefined) return inner.counter === sourceInnermost ? [] : [inner];
-  const hasReuse = steps.filter(({ stride }) => stride === 1).length > 1;
-  const chain = inner.counter === sourceInnermost && !hasReuse ? { ...inner, least: shortestChain } : inner;
-  if (jam.lanes === 1) {
-    // The first and the last tile of a wavefront test each point, so full ones must outnumber them.
-    const tiles = isWavefront(box) ? 6 : 1;
-    return [chain, ...jam.steps.map(({ counter, trips }) => ({ counter, least: trips * tiles }))];
-  }
-
-  const [lanes, ...rows] = jam.steps.toReversed();
-  const scattered = scatteredAccesses(model, box);
-  if (scattered.length > 0) {
-    // Partial tiles run as scalar code, and rows whose length is a power of two slow the full ones. Without a chain
-    // to overlap, only a walk down long columns is slower than that.
-    const tiles = last?.member?.independent ? 4 : scattered.includes(statement.write) ? 2 : 1;
-    const least = inner.counter === sourceInnermost ? Math.max(chain.least, shortestTransposedRow) : chain.least;
-    return [
-      { counter: lanes.counter, least: lanes.trips * tiles },
-      { ...chain, least },
-    ];
-  }
-  const sum = last?.member?.holdsWrite ? [inner] : [];
-  // LLVM may well vectorize the source's innermost loop; any other runs as scalar code there.
-  if (lanes.counter !== sourceInnermost) {
-    const width = { counter: lanes.counter, least: Math.min(lanes.trips / 4, shortestLoop) };
-    return [width, ...sum.map(({ counter }) => ({ counter, least: 2 }))];
-  }
-  const heights = rows.map(({ counter, trips }) => ({ counter, least: trips / 2 }));
-  return [
-    { counter: lanes.counter, least: lanes.trips / (computesFaster ? 4 : 2) },
-    ...heights,
-    ...(rows.length > 0 ? sum : []),
-  ];
-}
-
-/** The accesses whose lanes are not neighbours in memory. */
-function scatteredAccesses(model: CostModel, box: Box): Access[] {
-  const lanes = box.jam && box.jam.lanes > 1 ? box.jam.steps.at(-1) : undefined;
-  return accessesOf(box.statement).filter(
-    (access) =>
-      lanes !== undefined &&
-      !box.packed.has(accessKey(access)) &&
-      model.stepBytes(access, directionOf(box, lanes)) > model.array(access.array).cellBytes,
-  );
 }
 
 function testKey(test: Test): string {

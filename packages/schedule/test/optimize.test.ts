@@ -173,6 +173,12 @@ test("a chain of integer minima is long enough for a wavefront", () => {
   expect(optimized(text).summary).toMatch(/skewed, interleaved/);
 });
 
+test("an update in place that reads only ahead is left to LLVM's vectorizer, and one that reads behind is not", () => {
+  const sweeps = (neighbour) => `${over("t", 0, "p")} ${over("i", 1, "n")} A[i] = A[i] * 3 + A[${neighbour}] * 5;`;
+  expect(optimized(sweeps("i + 1"), { target: avx512 }).summary).not.toMatch(/interleaved/);
+  expect(optimized(sweeps("i - 1"), { target: avx512 }).summary).toMatch(/interleaved/);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

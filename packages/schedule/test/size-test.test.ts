@@ -1,11 +1,11 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
 import { passes } from "../../scop/test/support/formulas.ts";
-import { optimize } from "../src/index.ts";
+import { normalize, optimize } from "../src/index.ts";
 import { avx2 } from "./support/targets.ts";
 
 function assumptionsFor(text, options) {
-  const outcome = optimize(parseScop(text), avx2, options);
+  const outcome = optimize(normalize(parseScop(text)), avx2, options);
   expect(outcome.kind).toBe("optimized");
   return outcome.scheduled.scop.assumptions;
 }
@@ -69,6 +69,25 @@ test("rows that are transposed into lanes must be long, whichever statement of t
   }`);
   expect(takesNewCode(assumptions, { n: 100000, m: 10 })).toBe(false);
   expect(takesNewCode(assumptions, { n: 1000, m: 1000 })).toBe(true);
+});
+
+test("an interchange that sends sums through memory needs a vector's worth of them", () => {
+  const text = "for (j = 0; j < m; j++) for (i = 0; i < n; i++) B[j] += A[i][j];";
+  const assumptions = assumptionsFor(text, { registerTiling: false });
+  expect(takesNewCode(assumptions, { n: 100000, m: 8 })).toBe(false);
+  expect(takesNewCode(assumptions, { n: 100000, m: 32 })).toBe(true);
+});
+
+test("a search among distances needs more than a few dimensions", () => {
+  const assumptions = assumptionsFor(`float A[n][p], B[m][p], L[n], I[n], W[m], s;
+  for (i = 0; i < n; i++) for (j = 0; j < m; j++) {
+    s = 0;
+    for (k = 0; k < p; k++) s += (A[i][k] - B[j][k]) * (A[i][k] - B[j][k]);
+    I[i] = s < L[i] ? W[j] : I[i];
+    L[i] = s < L[i] ? s : L[i];
+  }`);
+  expect(takesNewCode(assumptions, { n: 1000, m: 256, p: 3 })).toBe(false);
+  expect(takesNewCode(assumptions, { n: 1000, m: 1000, p: 32 })).toBe(true);
 });
 
 test("a wavefront needs more full tiles than partial ones", () => {

@@ -3,7 +3,7 @@ import { bodyOf, mayReassociate } from "../accesses.ts";
 import { widthOfBand } from "../bounds.ts";
 import { memo } from "../memo.ts";
 import { bodyCost, type Motion } from "./body.ts";
-import { recurrenceLatency } from "./latency.ts";
+import { readsOnlyAhead, recurrenceLatency } from "./latency.ts";
 import { type CostModel, moves } from "./model.ts";
 import { type Box, directionOf, leavesOf, type Nest, type Step } from "./nest.ts";
 import { widestBits } from "./operations.ts";
@@ -136,11 +136,15 @@ function isOrderFree({ statement, motion }: Run): boolean {
   );
 }
 
-/** LLVM takes an innermost loop whose only recurrences are sums that it may reorder, and whose lanes are adjacent. */
+/** LLVM takes an innermost loop whose only dependences are reads ahead or sums that it may reorder, and whose lanes are adjacent. */
 function cyclesIfLlvmVectorizes(model: CostModel, runs: readonly Run[], loop: BandMember, scalar: number): number {
   const setsErrno = ({ statement }: Run): boolean =>
     bodyOf(statement).some((node) => node.kind === "call" && node.effect === "errno");
-  if (runs[0].motion.points.length > 0 || runs.some(setsErrno) || !(loop.independent || runs.every(isOrderFree)))
+  if (
+    runs[0].motion.points.length > 0 ||
+    runs.some(setsErrno) ||
+    !(loop.independent || runs.every(isOrderFree) || readsOnlyAhead(runs))
+  )
     return scalar;
 
   const registerBits = model.machine.tileBits;

@@ -1,5 +1,5 @@
 import { type Access, type Expression, operandsOf, type Statement } from "@hedron/scop";
-import { bodyOf } from "../accesses.ts";
+import { accessesOf, bodyOf } from "../accesses.ts";
 import { memo } from "../memo.ts";
 import { slopesOf } from "../rows.ts";
 import type { Motion } from "./body.ts";
@@ -21,6 +21,30 @@ export function recurrenceLatency(loop: readonly Member[]): number {
   const latencies = memo(known, loop[0].statement, () => new Map());
   const key = loop.map((member) => `${member.statement.name} ${member.motion.inner}`).join();
   return memo(latencies, key, () => timeIterations(loop));
+}
+
+/**
+ * Whether each cell that the loop both reads and writes in different iterations is read first, by the same statement
+ * or an earlier one, as in `v[i] = v[i] + v[i + 1]`. A vector of iterations then keeps that order.
+ */
+export function readsOnlyAhead(loop: readonly Member[]): boolean {
+  return loop.every(({ statement: { write }, motion }, writer) => {
+    const steps = write.subscripts.map((value) => dot(slopesOf(value), motion.inner ?? []));
+    const isSafe = (access: Access, mayLead: boolean): boolean => {
+      if (access.array !== write.array) return true;
+      const gaps = access.subscripts.map((value, d) => value.minus(write.subscripts[d]));
+      if (gaps.some(({ isConstant }) => !isConstant)) return false;
+      const leads = gaps.map(({ constant }, d) => Number(constant) * steps[d]);
+      const isOtherRow = gaps.some(({ constant }, d) => steps[d] === 0 && constant !== 0n);
+      return isOtherRow || leads.every((lead) => lead === 0 || (mayLead && lead > 0));
+    };
+    return (
+      steps.some(Boolean) &&
+      loop.every(({ statement }, user) =>
+        accessesOf(statement).every((access, index) => isSafe(access, index > 0 && user <= writer)),
+      )
+    );
+  });
 }
 
 function cellAt({ array, subscripts }: Access, direction: Direction, iteration: number): string {
