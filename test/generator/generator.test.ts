@@ -4,6 +4,7 @@ import { generateNest } from "./nest.ts";
 import { generatedFolder, printProgram } from "./print-program.ts";
 import { reachOf } from "./reach.ts";
 import { shrink } from "./shrink.ts";
+import { storageOf } from "./storage.ts";
 import { allStatements, arraysOf, assign, branch, cell, compare, loop } from "./syntax.ts";
 
 const nestsOf = (seed, count) => Array.from({ length: count }, (_, index) => generateNest(seed, index));
@@ -70,6 +71,14 @@ test.each([
   ["convergence tests", /has_converged/],
 ])("the generator writes %s", (_, pattern) => {
   expect(pattern.test(sample())).toBe(true);
+});
+
+test("rows are not as long as a size where that would make an array huge", () => {
+  const body = [loop("j", "0", "m", [assign(cell("A", "j", "1", "1"), cell("A", "j", "0", "0"))])];
+  const styles = { A: { element: "double", layout: "flat", hasLeadingDimensions: false } };
+  const calls = [{ sizes: { n: 1000, m: 1000, p: 1000 }, placement: "guard_after" }];
+  const [{ cellsInCall }] = storageOf({ ...generateNest(1, 0), body, styles, calls }).arrays;
+  expect(cellsInCall).toEqual([4000]);
 });
 
 test("generated programs are free of undefined behaviour", async () => {

@@ -7,7 +7,7 @@ import { productLike, tensorLike } from "./shapes/products.ts";
 import { solverLike } from "./shapes/solvers.ts";
 import { staged } from "./shapes/staged.ts";
 import { stencilLike } from "./shapes/stencils.ts";
-import { arraysOf, peersOf, type Statement, scalarsOf } from "./syntax.ts";
+import { arraysOf, depthOf, peersOf, type Statement, scalarsOf } from "./syntax.ts";
 
 /** The type that values are computed in. The integer ones wrap, so nothing overflows. */
 export type Arithmetic = "double" | "float" | "uint32_t" | "uint64_t";
@@ -108,7 +108,8 @@ export function generateNest(seed: number, index: number): Nest {
     ),
     // One restrict pointer must not be assigned to another.
     isRestrict: random.chance(0.25) && [...arraysOf(body).keys()].every((array) => peersOf(body, array).length === 1),
-    habits: habits.filter(() => random.chance(0.2)),
+    // A convergence test takes the outermost loop out of the region, and a single loop has no other order.
+    habits: habits.filter((habit) => random.chance(habit === "convergence-test" && depthOf(body) < 3 ? 0.03 : 0.2)),
     liveOuts: scalarsOf(body).filter((name) => ["carried", "best"].includes(name) || random.chance(0.2)),
     calls: generateCalls(random, body, arithmetic === "double" || arithmetic === "uint64_t" ? 8 : 4),
   };

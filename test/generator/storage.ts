@@ -35,6 +35,8 @@ export const signedType: Record<CounterType, CounterType> = {
   size_t: "long",
 };
 const mostSpareCells = 4;
+/** A length that is a size, or fixed for all calls, may be far more than a call needs. Past this, each call has its own. */
+const mostCells = 2_000_000;
 
 export function storageOf({ body, calls, styles, counterType }: Nest): Storage {
   const reaches = calls.map(({ sizes }) => reachOf(body, sizes));
@@ -47,7 +49,10 @@ export function storageOf({ body, calls, styles, counterType }: Nest): Storage {
       const isLocal = allStatements(body).some((each) => each.kind === "loop" && each.local?.array === name);
       const layout = isLocal || (hasRows(style.layout) && rank !== 2) ? "flat" : style.layout;
       const reachInCall = reaches.map(({ subscripts }) => peers.map((peer) => subscripts.get(peer) ?? []).reduce(hull));
-      return { ...arrayStorage(peers[0], { ...style, layout }, calls, reachInCall), name };
+      const wanted = arrayStorage(peers[0], { ...style, layout }, calls, reachInCall);
+      if (Math.max(...wanted.cellsInCall) <= mostCells) return { ...wanted, name };
+      const tight = { ...style, layout: layout === "fixed" ? "flat" : layout, hasLeadingDimensions: true } as const;
+      return { ...arrayStorage(peers[0], tight, calls, reachInCall), name };
     }),
   };
 }

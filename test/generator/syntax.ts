@@ -133,6 +133,11 @@ export function allStatements(body: readonly Statement[]): Statement[] {
   return body.flatMap((statement) => [statement, ...allStatements(childrenOf(statement))]);
 }
 
+/** The most loops that lie one inside the other. */
+export function depthOf(body: readonly Statement[]): number {
+  return Math.max(0, ...body.map((statement) => Number(statement.kind === "loop") + depthOf(childrenOf(statement))));
+}
+
 /** The arrays in use, in alphabetical order, with their ranks. */
 export function arraysOf(body: readonly Statement[]): Map<string, number> {
   const cells = allStatements(body)

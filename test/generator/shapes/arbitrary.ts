@@ -21,10 +21,17 @@ import {
 
 const counterNames = ["i", "j", "k", "l"];
 
+interface Shaped {
+  readonly name: string;
+  readonly rank: number;
+}
+
 /** What a statement may use at its place in the nest. */
 interface Scope {
   readonly random: Random;
-  readonly arrays: readonly { readonly name: string; readonly rank: number }[];
+  readonly written: readonly Shaped[];
+  /** An array that is there several times is read more often. */
+  readonly read: readonly Shaped[];
   readonly counters: readonly string[];
   readonly scalars: readonly string[];
 }
@@ -33,7 +40,11 @@ export function arbitrary(random: Random): Statement[] {
   const arrays = ["A", "B", "C", "D"]
     .slice(0, random.integer(2, 4))
     .map((name) => ({ name, rank: random.pick([1, 2, 2, 2, 2, 3]) }));
-  const scope = { random, arrays, counters: [], scalars: random.maybe(0.3, () => "carried") };
+  // Where all arrays are read and written at random, the dependences seldom allow any other order.
+  const inputs = random.chance(0.75) ? arrays.slice(-(arrays.length >> 1)) : [];
+  const written = arrays.filter((array) => !inputs.includes(array));
+  const read = [...written, ...inputs.flatMap((array) => Array<Shaped>(8).fill(array))];
+  const scope = { random, written, read, counters: [], scalars: random.maybe(0.3, () => "carried") };
   return [
     anyLoop(scope, random.pick([2, 2, 2, 3, 3, 4])),
     ...random.maybe(0.3, () => anyLoop(scope, random.pick([1, 2, 2]))),
@@ -79,7 +90,7 @@ function loopBody(scope: Scope, depth: number): Statement[] {
   return [
     ...defined.map((target) => assign(target, anyExpression(scope, 1))),
     ...work.map((statement) => maybeConditional(inner, statement)),
-    ...defined.map((value) => update(anyCell(scope), "add", value)),
+    ...defined.map((value) => update(anyCell(scope, scope.written), "add", value)),
   ];
 }
 
@@ -88,7 +99,7 @@ function maybeConditional(scope: Scope, statement: Statement): Statement {
   if (!random.chance(0.15)) return statement;
   const onData = statement.kind === "assignment" && random.chance(0.2);
   const condition: Condition = onData
-    ? { kind: "less", left: anyCell(scope), right: anyLeaf(scope) }
+    ? { kind: "less", left: anyCell(scope, scope.read), right: anyLeaf(scope) }
     : affineCondition(scope);
   return branch(
     condition,
@@ -118,7 +129,8 @@ function affineCondition({ random, counters }: Scope): Condition {
 
 function anyAssignment(scope: Scope): Statement {
   const { random, scalars } = scope;
-  const target = scalars.length > 0 && random.chance(0.35) ? scalar(random.pick(scalars)) : anyCell(scope);
+  const target =
+    scalars.length > 0 && random.chance(0.35) ? scalar(random.pick(scalars)) : anyCell(scope, scope.written);
   const value = anyExpression(scope, 2);
   if (random.chance(0.4)) return assign(target, value);
   return update(target, random.pick(["add", "add", "subtract", "max"]), binary("multiply", constant(1), value));
@@ -145,11 +157,11 @@ function anyExpression(scope: Scope, depth: number): Expression {
 function anyLeaf(scope: Scope): Expression {
   const { random, scalars, counters } = scope;
   if (scalars.length > 0 && random.chance(0.2)) return scalar(random.pick(scalars));
-  if (random.chance(0.8)) return anyCell(scope);
+  if (random.chance(0.8)) return anyCell(scope, scope.read);
   return random.chance(0.7) ? constant(random.integer(1, 9)) : { kind: "index", value: affine(random.pick(counters)) };
 }
 
-function anyCell({ random, arrays, counters }: Scope): Cell {
+function anyCell({ random, counters }: Scope, arrays: readonly Shaped[]): Cell {
   const { name, rank } = random.pick(arrays);
   const order = random.shuffle(counters);
   const subscript = (dimension: number): string => {
