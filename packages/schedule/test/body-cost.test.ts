@@ -22,3 +22,7 @@ function cyclesOf(cell) {
 test("an update that slides by part of a vector costs more than one that slides by a whole", () => {
   expect(cyclesOf("i + j")).toBeGreaterThan(2 * cyclesOf("8 * i + j"));
 });
+
+test("an update of spaced cells costs more if the next iteration loads them again", () => {
+  expect(cyclesOf("3 * j")).toBeGreaterThan(2 * cyclesOf("1000 * i + 3 * j"));
+});

@@ -179,6 +179,13 @@ test("an update in place that reads only ahead is left to LLVM's vectorizer, and
   expect(optimized(sweeps("i - 1"), { target: avx512 }).summary).toMatch(/interleaved/);
 });
 
+test("no more rows are walked at once than a set of the first cache holds", () => {
+  const scalar = { options: { vectorize: false } };
+  const rows = `${loops.i} ${over("j", 1, "m")}`;
+  expect(optimized(`${rows} B[i][j] = (B[i][j - 1] * 3 + 1) * 5 + A[i][j];`, scalar).summary).toMatch(/interleaved 4/);
+  expect(optimized(`${rows} A[i][j] = (A[i][j - 1] * 3 + 1) * 5 + A[i][j];`, scalar).summary).toMatch(/interleaved 8/);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

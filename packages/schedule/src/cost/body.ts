@@ -45,8 +45,6 @@ class Ports {
   }
 }
 
-const straddleCycles = 4;
-
 const innerBit = 1;
 const pointBit = (dimension: number): number => 2 << dimension;
 
@@ -147,12 +145,8 @@ function countOperations(model: CostModel, statement: Statement, motion: Motion)
   const staysInRegister = !(writeBits & innerBit) && (motion.holdsWrite || points.length === 0);
   transfer(statement.write, statement.value, "stores", staysInRegister ? setup : loop);
 
-  // A vector load cannot take its lanes from the stores of the iteration before if it straddles two of them.
-  const slide = inner && writeBits & laneBit && seen.has(written) ? model.stepBytes(statement.write, inner) : 0;
-  const vectorBytes = laneBit && lanes * model.stepBytes(statement.write, points[points.length - 1].direction);
-  const isDense = vectorBytes === lanes * model.array(statement.write.array).cellBytes;
-  if (isDense && slide > 0 && slide < vectorBytes && inner !== points.at(-1)?.direction)
-    loop.stores += straddleCycles * copies(writeBits);
+  if (writeBits & laneBit && seen.has(written) && !staysInRegister && !motion.packed.has(written))
+    loop.stores += copies(writeBits) * reloadStall(model, statement.write, motion);
 
   const accumulators = writeBits & innerBit ? 0 : copies(writeBits) * registersFor(statement.value, writeBits);
   const working = (model.machine.fusedMultiplyAdd ? 0 : 1) + Math.min(4, Math.max(1, seen.size - 2));
@@ -161,4 +155,20 @@ function countOperations(model: CostModel, statement: Statement, motion: Motion)
   loop.stores += 2 * spilled;
   loop.slots += 2 * spilled;
   return { cycles: loop.cycles, setup: setup.cycles, instructions: loop.instructions, hasScalarLanes };
+}
+
+const [straddleCycles, gatheredReloadCycles] = [4, 30];
+
+/**
+ * A vector load waits for the stores of the iteration before if it takes its lanes from several of them: when it has
+ * slid by part of its length, or when it spans gaps and its lanes were stored one by one.
+ */
+function reloadStall(model: CostModel, cell: Access, { inner, points, lanes }: Motion): number {
+  const { direction } = points[points.length - 1];
+  if (inner === undefined || inner === direction) return 0;
+  const laneBytes = model.stepBytes(cell, direction);
+  const stride = laneBytes / model.array(cell.array).cellBytes;
+  const slide = model.stepBytes(cell, inner);
+  if (slide >= lanes * laneBytes || stride > 4) return 0;
+  return stride > 1 ? gatheredReloadCycles : slide > 0 ? straddleCycles : 0;
 }

@@ -6,7 +6,7 @@ import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
 import { componentsOf } from "./components.ts";
 import { planStatements } from "./plan.ts";
-import { lanesFor, loopInTile, readsElsewhere, scaledTile } from "./register-tiles.ts";
+import { chainCounts, lanesFor, loopInTile, readsElsewhere, scaledTile } from "./register-tiles.ts";
 import { isNegligible } from "./relevance.ts";
 import {
   best,
@@ -131,7 +131,8 @@ function jammed(group: Group, row: Placement): Plan | undefined {
   if (looping.length < (isFree ? 1 : statements.length)) return undefined;
   const width = lanesFor(search, statements, row);
   const vectorCounts = width > 1 && isFree ? [1, 2, 4, 8] : [];
-  const shapes = [[rowsAtOnce, 1], [rowsAtOnce / 2, 1], ...vectorCounts.map((vectors) => [vectors * width, width])];
+  const chains = chainCounts(search, statements, row).toReversed();
+  const shapes = [...chains.map((count) => [count, 1]), ...vectorCounts.map((vectors) => [vectors * width, width])];
   const sizings = shapes.map(([points, lanes]) =>
     sizing(search.options.registerTileScale, (scale) => {
       const [size] = scaledTile([points], lanes, scale);

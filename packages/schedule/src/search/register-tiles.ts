@@ -1,10 +1,19 @@
 import type { Affine } from "@hedron/polyhedra";
-import { accessKey, type BandMember, counter, type Placement, placementOf, type Statement } from "@hedron/scop";
+import {
+  accessKey,
+  type BandMember,
+  counter,
+  type Expression,
+  type Placement,
+  placementOf,
+  type Statement,
+} from "@hedron/scop";
 import { accessesOf, bodyOf } from "../accesses.ts";
 import { bodyCost, type Motion } from "../cost/body.ts";
 import { recurrenceLatency } from "../cost/latency.ts";
+import { lineBytes } from "../cost/machine.ts";
 import { moves } from "../cost/model.ts";
-import { hasVectorTypes, widestBits } from "../cost/operations.ts";
+import { hasVectorTypes, operationCost, widestBits } from "../cost/operations.ts";
 import type { Dependence } from "../dependences.ts";
 import { insideOf, isCarriedBy } from "../distances.ts";
 import { mapPlacement, slopesOf } from "../rows.ts";
@@ -119,7 +128,23 @@ const tileSizes = [
   [2, 2],
 ];
 const vectorCounts = [[1], [2], [4], [8]];
-const chainCounts = [[4], [8]];
+
+/**
+ * How many scalar iterations of the row may be interleaved. Each walks its own rows, and where their length is a power of
+ * two they all share one set of the first cache, which has eight ways. Only a slow operation is worth overfilling it.
+ */
+export function chainCounts({ model }: Search, statements: readonly Statement[], row: Placement): number[] {
+  const walked = statements.flatMap((statement) =>
+    accessesOf(statement)
+      .filter(({ array }) => !model.array(array).temporaryUses)
+      .filter((access) => model.stepBytes(access, counterAlong(statement, row).direction) >= lineBytes)
+      .filter(({ subscripts }) => subscripts.length > 1),
+  );
+  const isSlow = (node: Expression): boolean =>
+    (node.kind === "operation" || node.kind === "call") && operationCost(node).latency > crowdedSetCycles / 2;
+  const isCrowded = new Set(walked.map(({ array }) => array)).size > 1;
+  return isCrowded && !statements.some((statement) => bodyOf(statement).some(isSlow)) ? [4] : [4, 8];
+}
 
 /** A body this long has enough to overlap. More copies would gain little, and take LLVM seconds to compile. */
 const mostUnrolledNodes = 1200;
@@ -151,7 +176,12 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
     inRegisters: new Set(),
     holdsWrite,
   });
-  const shapes = rows.length === 2 ? tileSizes : lanes > 1 ? vectorCounts : chainCounts;
+  const shapes =
+    rows.length === 2
+      ? tileSizes
+      : lanes > 1
+        ? vectorCounts
+        : chainCounts(search, [statement], rows[0]).map((count) => [count]);
   const choices = compactAmong(shapes, statement).map((counts) => counts.with(-1, counts[counts.length - 1] * lanes));
   const latency = recurrenceLatency([{ statement, motion: motionFor(choices[0]) }]);
   const spans = rows.map((row) => spanAlong(search, statement, row));
