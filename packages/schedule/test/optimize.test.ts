@@ -186,6 +186,17 @@ test("no more rows are walked at once than a set of the first cache holds", () =
   expect(optimized(`${rows} A[i][j] = (A[i][j - 1] * 3 + 1) * 5 + A[i][j];`, scalar).summary).toMatch(/interleaved 8/);
 });
 
+test.each([
+  ["a sum of columns", "Y", "A[j]"],
+  ["an outer product", "A[j]", "Y"],
+])("%s of complex numbers is left to LLVM, which vectorizes their pairs", (_, result, factor) => {
+  const text = `${loops.j} ${loops.i} {
+    ${result}[2*i] = ${result}[2*i] + (X[2*j] * ${factor}[2*i] - X[2*j + 1] * ${factor}[2*i + 1]);
+    ${result}[2*i + 1] = ${result}[2*i + 1] + (X[2*j] * ${factor}[2*i + 1] + X[2*j + 1] * ${factor}[2*i]);
+  }`;
+  for (const target of [avx2, avx512]) expect(optimized(text, { target }).summary).toMatch(/^no other order/);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

@@ -1,10 +1,10 @@
-import type { BandMember, Statement } from "@hedron/scop";
-import { bodyOf, mayReassociate } from "../accesses.ts";
+import { type Access, accessKey, type BandMember, type Statement } from "@hedron/scop";
+import { accessesOf, bodyOf, mayReassociate } from "../accesses.ts";
 import { widthOfBand } from "../bounds.ts";
 import { memo } from "../memo.ts";
 import { bodyCost, type Motion } from "./body.ts";
 import { readsOnlyAhead, recurrenceLatency } from "./latency.ts";
-import { type CostModel, moves } from "./model.ts";
+import { type CostModel, type Direction, moves } from "./model.ts";
 import { type Box, directionOf, leavesOf, type Nest, type Step } from "./nest.ts";
 import { widestBits } from "./operations.ts";
 import { gainWithinSum } from "./unrolled-sums.ts";
@@ -151,14 +151,42 @@ function cyclesIfLlvmVectorizes(model: CostModel, runs: readonly Run[], loop: Ba
   const lanes = Math.floor(registerBits / Math.max(...runs.map(({ statement }) => widestBits(statement))));
   const { iterations, trips } = runs.reduce((a, b) => (b.iterations > a.iterations ? b : a));
   if (lanes < 2 || trips < lanes) return scalar;
+  const writesPairs = areWrittenInPairs(model, runs);
   let vector = (iterations / trips) * vectorLoopEntry;
   for (const { statement, motion, iterations: count } of runs) {
     const inner = motion.inner ?? [];
     const points = [{ direction: inner, size: lanes }];
-    const cost = bodyCost(model, statement, { ...motion, inner, points, lanes, registerBits, holdsWrite: true });
+    const paired = writesPairs ? accessesOf(statement).filter((access) => stepsByTwo(model, access, inner)) : [];
+    const packed = new Set([...motion.packed, ...paired.map(accessKey)]);
+    const cost = bodyCost(model, statement, {
+      ...motion,
+      inner,
+      points,
+      lanes,
+      registerBits,
+      packed,
+      holdsWrite: true,
+    });
     if (cost.hasScalarLanes) return scalar;
-    vector += (count / lanes) * cost.cycles;
+    vector += (count / lanes) * (cost.cycles + paired.length * shuffleCycles);
   }
   const leftOver = lanes / 2 / trips;
   return vector + leftOver * scalar;
+}
+
+const shuffleCycles = 0.5;
+
+function stepsByTwo(model: CostModel, access: Access, inner: Direction): boolean {
+  return model.stepBytes(access, inner) === 2 * model.array(access.array).cellBytes;
+}
+
+/** LLVM moves both parts of complex numbers in whole vectors and shuffles them apart, if the stores leave no gaps. */
+function areWrittenInPairs(model: CostModel, runs: readonly Run[]): boolean {
+  const cells = runs.flatMap(({ statement: { write }, motion }) =>
+    stepsByTwo(model, write, motion.inner ?? []) ? write : [],
+  );
+  const follows = (a: Access, b: Access): boolean =>
+    a.array === b.array &&
+    a.subscripts.every((value, d) => value.equals(b.subscripts[d].plus(d === a.subscripts.length - 1 ? 1 : 0)));
+  return cells.length > 0 && cells.every((a) => cells.some((b) => follows(a, b) || follows(b, a)));
 }
