@@ -28,7 +28,7 @@ export function untile(flow: Dataflow): Dataflow {
     for (const first of statements) {
       const inLoop = statements.filter((other) => sharedDepth(first, other) > depth);
       const joined = inLoop[0] === first ? joinAll(inLoop, depth, flow.known) : undefined;
-      if (joined === undefined) continue;
+      if (joined === undefined || hasTies(joined, flow.known)) continue;
       const result = withoutLoop(statements, joined, depth);
       const tree = inOldCounters(originalOrder(result), joined);
       if (checkSchedule({ scop: flow.scop, tree }).length === 0) return flow.with(result);
@@ -53,6 +53,14 @@ function joinAll(statements: readonly Statement[], depth: number, known: Polyhed
     all.set(statement.name, joined);
   }
   return all;
+}
+
+/** Whether two instances would get the same time, as the halves of tiles that overlap do. Nothing would order them. */
+function hasTies(joined: ReadonlyMap<string, Joined>, known: Polyhedron): boolean {
+  const all = [...joined.values()].map(({ statement }) => statement);
+  const tie = (a: Statement, b: Statement): boolean =>
+    `${a.position}` === `${b.position}` && !known.intersect(a.domain).intersect(b.domain).isEmpty();
+  return all.some((a, index) => all.slice(0, index).some((b) => tie(a, b)));
 }
 
 function join(statement: Statement, depth: number, known: Polyhedron): Joined | undefined {

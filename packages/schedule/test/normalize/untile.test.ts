@@ -38,6 +38,11 @@ test.each([
   ["a sum whose order they set", `${square} X[0] += A[i][j];`, [4]],
   ["a use of the tile's number", `${tiles("t", "m")} ${points("j", "t", "m")} B[j] = A[t];`, [2]],
   ["tiles that overlap", `${tiles("t", "m")} for (j = 3 * t; j < 3 * t + 4; j++) B[j] += A[j];`, [2]],
+  [
+    "tiles that overlap by halves, each with its own case",
+    `${tiles("t", "m")} for (j = 3 * t; j < 3 * t + 6; j++) A[j] = j >= 3 * t + 3 ? A[j - 6] : 1.0;`,
+    [2, 2],
+  ],
   ["tiles with gaps", `${tiles("t", "m")} for (j = 3 * t; j < 3 * t + 2; j++) B[j] += A[j];`, [2]],
 ])("they stay for %s", (_, text, depths) => expect(depthsAfter(text)).toEqual(depths));
 
