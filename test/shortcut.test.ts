@@ -18,6 +18,8 @@ const withCommands = (use) =>
     for (const each of [bin, cache]) mkdirSync(each, { mode: 0o700 });
     copyFileSync(bridge, join(cache, basename(bridge)));
     for (const name of ["hedron", "hedron-cc"]) symlinkSync(join(dirname(commandPath), `${name}.js`), join(bin, name));
+    chooseClang(folder, "/bin/true");
+    symlinkSync(join(folder, "alternative"), join(bin, "clang"));
     writeFileSync(join(bin, "node"), `#!/bin/sh\necho >> starts\nexec '${process.execPath}' "$@"\n`, { mode: 0o755 });
     const command = async (name, args, env = {}) => {
       writeFileSync(join(folder, "starts"), "");
@@ -58,6 +60,7 @@ test("Node starts for the arguments and options that it must see", () =>
 
 test.each([
   ["a program is installed on the PATH", ({ bin }) => writeFileSync(join(bin, "new"), "")],
+  ["`clang` comes to mean another program", ({ folder }) => chooseClang(folder, "/bin/false")],
   ["the bridge is rewritten", ({ cache }) => copyFileSync(bridge, join(cache, basename(bridge)))],
   ["the note is cut short", ({ cache }) => cutShort(join(cache, "shortcut-cc"))],
 ])("after %s, one command takes the long way", (_, change) =>
@@ -68,6 +71,12 @@ test.each([
       expect(await setting.cc(compile)).toMatchObject({ startsNode, stderr: expect.stringContaining("interchanged") });
   }),
 );
+
+/** As `update-alternatives` does, by a link that lies outside the PATH. */
+function chooseClang(folder, program) {
+  rmSync(join(folder, "alternative"), { force: true });
+  symlinkSync(program, join(folder, "alternative"));
+}
 
 function cutShort(path) {
   truncateSync(path, readFileSync(path).length - 5);

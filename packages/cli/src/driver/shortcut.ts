@@ -3,6 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { writeAtomically } from "../files.ts";
 import { bridgeSourceFolder, serverBundle } from "../layout.ts";
+import { filesBehindChoice } from "../toolchain/discovery.ts";
 import { valuesOf } from "./arguments.ts";
 import type { PluginInvocation } from "./invocation.ts";
 
@@ -24,10 +25,9 @@ export function noteShortcut({ program, plugin, before, env }: PluginInvocation,
   }
 }
 
-/** A folder changes when a file in it is added or replaced, as when an LLVM is installed. */
 function filesThatDecide(program: string, plugin: string): string[] {
   return [
-    ...(process.env.PATH ?? "").split(":").filter(Boolean),
+    ...filesBehindChoice(),
     program,
     join(dirname(program), "clang"),
     plugin,

@@ -16,20 +16,24 @@ export type Tool = "clang" | "clang++" | "flang" | "opt" | "ld.lld" | "llvm-cxxf
 
 /** The installed toolchains, the preferred one first: that of plain `clang` if tested, then tested, then newest. */
 export function installedToolchains(): Toolchain[] {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => folder !== "");
-  const found = folders.flatMap((folder) =>
-    entriesOf(folder).flatMap((name) => {
-      const match = /^clang(?:-(\d+))?$/.exec(name);
-      const toolchain = match && toolchainOf(join(folder, name), match[1]);
-      return toolchain ? [{ toolchain, isDefault: name === "clang" }] : [];
-    }),
-  );
+  const found = clangsOnPath().flatMap(({ path, versionInName }) => {
+    const toolchain = toolchainOf(path, versionInName);
+    return toolchain ? [{ toolchain, isDefault: versionInName === undefined }] : [];
+  });
   const rank = ({ toolchain: { version }, isDefault }: (typeof found)[number]): number => {
     if (!testedVersions.includes(version)) return 1000 - version;
     return isDefault ? -1 : testedVersions.indexOf(version);
   };
   const ranked = found.sort((a, b) => rank(a) - rank(b)).map(({ toolchain }) => toolchain);
   return ranked.filter((toolchain, at) => ranked.findIndex(({ version }) => version === toolchain.version) === at);
+}
+
+/**
+ * The choice of a toolchain stands while these stay as they are. A folder changes when a file in it is added or
+ * replaced, but not when a link in it comes to lead elsewhere, as after `update-alternatives`.
+ */
+export function filesBehindChoice(): string[] {
+  return [...foldersOnPath(), ...clangsOnPath().map(({ path }) => path), ...installedToolchains().map(headerOf)];
 }
 
 /** The version that `--llvm` or else `HEDRON_LLVM` asks for. */
@@ -63,8 +67,12 @@ function useTestedVersion(installed: readonly Toolchain[]): string {
   return `Hedron is tested with LLVM ${testedVersions.join(" and ")} only; ${step}`;
 }
 
-export function hasHeaders({ prefix }: Toolchain): boolean {
-  return existsSync(join(prefix, "include/llvm/Passes/PassBuilder.h"));
+export function hasHeaders(toolchain: Toolchain): boolean {
+  return existsSync(headerOf(toolchain));
+}
+
+function headerOf({ prefix }: Toolchain): string {
+  return join(prefix, "include/llvm/Passes/PassBuilder.h");
 }
 
 export function findTool({ prefix }: Toolchain, tool: Tool): string | undefined {
@@ -96,6 +104,19 @@ export function missingPackages(toolchain: Toolchain): string[] {
 
 export function installAdvice(packages: readonly string[]): string {
   return `on Debian or Ubuntu, run: sudo apt-get install ${packages.join(" ")}`;
+}
+
+function foldersOnPath(): string[] {
+  return (process.env.PATH ?? "").split(delimiter).filter((folder) => folder !== "");
+}
+
+function clangsOnPath(): { path: string; versionInName: string | undefined }[] {
+  return foldersOnPath().flatMap((folder) =>
+    entriesOf(folder).flatMap((name) => {
+      const match = /^clang(?:-(\d+))?$/.exec(name);
+      return match ? [{ path: join(folder, name), versionInName: match[1] }] : [];
+    }),
+  );
 }
 
 function toolchainOf(clang: string, versionInName: string | undefined): Toolchain | undefined {
