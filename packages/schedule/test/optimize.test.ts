@@ -1,4 +1,4 @@
-import { parseConditions } from "@hedron/polyhedra";
+import { parseConditions, withBudget } from "@hedron/polyhedra";
 import { childrenOf, parseScop, printScheduleTree } from "@hedron/scop";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -195,6 +195,12 @@ test.each([
     ${result}[2*i + 1] = ${result}[2*i + 1] + (X[2*j] * ${factor}[2*i + 1] + X[2*j + 1] * ${factor}[2*i]);
   }`;
   for (const target of [avx2, avx512]) expect(optimized(text, { target }).summary).toMatch(/^no other order/);
+});
+
+test("one pass over the fields of pixels is declined without a search", () => {
+  const fields = [0, 1, 2].map((field) => `B[i][3 * j + ${field}] = A[i][j] * ${field + 2};`);
+  const scop = parseScop(`${loops.i} ${loops.j} { ${fields.join(" ")} }`);
+  expect(withBudget(5000, () => optimize(scop, avx2)).kind).toBe("declined");
 });
 
 test("a long body gets a smaller register tile than a short one", () => {

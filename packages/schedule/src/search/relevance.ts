@@ -40,12 +40,15 @@ function sourceLoop(statements: readonly Statement[], depth: number): Placement 
   return placement(statements, () => counterValue(depth));
 }
 
+/** Cells this far apart are fields of one element, as in a complex number or a pixel. LLVM loads those together. */
+const mostFields = 4;
+
 /** One pass over each array, in storage order and with independent iterations, leaves nothing to gain. */
 export function isStream({ model }: Search, { dependences }: Scope, statements: readonly Statement[]): boolean {
   const streams = (statement: Statement): boolean => {
     const innermost = along(statement, depthOf(statement) - 1);
     const isAdjacent = (access: Access): boolean =>
-      model.stepBytes(access, innermost) <= model.array(access.array).cellBytes;
+      model.stepBytes(access, innermost) <= mostFields * model.array(access.array).cellBytes;
     return statement.write.subscripts.length >= depthOf(statement) && accessesOf(statement).every(isAdjacent);
   };
   const staysInIteration = (dependence: Dependence): boolean => {
