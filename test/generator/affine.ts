@@ -1,4 +1,4 @@
-/** Affine expressions over counters and sizes, each named by one letter. */
+/** Affine expressions over counters and sizes. */
 export interface Affine {
   readonly terms: readonly (readonly [variable: string, coefficient: number])[];
   readonly constant: number;
@@ -6,7 +6,7 @@ export interface Affine {
 
 export type Values = Readonly<Record<string, number>>;
 
-/** Reads a sum such as `n - 1 - i` or `2*i + -1`. */
+/** Reads a sum such as `n - 1 - i` or `2*i + -1`, whose names are single letters. */
 export function affine(text: string): Affine {
   const parts = [...text.replace(/\s/g, "").matchAll(/([+-]*)(?:(?:(\d+)\*)?([a-z])|(\d+))/g)];
   return sum(
@@ -17,6 +17,10 @@ export function affine(text: string): Affine {
         : { terms: [], constant: sign * Number(constant) };
     }),
   );
+}
+
+export function variable(name: string): Affine {
+  return { terms: [[name, 1]], constant: 0 };
 }
 
 export function sum(parts: readonly Affine[]): Affine {

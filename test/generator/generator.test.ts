@@ -68,6 +68,7 @@ test.each([
   ["assumptions", /__builtin_assume/],
   ["alias scopes", /store_/],
   ["mixed widths", /\(uint32_t\)[A-Z]/],
+  ["tiles in two directions", /ii \+= 12\) \{\n.*jj \+= 7\)/],
   ["convergence tests", /has_converged/],
 ])("the generator writes %s", (_, pattern) => {
   expect(pattern.test(sample())).toBe(true);

@@ -35,6 +35,7 @@ export const habits = [
   "sizes-in-memory", // bounds are read through a pointer
   "hints", // assumptions, and alias scopes from inlined functions
   "convergence-test", // the outermost loops may end early, on the word of a call
+  "hand-tiling",
 ] as const;
 export type Habit = (typeof habits)[number];
 

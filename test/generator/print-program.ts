@@ -1,5 +1,6 @@
 /** Writes nests as a C program that prints one line, a hash of all its arrays, for each call of each nest. */
 import { fileURLToPath } from "node:url";
+import { tiledByHand } from "./hand-tiling.ts";
 import type { Nest } from "./nest.ts";
 import { declareArray, printArgument } from "./print-cells.ts";
 import { StatementPrinter } from "./print-statements.ts";
@@ -32,7 +33,8 @@ export function printProgram(nests: readonly Nest[]): Program {
 }
 
 function printFunction(nest: Nest, storage: Storage): string[] {
-  const { name, body, arithmetic, isRestrict } = nest;
+  const { name, arithmetic, isRestrict } = nest;
+  const body = nest.habits.includes("hand-tiling") ? tiledByHand(nest.body) : nest.body;
   const lengths = lengthArguments(storage);
   const liveOuts = liveOutsOf(nest);
   const parameters = [
@@ -48,7 +50,7 @@ function printFunction(nest: Nest, storage: Storage): string[] {
     `void ${name}(${parameters.join(", ")})`,
     "{",
     ...scalarsOf(body).map((scalar) => `    ${arithmetic} ${scalar} = 1;`),
-    ...new StatementPrinter(nest, storage).block(body),
+    ...new StatementPrinter({ ...nest, body }, storage).block(body),
     ...liveOuts.map((scalar, at) => `    results[${at}] = ${scalar};`),
     "}",
   ];

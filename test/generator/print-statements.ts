@@ -1,5 +1,5 @@
 /** Writes the body of a nest as C. */
-import { affine, offset, printAffine, printComparison, scale, substitute, sum } from "./affine.ts";
+import { offset, printAffine, printComparison, scale, substitute, sum, variable } from "./affine.ts";
 import type { Arithmetic, Habit, Nest } from "./nest.ts";
 import { declareArray, grouped, printCell } from "./print-cells.ts";
 import type { ArrayStorage, Storage } from "./storage.ts";
@@ -74,7 +74,7 @@ export class StatementPrinter {
         ]
       : this.block(body);
     const header = this.loopHeader(loop).replace(/\b[nmp]\b/g, this.has("sizes-in-memory") ? "sizes->$&" : "$&");
-    const isBelow = printComparison(sum([affine(counter), scale(upper, -1)]), "<");
+    const isBelow = printComparison(sum([variable(counter), scale(upper, -1)]), "<");
     const hints = this.has("hints") ? [`__builtin_assume(${isBelow});`] : [];
     return [
       `for (${[header, ...advances].join(", ")}) {`,
@@ -103,7 +103,7 @@ export class StatementPrinter {
     const [only, ...others] = loop.body;
     if (!this.has("block-operations") || only?.kind !== "assignment" || others.length > 0) return undefined;
     const { target, value } = only;
-    if (!this.runsAlongRow(target, loop)) return undefined;
+    if (loop.mostTrips || !this.runsAlongRow(target, loop)) return undefined;
     const { element } = this.arrays[target.array];
     const bytes = `${grouped(printAffine(sum([loop.upper, scale(loop.lower, -1)])))} * sizeof(${element})`;
     const start = this.firstAddress(target, loop);
@@ -147,7 +147,7 @@ export class StatementPrinter {
     return `&${this.cell({ ...cell, subscripts: cell.subscripts.map((value) => substitute(value, counter, lower)) })}`;
   }
 
-  private loopHeader({ counter, lower, upper, step }: Loop): string {
+  private loopHeader({ counter, lower, upper, step, mostTrips }: Loop): string {
     const declaration = `${this.storage.counterType} ${counter}`;
     const isSigned = ["int", "long"].includes(this.storage.counterType);
     const advance =
@@ -157,8 +157,9 @@ export class StatementPrinter {
     if (step > 0) {
       const test = isSigned
         ? `${counter} < ${printAffine(upper)}`
-        : printComparison(sum([affine(counter), scale(upper, -1)]), "<");
-      return `${declaration} = ${printAffine(lower)}; ${test}; ${advance}`;
+        : printComparison(sum([variable(counter), scale(upper, -1)]), "<");
+      const inTile = mostTrips ? `${counter} < ${printAffine(offset(lower, mostTrips))} && ` : "";
+      return `${declaration} = ${printAffine(lower)}; ${inTile}${test}; ${advance}`;
     }
     if (!isSigned) return `${declaration} = ${printAffine(upper)}; ${counter}-- > ${printAffine(lower)};`;
     return `${declaration} = ${printAffine(offset(upper, -1))}; ${counter} >= ${printAffine(lower)}; ${advance}`;

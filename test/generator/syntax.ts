@@ -48,6 +48,8 @@ export interface Loop {
   readonly lower: Affine;
   readonly upper: Affine;
   readonly step: number;
+  /** The width of a tile, in a loop that has been cut for printing. */
+  readonly mostTrips?: number;
   /** Arrays of one rank whose pointers move round by one place after each iteration. */
   readonly rotated?: readonly string[];
   /** An array of rank 1 that each iteration declares for itself. Unless it `isCleared`, no cell is read before it is set. */
