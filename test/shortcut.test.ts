@@ -58,6 +58,16 @@ test("Node starts for the arguments and options that it must see", () =>
     expect(await cc(compile)).toMatchObject({ status: 0, startsNode: false });
   }));
 
+// Where `sh` is bash, it takes these options from an exported SHELLOPTS.
+test("a shell that stops at errors and unset variables runs both ways", () =>
+  withCommands(async ({ bin, command }) => {
+    symlinkSync("/bin/sh", join(bin, "sh"));
+    for (const startsNode of [true, false]) {
+      const finished = await command("sh", ["-eu", join(bin, "hedron-cc"), ...compile]);
+      expect(finished).toMatchObject({ status: 0, startsNode, stderr: expect.stringContaining("interchanged") });
+    }
+  }));
+
 test.each([
   ["a program is installed on the PATH", ({ bin }) => writeFileSync(join(bin, "new"), "")],
   ["`clang` comes to mean another program", ({ folder }) => chooseClang(folder, "/bin/false")],

@@ -1,13 +1,14 @@
 # Starting Node takes longer than compiling a small file. So the commands in bin/ begin as shell scripts, and this one
 # runs the compiler at once if an earlier command, in Node, has noted how. src/driver/shortcut.ts writes the note.
-# Variables have a prefix, so that none of the user's exported ones changes.
+# Variables have a prefix, so that none of the user's exported ones changes. All of it must also work under
+# `set -eu`, which bash inherits from an exported SHELLOPTS.
 
 hedron_take_shortcut() {
   unset HEDRON_SHORTCUT
-  case $1 in cc | c++ | fc) hedron_kind=$1 && shift ;; *) return ;; esac
-  hedron_llvm=$HEDRON_LLVM
-  case $1 in
-  --llvm) [ $# -ge 2 ] && hedron_llvm=$2 && shift 2 || return ;;
+  case ${1-} in cc | c++ | fc) hedron_kind=$1 && shift ;; *) return ;; esac
+  hedron_llvm=${HEDRON_LLVM-}
+  case ${1-} in
+  --llvm) [ -n "${2-}" ] && hedron_llvm=$2 && shift 2 || return ;;
   --llvm=?*) hedron_llvm=${1#*=} && shift ;;
   esac
 
@@ -26,8 +27,8 @@ hedron_take_shortcut() {
 
   # The boot stands for the machine, whose cache sizes are in the note.
   read -r hedron_boot 2>/dev/null </proc/sys/kernel/random/boot_id || return
-  export HEDRON_SHORTCUT="${HEDRON_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hedron}/shortcut-$hedron_kind$hedron_native"
-  export HEDRON_SHORTCUT_KEY="$hedron_boot|${hedron_bin%/*}|$hedron_llvm|$PATH|$HEDRON_OPTIONS"
+  export HEDRON_SHORTCUT="${HEDRON_CACHE:-${XDG_CACHE_HOME:-${HOME-}/.cache}/hedron}/shortcut-$hedron_kind$hedron_native"
+  export HEDRON_SHORTCUT_KEY="$hedron_boot|${hedron_bin%/*}|$hedron_llvm|${PATH-}|${HEDRON_OPTIONS-}"
   [ -f "$HEDRON_SHORTCUT" ] && [ -O "$HEDRON_SHORTCUT" ] || return
   {
     IFS= read -r hedron_key && IFS= read -r hedron_files && IFS= read -r hedron_stamps &&
