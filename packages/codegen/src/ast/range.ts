@@ -24,6 +24,8 @@ export interface Range {
   readonly lower: Formula;
   readonly upper: Formula;
   readonly stride?: Stride;
+  /** `known` also holds past the upper bound, where another part of the same loop runs. */
+  readonly endsEarly?: boolean;
 }
 
 /** The constraints on `variable` and the enclosing loops that matter in `context`, all linear in `variable`. */
@@ -67,10 +69,10 @@ export function firstValue({ lower, stride }: Range): Formula {
   return stride ? mapBound(lower, (value) => value.plus(stride.residue.minus(value).mod(stride.step))) : lower;
 }
 
-/** The value of the variable, if the loop has at most one iteration and a single lower bound. */
+/** The value of the variable, if the loop has at most one iteration and a single lower bound, and runs where `known` holds. */
 export function onlyValue(range: Range, context: Polyhedron): Affine | undefined {
   const first = firstValue(range);
-  if (first.kind !== "affine") return undefined;
+  if (first.kind !== "affine" || range.endsEarly) return undefined;
   const isLast = context.and(...range.known).implies(atMost(Affine.variable(range.variable), first.value));
   return isLast ? first.value : undefined;
 }
@@ -92,7 +94,7 @@ export function around(range: Range, constraints: readonly Constraint[], context
   const parts: Range[] = [];
   if (starts.length > 0) {
     const last = extremum("min", [range.upper, extremum("max", shifted(lower, -1))]);
-    parts.push({ ...range, upper: last, known: [...range.known, ...failing(starts)] });
+    parts.push({ ...range, upper: last, known: [...range.known, ...failing(starts)], endsEarly: starts.length > 1 });
   }
   const ensured = context.and(...needed);
   const isSlack = (bound: Formula, side: typeof atMost): boolean =>
