@@ -2,10 +2,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { judge } from "./generator/differential.ts";
+import { fuzzSettings, judge } from "./generator/differential.ts";
 import { generateNest } from "./generator/nest.ts";
 import { generatedFolder } from "./generator/print-program.ts";
-import { expectOptimized, settings } from "./support/programs.ts";
+import { expectOptimized } from "./support/programs.ts";
 
 const nestsPerSeed = 8;
 
@@ -24,7 +24,7 @@ test.each(builds)("the nests of seed $seed keep their bits", async ({ seed, chos
 });
 
 describe.each(readdirSync(generatedFolder).filter((name) => name.endsWith(".c")))("%s", (name) => {
-  test.each(["forced", "threaded"])("%s", async (setting) => {
-    await expectOptimized({ path: join(generatedFolder, name) }, { options: settings[setting] });
+  test.each(["forced", "threaded", "tiled"])("%s", async (setting) => {
+    await expectOptimized({ path: join(generatedFolder, name) }, { options: fuzzSettings[setting] });
   });
 });
