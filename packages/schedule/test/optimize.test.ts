@@ -203,6 +203,18 @@ test("one pass over the fields of pixels is declined without a search", () => {
   expect(withBudget(5000, () => optimize(scop, avx2)).kind).toBe("declined");
 });
 
+test("statements that meet on a diagonal get no more loops than they have", () => {
+  const text = `float A[n][n], B[n][n], C[n][n]; ${over("i", 0, "n")} ${over("j", 1, "n")} {
+    B[j][i] = B[j][i] * (A[i][j] - C[i + 1][j + 2]);
+    C[j - 1][i] = C[j - 1][i] - 1 / (A[j][i + 1] + C[i + 1][j]);
+    B[i + 1][j] = B[i + 1][j] + A[j][i + 1];
+  }`;
+  const { scheduled } = optimize(normalize(parseScop(text)), avx512, { processUnprofitable: true });
+  const loopsIn = (tree) =>
+    (tree.members?.filter(({ tile }) => !tile).length ?? 0) + Math.max(0, ...childrenOf(tree).map(loopsIn));
+  expect(loopsIn(scheduled.tree)).toBe(2);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

@@ -1,4 +1,4 @@
-import { hasPack, originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
+import { hasPack, originalOrder, type Placement, placementOf, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { among } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
@@ -24,7 +24,7 @@ import {
 
 /**
  * The cheapest order found for the statements in a scope. They are distributed as far as the dependences
- * allow, and fused again where the cost model gains by it. Only inside a register tile can there be none.
+ * allow, and fused again where the cost model gains by it. Inside other nodes there may be none.
  */
 export function planStatements(search: Search, outer: Scope, statements: readonly Statement[]): Plan | undefined {
   const scope = narrowed(outer, statements);
@@ -181,5 +181,14 @@ function searchTogether(search: Search, scope: Scope, statements: readonly State
   const band = findBand(statements, scope.dependences, rows);
   const plan = band.length > 0 ? best(groupCandidates(search, scope, statements, band)) : undefined;
   if (plan || isJammed(scope) || componentsOf(statements, scope.dependences).length > 1) return plan;
-  return sourceOrder(search, scope, statements);
+  return rows.every((row) => isAligned(row, statements)) ? sourceOrder(search, scope, statements) : undefined;
+}
+
+/**
+ * Whether the row runs through the same counters in all the statements. Inside one that does not, a loop of the source
+ * would have a single iteration for each of them, at values far apart, and would step through all that lie between.
+ */
+function isAligned(row: Placement, statements: readonly Statement[]): boolean {
+  const [first, ...others] = statements.map(({ name }) => placementOf(row, name));
+  return others.every((value) => value.minus(first).isConstant);
 }
