@@ -215,6 +215,12 @@ test("statements that meet on a diagonal get no more loops than they have", () =
   expect(loopsIn(scheduled.tree)).toBe(2);
 });
 
+test("two rows that carry a dependence only together share no tile around a loop that would reverse it", () => {
+  const text = `${loops.i} ${over("k", 0, "n")} ${over("j", "i + 1", "m")} C[j][i] = A[i][k] * C[k][j];`;
+  const { summary } = optimized(text, { target: avx512, options: { processUnprofitable: true } });
+  expect(summary).not.toMatch(/tile of \d+x/);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

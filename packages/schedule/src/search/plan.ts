@@ -1,4 +1,12 @@
-import { hasPack, originalOrder, type Placement, placementOf, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
+import {
+  hasPack,
+  originalOrder,
+  type Placement,
+  placementOf,
+  type Statement,
+  sequenceOf,
+  sharedDepth,
+} from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { among } from "../distances.ts";
 import { markIndependent } from "../independence.ts";

@@ -61,7 +61,7 @@ export function kernelsAround(subject: Subject, innerRow: Placement | undefined)
     if (innerRow === undefined || !moves(statement.write, counterAlong(statement, innerRow).direction)) {
       kernels.push(
         ...free
-          .filter((other) => other !== row && sharesOperand(subject, other))
+          .filter((other) => other !== row && sharesOperand(subject, other) && mayJamBoth(subject, [other, row]))
           .map((other) => sized(subject, [other, row], width, innerRow)),
       );
     }
@@ -79,6 +79,13 @@ export function lanesFor(search: Search, statements: readonly Statement[], row: 
   const needed =
     2 ** Math.ceil(Math.log2(Math.max(...statements.map((statement) => spanAlong(search, statement, row)))));
   return options.vectorLanes ?? Math.min(needed, model.machine.tileBits / Math.max(...statements.map(widestBits)));
+}
+
+/** Two rows that are each free may carry a dependence together. Only loops of their band are sure to keep its order. */
+function mayJamBoth({ scope, band, rest }: Subject, rows: readonly Placement[]): boolean {
+  if (rest.length === 0) return true;
+  const others = band.filter((row) => !rows.includes(row));
+  return !insideOf(scope.dependences, others).some((dependence) => rows.some((row) => isCarriedBy(dependence, row)));
 }
 
 function sharesOperand({ statement }: Subject, row: Placement): boolean {
