@@ -20,6 +20,7 @@ import { mainForms } from "./search/alternatives.ts";
 import { planStatements, sourceOrder } from "./search/plan.ts";
 import { sourceRates } from "./search/relevance.ts";
 import { Plan, type Search } from "./search/scope.ts";
+import { assertPartition } from "./search/splitting.ts";
 import { sizeAssumption } from "./size-test.ts";
 import { UnboundedTemporary, withStorage } from "./storage.ts";
 import { summarize } from "./summary.ts";
@@ -106,6 +107,7 @@ function finish({ whole, model, source, found }: Study, toBeat: Plan, options: S
   if (!gains && !model.hasThreads) return noGain;
 
   const { statements, tree: order } = gains ? found : source;
+  assertPartition(whole.statements, statements);
   const tree = model.hasThreads ? withThreads(model, statements, order, options) : order;
   if (!gains && tree === order) return noGain;
   const computesFaster = isForced(options) || (gains && found.compute * leastGain < toBeat.compute);

@@ -221,6 +221,21 @@ test("two rows that carry a dependence only together share no tile around a loop
   expect(summary).not.toMatch(/tile of \d+x/);
 });
 
+test("pieces from splits along different loops are not mixed", () => {
+  const text = `char A[n][n], C[n][96]; ${loops.i} ${over("k", 0, "n")} ${over("j", 0, "i + 1")} C[i][j] += A[k][i] * C[j][k];`;
+  const scop = normalize(parseScop(text));
+  for (const target of [sse2, avx2, avx512]) {
+    const { scheduled } = optimize(
+      scop,
+      { ...target, caches: [4096, 16384, 65536] },
+      { processUnprofitable: true, parallel: true },
+    );
+    expect(interpret(scheduled.scop, { n: 5 }, scheduled.tree).stored.sort()).toEqual(
+      interpret(scop, { n: 5 }).stored.sort(),
+    );
+  }
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

@@ -10,6 +10,7 @@ import { type Estimate, estimate } from "../cost/estimate.ts";
 import type { CostModel } from "../cost/model.ts";
 import type { Dependence } from "../dependences.ts";
 import { insideOf, isCarriedBy } from "../distances.ts";
+import { identityOf } from "../memo.ts";
 import type { ScheduleOptions } from "../options.ts";
 import { hasForm } from "./alternatives.ts";
 import { inherited } from "./splitting.ts";
@@ -106,7 +107,8 @@ export function scopeKey({ above }: Scope, statements: readonly Statement[]): st
   const rowKey = (row: Placement): string =>
     statements.map((statement) => placementOf(inherited(row, [statement]), statement.name).key).join();
   const nodeKey = (node: Node): string => (isJam(node) ? `jam ${node.lanes}` : rowKey(node.values));
-  return [statements.map(({ name }) => name).join(), ...above.map(nodeKey)].join("|");
+  // Splits along different rows give their pieces the same names.
+  return [statements.map(identityOf).join(), ...above.map(nodeKey)].join("|");
 }
 
 /** A loop over the row, directly in the scope. */

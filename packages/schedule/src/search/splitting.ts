@@ -1,4 +1,4 @@
-import { type Affine, type Constraint, equal, greaterThan, lessThan, Polyhedron } from "@hedron/polyhedra";
+import { type Affine, type Constraint, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
 import { isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import type { CostModel } from "../cost/model.ts";
@@ -23,6 +23,16 @@ export function inherited(row: Placement, statements: readonly Statement[]): Pla
 /** The statement of the model that this one was cut from. */
 export function originOf(statement: Statement): Statement {
   return parents.get(statement) ?? statement;
+}
+
+/** The legality check sees only the pieces, so that they have each instance once is proved here. */
+export function assertPartition(originals: readonly Statement[], statements: readonly Statement[]): void {
+  for (const original of originals.filter((statement) => !statements.includes(statement))) {
+    const domains = statements.filter((piece) => originOf(piece) === original).map(({ domain }) => domain);
+    const overlap = domains.some((a, index) => domains.slice(0, index).some((b) => !a.intersect(b).isEmpty()));
+    if (overlap || !IntegerSet.of(original.domain).isSubsetOf(IntegerSet.of(...domains)))
+      throw new Error(`the pieces of ${original.name} do not have each of its instances once`);
+  }
 }
 
 export function isPiece(statement: Statement): boolean {
