@@ -107,14 +107,13 @@ function rangeOver(
   const shadow = domain.and(equal(Affine.variable(target), value)).shadow(counters);
   const { lower, upper } = boundsOn(linearBeyond(context, shadow, target).constraints, target);
   if (lower.length === 0 || upper.length === 0) throw new Error(`the subscript ${value} is unbounded in ${domain}`);
-  if (value.terms.some(({ atom, coefficient }) => abs(coefficient) > 1n && counters.includes(atom.key))) {
-    const loops = counters.map((name, depth) => boundsOn(domain.shadow(counters.slice(depth + 1)).constraints, name));
-    return [
-      extremum("max", [...lower, ...atCorners(value, counters, loops, -1n)].map(affineFormula)),
-      extremum("min", [...upper, ...atCorners(value, counters, loops, 1n)].map(affineFormula)),
-    ];
-  }
-  return [extremum("max", lower.map(affineFormula)), extremum("min", upper.map(affineFormula))];
+  const isStrided = value.terms.some(({ atom, coefficient }) => abs(coefficient) > 1n && counters.includes(atom.key));
+  const loops = isStrided
+    ? counters.map((name, depth) => boundsOn(domain.shadow(counters.slice(depth + 1)).constraints, name))
+    : undefined;
+  const withCorners = (bounds: readonly Affine[], sign: bigint): Formula[] =>
+    [...bounds, ...(loops ? atCorners(value, counters, loops, sign) : [])].map(affineFormula);
+  return [extremum("max", withCorners(lower, -1n)), extremum("min", withCorners(upper, 1n))];
 }
 
 const mostCorners = 4;
