@@ -32,8 +32,13 @@ export function sizeAssumption(
 ): Assumption {
   const instances = ({ statement }: Box): number => model.sizes.shapeOf(statement).instances;
   const boxes = leavesOf(nestOf(model, statements, tree)).map(({ boxes: [box] }) => box);
-  const most = Math.max(...boxes.map(instances));
-  const heavy = boxes.filter((box) => instances(box) > most / 4);
+  const heaviestOf = (some: readonly Box[]): Box[] => {
+    const most = Math.max(...some.map(instances));
+    return some.filter((box) => instances(box) > most / 4);
+  };
+  // However large they are, loops that run as in the source cannot make up for a tile that is mostly empty.
+  const reordered = heaviestOf(boxes).filter((box) => !keepsSourceOrder(box));
+  const heavy = reordered.length > 0 ? reordered : heaviestOf(boxes);
   // The statements of one loop all wait for a vector that is put together lane by lane.
   const slowest = (box: Box): Box =>
     heavy.find((other) => innermost(other) === innermost(box) && scatteredAccesses(model, other).length > 0) ?? box;
@@ -45,6 +50,15 @@ export function sizeAssumption(
     reason: "the loops are long enough to gain",
     test: { kind: "any", operands: [...tests.values()] },
   };
+}
+
+function keepsSourceOrder({ jam, steps }: Box): boolean {
+  return (
+    jam === undefined &&
+    steps.every(
+      ({ stride, counter, member }, d) => stride === 1 && !member?.threads && counter > (steps[d - 1]?.counter ?? -1),
+    )
+  );
 }
 
 function innermost({ steps }: Box): BandMember | undefined {

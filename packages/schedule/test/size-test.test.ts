@@ -90,6 +90,13 @@ test("a search among distances needs more than a few dimensions", () => {
   expect(takesNewCode(assumptions, { n: 1000, m: 1000, p: 32 })).toBe(true);
 });
 
+test("a large nest that keeps its order does not let a thin one beside it take the new code", () => {
+  const assumptions = assumptionsFor(`for (i = 0; i < q; i++) for (j = 0; j < q; j++) B[i][j] = C[i][j] * 3;
+    for (i = 0; i < n; i++) for (j = 0; j < m; j++) D[i] = D[i] * 3 + A[i][j];`);
+  expect(takesNewCode(assumptions, { q: 1000, n: 1000, m: 1000 })).toBe(true);
+  expect(takesNewCode(assumptions, { q: 1000, n: 100000, m: 10 })).toBe(false);
+});
+
 test("a wavefront needs more full tiles than partial ones", () => {
   const assumptions = assumptionsFor(
     "for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;",
