@@ -236,6 +236,20 @@ test("pieces from splits along different loops are not mixed", () => {
   }
 });
 
+test("a cell that an equality ties to the inner loop is not held in a register", () => {
+  const text = `${loops.i} ${over("k", 0, "m")} ${loops.j} if (k == 12 * i + 1) B[k][j] = A[k + 1][j] + A[i][j] * A[i][j + 1];`;
+  const { tree } = optimized(text, { target: avx512, options: { processUnprofitable: true } });
+  expect(tree).toContain("S0");
+  expect(tree).not.toContain("holds its write");
+});
+
+test("one pass over elements of five fields is left to LLVM", () => {
+  const flux = (field) =>
+    `R[i][5 * j + ${field}] += (U[i + 1][5 * j + ${field}] * W[i][j] - U[i][5 * j + 4] * W[i + 1][j]) * (W[i][j] * W[i][j] - 3) / W[i + 1][j];`;
+  const text = `${loops.i} ${loops.j} { ${[0, 1, 2, 3, 4].map(flux).join(" ")} }`;
+  expect(optimized(text, { target: avx512 }).summary).toMatch(/no other order/);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

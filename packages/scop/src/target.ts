@@ -13,3 +13,6 @@ export interface Target {
   /** False under `-ffreestanding`: no call to the C library or OpenMP may be added. */
   readonly hosted: boolean;
 }
+
+/** In elements: up to this step between lanes, loading the gaps as well and dropping them beats loading lane by lane. */
+export const widestLaneGap = 4;

@@ -17,7 +17,7 @@ import {
   voidType,
   zeroOf,
 } from "@hedron/ir";
-import type { Access } from "@hedron/scop";
+import { type Access, widestLaneGap } from "@hedron/scop";
 import { addressOf, distance, fixedDistance, layoutOf, type RowLoader } from "./addresses.ts";
 import type { Frame } from "./frame.ts";
 import { accessInLane, assemble, laneSteps, progression, upTo, variesByLane } from "./lanes.ts";
@@ -26,9 +26,6 @@ import { truthOf, yes } from "./writer.ts";
 
 /** Enough for the largest scalar type. */
 const zeroBytes = 64;
-
-/** In elements: up to here, loading the gaps as well and dropping them beats loading lane by lane. */
-const widestGap = 4n;
 
 export class Transfers {
   constructor(
@@ -57,7 +54,7 @@ export class Transfers {
     if (!truthOf(active)) {
       return this.masked("gather", vector, array, [this.addresses(access, active, lanes)], writer.splat(active, lanes));
     }
-    if (step !== undefined && step > 1n && step <= widestGap) {
+    if (step !== undefined && step > 1n && step <= widestLaneGap) {
       const span = vectorType(type, Number(step) * (lanes - 1) + 1);
       const wide = this.loadAt(this.address(accessInLane(access, 0), yes), span, array);
       return writer.shuffle(
@@ -124,7 +121,7 @@ export class Transfers {
   /** Whether the lanes, which name different cells, are too far apart for one load. */
   isScattered(access: Access, type: Type): boolean {
     const step = this.elementStep(access, type);
-    return step === undefined || step < -1n || step > widestGap;
+    return step === undefined || step < -1n || step > widestLaneGap;
   }
 
   private elementStep(access: Access, type: Type): bigint | undefined {

@@ -1,7 +1,8 @@
-import { type Access, accessKey, type Expression, operandsOf, type Statement } from "@hedron/scop";
+import { type Access, accessKey, type Expression, operandsOf, type Statement, widestLaneGap } from "@hedron/scop";
 import { accessesOf, bodyOf } from "../accesses.ts";
 import { identityOf, memo } from "../memo.ts";
 import { slopesOf } from "../rows.ts";
+import { mostFields } from "./machine.ts";
 import { type CostModel, type Direction, dot, moves } from "./model.ts";
 import { bitsOf, operationCost } from "./operations.ts";
 
@@ -26,7 +27,7 @@ export interface BodyCost {
   /** Cycles spent once for each execution of the loop. */
   readonly setup: number;
   readonly instructions: number;
-  /** Some vector has to be put together lane by lane. */
+  /** LLVM would have to put some vector together lane by lane. */
   readonly hasScalarLanes: boolean;
 }
 
@@ -96,11 +97,12 @@ function countOperations(model: CostModel, statement: Statement, motion: Motion)
       ? model.stepBytes(access, points[points.length - 1].direction) / model.array(access.array).cellBytes
       : 1;
     // Lanes in rows along which the loop walks are moved in blocks, and transposed in registers.
-    const isTransposed = stride > 4 && model.stepBytes(access, inner ?? []) === model.array(access.array).cellBytes;
+    const isTransposed =
+      stride > widestLaneGap && model.stepBytes(access, inner ?? []) === model.array(access.array).cellBytes;
     const pieces = stride === 1 ? registersFor(node, bits) : isTransposed ? Math.max(2, lanes / 4) : lanes;
     ports[port] += copies(bits) * pieces;
     if (stride !== 1) ports.slots += copies(bits) * pieces * (isTransposed ? 2.5 : 1.5);
-    hasScalarLanes ||= stride > 4 || stride < 1;
+    hasScalarLanes ||= stride > mostFields || stride < 1;
   };
 
   const written = accessKey(statement.write);
@@ -169,6 +171,6 @@ function reloadStall(model: CostModel, cell: Access, { inner, points, lanes }: M
   const laneBytes = model.stepBytes(cell, direction);
   const stride = laneBytes / model.array(cell.array).cellBytes;
   const slide = model.stepBytes(cell, inner);
-  if (slide >= lanes * laneBytes || stride > 4) return 0;
+  if (slide >= lanes * laneBytes || stride > widestLaneGap) return 0;
   return stride > 1 ? gatheredReloadCycles : slide > 0 ? straddleCycles : 0;
 }

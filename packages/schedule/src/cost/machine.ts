@@ -17,6 +17,9 @@ export interface Machine {
 
 export const lineBytes = 64;
 
+/** Cells up to this far apart are fields of one element, as in a pixel or a fluid's state. LLVM loads those together. */
+export const mostFields = 8;
+
 export function machineOf(target: Target): Machine {
   const [first, second, third] = target.caches;
   const hasAvx512 = target.architecture === "x86" && target.vectorRegisters === 32;

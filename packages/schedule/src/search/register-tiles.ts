@@ -16,9 +16,9 @@ import { moves } from "../cost/model.ts";
 import { hasVectorTypes, operationCost, widestBits } from "../cost/operations.ts";
 import type { Dependence } from "../dependences.ts";
 import { insideOf, isCarriedBy } from "../distances.ts";
-import { mapPlacement, slopesOf } from "../rows.ts";
+import { freeDirections, mapPlacement, slopesOf } from "../rows.ts";
 import { counterAlong, spanAlong } from "./cache-tiles.ts";
-import { isJam, loopIn, type RegisterTile, type Scope, type Search } from "./scope.ts";
+import { fixedRows, isJam, loopIn, type RegisterTile, type Scope, type Search } from "./scope.ts";
 
 /** One statement, in a permutable band. */
 export interface Subject {
@@ -248,7 +248,11 @@ export function loopInTile(search: Search, scope: Scope, statement: Statement, r
 }
 
 /** Each point of the tile has a cell of its own, the same throughout the loops. */
-function canHoldWrite({ statement, band }: Subject, rows: readonly Placement[], loops: readonly BandMember[]): boolean {
+function canHoldWrite(
+  { scope, statement, band }: Subject,
+  rows: readonly Placement[],
+  loops: readonly BandMember[],
+): boolean {
   const { subscripts } = statement.write;
   const inside = loops.map(({ values }) => values);
   const isCounter = (row: Placement): boolean =>
@@ -257,7 +261,10 @@ function canHoldWrite({ statement, band }: Subject, rows: readonly Placement[], 
     value.mentions(counter(counterAlong(statement, row).depth));
   const hasOwnSubscript = (row: Placement): boolean =>
     subscripts.some((value) => !value.hasFloors && rows.every((other) => follows(value, other) === (other === row)));
+  // An equality in the domain can make the loops move a counter that is none of theirs.
+  const free = freeDirections(statement, [...fixedRows(scope), ...band.filter((row) => !inside.includes(row))]);
   return (
+    !free.some((direction) => moves(statement.write, direction.map(Number))) &&
     [...band, ...inside].every(isCounter) &&
     rows.every(hasOwnSubscript) &&
     !inside.some((row) => subscripts.some((value) => follows(value, row)))

@@ -1,6 +1,7 @@
 import { type Access, depthOf, originalOrder, type Placement, type Statement, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { estimate } from "../cost/estimate.ts";
+import { mostFields } from "../cost/machine.ts";
 import { type CostModel, type Direction, moves, unitDirection } from "../cost/model.ts";
 import type { Dependence } from "../dependences.ts";
 import { among, isCarriedBy } from "../distances.ts";
@@ -39,9 +40,6 @@ function along(statement: Statement, loop: number): Direction {
 function sourceLoop(statements: readonly Statement[], depth: number): Placement {
   return placement(statements, () => counterValue(depth));
 }
-
-/** Cells this far apart are fields of one element, as in a complex number or a pixel. LLVM loads those together. */
-const mostFields = 4;
 
 /** One pass over each array, in storage order and with independent iterations, leaves nothing to gain. */
 export function isStream({ model }: Search, { dependences }: Scope, statements: readonly Statement[]): boolean {

@@ -19,11 +19,20 @@ function cell(depth, matrices, vectors) {
   return fc.oneof({ weight: 3, arbitrary: matrix }, { weight: 1, arbitrary: vector });
 }
 
+/** Mostly none. An equality leaves the statement fewer dimensions than it has loops. */
+function condition(depth) {
+  const name = fc.constantFrom(...counters.slice(0, depth));
+  const relation = fc.constantFrom("==", "== 1 +", "== 1 + 3 *", "== n -", "<=", "<= 2 +", ">= m -");
+  const test = fc.tuple(name, relation, name).filter(([left, , right]) => left !== right);
+  const guard = test.map((parts) => `if (${parts.join(" ")}) `);
+  return depth < 2 ? fc.constant("") : fc.oneof({ weight: 4, arbitrary: fc.constant("") }, guard);
+}
+
 function assignment(depth) {
   const read = cell(depth, ["A", "B", "C", "D"], ["x", "y"]);
   return fc
-    .tuple(cell(depth, ["A", "B"], ["x"]), fc.constantFrom("+=", "+=", "="), read, read)
-    .map(([write, operator, a, b]) => `${write} ${operator} ${a} * ${b};`);
+    .tuple(condition(depth), cell(depth, ["A", "B"], ["x"]), fc.constantFrom("+=", "+=", "="), read, read)
+    .map(([guard, write, operator, a, b]) => `${guard}${write} ${operator} ${a} * ${b};`);
 }
 
 function loop(depth) {
