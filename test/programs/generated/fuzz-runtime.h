@@ -54,7 +54,7 @@ enum { MOST_BUFFERS = 16, MOST_SKEW = 32 };
 static struct buffer {
     char *mapping, *cells;
     size_t mapped, count, cell_size;
-    int is_float, users;
+    int is_float, is_signed, users;
 } buffers[MOST_BUFFERS];
 static int buffer_count;
 static enum placement placement;
@@ -92,14 +92,14 @@ SWEEP void fill(const struct buffer *buffer)
     random_state = state;
 }
 
-#define ARRAY(T, count) new_array(sizeof(T), (T)0.5 != 0, count)
+#define ARRAY(T, count) new_array(sizeof(T), (T)0.5 != 0, (T)-1 < 1, count)
 
-/* Only arrays of one type overlap, since C lets the compiler assume that others do not. */
-DRIVER void *new_array(size_t cell_size, int is_float, size_t count)
+/* Only arrays of one type overlap, since C lets the compiler assume that others do not. In a struct, the sign counts. */
+DRIVER void *new_array(size_t cell_size, int is_float, int is_signed, size_t count)
 {
     if (placement == OVERLAPPING) {
         for (struct buffer *shared = buffers; shared < buffers + buffer_count; shared++)
-            if (shared->cell_size == cell_size && shared->is_float == is_float)
+            if (shared->cell_size == cell_size && shared->is_float == is_float && shared->is_signed == is_signed)
                 return shared->cells + (++shared->users * (1 + longest_array % 5) % MOST_SKEW) * cell_size;
         count = longest_array + MOST_SKEW;
     }
@@ -112,7 +112,7 @@ DRIVER void *new_array(size_t cell_size, int is_float, size_t count)
         exit(1);
     }
     char *cells = mapping + page + (placement == GUARD_BEFORE ? 0 : usable - bytes);
-    buffers[buffer_count] = (struct buffer){mapping, cells, mapped, count, cell_size, is_float, 0};
+    buffers[buffer_count] = (struct buffer){mapping, cells, mapped, count, cell_size, is_float, is_signed, 0};
     fill(&buffers[buffer_count++]);
     return cells;
 }
