@@ -16,6 +16,7 @@ import { type Dependence, primed } from "../dependences.ts";
 import { isViolatedBy } from "../distances.ts";
 import { identityOf, memo } from "../memo.ts";
 import { counterValue, freeDirections, placement, slopesOf } from "../rows.ts";
+import { counterRow, fromOrigin } from "./origins.ts";
 
 /**
  * A permutable band for the statements: rows, independent of `outer` and of each other, along which no
@@ -38,7 +39,10 @@ export function findBand(
   for (;;) {
     const free = statements.map((statement) => freeDirections(statement, [...outer, ...band]));
     if (free.every(({ length }) => length === 0)) return band;
-    const row = memo(rows, `${key}|${free.join(";")}`, () => nextRow({ statements, dependences, free }));
+    const row = memo(rows, `${key}|${free.join(";")}`, () => {
+      const next = nextRow({ statements, dependences, free });
+      return next && fromOrigin(next, statements);
+    });
     if (row === undefined) return band;
     band.push(row);
   }
@@ -92,7 +96,7 @@ function skewsSum({ name, write }: Statement, row: Placement): boolean {
 
 /**
  * The rows that need no solver: for all statements, the loop at one depth of the source. A statement that runs
- * in only one iteration of that loop goes along with the others.
+ * in only one iteration of that loop goes along with the others. Loops are tried with their starts side by side first.
  */
 function counterRows({ statements, free }: Problem): Placement[] {
   const depths = Array.from({ length: Math.min(...statements.map(depthOf)) }, (_, depth) => depth);
@@ -102,7 +106,7 @@ function counterRows({ statements, free }: Problem): Placement[] {
   return depths
     .filter((depth) => free.some((directions) => moves(directions, depth)))
     .filter((depth) => free.every((directions, s) => moves(directions, depth) || !moves(pinned[s], depth)))
-    .map((depth) => placement(statements, () => counterValue(depth)));
+    .flatMap((depth) => [counterRow(statements, depth), placement(statements, () => counterValue(depth))]);
 }
 
 const slopeName = ({ name }: Statement, depth: number): string => `${name} slope ${depth}`;

@@ -2,9 +2,10 @@ import { type BandMember, hasPack, type Placement, placementOf, type ScheduleTre
 import { accessesOf } from "../accesses.ts";
 import { moves } from "../cost/model.ts";
 import { hasOwnTileSizes } from "../options.ts";
-import { counterValue, followsSkews, freeDirections, placement, tileLoop } from "../rows.ts";
+import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { findBand } from "./band.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
+import { counterRow } from "./origins.ts";
 import { packedBlocks } from "./packing.ts";
 import { carriesInnermost, type Kernel, kernelsAround, lanesFor, type Subject } from "./register-tiles.ts";
 import { isNegligible } from "./relevance.ts";
@@ -152,7 +153,7 @@ function inStrips(subject: Subject, innerRow: Placement | undefined): ScheduleTr
   const [free] = freeDirections(statement, [...fixedRows(subject.scope), ...outer.map(({ values }) => values)]);
   if (free === undefined || free.some((change, d) => (change !== 0n) !== (d === depth))) return [];
   // The loops outside have fixed any counters that the row is skewed by.
-  const values = placement([statement], () => counterValue(depth));
+  const values = counterRow([statement], depth);
   return [
     around(statement, [
       ...outer,
