@@ -1,5 +1,7 @@
+import { parseScop } from "@hedron/scop";
 import { describe, expect, test } from "vitest";
 import { differences, grid } from "./support/differences.ts";
+import { kernelText } from "./support/native.ts";
 import { band, held, jam, local, pack, packedProduct, sequence, tiled } from "./support/trees.ts";
 
 const edges = [0, 1, 3, 4, 5, 7, 8, 9, 16, 17, 35];
@@ -169,6 +171,16 @@ describe("lanes", () => {
     const source = `
       short A[n], B[3 * n - 2], C[n], D[2 * n - 1];
       for (i = 0; i < n; i++) S: D[2 * i] = A[n - 1 - i] + B[3 * i] * C[i / 3] + i;`;
+    expect(inLanes(source)).toEqual([]);
+  });
+
+  test("with narrow gaps need no gather or scatter in a partial tile, and leave the gaps alone", () => {
+    const source = `
+      double A[3 * n - 2], D[2 * n - 1];
+      for (i = 0; i < n; i++) S: D[2 * i] += A[3 * i];`;
+    const text = kernelText(parseScop(source), { tree: tiled([["i0", 8]], 4, "S") });
+    expect(text).toContain("llvm.masked.store.v8f64");
+    expect(text).not.toMatch(/gather|scatter/);
     expect(inLanes(source)).toEqual([]);
   });
 

@@ -51,17 +51,25 @@ export class Transfers {
         : this.masked("load", vector, array, [address], this.oriented(writer.splat(active, lanes), step));
       return this.oriented(value, step);
     }
-    if (!truthOf(active)) {
-      return this.masked("gather", vector, array, [this.addresses(access, active, lanes)], writer.splat(active, lanes));
-    }
-    if (step !== undefined && step > 1n && step <= widestLaneGap) {
-      const span = vectorType(type, Number(step) * (lanes - 1) + 1);
-      const wide = this.loadAt(this.address(accessInLane(access, 0), yes), span, array);
+    if (hasNarrowGaps(step)) {
+      const address = this.address(accessInLane(access, 0), anyLane(writer, active));
+      const wide = truthOf(active)
+        ? this.loadAt(address, vectorType(type, Number(step) * (lanes - 1) + 1), array)
+        : this.masked(
+            "load",
+            vectorType(type, Number(step) * lanes),
+            array,
+            [address],
+            this.spread(active, lanes, step),
+          );
       return writer.shuffle(
         wide,
         undefined,
         upTo(lanes).map((index) => index * Number(step)),
       );
+    }
+    if (!truthOf(active)) {
+      return this.masked("gather", vector, array, [this.addresses(access, active, lanes)], writer.splat(active, lanes));
     }
     return assemble(
       writer,
@@ -86,6 +94,11 @@ export class Transfers {
       const stored = this.oriented(vector, step);
       if (mask === undefined) return [this.storeAt(address, stored, array)];
       return [this.masked("store", stored.type, array, [stored, address], this.oriented(mask, step))];
+    }
+    if (mask && hasNarrowGaps(step)) {
+      const address = this.address(accessInLane(access, 0), anyLane(writer, active));
+      const wide = this.spread(vector, lanes, step);
+      return [this.masked("store", wide.type, array, [wide, address], this.spread(mask, lanes, step))];
     }
     if (mask)
       return [this.masked("scatter", vector.type, array, [vector, this.addresses(access, active, lanes)], mask)];
@@ -184,6 +197,14 @@ export class Transfers {
     return this.annotated(this.frame.writer.ir.callNamed(name, loads ? vector : voidType, args), array);
   }
 
+  /** The lanes `step` apart, with zeros between them. */
+  private spread(value: Value, lanes: number, step: bigint): Value {
+    const { writer } = this.frame;
+    const [vector, gap] = [writer.splat(value, lanes), Number(step)];
+    const picks = upTo(lanes * gap).map((index) => (index % gap === 0 ? index / gap : lanes));
+    return writer.shuffle(vector, zeroOf(vector.type), picks);
+  }
+
   private oriented(vector: Value, step: bigint): Value {
     if (step > 0n || vector.type.kind !== "vector") return vector;
     return this.frame.writer.shuffle(vector, undefined, upTo(vector.type.length).reverse());
@@ -211,4 +232,8 @@ export class Transfers {
     } as const;
     return module.globals.get("hedron.zeros") ?? addGlobal(module, "hedron.zeros", type, options);
   }
+}
+
+function hasNarrowGaps(step: bigint | undefined): step is bigint {
+  return step !== undefined && step > 1n && step <= widestLaneGap;
 }
