@@ -2,7 +2,7 @@
 import { type Access, accessKey, counter, depthOf } from "@hedron/scop";
 import { accessesOf } from "./accesses.ts";
 import type { CostModel } from "./cost/model.ts";
-import { type Box, directionOf, isWavefront } from "./cost/nest.ts";
+import { type Box, directionOf, isSlanted, isWavefront } from "./cost/nest.ts";
 
 const shortestLoop = 4;
 /** Sums that go through memory must be enough for a vector to beat one that stays in a register. */
@@ -18,7 +18,7 @@ interface LeastLength {
 }
 
 /** A tile that is mostly empty does the work of a full one. How empty it may be depends on what it competes with. */
-export function leastLengths(model: CostModel, box: Box, computesFaster: boolean): LeastLength[] {
+export function leastLengths(model: CostModel, box: Box, speedup: number): LeastLength[] {
   const { statement, steps, jam } = box;
   const sourceInnermost = depthOf(statement) - 1;
   const last = steps.at(-1);
@@ -56,11 +56,9 @@ export function leastLengths(model: CostModel, box: Box, computesFaster: boolean
     return [width, ...sum.map(({ counter }) => ({ counter, least: 2 }))];
   }
   const heights = rows.map(({ counter, trips }) => ({ counter, least: trips / 2 }));
-  return [
-    { counter: lanes.counter, least: lanes.trips / (computesFaster ? 4 : 2) },
-    ...heights,
-    ...(rows.length > 0 ? sum : []),
-  ];
+  // The source has the same vectors without the empty ones. The rows of a triangle are half as long as its side.
+  const share = speedup > 1 ? Math.max(1 / 4, (isSlanted(model, box) ? 2 : 1) / speedup) : 1 / 2;
+  return [{ counter: lanes.counter, least: lanes.trips * share }, ...heights, ...(rows.length > 0 ? sum : [])];
 }
 
 /** The accesses whose lanes are not neighbours in memory. */

@@ -110,11 +110,11 @@ function finish({ whole, model, source, found }: Study, toBeat: Plan, options: S
   assertPartition(whole.statements, statements);
   const tree = model.hasThreads ? withThreads(model, statements, order, options) : order;
   if (!gains && tree === order) return noGain;
-  const computesFaster = isForced(options) || (gains && found.compute * leastGain < toBeat.compute);
+  const computesFaster = gains && found.compute * leastGain < toBeat.compute;
+  const speedup = isForced(options) ? Infinity : computesFaster ? toBeat.compute / found.compute : 1;
   // Constant sizes have been weighed already.
   const isWeighed = statements.every((statement) => model.sizes.isExact(statement));
-  const sizeTests =
-    options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree, computesFaster)];
+  const sizeTests = options.processUnprofitable || isWeighed ? [] : [sizeAssumption(model, statements, tree, speedup)];
   const tested = { ...whole, statements, assumptions: [...sizeTests, ...whole.assumptions] };
   const scop =
     model.machine.canAllocate && !options.keepsEveryStore ? contractPrivateArrays(whole, tested, tree) : tested;

@@ -5,9 +5,11 @@ import {
   type BandMember,
   counter,
   countersOf,
+  depthOf,
   type Formula,
   type ScheduleTree,
   type Statement,
+  sharedDepth,
   type Test,
 } from "@hedron/scop";
 import { accessesOf } from "./accesses.ts";
@@ -21,14 +23,14 @@ import { counterValue } from "./rows.ts";
 const leastInstances = 4096;
 
 /**
- * Sends small and very thin problems to the original loops. An order that computes no faster on one thread also needs
- * several times the data that the second cache holds, or enough work for threads.
+ * Sends small and very thin problems to the original loops. `speedup` is that of the arithmetic on one thread. An order
+ * without any also needs several times the data that the second cache holds, or enough work for threads.
  */
 export function sizeAssumption(
   model: CostModel,
   statements: readonly Statement[],
   tree: ScheduleTree,
-  computesFaster: boolean,
+  speedup: number,
 ): Assumption {
   const instances = ({ statement }: Box): number => model.sizes.shapeOf(statement).instances;
   const boxes = leavesOf(nestOf(model, statements, tree)).map(({ boxes: [box] }) => box);
@@ -42,13 +44,18 @@ export function sizeAssumption(
   // The statements of one loop all wait for a vector that is put together lane by lane.
   const slowest = (box: Box): Box =>
     heavy.find((other) => innermost(other) === innermost(box) && scatteredAccesses(model, other).length > 0) ?? box;
-  const tests = new Map(
-    heavy.map((box) => isLarge(model, slowest(box), boxes, computesFaster)).map((test) => [testKey(test), test]),
-  );
+  // The statements of one source loop have the same sizes, and any of them can lose more than the others gain.
+  const tests = heavy.map((box): Test => {
+    const inLoop = heavy.filter((other) => sharedDepth(box.statement, other.statement) === depthOf(box.statement));
+    return {
+      kind: "all",
+      operands: distinct(inLoop.flatMap((each) => conditionsOn(model, slowest(each), boxes, speedup))),
+    };
+  });
   return {
     kind: "holds",
     reason: "the loops are long enough to gain",
-    test: { kind: "any", operands: [...tests.values()] },
+    test: { kind: "any", operands: distinct(tests) },
   };
 }
 
@@ -68,24 +75,21 @@ function innermost({ steps }: Box): BandMember | undefined {
 /** For each counter of a statement, the number of its values, if a formula bounds it. */
 type Spans = readonly (Formula | undefined)[];
 
-function isLarge(model: CostModel, box: Box, all: readonly Box[], computesFaster: boolean): Test {
+function conditionsOn(model: CostModel, box: Box, all: readonly Box[], speedup: number): Test[] {
   const spans = countersOf(box.statement).map((_, depth) => spanOver(box.statement, counterValue(depth)));
   const volume: Formula = { kind: "product", operands: spans.filter((span) => span !== undefined) };
-  const lengths = leastLengths(model, box, computesFaster).flatMap(({ counter, least }) =>
+  const lengths = leastLengths(model, box, speedup).flatMap(({ counter, least }) =>
     // The cost model has weighed a constant length already.
     isConstant(spans[counter]) ? [] : atLeast(least, spans[counter]),
   );
-  return {
-    kind: "all",
-    operands: [
-      ...atLeast(leastInstances, volume),
-      ...lengths,
-      ...paysForCopy(box, spans),
-      ...paysForScan(box, all, spans),
-      ...outgrowsEdges(model, box),
-      ...gainsOtherwise(model, box, spans, computesFaster),
-    ],
-  };
+  return [
+    ...atLeast(leastInstances, volume),
+    ...lengths,
+    ...paysForCopy(box, spans),
+    ...paysForScan(box, all, spans),
+    ...outgrowsEdges(model, box),
+    ...gainsOtherwise(model, box, spans, speedup),
+  ];
 }
 
 /** Each step of the sum copies a whole panel's width, however few results use it. */
@@ -119,15 +123,15 @@ function outgrowsEdges(model: CostModel, box: Box): Test[] {
   const width = inner && jam && widthOfBand(statement, inner.counter);
   const points = Math.max(...(jam?.steps ?? []).map(({ trips }) => trips));
   const lanes = jam?.lanes ?? 1;
-  const least = lanes === 1 || scatteredAccesses(model, box).length > 0 ? 2.5 * points : (3 * points) / lanes;
+  const least = points * (lanes === 1 ? 4 : scatteredAccesses(model, box).length > 0 ? 2.5 : 3 / lanes);
   return isConstant(width) ? [] : atLeast(least, width);
 }
 
 /** An order that computes no faster must save traffic, or start threads. */
-function gainsOtherwise(model: CostModel, box: Box, spans: Spans, computesFaster: boolean): Test[] {
+function gainsOtherwise(model: CostModel, box: Box, spans: Spans, speedup: number): Test[] {
   // Where no chain waits, transposing in registers beats scalar code only on data that come from memory.
   const onlyTransposes = box.steps.at(-1)?.member?.independent && scatteredAccesses(model, box).length > 0;
-  if (computesFaster && !onlyTransposes) return [];
+  if (speedup > 1 && !onlyTransposes) return [];
   const [, second, last] = model.machine.caches;
   // A tile of rows by vectors saves loads at any size; other tiles must first earn back their edges.
   const leastBytes = onlyTransposes ? 2 * last.bytes : (box.jam?.steps.length === 2 ? 1 : 4) * second.bytes;
@@ -155,6 +159,8 @@ function bytesTouched(model: CostModel, statement: Statement, spans: Spans): For
   return { kind: "sum", operands };
 }
 
-function testKey(test: Test): string {
-  return JSON.stringify(test, (_, value: unknown) => (value instanceof Affine ? value.key : value));
+function distinct(tests: readonly Test[]): Test[] {
+  const keyOf = (test: Test): string =>
+    JSON.stringify(test, (_, value: unknown) => (value instanceof Affine ? value.key : value));
+  return [...new Map(tests.map((test) => [keyOf(test), test])).values()];
 }

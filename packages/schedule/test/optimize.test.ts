@@ -250,6 +250,23 @@ test("one pass over elements of five fields is left to LLVM", () => {
   expect(optimized(text, { target: avx512 }).summary).toMatch(/no other order/);
 });
 
+test("loops that count from 1 have the tiles of loops that count from 0", () => {
+  const [i, j, k] = [over("i", 1, "n + 1"), over("j", "i + 1", "m + 1"), over("k", 1, "p + 1")];
+  const { tree } = optimized(`${i} ${j} ${k} C[i - 1][j - 1] += A[i - 1][k - 1] * B[k - 1][j - 1];`);
+  const fromZero = optimized(`${loops.i} ${over("j", "i + 1", "m")} ${loops.k} C[i][j] += A[i][k] * B[k][j];`);
+  const tilesOf = (text) => text.match(/for \{ S0: floor.*/g);
+  const shifted = tilesOf(fromZero.tree).map((loop) =>
+    loop.replace(/floor\((i\d)\/(\d+)\)/, (_, name, size) => `floor((${name} + ${size - 1})/${size}) - 1`),
+  );
+  expect(tilesOf(tree)).toEqual(shifted);
+});
+
+test("the vectors of a stencil stay aligned with its rows", () => {
+  const text = `${over("i", 1, 100)} ${over("j", 1, 31)} B[i][j] = A[i - 1][j] + A[i][j - 1] * A[i][j + 1];`;
+  const { tree } = optimized(text, { target: avx512, options: { processUnprofitable: true } });
+  expect(tree).toMatch(/ of \{ S0: i1 \}/);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

@@ -97,6 +97,15 @@ test("a large nest that keeps its order does not let a thin one beside it take t
   expect(takesNewCode(assumptions, { q: 1000, n: 100000, m: 10 })).toBe(false);
 });
 
+test("each statement of a source loop must find the sizes that it needs", () => {
+  const assumptions = assumptionsFor(`for (i = 0; i < n; i++) for (j = i - w; j < i; j++) {
+    B[j] += A[i][j] * C[i];
+    D[i] += A[i][j] * C[j];
+  }`);
+  expect(takesNewCode(assumptions, { n: 1000000, w: 6 })).toBe(false);
+  expect(takesNewCode(assumptions, { n: 1000000, w: 200 })).toBe(true);
+});
+
 test("a wavefront needs more full tiles than partial ones", () => {
   const assumptions = assumptionsFor(
     "for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;",

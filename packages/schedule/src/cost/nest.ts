@@ -186,6 +186,17 @@ export function executionsOf(model: CostModel, { statement, extents }: Box): num
   return model.sizes.shapeOf(statement).instances / extents.reduce((volume, extent) => volume * extent, 1);
 }
 
+/** The share of the domain in the box around it. */
+export function fillOf(model: CostModel, { statement }: Box): number {
+  const { instances, spans } = model.sizes.shapeOf(statement);
+  return instances / spans.reduce((volume, span) => volume * span, 1);
+}
+
+/** Whether the domain is a triangle, a band or the like. */
+export function isSlanted(model: CostModel, box: Box): boolean {
+  return fillOf(model, box) < 0.8;
+}
+
 /** Whether the points of the leaf's tile run one behind the other along its loop. */
 export function isWavefront({ jam, steps }: Box): boolean {
   const slopes = steps.at(-1)?.slopes ?? [];

@@ -12,6 +12,7 @@ import {
 } from "@hedron/polyhedra";
 import { counter, countersOf, depthOf, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
+import type { CostModel } from "../cost/model.ts";
 import { type Dependence, primed } from "../dependences.ts";
 import { isViolatedBy } from "../distances.ts";
 import { identityOf, memo } from "../memo.ts";
@@ -25,6 +26,7 @@ import { counterRow, fromOrigin } from "./origins.ts";
  * objective here is the simplest row, not the shortest distances: the cost model orders the rows afterwards.
  */
 export function findBand(
+  model: CostModel,
   statements: readonly Statement[],
   dependences: readonly Dependence[],
   outer: readonly Placement[],
@@ -40,8 +42,8 @@ export function findBand(
     const free = statements.map((statement) => freeDirections(statement, [...outer, ...band]));
     if (free.every(({ length }) => length === 0)) return band;
     const row = memo(rows, `${key}|${free.join(";")}`, () => {
-      const next = nextRow({ statements, dependences, free });
-      return next && fromOrigin(next, statements);
+      const next = nextRow({ model, statements, dependences, free });
+      return next && fromOrigin(model, next, statements);
     });
     if (row === undefined) return band;
     band.push(row);
@@ -51,6 +53,7 @@ export function findBand(
 const foundRows = new WeakMap<Statement, Map<string, Placement | undefined>>();
 
 interface Problem {
+  readonly model: CostModel;
   readonly statements: readonly Statement[];
   readonly dependences: readonly Dependence[];
   /** By statement: the directions that no row covers yet. */
@@ -98,7 +101,7 @@ function skewsSum({ name, write }: Statement, row: Placement): boolean {
  * The rows that need no solver: for all statements, the loop at one depth of the source. A statement that runs
  * in only one iteration of that loop goes along with the others. Loops are tried with their starts side by side first.
  */
-function counterRows({ statements, free }: Problem): Placement[] {
+function counterRows({ model, statements, free }: Problem): Placement[] {
   const depths = Array.from({ length: Math.min(...statements.map(depthOf)) }, (_, depth) => depth);
   const moves = (directions: Problem["free"][number], depth: number): boolean =>
     directions.some((direction) => direction[depth] !== 0n);
@@ -106,7 +109,7 @@ function counterRows({ statements, free }: Problem): Placement[] {
   return depths
     .filter((depth) => free.some((directions) => moves(directions, depth)))
     .filter((depth) => free.every((directions, s) => moves(directions, depth) || !moves(pinned[s], depth)))
-    .flatMap((depth) => [counterRow(statements, depth), placement(statements, () => counterValue(depth))]);
+    .flatMap((depth) => [counterRow(model, statements, depth), placement(statements, () => counterValue(depth))]);
 }
 
 const slopeName = ({ name }: Statement, depth: number): string => `${name} slope ${depth}`;

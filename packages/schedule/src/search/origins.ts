@@ -5,18 +5,19 @@
 import { boundsOn } from "@hedron/polyhedra";
 import { counter, countersOf, type Placement, placementOf, type Statement, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
+import type { CostModel } from "../cost/model.ts";
 import { counterValue, mapPlacement, placement, slopesOf } from "../rows.ts";
 
 /** The source's loop at that depth. */
-export function counterRow(statements: readonly Statement[], depth: number): Placement {
-  return placement(statements, (statement) => counterValue(depth).minus(originOf(statement, depth, statements)));
+export function counterRow(model: CostModel, statements: readonly Statement[], depth: number): Placement {
+  return placement(statements, (statement) => counterValue(depth).minus(originOf(model, statement, depth, statements)));
 }
 
 /** Takes one constant from the values of all statements, which changes no order. */
-export function fromOrigin(row: Placement, statements: readonly Statement[]): Placement {
+export function fromOrigin(model: CostModel, row: Placement, statements: readonly Statement[]): Placement {
   const firsts = statements.map((statement) => {
     const value = placementOf(row, statement.name);
-    const terms = slopesOf(value).map((slope, depth) => slope * originOf(statement, depth, statements));
+    const terms = slopesOf(value).map((slope, depth) => slope * originOf(model, statement, depth, statements));
     return terms.reduce((a, b) => a + b, Number(value.constant));
   });
   return mapPlacement(row, (value) => value.minus(Math.min(...firsts)));
@@ -26,12 +27,13 @@ export function fromOrigin(row: Placement, statements: readonly Statement[]): Pl
  * One value for all statements of the loop. Along an array's rows it is the one that reaches their first cells: a
  * stencil gains more by aligned vectors than it loses by a partial one.
  */
-function originOf(statement: Statement, depth: number, statements: readonly Statement[]): number {
+function originOf(model: CostModel, statement: Statement, depth: number, statements: readonly Statement[]): number {
   const inLoop = statements.filter((other) => sharedDepth(statement, other) > depth);
   const start = Math.min(...inLoop.map((other) => startOf(other, depth)));
   if (start <= 0) return start;
   const lags = inLoop
-    .flatMap((other) => accessesOf(other).flatMap(({ subscripts }) => subscripts.slice(-1)))
+    .flatMap((other) => accessesOf(other))
+    .flatMap(({ array, subscripts }) => (model.array(array).temporaryUses ? [] : subscripts.slice(-1)))
     .filter((value) => value.coefficient(counter(depth)) === 1n)
     .map(({ constant }) => -Number(constant))
     .sort((a, b) => a - b);

@@ -31,7 +31,7 @@ export function statementCandidates(
   statement: Statement,
   band: readonly Placement[],
 ): Plan[] {
-  const rest = restOf(scope, statement, band);
+  const rest = restOf(search, scope, statement, band);
   if (rest === undefined) return [];
   const subject = { search, scope, statement, band, rest };
   const plan = (tree: ScheduleTree): Plan => planOf(search, scope, tree, [statement]);
@@ -105,14 +105,19 @@ function around(statement: Statement, nodes: readonly Node[]): ScheduleTree {
 }
 
 /** Plain loops over what the band leaves free. Nothing, if no rows are found for it. */
-function restOf(outer: Scope, statement: Statement, band: readonly Placement[]): BandMember[] | undefined {
+function restOf(
+  { model }: Search,
+  outer: Scope,
+  statement: Statement,
+  band: readonly Placement[],
+): BandMember[] | undefined {
   const rest: BandMember[] = [];
   let scope = enter(
     outer,
     band.map((values) => ({ values })),
   );
   while (freeDirections(statement, fixedRows(scope)).length > 0) {
-    const [row] = findBand([statement], scope.dependences, fixedRows(scope));
+    const [row] = findBand(model, [statement], scope.dependences, fixedRows(scope));
     if (row === undefined) return undefined;
     rest.push(loopIn(scope, row));
     scope = enter(scope, rest.slice(-1));
@@ -153,7 +158,7 @@ function inStrips(subject: Subject, innerRow: Placement | undefined): ScheduleTr
   const [free] = freeDirections(statement, [...fixedRows(subject.scope), ...outer.map(({ values }) => values)]);
   if (free === undefined || free.some((change, d) => (change !== 0n) !== (d === depth))) return [];
   // The loops outside have fixed any counters that the row is skewed by.
-  const values = counterRow([statement], depth);
+  const values = counterRow(search.model, [statement], depth);
   return [
     around(statement, [
       ...outer,
