@@ -40,6 +40,11 @@ const effort = 3000;
 const negligibleCyclesPerInstance = 0.004;
 /** The gain that pays for the run-time tests, the doubled code and the model's errors. */
 const leastGain = 1.1;
+/**
+ * The model weighs each statement alone. In a long body the source shares loads, arithmetic and branches among them,
+ * and cases that exclude each other all count as run, so each further statement asks for more predicted gain.
+ */
+const [fewStatements, doubtPerStatement] = [8, 0.006];
 const guardCycles = 1000;
 
 /** The source's order and the best other one, for one spelling of the model. */
@@ -102,8 +107,9 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
 
 /** Adds threads, the size test and storage to the best order, if it is enough faster than `toBeat`. */
 function finish({ whole, model, source, found }: Study, toBeat: Plan, options: ScheduleOptions): Outcome {
+  const needed = leastGain + doubtPerStatement * Math.max(0, whole.statements.length - fewStatements);
   const gains =
-    isForced(options) || Boolean(options.alternative) || (found.cycles + guardCycles) * leastGain < toBeat.cycles;
+    isForced(options) || Boolean(options.alternative) || (found.cycles + guardCycles) * needed < toBeat.cycles;
   if (!gains && !model.hasThreads) return noGain;
 
   const { statements, tree: order } = gains ? found : source;
