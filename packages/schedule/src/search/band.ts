@@ -17,7 +17,7 @@ import { type Dependence, primed } from "../dependences.ts";
 import { isViolatedBy } from "../distances.ts";
 import { identityOf, memo } from "../memo.ts";
 import { counterValue, freeDirections, placement, slopesOf } from "../rows.ts";
-import { counterRow, fromOrigin } from "./origins.ts";
+import { Origins } from "./origins.ts";
 
 /**
  * A permutable band for the statements: rows, independent of `outer` and of each other, along which no
@@ -37,13 +37,14 @@ export function findBand(
   );
   const key = `${statements.map(identityOf).join()}|${ends.join()}`;
   const rows = memo(foundRows, statements[0], () => new Map());
+  const origins = new Origins(model, statements);
   const band: Placement[] = [];
   for (;;) {
     const free = statements.map((statement) => freeDirections(statement, [...outer, ...band]));
     if (free.every(({ length }) => length === 0)) return band;
     const row = memo(rows, `${key}|${free.join(";")}`, () => {
-      const next = nextRow({ model, statements, dependences, free });
-      return next && fromOrigin(model, next, statements);
+      const next = nextRow({ origins, statements, dependences, free });
+      return next && origins.shifted(next);
     });
     if (row === undefined) return band;
     band.push(row);
@@ -53,7 +54,7 @@ export function findBand(
 const foundRows = new WeakMap<Statement, Map<string, Placement | undefined>>();
 
 interface Problem {
-  readonly model: CostModel;
+  readonly origins: Origins;
   readonly statements: readonly Statement[];
   readonly dependences: readonly Dependence[];
   /** By statement: the directions that no row covers yet. */
@@ -101,7 +102,7 @@ function skewsSum({ name, write }: Statement, row: Placement): boolean {
  * The rows that need no solver: for all statements, the loop at one depth of the source. A statement that runs
  * in only one iteration of that loop goes along with the others. Loops are tried with their starts side by side first.
  */
-function counterRows({ model, statements, free }: Problem): Placement[] {
+function counterRows({ origins, statements, free }: Problem): Placement[] {
   const depths = Array.from({ length: Math.min(...statements.map(depthOf)) }, (_, depth) => depth);
   const moves = (directions: Problem["free"][number], depth: number): boolean =>
     directions.some((direction) => direction[depth] !== 0n);
@@ -109,7 +110,7 @@ function counterRows({ model, statements, free }: Problem): Placement[] {
   return depths
     .filter((depth) => free.some((directions) => moves(directions, depth)))
     .filter((depth) => free.every((directions, s) => moves(directions, depth) || !moves(pinned[s], depth)))
-    .flatMap((depth) => [counterRow(model, statements, depth), placement(statements, () => counterValue(depth))]);
+    .flatMap((depth) => [origins.counterRow(depth), placement(statements, () => counterValue(depth))]);
 }
 
 const slopeName = ({ name }: Statement, depth: number): string => `${name} slope ${depth}`;

@@ -89,6 +89,9 @@ const worthChanging = 1.12;
 /** Run-time sizes may be far above those assumed, so keeping the temporaries small is worth this factor. */
 const worthSmallerStorage = 1.2;
 
+/** A nest of more statements would use up the whole effort, and seldom gains enough to be changed. */
+const [longBody, effortForLongBody] = [24, 300];
+
 function planNest(search: Search, outer: Scope, components: readonly Statement[][]): Part[] | undefined {
   const group = components.flat();
   const scope = narrowed(outer, group);
@@ -97,7 +100,10 @@ function planNest(search: Search, outer: Scope, components: readonly Statement[]
   const source = keepsSource ? sourceOrder(search, scope, group) : undefined;
   if (source && (isNegligible(search, group) || isStream(search, scope, group))) return [{ group, plan: source }];
 
+  const withheld = source && group.length > longBody ? Math.max(0, search.effort - effortForLongBody) : 0;
+  search.effort -= withheld;
   const parts = planBatch(search, scope, group) ?? planComponents(search, scope, components);
+  search.effort += withheld;
   if (parts === undefined || source === undefined) return parts;
   return source.cycles < inSequence(search, scope, parts).cycles * worthChanging ? [{ group, plan: source }] : parts;
 }

@@ -5,7 +5,7 @@ import { hasOwnTileSizes } from "../options.ts";
 import { followsSkews, freeDirections, tileLoop } from "../rows.ts";
 import { findBand } from "./band.ts";
 import { cacheTilings, counterAlong } from "./cache-tiles.ts";
-import { counterRow } from "./origins.ts";
+import { Origins } from "./origins.ts";
 import { packedBlocks } from "./packing.ts";
 import { carriesInnermost, type Kernel, kernelsAround, lanesFor, type Subject } from "./register-tiles.ts";
 import { isNegligible } from "./relevance.ts";
@@ -158,7 +158,7 @@ function inStrips(subject: Subject, innerRow: Placement | undefined): ScheduleTr
   const [free] = freeDirections(statement, [...fixedRows(subject.scope), ...outer.map(({ values }) => values)]);
   if (free === undefined || free.some((change, d) => (change !== 0n) !== (d === depth))) return [];
   // The loops outside have fixed any counters that the row is skewed by.
-  const values = counterRow(search.model, [statement], depth);
+  const values = new Origins(search.model, [statement]).counterRow(depth);
   return [
     around(statement, [
       ...outer,
