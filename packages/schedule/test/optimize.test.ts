@@ -267,6 +267,16 @@ test("the vectors of a stencil stay aligned with its rows", () => {
   expect(tree).toMatch(/ of \{ S0: i1 \}/);
 });
 
+test("a modest gain is enough for a few statements, but not for sixty", () => {
+  const beside = (count) => {
+    const streams = Array.from({ length: count }, (_, s) => `X${s}[i][j] = X${s}[i][j] * 3;`).join(" ");
+    const chain = `${over("i", 0, 3000)} ${over("j", 0, 3000)} B[i] = B[i] * 3 + A[i][j];`;
+    return optimize(parseScop(`${chain} ${over("i", 0, 3000)} ${over("j", 0, 66000 / count)} { ${streams} }`), avx2)
+      .kind;
+  };
+  expect([beside(3), beside(60)]).toEqual(["optimized", "declined"]);
+});
+
 test("a long body gets a smaller register tile than a short one", () => {
   const pointsFor = (terms) => {
     const products = Array.from({ length: terms }, (_, t) => `(A[i][k] + ${t}) * (B[k][j] - ${t})`);

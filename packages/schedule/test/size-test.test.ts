@@ -98,9 +98,14 @@ test("a large nest that keeps its order does not let a thin one beside it take t
 });
 
 test("each statement of a source loop must find the sizes that it needs", () => {
-  const assumptions = assumptionsFor(`for (i = 0; i < n; i++) for (j = i - w; j < i; j++) {
-    B[j] += A[i][j] * C[i];
-    D[i] += A[i][j] * C[j];
+  const assumptions = assumptionsFor(`double A[n][n], B[n], C[n], s;
+  for (i = 0; i < n; i++) {
+    s = 0;
+    for (j = i + 1; j <= i + w && j < n; j++) {
+      B[j] += A[i][j] * C[i];
+      s += A[i][j] * C[j];
+    }
+    B[i] += s * 3;
   }`);
   expect(takesNewCode(assumptions, { n: 1000000, w: 6 })).toBe(false);
   expect(takesNewCode(assumptions, { n: 1000000, w: 200 })).toBe(true);
