@@ -37,6 +37,15 @@ describe("ten times as many nests take at most twelve times as many steps", () =
     expect([few.transformed.length, many.transformed.length]).toEqual([4, 40]);
     expect(many.steps / few.steps).toBeLessThanOrEqual(12);
   });
+
+  test("and many over the same arrays take little more than they do apart", () => {
+    const nests = times(40, () => nest(0));
+    const [together, apart] = ["\n", "g();\n"].map((gap) =>
+      optimize(`void g(void);\n${inFunction("f", 1, nests.join(gap))}`),
+    );
+    expect([together.transformed.length, apart.transformed.length]).toEqual([40, 40]);
+    expect(together.steps / apart.steps).toBeLessThanOrEqual(1.5);
+  });
 });
 
 test("many adjacent nests with arrays of their own test for overlap one by one", async () => {

@@ -22,8 +22,17 @@ export function rewriting(rewrite: (scop: Scop) => Scop): ScopTransform {
   };
 }
 
+/** Nests that share arrays are compared in pairs. More of them would use up the budget and then be tried apart anyway. */
+const mostAdjacentNests = 32;
+
 export const pruneUnprofitable: ScopTransform = ({ scop, schedule }, { options }) => {
-  if (schedule || options["polly-process-unprofitable"] || options["polly-parallel"]) return undefined;
+  if (schedule || options["polly-process-unprofitable"]) return undefined;
+  // An import does not prune, so it would look for the file of the whole region.
+  if (scop.site.nests.length > mostAdjacentNests && !options["polly-export"]) {
+    const reason = `${scop.site.nests.length} nests are adjacent, and the limit is ${mostAdjacentNests}`;
+    return { kind: "declined", reason, tryParts: true };
+  }
+  if (options["polly-parallel"]) return undefined;
   const isOneLoop = scop.site.nests.length === 1 && scop.statements.every((statement) => depthOf(statement) <= 1);
   return isOneLoop ? declined("a single loop is left to LLVM's vectorizer") : undefined;
 };

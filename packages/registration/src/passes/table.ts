@@ -43,7 +43,11 @@ const transforms: readonly [name: string, run: ScopTransform, description: strin
   ["polly-dce", rewriting(eliminateDeadCode), "Removes iterations whose results are never used", "model"],
   ["polly-mse", rewriting(expandScalars), "Gives each iteration its own copy of a scalar", "model"],
   ["hedron-normalize", rewriting(normalize), "All the rewrites that the scheduler needs, in order", "model"],
-  ["polly-prune-unprofitable", pruneUnprofitable, "Declines a region that is one single loop"],
+  [
+    "polly-prune-unprofitable",
+    pruneUnprofitable,
+    "Declines a region that is one single loop, and takes apart one of over 32 nests",
+  ],
   ["polly-opt-isl", reschedule, "Chooses the order, tiles, vectors and threads", "schedule"],
   ["polly-flatten-schedule", flattenSchedule, "Merges schedule dimensions of constant extent", "schedule"],
   ["polly-import-jscop", importRegion, "Reads a schedule and accesses from a JSCoP file", "schedule"],
