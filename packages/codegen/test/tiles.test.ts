@@ -1,7 +1,7 @@
 import { parseScop } from "@hedron/scop";
 import { describe, expect, test } from "vitest";
 import { differences, grid } from "./support/differences.ts";
-import { kernelText } from "./support/native.ts";
+import { kernelText, target } from "./support/native.ts";
 import { band, held, jam, local, pack, packedProduct, sequence, tiled } from "./support/trees.ts";
 
 const edges = [0, 1, 3, 4, 5, 7, 8, 9, 16, 17, 35];
@@ -174,14 +174,24 @@ describe("lanes", () => {
     expect(inLanes(source)).toEqual([]);
   });
 
-  test("with narrow gaps need no gather or scatter in a partial tile, and leave the gaps alone", () => {
-    const source = `
-      double A[3 * n - 2], D[2 * n - 1];
-      for (i = 0; i < n; i++) S: D[2 * i] += A[3 * i];`;
-    const text = kernelText(parseScop(source), { tree: tiled([["i0", 8]], 4, "S") });
-    expect(text).toContain("llvm.masked.store.v8f64");
-    expect(text).not.toMatch(/gather|scatter/);
-    expect(inLanes(source)).toEqual([]);
+  describe("with narrow gaps, in a partial tile", () => {
+    const masking = { tree: tiled([["i0", 8]], 4, "S"), target: { ...target, maskedMemory: true } };
+    const source = (type, step) => `
+      ${type} A[${step} * n - ${step - 1}], D[2 * n - 1];
+      for (i = 0; i < n; i++) S: D[2 * i] += A[${step} * i];`;
+
+    test("need no gather or scatter, and leave the gaps alone", () => {
+      const text = kernelText(parseScop(source("double", 4)), masking);
+      expect(text).toContain("llvm.masked.store.v8f64");
+      expect(text).not.toMatch(/gather|scatter/);
+      expect(differences(source("double", 4), grid({ n: [...edges, 100] }), masking)).toEqual([]);
+    });
+
+    test("span no gaps where the target has no such instruction", () => {
+      expect(kernelText(parseScop(source("double", 3)), masking)).toContain("masked.gather");
+      expect(kernelText(parseScop(source("short", 2)), masking)).toContain("masked.gather");
+      expect(kernelText(parseScop(source("double", 2)), { ...masking, target })).toContain("masked.gather");
+    });
   });
 
   test("that store backwards", () => {

@@ -51,7 +51,7 @@ export class Transfers {
         : this.masked("load", vector, array, [address], this.oriented(writer.splat(active, lanes), step));
       return this.oriented(value, step);
     }
-    if (hasNarrowGaps(step)) {
+    if (hasNarrowGaps(step) && (truthOf(active) || this.masksGaps(type, step))) {
       const address = this.address(accessInLane(access, 0), anyLane(writer, active));
       const wide = truthOf(active)
         ? this.loadAt(address, vectorType(type, Number(step) * (lanes - 1) + 1), array)
@@ -95,7 +95,7 @@ export class Transfers {
       if (mask === undefined) return [this.storeAt(address, stored, array)];
       return [this.masked("store", stored.type, array, [stored, address], this.oriented(mask, step))];
     }
-    if (mask && hasNarrowGaps(step)) {
+    if (mask && hasNarrowGaps(step) && this.masksGaps(scalarType(value.type), step)) {
       const address = this.address(accessInLane(access, 0), anyLane(writer, active));
       const wide = this.spread(vector, lanes, step);
       return [this.masked("store", wide.type, array, [wide, address], this.spread(mask, lanes, step))];
@@ -195,6 +195,14 @@ export class Transfers {
     const loads = operands.length === 1;
     const args = [...operands, integerConstant(i32, alignment), mask, ...(loads ? [zeroOf(vector)] : [])];
     return this.annotated(this.frame.writer.ir.callNamed(name, loads ? vector : voidType, args), array);
+  }
+
+  /** Whether a masked access that spans the gaps is a few whole instructions. LLVM takes any other apart, gaps and all. */
+  private masksGaps(type: Type, step: bigint): boolean {
+    const { target, module } = this.frame.kernel;
+    // Only AVX-512 masks bytes and words.
+    const masksType = module.dataLayout.bitsOf(type) >= 32 || target.vectorRegisters === 32;
+    return target.maskedMemory && masksType && step % 2n === 0n;
   }
 
   /** The lanes `step` apart, with zeros between them. */
