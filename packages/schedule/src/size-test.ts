@@ -44,9 +44,9 @@ export function sizeAssumption(
   // The statements of one loop all wait for a vector that is put together lane by lane.
   const slowest = (box: Box): Box =>
     heavy.find((other) => innermost(other) === innermost(box) && scatteredAccesses(model, other).length > 0) ?? box;
-  // The statements of one source loop have the same sizes, and any of them can lose more than the others gain.
+  // Of the statements that run together in the source, any can lose more than the others gain.
   const tests = heavy.map((box): Test => {
-    const inLoop = heavy.filter((other) => sharedDepth(box.statement, other.statement) === depthOf(box.statement));
+    const inLoop = heavy.filter((other) => runTogether(box.statement, other.statement));
     return {
       kind: "all",
       operands: distinct(inLoop.flatMap((each) => conditionsOn(model, slowest(each), boxes, speedup))),
@@ -57,6 +57,10 @@ export function sizeAssumption(
     reason: "the loops are long enough to gain",
     test: { kind: "any", operands: distinct(tests) },
   };
+}
+
+function runTogether(a: Statement, b: Statement): boolean {
+  return sharedDepth(a, b) === depthOf(a) && a.domain.key === b.domain.key;
 }
 
 function keepsSourceOrder({ jam, steps }: Box): boolean {

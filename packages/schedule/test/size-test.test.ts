@@ -111,6 +111,14 @@ test("each statement of a source loop must find the sizes that it needs", () => 
   expect(takesNewCode(assumptions, { n: 1000000, w: 200 })).toBe(true);
 });
 
+test("a branch that never runs does not send the other to the original loops", () => {
+  const assumptions = assumptionsFor(`for (i = 0; i < n; i++) for (j = 0; j < n; j++) for (k = 0; k < n; k++) {
+    if (j < p) C[i][j] += A[i][k] * B[k][j];
+    else D[i][j] -= A[i][k] * B[k][j];
+  }`);
+  for (const p of [0, 3, 300, 600]) expect(takesNewCode(assumptions, { n: 600, p }), `${p}`).toBe(true);
+});
+
 test("a wavefront needs more full tiles than partial ones", () => {
   const assumptions = assumptionsFor(
     "for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;",
