@@ -182,6 +182,21 @@ describe("an entry", () => {
   );
 });
 
+test("an entry that was measured with tiles from zero, in loops that count from 1, still applies", () => {
+  const fromOne = `void multiply(long n, double c[restrict n][n], double a[n][n], double b[n][n]) {
+    for (long i = 1; i <= n; i++)
+      for (long j = 1; j <= n; j++)
+        for (long k = 1; k <= n; k++) c[i - 1][j - 1] += a[i - 1][k - 1] * b[k - 1][j - 1];
+  }`;
+  const stored = { cpu: "haswell", model: "29bee9beb8d5cf3c", choice: { forced: true }, schedule: "3b0dd06675ad990e" };
+  return inFolder({ "a.c": fromOne }, async (shell) => {
+    save(shell, [{ ...nest, ...stored }]);
+    const { stderr } = await shell.hedron([...compile, "--target=x86_64-linux-gnu", "-march=haswell", "-c"]);
+    expect(stderr).toMatch(/remark: .*, as tuned/);
+    expect(stderr).not.toContain("is ignored");
+  });
+});
+
 test.each([
   ['{"version": 1, "nests": [', /is damaged \(.*JSON.*\); mend it/],
   ['{"version": 1, "nests": [{"file": 3}]}', /is damaged \(at nests.0.file: .*expected string/],

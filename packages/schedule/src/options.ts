@@ -34,6 +34,8 @@ export interface ScheduleOptions {
   readonly registerTileScale?: number;
   /** Each side of a cache tile is about this multiple of what the model would choose. */
   readonly cacheTileScale?: number;
+  /** Tiles begin at multiples of their size, wherever their loop begins. */
+  readonly tilesFromZero?: boolean;
 }
 
 export function hasOwnTileSizes({ tiling, tileSizes, defaultTileSize, secondLevelTiling }: ScheduleOptions): boolean {

@@ -22,7 +22,7 @@ export function rewriting(rewrite: (scop: Scop) => Scop): ScopTransform {
   };
 }
 
-/** Nests that share arrays are compared in pairs. More of them would use up the budget and then be tried apart anyway. */
+/** Nests that share arrays are compared in pairs. Twice as many can use up the budget, only to be tried apart afterwards. */
 const mostAdjacentNests = 32;
 
 export const pruneUnprofitable: ScopTransform = ({ scop, schedule }, { options }) => {

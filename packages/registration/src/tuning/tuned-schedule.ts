@@ -27,8 +27,10 @@ export function optimizeAsTuned(state: ScopState, context: FunctionContext, give
   const ofFunction = entriesFor(context).filter((each) => isSameFunction(each, nest));
   const entry = ofFunction.find((each) => isSameNest(each, nest));
   if (entry && !isDefault(entry.choice)) {
-    const outcome = optimizeAsChosen(state.scop, target, given, entry.choice);
-    if (entry.schedule === undefined || entry.schedule === scheduleDigest(outcome)) {
+    // Entries of earlier releases were measured with tiles from zero.
+    for (const tilesFromZero of [false, true]) {
+      const outcome = optimizeAsChosen(state.scop, target, { ...given, tilesFromZero }, entry.choice);
+      if (entry.schedule !== undefined && entry.schedule !== scheduleDigest(outcome)) continue;
       log(state, context, { ...nest, choice: entry.choice }, outcome);
       return outcome.kind === "optimized" ? { ...outcome, summary: `${outcome.summary}, as tuned` } : outcome;
     }

@@ -12,12 +12,12 @@ import {
 } from "@hedron/polyhedra";
 import { counter, countersOf, depthOf, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import type { CostModel } from "../cost/model.ts";
 import { type Dependence, primed } from "../dependences.ts";
 import { isViolatedBy } from "../distances.ts";
 import { identityOf, memo } from "../memo.ts";
 import { counterValue, freeDirections, placement, slopesOf } from "../rows.ts";
 import { Origins } from "./origins.ts";
+import type { Search } from "./scope.ts";
 
 /**
  * A permutable band for the statements: rows, independent of `outer` and of each other, along which no
@@ -26,7 +26,7 @@ import { Origins } from "./origins.ts";
  * objective here is the simplest row, not the shortest distances: the cost model orders the rows afterwards.
  */
 export function findBand(
-  model: CostModel,
+  search: Search,
   statements: readonly Statement[],
   dependences: readonly Dependence[],
   outer: readonly Placement[],
@@ -35,9 +35,9 @@ export function findBand(
   const ends = dependences.map(
     ({ kind, source, target, pairs }) => `${kind[0]}${identityOf(source)} ${identityOf(target)} ${identityOf(pairs)}`,
   );
-  const key = `${statements.map(identityOf).join()}|${ends.join()}`;
+  const key = `${statements.map(identityOf).join()}|${ends.join()}|${search.options.tilesFromZero}`;
   const rows = memo(foundRows, statements[0], () => new Map());
-  const origins = new Origins(model, statements);
+  const origins = new Origins(search, statements);
   const band: Placement[] = [];
   for (;;) {
     const free = statements.map((statement) => freeDirections(statement, [...outer, ...band]));

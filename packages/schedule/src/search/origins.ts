@@ -5,16 +5,16 @@
 import { boundsOn } from "@hedron/polyhedra";
 import { counter, countersOf, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
-import type { CostModel } from "../cost/model.ts";
 import { memo } from "../memo.ts";
 import { counterValue, mapPlacement, placement, slopesOf } from "../rows.ts";
+import type { Search } from "./scope.ts";
 
 /** For a group of statements, the value of each counter at which its row is 0. */
 export class Origins {
   private readonly byLoop = new Map<string, number>();
 
   constructor(
-    private readonly model: CostModel,
+    private readonly search: Search,
     private readonly statements: readonly Statement[],
   ) {}
 
@@ -39,6 +39,7 @@ export class Origins {
    * stencil gains more by aligned vectors than it loses by a partial one.
    */
   private of({ position }: Statement, depth: number): number {
+    if (this.search.options.tilesFromZero) return 0;
     const loop = position.slice(0, depth + 1);
     return memo(this.byLoop, loop.join(), () => {
       const inLoop = this.statements.filter((other) => loop.every((place, d) => other.position[d] === place));
@@ -52,7 +53,7 @@ export class Origins {
   /** How far the last subscripts of the program's own arrays are behind the counter. */
   private lagsOf(statement: Statement, depth: number): number[] {
     return accessesOf(statement)
-      .flatMap(({ array, subscripts }) => (this.model.array(array).temporaryUses ? [] : subscripts.slice(-1)))
+      .flatMap(({ array, subscripts }) => (this.search.model.array(array).temporaryUses ? [] : subscripts.slice(-1)))
       .filter((value) => value.coefficient(counter(depth)) === 1n)
       .map(({ constant }) => -Number(constant));
   }

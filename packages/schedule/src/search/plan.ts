@@ -192,7 +192,7 @@ function searchTogether(search: Search, scope: Scope, statements: readonly State
   if (statements.length === 1 && freeDirections(statements[0], rows).length === 0) {
     return planOf(search, scope, { kind: "leaf", statement: statements[0].name }, statements);
   }
-  const band = findBand(search.model, statements, scope.dependences, rows);
+  const band = findBand(search, statements, scope.dependences, rows);
   const plan = band.length > 0 ? best(groupCandidates(search, scope, statements, band)) : undefined;
   if (plan || isJammed(scope) || componentsOf(statements, scope.dependences).length > 1) return plan;
   return rows.every((row) => isAligned(row, statements)) ? sourceOrder(search, scope, statements) : undefined;

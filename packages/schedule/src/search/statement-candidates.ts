@@ -106,7 +106,7 @@ function around(statement: Statement, nodes: readonly Node[]): ScheduleTree {
 
 /** Plain loops over what the band leaves free. Nothing, if no rows are found for it. */
 function restOf(
-  { model }: Search,
+  search: Search,
   outer: Scope,
   statement: Statement,
   band: readonly Placement[],
@@ -117,7 +117,7 @@ function restOf(
     band.map((values) => ({ values })),
   );
   while (freeDirections(statement, fixedRows(scope)).length > 0) {
-    const [row] = findBand(model, [statement], scope.dependences, fixedRows(scope));
+    const [row] = findBand(search, [statement], scope.dependences, fixedRows(scope));
     if (row === undefined) return undefined;
     rest.push(loopIn(scope, row));
     scope = enter(scope, rest.slice(-1));
@@ -158,7 +158,7 @@ function inStrips(subject: Subject, innerRow: Placement | undefined): ScheduleTr
   const [free] = freeDirections(statement, [...fixedRows(subject.scope), ...outer.map(({ values }) => values)]);
   if (free === undefined || free.some((change, d) => (change !== 0n) !== (d === depth))) return [];
   // The loops outside have fixed any counters that the row is skewed by.
-  const values = new Origins(search.model, [statement]).counterRow(depth);
+  const values = new Origins(search, [statement]).counterRow(depth);
   return [
     around(statement, [
       ...outer,
