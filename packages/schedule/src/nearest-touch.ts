@@ -88,7 +88,7 @@ function searchSteps({ position, access }: Touch, touches: readonly Touch[], sig
 }
 
 /** As `u[i][0]` and `u[j][1]` are. */
-function arePlainlyApart(a: Access, b: Access): boolean {
+export function arePlainlyApart(a: Access, b: Access): boolean {
   return a.subscripts.some(
     (value, d) => value.isConstant && b.subscripts[d].isConstant && value.constant !== b.subscripts[d].constant,
   );

@@ -1,6 +1,7 @@
 import { IntegerSet } from "@hedron/polyhedra";
 import { readsOf, type Statement } from "@hedron/scop";
 import type { Dataflow, Fate } from "../dataflow.ts";
+import { arePlainlyApart } from "../nearest-touch.ts";
 import { byPosition, isLiveOut, isTemporary, mapStatements, reads, unlessCostly } from "./edits.ts";
 import { hasEffects, readsOwnCell } from "./expressions.ts";
 
@@ -22,7 +23,8 @@ export function dropUnreadTemporaries(flow: Dataflow): Dataflow {
 /** Removes the statements none of whose values is ever seen. */
 export function dropOverwrittenWrites(flow: Dataflow): Dataflow {
   return mapStatements(flow, (statement) => {
-    const mayKill = (other: Statement): boolean => byPosition(statement, other) < 0 && !readsOwnCell(other);
+    const mayKill = (other: Statement): boolean =>
+      byPosition(statement, other) < 0 && !arePlainlyApart(statement.write, other.write) && !readsOwnCell(other);
     const mayBeDead = !hasEffects(statement) && flow.writersOf(statement.write.array).some(mayKill);
     const isDead = (): boolean => !flow.fates(statement).some((fate) => isSeen(flow, statement, fate));
     return mayBeDead && unlessCostly(isDead, false) ? [] : statement;
