@@ -91,7 +91,18 @@ test("a nest with too many assignments is declined in a thirtieth of the budget"
   const { steps, declined } = optimize(`void f(long n, double a[restrict][n][256], double b[restrict][n]) {
     for (long j = 0; j < n; j++) for (long i = 0; i < n; i++) { ${body} }
   }`);
-  expect(declined[0]).toContain("201 assignments once inlined and unrolled, and the limit is 200");
+  expect(declined[0]).toContain("too many assignments once inlined and unrolled (the limit is 200)");
+  expect(steps).toBeLessThan(100_000);
+});
+
+test("copies on the edges of branches count as assignments before any is modelled", () => {
+  const swaps = times(24, (s) => `if (!(t${s} > t${s + 1})) continue; u = t${s}, t${s} = t${s + 1}, t${s + 1} = u;`);
+  const { steps, declined } = optimize(`void f(long n, double a[restrict][n], double *restrict top) {
+    double u, ${times(25, (s) => `t${s} = top[${s}]`)};
+    for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) { t0 = a[i][j]; ${swaps.join("\n")} }
+    ${times(25, (s) => `top[${s}] = t${s};`).join(" ")}
+  }`);
+  expect(declined[0]).toContain("too many assignments");
   expect(steps).toBeLessThan(100_000);
 });
 

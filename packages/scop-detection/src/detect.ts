@@ -119,6 +119,7 @@ class Search {
     }
     const result = this.attempt(new Region(this.facts, nodes, run[run.length - 1].exit, this.claimed));
     if (!(result instanceof Declined)) return { scops: [result], rejections: [] };
+    if (result.reason === "too-many-assignments" && nests.length > 1) return this.partsOf(nests);
     if (run.length > 1) return joined(splitAround(run, result).map((part) => this.inRun(part)));
     if (nests.length > 1 && nodes[0] !== first) return this.among(nodes.slice(1));
     return joined([this.rejected(first, result), this.among(nodes.slice(nodes.indexOf(first) + 1))]);

@@ -23,9 +23,11 @@ import type { Region } from "./regions/region.ts";
 import { Declined } from "./rejection.ts";
 import { Scans } from "./scans.ts";
 import { DataFlow } from "./statements/data-flow.ts";
-import { buildStatements } from "./statements/statements.ts";
+import { buildStatements, limitAssignments } from "./statements/statements.ts";
 
 const mostAttempts = 8;
+
+const isStore = ({ opcode }: Instruction): boolean => opcode === "store";
 
 /** Throws `Declined` if there is no model. */
 export function modelRegion(region: Region, options: { readonly ignoreAliasing?: boolean }): Scop & { site: Site } {
@@ -61,6 +63,7 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
   control.follow();
   requireMainWorkConditional(modelling);
   const nests = region.nests.filter(({ header }) => control.isLive(header));
+  limitAssignments(control.liveBlocks().flatMap(({ instructions }) => instructions.filter(isStore)).length);
   const flow = new DataFlow(modelling);
   if (nests.length === 0 || flow.effects.size + flow.liveOuts.length === 0) throw new Declined("no-effect");
   const memory = new Arrays(modelling, flow.allReferences(), [...flow.indirect.values()]);

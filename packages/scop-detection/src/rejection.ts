@@ -67,6 +67,7 @@ const explanations = {
   ],
   "false-assumption": ["the model would never apply", ""],
   "no-effect": ["the nest computes nothing that is used", ""],
+  "too-many-assignments": ["the loops have too many assignments once inlined and unrolled", "split them"],
   "too-complex": ["the nest is too complex to analyse within the budget", "split it, or simplify its conditions"],
 } as const satisfies Record<string, readonly [cause: string, advice: Wording]>;
 

@@ -9,18 +9,12 @@ import { declined, type ScopTransform } from "./scop-pass.ts";
 /** The bridge puts this on the loops of a function that opts out, so that they stay out after inlining. */
 const optedOutProperty = "hedron.off";
 
-/** Normalization takes time in the square of this, much of it outside the solver that the budget counts. */
-const mostStatements = 200;
 /** Each written array is tested against all others, so nests with arrays of their own are better tested apart. */
 const mostOverlapTests = 256;
 
 export const admit: ScopTransform = ({ scop }, context) => {
   if (!context.promising)
     return declined("the function has no nest that can be modelled; single loops are left to LLVM");
-  if (scop.statements.length > mostStatements) {
-    const reason = `the loops have ${scop.statements.length} assignments once inlined and unrolled, and the limit is ${mostStatements}; split them`;
-    return { kind: "declined", reason, tryParts: true };
-  }
   const overlapTests = scop.assumptions.filter(({ kind }) => kind === "disjoint").length;
   if (overlapTests > mostOverlapTests && scop.site.nests.length > 1) {
     const reason = `adjacent nests need ${overlapTests} tests for overlap together, and the limit is ${mostOverlapTests}`;

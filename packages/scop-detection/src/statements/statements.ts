@@ -7,6 +7,7 @@ import type { Reference } from "../memory/references.ts";
 import type { Modelling } from "../modelling.ts";
 import { integerLiteral, operation } from "../operations.ts";
 import { errnoOf } from "../regions/effects.ts";
+import { Declined } from "../rejection.ts";
 import { Body, type BodySources } from "./body.ts";
 import { Copies, isVariable, type Place } from "./copies.ts";
 import type { DataFlow } from "./data-flow.ts";
@@ -29,6 +30,13 @@ interface Assignment {
   readonly write: Access;
   readonly reference?: Reference;
   value(body: Body): Expression;
+}
+
+/** Normalization takes time in the square of this, much of it outside the solver that the budget counts. */
+const mostAssignments = 200;
+
+export function limitAssignments(count: number): void {
+  if (count > mostAssignments) throw new Declined("too-many-assignments", undefined, `the limit is ${mostAssignments}`);
 }
 
 export function buildStatements(modelling: Modelling, flow: DataFlow, arrays: Arrays): Statements {
@@ -57,6 +65,7 @@ export function buildStatements(modelling: Modelling, flow: DataFlow, arrays: Ar
       }),
     ),
   ].sort((a, b) => a.place.order - b.place.order);
+  limitAssignments(assignments.length);
 
   const errors = new Set([...flow.effects].flatMap(errnoOf));
   const positions = new Positions();
@@ -64,6 +73,7 @@ export function buildStatements(modelling: Modelling, flow: DataFlow, arrays: Ar
   for (const { place, origin, domain, loops = 0, write, reference, value } of assignments) {
     const position = [...positions.of([...region.loopsAround(place.loop), place]), ...Array<number>(loops).fill(0)];
     for (const piece of premises.simplify(domain).disjointPieces()) {
+      limitAssignments(statements.length + 1);
       const body = new Body(sources, place, piece);
       const predicate = body.predicate(reference);
       statements.push({
