@@ -53,3 +53,26 @@ test.each([
   expect(remarks).toMatch(/fused/);
   expect(remarks).not.toMatch(/shrank/);
 });
+
+test("a long body with scalar temporaries is interchanged whole", async () => {
+  const fields = Array.from({ length: 30 }, (_, f) => `out[${f}][j][i] = in[${f % 3}][j][i] * ratio - ${f} * energy;`);
+  const source = `
+    #include <stdio.h>
+    double in[3][500][500], out[30][500][500];
+    __attribute__((noinline)) void fluxes(int n) {
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+          double ratio = 1 / in[0][j][i], energy = in[1][j][i] * ratio + in[2][j][i];
+          ${fields.join("\n")}
+        }
+    }
+    __attribute__((optnone)) int main(void) {
+      for (int i = 0; i < 3 * 500 * 500; i++) in[i % 3][i / 3 % 500][i / 1500] = i % 19 + 1;
+      fluxes(499);
+      double sum = 0;
+      for (int i = 0; i < 30 * 500 * 500; i++) sum += out[i % 30][i / 30 % 500][i / 15000] * (i % 7);
+      printf("%a\\n", sum);
+    }`;
+  const { remarks } = await expectOptimized(source, { flags: ["-march=x86-64"] });
+  expect(remarks.map(({ message }) => message)).toContain("interchanged");
+});

@@ -21,6 +21,7 @@ import { planStatements, sourceOrder } from "./search/plan.ts";
 import { sourceRates } from "./search/relevance.ts";
 import { Plan, type Search } from "./search/scope.ts";
 import { assertPartition } from "./search/splitting.ts";
+import { longBodiesAmong } from "./search/whole-body.ts";
 import { sizeAssumption } from "./size-test.ts";
 import { UnboundedTemporary, withStorage } from "./storage.ts";
 import { summarize } from "./summary.ts";
@@ -66,6 +67,8 @@ function study(whole: Scop, sizes: Sizes, target: Target, options: ScheduleOptio
     model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances * negligibleCyclesPerInstance;
   const scope = { above: [], dependences: dependencesOf(whole) };
   const rates = sourceRates(model, whole.statements, scope.dependences);
+  const isSteered = isForced(options) || options.greedyFusion || options.fusion || options.alternative;
+  const longBodies = longBodiesAmong(isSteered ? [] : whole.statements);
   const forms: string[] = [];
   const search = (): Search => ({
     model,
@@ -73,6 +76,7 @@ function study(whole: Scop, sizes: Sizes, target: Target, options: ScheduleOptio
     rates,
     negligible,
     effort,
+    longBodies,
     plans: new Map(),
     ruledOut: new Set(forms),
   });

@@ -41,6 +41,10 @@ export function placement(statements: readonly Statement[], valueFor: (statement
   return new Map(statements.map((statement) => [statement.name, valueFor(statement)]));
 }
 
+export function sourceLoop(statements: readonly Statement[], depth: number): Placement {
+  return placement(statements, () => counterValue(depth));
+}
+
 export function mapPlacement(values: Placement, change: (value: Affine, statement: string) => Affine): Placement {
   return new Map([...values].map(([name, value]) => [name, change(value, name)]));
 }
@@ -80,4 +84,13 @@ export function followsSkews(statement: Statement, outer: readonly Placement[], 
     for (const depth of countersIn(row)) seen.add(depth);
     return seen.size <= before + 1;
   });
+}
+
+/**
+ * Whether the row runs through the same counters in all the statements. Inside one that does not, a loop of the source
+ * would have a single iteration for each of them, at values far apart, and would step through all that lie between.
+ */
+export function isAligned(row: Placement, statements: readonly Statement[]): boolean {
+  const [first, ...others] = statements.map(({ name }) => placementOf(row, name));
+  return others.every((value) => value.minus(first).isConstant);
 }

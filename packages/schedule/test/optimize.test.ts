@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { sampling } from "../../../test/support/environment.ts";
 import { interpret } from "../../scop/test/support/interpreter.ts";
 import { checkSchedule, normalize, optimize } from "../src/index.ts";
-import { randomNests } from "./support/random-nests.ts";
+import { randomLongBodies, randomNests } from "./support/random-nests.ts";
 import { rankDeficient } from "./support/rank.ts";
 import { avx2, avx512, sse2 } from "./support/targets.ts";
 
@@ -275,6 +275,34 @@ test("a modest gain is enough for a few statements, but not for sixty", () => {
       .kind;
   };
   expect([beside(3), beside(60)]).toEqual(["optimized", "declined"]);
+});
+
+describe("a body of many statements that walk down columns", () => {
+  const nest = (count, extra = "") => {
+    const body = Array.from({ length: count }, (_, s) => `X${s}[j][i] = A[j][i] * ${s + 2} + B[j][i];`);
+    return `${loops.i} ${loops.j} { ${body.join(" ")} ${extra} }`;
+  };
+
+  test.each([22, 30, 90])("is interchanged whole, with %i of them", (count) => {
+    expect(optimized(nest(count)).summary).toBe("interchanged");
+  });
+
+  test("keeps its order if one of them forbids the interchange", () => {
+    expect(optimized(nest(30, "D[j][i] = D[j + 1][i - 1] + 1;")).summary).toMatch(/no other order/);
+  });
+
+  test("is weighed in a twentieth of the budget", () => {
+    expect(withBudget(150_000, () => optimize(parseScop(nest(40)), avx2).kind)).toBe("optimized");
+  });
+
+  test("keeps its results beside random statements", () => {
+    const summaries = new Set();
+    const check = (text, parallel) => {
+      summaries.add(optimized(text, { options: { parallel }, sizes: { n: 5, m: 6 } }).summary);
+    };
+    fc.assert(fc.property(randomLongBodies, fc.boolean(), check), { ...sampling(25), endOnFailure: true });
+    expect([...summaries]).toEqual(expect.arrayContaining(["interchanged", expect.stringMatching(/no other order/)]));
+  });
 });
 
 test("a long body gets a smaller register tile than a short one", () => {

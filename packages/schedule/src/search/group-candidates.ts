@@ -28,6 +28,7 @@ import {
 } from "./scope.ts";
 import { cutsInnermostOnly, cutsOf, inherited, splitAtBlocks } from "./splitting.ts";
 import { statementCandidates } from "./statement-candidates.ts";
+import { wholeBodyOrders } from "./whole-body.ts";
 
 interface Group {
   readonly search: Search;
@@ -50,7 +51,8 @@ export function groupCandidates(
   const firstLoop = (): Plan | undefined => around(band.length > 1 ? settled : group, [loopIn(scope, band[0])]);
   if (isJammed(scope) && isFinal && band.length === 1)
     return [around(group, [loopInTile(search, scope, statements[0], band[0])])];
-  if (isJammed(scope) || (!isFinal && (search.effort <= 0 || isNegligible(search, statements)))) return [firstLoop()];
+  if (isJammed(scope) || (!isFinal && isNegligible(search, statements))) return [firstLoop()];
+  if (!isFinal && search.effort <= 0) return [firstLoop(), ...wholeBodyOrders(search, scope, statements)];
 
   if (band.length > 1 && !isTiled(scope) && hasOwnTileSizes(search.options))
     return [resized(settled, cacheTilings(search, scope, statements, band))];

@@ -1,17 +1,9 @@
-import {
-  hasPack,
-  originalOrder,
-  type Placement,
-  placementOf,
-  type Statement,
-  sequenceOf,
-  sharedDepth,
-} from "@hedron/scop";
+import { hasPack, originalOrder, type Statement, sequenceOf, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { among } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
 import { isForced } from "../options.ts";
-import { freeDirections } from "../rows.ts";
+import { freeDirections, isAligned } from "../rows.ts";
 import { findBand } from "./band.ts";
 import { componentsOf } from "./components.ts";
 import { groupCandidates } from "./group-candidates.ts";
@@ -29,6 +21,7 @@ import {
   scopeKey,
   usesTemporaries,
 } from "./scope.ts";
+import { longBodyOf, longNest, wholeBodyOrders } from "./whole-body.ts";
 
 /**
  * The cheapest order found for the statements in a scope. They are distributed as far as the dependences
@@ -36,7 +29,7 @@ import {
  */
 export function planStatements(search: Search, outer: Scope, statements: readonly Statement[]): Plan | undefined {
   const scope = narrowed(outer, statements);
-  const components = componentsOf(statements, scope.dependences);
+  const components = componentsOf(statements, scope.dependences, (statement) => longBodyOf(search, statement));
   const plans: Part[] = [];
   for (const nest of sourceNests(components, fixedRows(scope).length)) {
     const parts = planNest(search, scope, nest);
@@ -89,8 +82,7 @@ const worthChanging = 1.12;
 /** Run-time sizes may be far above those assumed, so keeping the temporaries small is worth this factor. */
 const worthSmallerStorage = 1.2;
 
-/** A nest of more statements would use up the whole effort, and seldom gains enough to be changed. */
-const [longBody, effortForLongBody] = [24, 300];
+const effortForLongNest = 300;
 
 function planNest(search: Search, outer: Scope, components: readonly Statement[][]): Part[] | undefined {
   const group = components.flat();
@@ -100,12 +92,13 @@ function planNest(search: Search, outer: Scope, components: readonly Statement[]
   const source = keepsSource ? sourceOrder(search, scope, group) : undefined;
   if (source && (isNegligible(search, group) || isStream(search, scope, group))) return [{ group, plan: source }];
 
-  const withheld = source && group.length > longBody ? Math.max(0, search.effort - effortForLongBody) : 0;
+  const withheld = source && group.length > longNest ? Math.max(0, search.effort - effortForLongNest) : 0;
   search.effort -= withheld;
   const parts = planBatch(search, scope, group) ?? planComponents(search, scope, components);
   search.effort += withheld;
-  if (parts === undefined || source === undefined) return parts;
-  return source.cycles < inSequence(search, scope, parts).cycles * worthChanging ? [{ group, plan: source }] : parts;
+  if (source === undefined) return parts;
+  const gains = parts !== undefined && inSequence(search, scope, parts).cycles * worthChanging <= source.cycles;
+  return gains ? parts : [{ group, plan: source }];
 }
 
 function planBatch(search: Search, scope: Scope, group: readonly Statement[]): Part[] | undefined {
@@ -161,6 +154,7 @@ function fuseNeighbours(search: Search, scope: Scope, parts: readonly Part[]): P
     const group = run.flatMap((member) => member.group);
     const worthTrying =
       start >= 0 &&
+      !group.some((statement) => longBodyOf(search, statement)) && // it has no registers to spare
       (greedyFusion || (search.effort > 0 && shareData(run[0], part) && mayGainByFusion(search, scope, run)));
     const plan = worthTrying ? planTogether(search, scope, group) : undefined;
     if (plan && (greedyFusion || plan.cycles * worthFusing < inSequence(search, scope, run).cycles)) {
@@ -192,17 +186,10 @@ function searchTogether(search: Search, scope: Scope, statements: readonly State
   if (statements.length === 1 && freeDirections(statements[0], rows).length === 0) {
     return planOf(search, scope, { kind: "leaf", statement: statements[0].name }, statements);
   }
+  const whole = longBodyOf(search, statements[0]) && best(wholeBodyOrders(search, scope, statements));
+  if (whole) return whole;
   const band = findBand(search, statements, scope.dependences, rows);
   const plan = band.length > 0 ? best(groupCandidates(search, scope, statements, band)) : undefined;
   if (plan || isJammed(scope) || componentsOf(statements, scope.dependences).length > 1) return plan;
   return rows.every((row) => isAligned(row, statements)) ? sourceOrder(search, scope, statements) : undefined;
-}
-
-/**
- * Whether the row runs through the same counters in all the statements. Inside one that does not, a loop of the source
- * would have a single iteration for each of them, at values far apart, and would step through all that lie between.
- */
-function isAligned(row: Placement, statements: readonly Statement[]): boolean {
-  const [first, ...others] = statements.map(({ name }) => placementOf(row, name));
-  return others.every((value) => value.minus(first).isConstant);
 }

@@ -6,7 +6,7 @@ import { type CostModel, type Direction, moves, unitDirection } from "../cost/mo
 import type { Dependence } from "../dependences.ts";
 import { among, isCarriedBy } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
-import { counterValue, placement } from "../rows.ts";
+import { sourceLoop } from "../rows.ts";
 import type { Scope, Search } from "./scope.ts";
 import { originOf } from "./splitting.ts";
 
@@ -35,10 +35,6 @@ export function isNegligible({ model, rates, negligible }: Search, statements: r
 
 function along(statement: Statement, loop: number): Direction {
   return unitDirection(depthOf(statement), loop);
-}
-
-function sourceLoop(statements: readonly Statement[], depth: number): Placement {
-  return placement(statements, () => counterValue(depth));
 }
 
 /** One pass over each array, in storage order and with independent iterations, leaves nothing to gain. */

@@ -49,5 +49,24 @@ function loop(depth) {
     .map(([first, end, body]) => `for (${name} = ${first}; ${name} < ${end}; ${name}++) { ${body.join(" ")} }`);
 }
 
+/** A statement of a long body. Most write an array of their own, down its columns, so that many bodies can be reordered. */
+function columnAssignment(depth, index) {
+  const own = `W${index}[${counters[depth - 1]}][${counters[depth - 2]}]${depth > 2 ? "[i]" : ""}`;
+  return fc.oneof(
+    { weight: 10, arbitrary: fc.constant(`${own} += C[${counters[depth - 1]}][i];`) },
+    { weight: 1, arbitrary: assignment(depth) },
+  );
+}
+
+/** A nest whose innermost loop has too many statements to be distributed, perhaps with another statement beside it. */
+export const randomLongBodies = fc.constantFrom(2, 3).chain((depth) => {
+  const body = fc.tuple(...Array.from({ length: 26 }, (_, index) => columnAssignment(depth, index)));
+  const beside = fc.oneof(fc.constant(""), assignment(1));
+  return fc.tuple(body, beside, fc.constantFrom("0", "i")).map(([statements, other, first]) => {
+    const inner = counters.slice(1, depth).map((name) => `for (${name} = ${first}; ${name} < m; ${name}++)`);
+    return `for (i = 0; i < n; i++) { ${other} ${inner.join(" ")} { ${statements.join(" ")} } }`;
+  });
+});
+
 /** The text of one or two imperfect nests, up to three deep, over the parameters n and m. */
 export const randomNests = fc.array(loop(0), { minLength: 1, maxLength: 2 }).map((nests) => nests.join("\n"));

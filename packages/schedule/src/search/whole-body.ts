@@ -1,0 +1,85 @@
+/** Orders that keep the statements of one innermost loop together. They need no integer program, and few estimates. */
+import { depthOf, originalOrder, type Placement, type Statement, sharedDepth } from "@hedron/scop";
+import { accessesOf } from "../accesses.ts";
+import { unitDirection } from "../cost/model.ts";
+import { insideOf, isViolatedBy } from "../distances.ts";
+import { markIndependent } from "../independence.ts";
+import { freeDirections, isAligned, sourceLoop } from "../rows.ts";
+import { fixedRows, isJammed, type Plan, planOf, type Scope, type Search, under } from "./scope.ts";
+import { originOf } from "./splitting.ts";
+
+/** A nest of more statements would use up the whole effort, and seldom gains by more than an interchange. */
+export const longNest = 24;
+/** In such a nest, a loop with more statements is not distributed. */
+const longBody = 8;
+
+function shareBody(a: Statement, b: Statement): boolean {
+  return depthOf(a) > 0 && depthOf(a) === depthOf(b) && sharedDepth(a, b) === depthOf(a);
+}
+
+export function longBodiesAmong(statements: readonly Statement[]): Search["longBodies"] {
+  const entries = statements.flatMap((statement) => {
+    const nest = statements.filter((other) => sharedDepth(statement, other) > 0);
+    const body = nest.filter((other) => shareBody(statement, other));
+    return nest.length > longNest && body.length > longBody ? [[statement, body[0]] as const] : [];
+  });
+  return new Map(entries);
+}
+
+export function longBodyOf({ longBodies }: Search, statement: Statement): Statement | undefined {
+  return longBodies.get(originOf(statement));
+}
+
+/** The source's order of the loops that the scope leaves, and the one with the shortest strides innermost. */
+export function wholeBodyOrders(search: Search, scope: Scope, statements: readonly Statement[]): Plan[] {
+  const isOneBody = statements.every((statement) => shareBody(statement, statements[0]));
+  if (!isOneBody || isJammed(scope) || !fixedRows(scope).every((row) => isAligned(row, statements))) return [];
+  const loops = freeLoops(scope, statements);
+  const rowsOf = (order: readonly number[]): Placement[] => order.map((depth) => sourceLoop(statements, depth));
+  const plans = [[loops], interchanges(search, statements, loops)].map((orders) => {
+    const rows = orders.map(rowsOf).find((each) => keepsDependences(scope, each));
+    const body = originalOrder(statements, depthOf(statements[0]));
+    const nodes = rows?.map((values) => ({ values }));
+    return (
+      nodes && planOf(search, scope, markIndependent(under(nodes, body, statements), scope.dependences), statements)
+    );
+  });
+  return plans.filter((plan) => plan !== undefined);
+}
+
+/** The depths of the source's loops that have several iterations in the scope. */
+function freeLoops(scope: Scope, statements: readonly Statement[]): number[] {
+  const rows = fixedRows(scope);
+  const loops: number[] = [];
+  for (let depth = 0; depth < depthOf(statements[0]); depth++) {
+    const moves = (statement: Statement): boolean => freeDirections(statement, rows).some((free) => free[depth] !== 0n);
+    if (!statements.some(moves)) continue;
+    rows.push(sourceLoop(statements, depth));
+    loops.push(depth);
+  }
+  return loops;
+}
+
+/** All loops by falling stride, or else only the one with the least moved inward. None if that is innermost already. */
+function interchanges({ model }: Search, statements: readonly Statement[], loops: readonly number[]): number[][] {
+  // Temporaries get their storage after the order is fixed.
+  const accesses = statements
+    .flatMap((statement) => accessesOf(statement))
+    .filter(({ array }) => !model.array(array).temporaryUses);
+  const reach = (depth: number): number =>
+    accesses.reduce((sum, access) => sum + model.stepBytes(access, unitDirection(depthOf(statements[0]), depth)), 0);
+  const byStride = loops.toSorted((a, b) => reach(b) - reach(a));
+  const innermost = byStride[byStride.length - 1];
+  return innermost === loops.at(-1) ? [] : [byStride, [...loops.filter((depth) => depth !== innermost), innermost]];
+}
+
+/** Whether the loops, around the statements in the source's sequence, run each source before its target. */
+function keepsDependences({ dependences }: Scope, rows: readonly Placement[]): boolean {
+  let left = dependences;
+  for (const row of rows) {
+    if (left.some((dependence) => isViolatedBy(dependence, row))) return false;
+    left = insideOf(left, [row]);
+  }
+  const placeOf = (statement: Statement): number => statement.position[depthOf(statement)];
+  return left.every(({ kind, source, target }) => kind === "reduction" || placeOf(source) < placeOf(target));
+}
