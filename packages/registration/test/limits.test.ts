@@ -91,7 +91,7 @@ test("a nest with too many assignments is declined in a thirtieth of the budget"
   const { steps, declined } = optimize(`void f(long n, double a[restrict][n][256], double b[restrict][n]) {
     for (long j = 0; j < n; j++) for (long i = 0; i < n; i++) { ${body} }
   }`);
-  expect(declined[0]).toContain("too many assignments once inlined and unrolled (the limit is 200)");
+  expect(declined[0]).toContain("too many assignments once inlined and unrolled (at least 201, and the limit is 200)");
   expect(steps).toBeLessThan(100_000);
 });
 

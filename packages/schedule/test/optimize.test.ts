@@ -287,8 +287,14 @@ describe("a body of many statements that walk down columns", () => {
     expect(optimized(nest(count)).summary).toBe("interchanged");
   });
 
-  test("keeps its order if one of them forbids the interchange", () => {
-    expect(optimized(nest(30, "D[j][i] = D[j + 1][i - 1] + 1;")).summary).toMatch(/no other order/);
+  test.each(["D[j][i] = D[j + 1][i - 1] + 1;", "R[0] = R[0] * 3 + A[j][i];"])("is interchanged without %s", (extra) => {
+    expect(optimized(nest(30, extra)).summary).toMatch(/^distributed, interchanged/);
+  });
+
+  test("does not hide a product that lies among them", () => {
+    const stores = Array.from({ length: 26 }, (_, s) => `X${s}[i][j] = C[i][j] * ${s + 2};`).join(" ");
+    const text = `${loops.i} ${loops.j} { C[i][j] = 0; ${loops.k} C[i][j] += A[i][k] * B[k][j]; ${stores} }`;
+    expect(optimized(text).summary).toMatch(/register tile.*packed/);
   });
 
   test("is weighed in a twentieth of the budget", () => {
@@ -301,7 +307,7 @@ describe("a body of many statements that walk down columns", () => {
       summaries.add(optimized(text, { options: { parallel }, sizes: { n: 5, m: 6 } }).summary);
     };
     fc.assert(fc.property(randomLongBodies, fc.boolean(), check), { ...sampling(25), endOnFailure: true });
-    expect([...summaries]).toEqual(expect.arrayContaining(["interchanged", expect.stringMatching(/no other order/)]));
+    expect([...summaries]).toEqual(expect.arrayContaining(["interchanged", expect.stringMatching(/^distributed/)]));
   });
 });
 

@@ -3,16 +3,10 @@ import type { Dependence } from "../dependences.ts";
 
 /**
  * The strongly connected components of the dependence graph, in an order that respects it and otherwise
- * follows the given one. Each can be a loop nest of its own. Statements with the same `leaderOf` stay together.
+ * follows the given one. Each can be a loop nest of its own.
  */
-export function componentsOf(
-  statements: readonly Statement[],
-  dependences: readonly Dependence[],
-  leaderOf: (statement: Statement) => unknown = () => undefined,
-): Statement[][] {
-  const tiedTo = (statement: Statement): Statement[] =>
-    leaderOf(statement) ? statements.filter((other) => leaderOf(other) === leaderOf(statement)) : [statement];
-  const reaches = new Map(statements.map((statement) => [statement, new Set(tiedTo(statement))]));
+export function componentsOf(statements: readonly Statement[], dependences: readonly Dependence[]): Statement[][] {
+  const reaches = new Map(statements.map((statement) => [statement, new Set([statement])]));
   for (const { kind, source, target } of dependences) if (kind !== "reduction") reaches.get(source)?.add(target);
   for (const reached of reaches.values()) {
     for (const next of reached) for (const further of reaches.get(next) ?? []) reached.add(further);

@@ -21,7 +21,7 @@ import {
   scopeKey,
   usesTemporaries,
 } from "./scope.ts";
-import { longBodyOf, longNest, wholeBodyOrders } from "./whole-body.ts";
+import { joinLongBodies, longBodyOf, longNest, wholeBodyOrders } from "./whole-body.ts";
 
 /**
  * The cheapest order found for the statements in a scope. They are distributed as far as the dependences
@@ -29,7 +29,7 @@ import { longBodyOf, longNest, wholeBodyOrders } from "./whole-body.ts";
  */
 export function planStatements(search: Search, outer: Scope, statements: readonly Statement[]): Plan | undefined {
   const scope = narrowed(outer, statements);
-  const components = componentsOf(statements, scope.dependences, (statement) => longBodyOf(search, statement));
+  const components = joinLongBodies(search, scope, componentsOf(statements, scope.dependences));
   const plans: Part[] = [];
   for (const nest of sourceNests(components, fixedRows(scope).length)) {
     const parts = planNest(search, scope, nest);
@@ -186,10 +186,11 @@ function searchTogether(search: Search, scope: Scope, statements: readonly State
   if (statements.length === 1 && freeDirections(statements[0], rows).length === 0) {
     return planOf(search, scope, { kind: "leaf", statement: statements[0].name }, statements);
   }
-  const whole = longBodyOf(search, statements[0]) && best(wholeBodyOrders(search, scope, statements));
+  const isDivisible = (): boolean => componentsOf(statements, scope.dependences).length > 1;
+  const whole = longBodyOf(search, statements[0]) && isDivisible() && best(wholeBodyOrders(search, scope, statements));
   if (whole) return whole;
   const band = findBand(search, statements, scope.dependences, rows);
   const plan = band.length > 0 ? best(groupCandidates(search, scope, statements, band)) : undefined;
-  if (plan || isJammed(scope) || componentsOf(statements, scope.dependences).length > 1) return plan;
+  if (plan || isJammed(scope) || isDivisible()) return plan;
   return rows.every((row) => isAligned(row, statements)) ? sourceOrder(search, scope, statements) : undefined;
 }

@@ -25,7 +25,7 @@ export interface Search {
   readonly negligible: number;
   /** How many more times a statement may be planned before each group of several gets its first legal order. */
   effort: number;
-  /** For each statement of a loop that is too long to distribute, the first one of that loop. */
+  /** For each statement of a long loop body, the first one of that body. */
   readonly longBodies: ReadonlyMap<Statement, Statement>;
   readonly plans: Map<string, Plan | undefined>;
   /** The forms of earlier winners, when a runner-up is sought. */

@@ -1,8 +1,9 @@
-/** Orders that keep the statements of one innermost loop together. They need no integer program, and few estimates. */
+/** Orders that keep the statements of one loop body together. They need no integer program, and few estimates. */
 import { depthOf, originalOrder, type Placement, type Statement, sharedDepth } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { unitDirection } from "../cost/model.ts";
-import { insideOf, isViolatedBy } from "../distances.ts";
+import type { Dependence } from "../dependences.ts";
+import { insideOf, isCarriedBy, isViolatedBy } from "../distances.ts";
 import { markIndependent } from "../independence.ts";
 import { freeDirections, isAligned, sourceLoop } from "../rows.ts";
 import { fixedRows, isJammed, type Plan, planOf, type Scope, type Search, under } from "./scope.ts";
@@ -10,7 +11,7 @@ import { originOf } from "./splitting.ts";
 
 /** A nest of more statements would use up the whole effort, and seldom gains by more than an interchange. */
 export const longNest = 24;
-/** In such a nest, a loop with more statements is not distributed. */
+/** In such a nest, a loop body of more statements is not searched statement by statement. */
 const longBody = 8;
 
 function shareBody(a: Statement, b: Statement): boolean {
@@ -28,6 +29,29 @@ export function longBodiesAmong(statements: readonly Statement[]): Search["longB
 
 export function longBodyOf({ longBodies }: Search, statement: Statement): Statement | undefined {
   return longBodies.get(originOf(statement));
+}
+
+/**
+ * Joins neighbouring components of one long body, to be planned as one. A statement that its two innermost loops link
+ * to another iteration of the body stays apart: it may forbid the order that is best for the others.
+ */
+export function joinLongBodies(search: Search, { dependences }: Scope, components: Statement[][]): Statement[][] {
+  const isAcrossIterations = (dependence: Dependence): boolean => {
+    const { source, target } = dependence;
+    if (!longBodyOf(search, source) || !shareBody(source, target)) return false;
+    const depths = [1, 2].map((outward) => depthOf(source) - outward).filter((depth) => depth >= 0);
+    return depths.some((depth) => isCarriedBy(dependence, sourceLoop([source, target], depth)));
+  };
+  const linked = new Set(dependences.filter(isAcrossIterations).flatMap(({ source, target }) => [source, target]));
+  const joined: Statement[][] = [];
+  for (const component of components) {
+    const both = [...(joined.at(-1) ?? []), ...component];
+    const body = joined.length > 0 && longBodyOf(search, both[0]);
+    if (body && both.every((each) => longBodyOf(search, each) === body && !linked.has(each)))
+      joined.splice(-1, 1, both);
+    else joined.push(component);
+  }
+  return joined;
 }
 
 /** The source's order of the loops that the scope leaves, and the one with the shortest strides innermost. */

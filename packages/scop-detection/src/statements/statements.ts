@@ -36,7 +36,8 @@ interface Assignment {
 const mostAssignments = 200;
 
 export function limitAssignments(count: number): void {
-  if (count > mostAssignments) throw new Declined("too-many-assignments", undefined, `the limit is ${mostAssignments}`);
+  if (count > mostAssignments)
+    throw new Declined("too-many-assignments", undefined, `at least ${count}, and the limit is ${mostAssignments}`);
 }
 
 export function buildStatements(modelling: Modelling, flow: DataFlow, arrays: Arrays): Statements {
