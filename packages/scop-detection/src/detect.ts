@@ -147,13 +147,13 @@ class Search {
     return joined(nests.map((nest) => this.among([nest])));
   }
 
-  /** The rejection stands for the whole nest, so those of its inner loops are dropped. */
+  /** The rejection stands for the whole nest, so those of its inner loops are dropped, unless it is only too large. */
   private rejected(loop: Loop, why: Declined): Detection {
     if (isOptimized(loop)) return nothing;
-    return {
-      scops: this.among(this.facts.nodesIn(loop)).scops,
-      rejections: [(blameRaggedLoop(loop, why) ?? why).rejecting(terminatorOf(loop.header))],
-    };
+    const { scops, rejections } = this.among(this.facts.nodesIn(loop));
+    const isTooLarge = why.reason === "too-many-assignments";
+    const cause = isTooLarge ? why : (blameRaggedLoop(loop, why) ?? why);
+    return { scops, rejections: [cause.rejecting(terminatorOf(loop.header)), ...(isTooLarge ? rejections : [])] };
   }
 }
 
