@@ -68,11 +68,30 @@ test("a shell that stops at errors and unset variables runs both ways", () =>
     }
   }));
 
+test("quotes, dollars and line breaks in the settings stay text", () =>
+  withCommands(async ({ bin, cc }) => {
+    const PATH = `${bin}:/it's "$(exit 3)"\n\`x\` \\:${process.env.PATH}`;
+    for (const startsNode of [true, false]) {
+      const finished = await cc(compile, { PATH });
+      expect(finished).toMatchObject({ status: 0, startsNode, stderr: expect.stringContaining("interchanged") });
+    }
+  }));
+
+test("a locale with a decimal comma does not cost the shortcut", () =>
+  withCommands(async ({ bin, cc }) => {
+    const localized = `#!/bin/sh\n/usr/bin/stat "$@" | if [ "$LC_ALL" = C ]; then cat; else tr . ,; fi\n`;
+    writeFileSync(join(bin, "stat"), localized, { mode: 0o755 });
+    for (const startsNode of [true, false])
+      expect(await cc(compile, { LC_ALL: "de_DE.UTF-8" })).toMatchObject({ status: 0, startsNode });
+  }));
+
 test.each([
   ["a program is installed on the PATH", ({ bin }) => writeFileSync(join(bin, "new"), "")],
   ["`clang` comes to mean another program", ({ folder }) => chooseClang(folder, "/bin/false")],
   ["the bridge is rewritten", ({ cache }) => copyFileSync(bridge, join(cache, basename(bridge)))],
   ["the note is cut short", ({ cache }) => cutShort(join(cache, "shortcut-cc"))],
+  ["the note is cut to its heading", ({ cache }) => keepFirstLine(join(cache, "shortcut-cc"))],
+  ["other text replaces the note", ({ cache }) => writeFileSync(join(cache, "shortcut-cc"), "# other\nexit 3\n")],
 ])("after %s, one command takes the long way", (_, change) =>
   withCommands(async (setting) => {
     await setting.cc(compile);
@@ -90,4 +109,8 @@ function chooseClang(folder, program) {
 
 function cutShort(path) {
   truncateSync(path, readFileSync(path).length - 5);
+}
+
+function keepFirstLine(path) {
+  truncateSync(path, readFileSync(path).indexOf("\n") + 1);
 }

@@ -28,17 +28,13 @@ hedron_take_shortcut() {
   # The boot stands for the machine, whose cache sizes are in the note.
   read -r hedron_boot 2>/dev/null </proc/sys/kernel/random/boot_id || return
   export HEDRON_SHORTCUT="${HEDRON_CACHE:-${XDG_CACHE_HOME:-${HOME-}/.cache}/hedron}/shortcut-$hedron_kind$hedron_native"
-  export HEDRON_SHORTCUT_KEY="$hedron_boot|${hedron_bin%/*}|$hedron_llvm|${PATH-}|${HEDRON_OPTIONS-}"
+  export HEDRON_SHORTCUT_HEADING="# $hedron_boot"
+  export HEDRON_SHORTCUT_KEY="${hedron_bin%/*}|$hedron_llvm|${PATH-}|${HEDRON_OPTIONS-}"
   [ -f "$HEDRON_SHORTCUT" ] && [ -O "$HEDRON_SHORTCUT" ] || return
-  {
-    IFS= read -r hedron_key && IFS= read -r hedron_files && IFS= read -r hedron_stamps &&
-      IFS= read -r hedron_options && IFS= read -r hedron_command
-  } <"$HEDRON_SHORTCUT" && [ "$hedron_key" = "$HEDRON_SHORTCUT_KEY" ] || return
 
-  set -f
-  IFS=:
-  [ "$(exec stat -L --printf '%i,%s,%.9Z ' -- $hedron_files 2>/dev/null)" = "$hedron_stamps" ] || return
-  unset HEDRON_SHORTCUT HEDRON_SHORTCUT_KEY
-  export HEDRON_OPTIONS="$hedron_options"
-  exec $hedron_command "$@"
+  # The note is a script, because `read` makes a system call for each byte. Its heading keeps any other text from being
+  # run. It defines one function, so a note that is cut short does nothing.
+  read -r hedron_heading <"$HEDRON_SHORTCUT" && [ "$hedron_heading" = "$HEDRON_SHORTCUT_HEADING" ] || return
+  hedron_run_as_noted() { :; }
+  command . "$HEDRON_SHORTCUT" 2>/dev/null && hedron_run_as_noted "$@"
 }

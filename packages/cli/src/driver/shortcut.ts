@@ -3,26 +3,39 @@ import { readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { writeAtomically } from "../files.ts";
 import { bridgeSourceFolder, serverBundle } from "../layout.ts";
+import { shellWords } from "../shell-words.ts";
 import { filesBehindChoice } from "../toolchain/discovery.ts";
 import { valuesOf } from "./arguments.ts";
 import type { PluginInvocation } from "./invocation.ts";
 
+const requestVariables = ["HEDRON_SHORTCUT", "HEDRON_SHORTCUT_HEADING", "HEDRON_SHORTCUT_KEY"];
+
 /** The script asks for a note only if the arguments are of the kind that it can pass on by itself. */
-export function noteShortcut({ program, plugin, before, env }: PluginInvocation, options: readonly string[]): void {
-  const { HEDRON_SHORTCUT: path, HEDRON_SHORTCUT_KEY: key } = process.env;
-  delete process.env.HEDRON_SHORTCUT;
-  delete process.env.HEDRON_SHORTCUT_KEY;
+export function noteShortcut(invocation: PluginInvocation, options: readonly string[]): void {
+  const [path, heading, key] = requestVariables.map((name) => process.env[name]);
+  for (const name of requestVariables) delete process.env[name];
+  if (!path || !heading || !key) return;
   // The plugin's folder is known to be private. With threads, the libraries depend on the arguments.
-  if (!path || !key || resolve(dirname(path)) !== dirname(plugin) || valuesOf(options)["polly-parallel"]) return;
-  const files = filesThatDecide(program, plugin);
-  const command = [program, ...before];
-  const lines = [key, files.join(":"), files.map(stampOf).join(""), env.HEDRON_OPTIONS, command.join(":")];
-  if ([...files, ...command].some((word) => word.includes(":")) || lines.some((line) => line.includes("\n"))) return;
+  if (resolve(dirname(path)) !== dirname(invocation.plugin) || valuesOf(options)["polly-parallel"]) return;
   try {
-    writeAtomically(path, `${lines.join("\n")}\n`);
+    writeAtomically(path, `${heading}\n${shellFunction(invocation, key)}`);
   } catch {
     // With a read-only cache, each command starts Node.
   }
+}
+
+/** It returns if the key or a file has changed. In another locale, `stat` may print a decimal comma. */
+function shellFunction({ program, plugin, before, env }: PluginInvocation, key: string): string {
+  const files = [...new Set(filesThatDecide(program, plugin))];
+  return `hedron_run_as_noted() {
+  [ "$HEDRON_SHORTCUT_KEY" = ${shellWords(key)} ] || return
+  hedron_stamps=$(LC_ALL=C exec stat -L --printf '%i,%s,%.9Z ' -- ${shellWords(...files)} 2>/dev/null)
+  [ "$hedron_stamps" = ${shellWords(files.map(stampOf).join(""))} ] || return
+  unset ${requestVariables.join(" ")}
+  export HEDRON_OPTIONS=${shellWords(env.HEDRON_OPTIONS)}
+  exec ${shellWords(program, ...before)} "$@"
+}
+`;
 }
 
 function filesThatDecide(program: string, plugin: string): string[] {
@@ -37,7 +50,7 @@ function filesThatDecide(program: string, plugin: string): string[] {
   ];
 }
 
-/** What the script's `stat` prints: inode, size and time of the last change, or nothing. */
+/** What the note's `stat` prints: inode, size and time of the last change, or nothing. */
 function stampOf(file: string): string {
   try {
     const { ino, size, ctimeNs } = statSync(file, { bigint: true });

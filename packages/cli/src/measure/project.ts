@@ -8,6 +8,7 @@ import { runtimeLibraries } from "../driver/openmp.ts";
 import { optionsText } from "../driver/option-text.ts";
 import { commandPath } from "../layout.ts";
 import { capture, describeEnding } from "../processes.ts";
+import { shellWords } from "../shell-words.ts";
 import { findTool, type Toolchain } from "../toolchain/discovery.ts";
 import { causeOf, UserError } from "../user-error.ts";
 import { BuildFailure, type Optimizer, pollyFlags } from "./builds.ts";
@@ -49,7 +50,7 @@ export async function buildProject(request: ProjectRequest): Promise<{ folder: s
       hedron: [process.execPath, commandPath, name, `--llvm=${toolchain.version}`, ...remarkFlags],
     }[optimizer];
     const launcher = join(scratch, name);
-    const script = `#!/bin/sh\n: > ${quoted([marker])}\nexec ${quoted(words)} "$@" ${quoted(flags)}\n`;
+    const script = `#!/bin/sh\n: > ${shellWords(marker)}\nexec ${shellWords(...words)} "$@" ${shellWords(...flags)}\n`;
     writeFileSync(launcher, script, { mode: 0o755 });
     env[variables[driver]] = launcher;
   }
@@ -80,8 +81,4 @@ function mayBeUnused(flags: readonly string[]): string[] {
     flag.startsWith("-l") ? `-Wl,--push-state,--no-as-needed,${flag},--pop-state` : flag,
   );
   return ["--start-no-unused-arguments", ...kept, "--end-no-unused-arguments"];
-}
-
-function quoted(words: readonly string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
 }
