@@ -1,5 +1,14 @@
 /** Compiler commands that go from the shell to the compiler, without starting Node. */
-import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { commandPath, parseTrace, pluginPath } from "@hedron/cli";
 import { expect, test } from "vitest";
@@ -68,6 +77,28 @@ test("a shell that stops at errors and unset variables runs both ways", () =>
     }
   }));
 
+test("a note that is cut near either end is passed over in silence, also under `sh -eu`", () =>
+  withCommands(async ({ bin, cache, cc, command }) => {
+    symlinkSync("/bin/sh", join(bin, "sh"));
+    await cc(compile);
+    writeFileSync(join(bin, "node"), "#!/bin/sh\necho >> starts\n");
+    const path = join(cache, "shortcut-cc");
+    const note = readFileSync(path);
+    for (let kept = 0; kept < 80; kept++)
+      for (const length of [kept, note.length - 2 - kept]) {
+        writeFileSync(path, note.subarray(0, length));
+        const finished = await command("sh", ["-eu", join(bin, "hedron-cc"), ...compile]);
+        expect(finished, `${length} bytes`).toMatchObject({ status: 0, startsNode: true, stderr: "" });
+      }
+  }));
+
+test("the note is private under any umask", () =>
+  withCommands(async ({ bin, cache, command }) => {
+    symlinkSync("/bin/sh", join(bin, "sh"));
+    await command("sh", ["-c", 'umask 0 && exec hedron-cc "$@"', "sh", ...compile]);
+    expect(statSync(join(cache, "shortcut-cc")).mode & 0o777).toBe(0o600);
+  }));
+
 test("quotes, dollars and line breaks in the settings stay text", () =>
   withCommands(async ({ bin, cc }) => {
     const PATH = `${bin}:/it's "$(exit 3)"\n\`x\` \\:${process.env.PATH}`;
@@ -90,14 +121,14 @@ test.each([
   ["`clang` comes to mean another program", ({ folder }) => chooseClang(folder, "/bin/false")],
   ["the bridge is rewritten", ({ cache }) => copyFileSync(bridge, join(cache, basename(bridge)))],
   ["the note is cut short", ({ cache }) => cutShort(join(cache, "shortcut-cc"))],
-  ["the note is cut to its heading", ({ cache }) => keepFirstLine(join(cache, "shortcut-cc"))],
   ["other text replaces the note", ({ cache }) => writeFileSync(join(cache, "shortcut-cc"), "# other\nexit 3\n")],
 ])("after %s, one command takes the long way", (_, change) =>
   withCommands(async (setting) => {
-    await setting.cc(compile);
+    const { stderr } = await setting.cc(compile);
+    expect(stderr).toContain("interchanged");
     change(setting);
     for (const startsNode of [true, false])
-      expect(await setting.cc(compile)).toMatchObject({ startsNode, stderr: expect.stringContaining("interchanged") });
+      expect(await setting.cc(compile)).toMatchObject({ status: 0, startsNode, stderr });
   }),
 );
 
@@ -109,8 +140,4 @@ function chooseClang(folder, program) {
 
 function cutShort(path) {
   truncateSync(path, readFileSync(path).length - 5);
-}
-
-function keepFirstLine(path) {
-  truncateSync(path, readFileSync(path).indexOf("\n") + 1);
 }

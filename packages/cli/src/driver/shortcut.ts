@@ -1,7 +1,7 @@
 /** Notes how a compiler is run, so that `launcher/shortcut.sh` can run it next time without starting Node. */
-import { readdirSync, statSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { writeAtomically } from "../files.ts";
 import { bridgeSourceFolder, serverBundle } from "../layout.ts";
 import { shellWords } from "../shell-words.ts";
 import { filesBehindChoice } from "../toolchain/discovery.ts";
@@ -18,7 +18,7 @@ export function noteShortcut(invocation: PluginInvocation, options: readonly str
   // The plugin's folder is known to be private. With threads, the libraries depend on the arguments.
   if (resolve(dirname(path)) !== dirname(invocation.plugin) || valuesOf(options)["polly-parallel"]) return;
   try {
-    writeAtomically(path, `${heading}\n${shellFunction(invocation, key)}`);
+    writePrivately(path, `${heading}\n{ ${shellFunction(invocation, key)}; }\n`);
   } catch {
     // With a read-only cache, each command starts Node.
   }
@@ -34,8 +34,18 @@ function shellFunction({ program, plugin, before, env }: PluginInvocation, key: 
   unset ${requestVariables.join(" ")}
   export HEDRON_OPTIONS=${shellWords(env.HEDRON_OPTIONS)}
   exec ${shellWords(program, ...before)} "$@"
+}`;
 }
-`;
+
+/** Only its owner may change a script, whatever the umask. Containers that share a cache may have equal process ids. */
+function writePrivately(path: string, script: string): void {
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    writeFileSync(draft, script, { mode: 0o600, flag: "wx" });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 function filesThatDecide(program: string, plugin: string): string[] {
