@@ -31,8 +31,9 @@ export function generateCalls(random: Random, body: readonly Statement[], cellBy
     const sizes = Object.fromEntries(
       random.shuffle(sizeNames).map((name, at) => [name, random.pick(pools[at % pools.length])]),
     );
-    const cells = (): number => Math.max(...Object.values(sizes)) ** rank;
-    while (workOf(body, sizes) > mostWork || cells() > mostCells) {
+    const largest = (): number => Math.max(...Object.values(sizes));
+    // Loops with constant bounds may be too much work at any sizes.
+    while (largest() > 0 && (workOf(body, sizes) > mostWork || largest() ** rank > mostCells)) {
       const name = random.pick(sizeNames);
       sizes[name] = Math.floor(sizes[name] * 0.75);
     }

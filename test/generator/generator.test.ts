@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { runPlain } from "../support/programs.ts";
+import { generateCalls } from "./calls.ts";
 import { generateNest } from "./nest.ts";
 import { generatedFolder, printProgram } from "./print-program.ts";
+import { Random } from "./random.ts";
 import { reachOf } from "./reach.ts";
 import { shrink } from "./shrink.ts";
 import { storageOf } from "./storage.ts";
@@ -19,6 +21,12 @@ function sample() {
 test("the seed decides the program", () => {
   expect(printProgram(nestsOf(5, 3)).text).toBe(printProgram(nestsOf(5, 3)).text);
   expect(printProgram(nestsOf(5, 3)).text).not.toBe(printProgram(nestsOf(6, 3)).text);
+});
+
+test("a nest whose constant bounds are too much work gets its calls, with no size above zero", () => {
+  const body = [loop("i", "0", "4000", [loop("j", "0", "4000", [assign(cell("A", "i"), cell("B", "j"))])])];
+  const largest = generateCalls(new Random(1, 0), body, 8).map(({ sizes }) => Math.max(...Object.values(sizes)));
+  expect(largest).toEqual(Array(8).fill(0));
 });
 
 test("the reach of a nest heeds steps and conditions", () => {
