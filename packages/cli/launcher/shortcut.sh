@@ -29,7 +29,7 @@ hedron_take_shortcut() {
   read -r hedron_boot 2>/dev/null </proc/sys/kernel/random/boot_id || return
   export HEDRON_SHORTCUT="${HEDRON_CACHE:-${XDG_CACHE_HOME:-${HOME-}/.cache}/hedron}/shortcut-$hedron_kind$hedron_native"
   export HEDRON_SHORTCUT_HEADING="# $hedron_boot"
-  export HEDRON_SHORTCUT_KEY="$hedron_boot|${hedron_bin%/*}|$hedron_llvm|${PATH-}|${HEDRON_OPTIONS-}"
+  export HEDRON_SHORTCUT_KEY="${hedron_bin%/*}|$hedron_llvm|${PATH-}|${HEDRON_OPTIONS-}"
   [ -f "$HEDRON_SHORTCUT" ] && [ -O "$HEDRON_SHORTCUT" ] || return
 
   # The note is a script, because `read` makes a system call for each byte. Its heading keeps any other text from being
