@@ -1,6 +1,6 @@
 export * from "./expression.ts";
 export * from "./formula.ts";
-export { JscopError, parseJscop } from "./jscop/document.ts";
+export { type JscopDocument, JscopError, parseJscop } from "./jscop/document.ts";
 export { exportJscop } from "./jscop/export.ts";
 export { type FlatSchedule, flatScheduleOf, treeOfFlatSchedule } from "./jscop/flat-schedule.ts";
 export { importJscop } from "./jscop/import.ts";
