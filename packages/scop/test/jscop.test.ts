@@ -108,6 +108,77 @@ test("an edited access replaces the old one", () => {
   expect(printAssignment(edited.statements[0])).toMatch(/\+ B\[(-i1 \+ m|m - i1) - 1\]$/);
 });
 
+describe("the order of a file's lists", () => {
+  test.each([
+    ["accesses", (document) => document.statements[0].accesses.reverse()],
+    ["statements", (document) => document.statements.reverse()],
+    ["arrays", (document) => document.arrays.reverse()],
+    [
+      "parameters",
+      (document) => Object.assign(document, { context: parameters.replace(/(\w), (\w)(.*)/, "$2, $1$3 { : }") }),
+    ],
+  ])("means nothing for its %s", (_, reorder) => {
+    const imported = importEdited(reorder);
+    expect(imported.scop).toEqual(scop);
+    expect(printScheduleTree(imported.tree)).toBe(printScheduleTree(originalOrder(scop.statements)));
+  });
+
+  const readingInTurn = (first: string, second: string) => (document) => {
+    for (const [at, cell] of [first, second].entries()) {
+      document.statements[0].accesses[at].relation = `${parameters} { S[i, j] -> MemRef_${cell} }`;
+    }
+  };
+
+  test.each([
+    ["B[0]", "A[i, j]", "A[i0][i1] + B[0]"],
+    ["A[i, 0]", "B[0]", "A[i0][0] + B[0]"],
+    ["B[j]", "B[j]", "B[i1] + B[i1]"],
+  ])("with the reads %s and %s gives %s", (first, second, value) => {
+    expect(printAssignment(importEdited(readingInTurn(first, second)).scop.statements[0])).toBe(`A[i0][i1] = ${value}`);
+  });
+
+  test("is refused where it leaves open which read was edited", () => {
+    expect(() => importEdited(readingInTurn("B[j]", "B[0]"))).toThrow("statements[0].accesses: are ambiguous");
+  });
+});
+
+describe("a file in Polly's terms", () => {
+  const region = parseScop(`
+    double A[n][m], B[n][m];
+    for (i = 1; i < n; i++) for (j = i; j < m; j++) S: A[i][j] = B[i][j] + A[i - 1][j];
+  `);
+  const file = (cells: string[], domain = "0 <= a <= q - 2 and 0 <= b <= p - 2 - a") =>
+    JSON.stringify({
+      context: "[p, q, unused] -> { : unused >= 0 }",
+      statements: [
+        {
+          domain: `[p, q] -> { Stmt1[a, b] : ${domain} }`,
+          schedule: "[p, q] -> { Stmt1[a, b] -> [a, -b] }",
+          accesses: cells.map((cell, at) => ({
+            kind: at < 2 ? "read" : "write",
+            relation: `[p, q] -> { Stmt1[a, b] -> MemRef${cell} }`,
+          })),
+        },
+      ],
+    });
+  const cells = ["0[a, 1 + a + b]", "1[1 + a, 1 + a + b]", "0[1 + a, 1 + a + b]"];
+
+  test("has its parameters, arrays and counters found, and its schedule translated", () => {
+    const { scop: imported, tree } = importJscop(region, file(cells));
+    expect(imported).toEqual(region);
+    expect(flatScheduleOf(tree).get("S")?.join(", ")).toBe("i0 - 1, i0 - i1");
+  });
+
+  test.each([
+    ["statements[0].domain: is not that of the region's S", file(cells, "0 <= a < q and 0 <= b < p")],
+    ["arrays: are not used as the region's are", file(cells.with(0, "1[a, 1 + a + b]"))],
+    ["statements[0].accesses[0]: is no access of the region's S", file(cells.with(0, "0[a, b]"))],
+    ["statements[0].accesses: lack one of the region's S", file(cells.with(0, cells[1]))],
+  ])("is refused with %s", (message, text) => {
+    expect(() => importJscop(region, text)).toThrow(message);
+  });
+});
+
 const withNewArray = (type: string, size: string, relation: string) => (document) => {
   document.arrays.push({ name: "E", sizes: [size], type });
   reading(relation)(document);

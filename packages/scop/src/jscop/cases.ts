@@ -1,26 +1,20 @@
 /** A statement has one affine time and one cell for each access, so piecewise functions split it into cases. */
 import type { Scop, Statement } from "../model.ts";
-import { type JscopDocument, JscopError, listedAccesses } from "./document.ts";
-import type { FunctionPiece, NotationReader } from "./functions.ts";
+import { JscopError } from "./document.ts";
+import type { FunctionPiece } from "./functions.ts";
+import type { MatchedStatement } from "./match.ts";
 
 const mostCases = 32;
 
 /** A part of a statement on which each function of the file has one piece. */
 export interface StatementCase {
-  /** The place of the statement in the file. */
-  readonly key: string;
   readonly statement: Statement;
   readonly schedule: FunctionPiece;
-  readonly accesses: readonly FunctionPiece[];
+  /** As the edits of the matched statement. */
+  readonly edits: readonly { readonly key: string; readonly replaces: number; readonly piece: FunctionPiece }[];
 }
 
-export function readCases(scop: Scop, { statements }: JscopDocument, reader: NotationReader): StatementCase[] {
-  if (statements.length !== scop.statements.length) {
-    throw new JscopError(
-      "statements",
-      `has ${statements.length} entries, but the region has ${scop.statements.length}`,
-    );
-  }
+export function splitIntoCases(scop: Scop, matched: readonly MatchedStatement[]): StatementCase[] {
   const taken = new Set(scop.statements.map(({ name }) => name));
   const freshName = (stem: string): string => {
     let suffix = 0;
@@ -29,16 +23,8 @@ export function readCases(scop: Scop, { statements }: JscopDocument, reader: Not
     return `${stem}_${suffix}`;
   };
   return scop.statements.flatMap((whole, index) => {
-    const key = `statements[${index}]`;
-    const { schedule, accesses } = statements[index];
-    const { length } = listedAccesses(whole);
-    if (accesses.length !== length) {
-      throw new JscopError(`${key}.accesses`, `has ${accesses.length} entries, but the statement has ${length}`);
-    }
-    const functions = [
-      reader.functionOn(whole, `${key}.schedule`, schedule),
-      ...accesses.map(({ relation }, at) => reader.functionOn(whole, `${key}.accesses[${at}].relation`, relation)),
-    ];
+    const { key, schedule, edits } = matched[index];
+    const functions = [schedule, ...edits.map(({ pieces }) => pieces)];
     let cases = [{ domain: whole.domain, chosen: [] as FunctionPiece[] }];
     for (const pieces of functions) {
       cases = cases.flatMap(({ domain, chosen }) =>
@@ -52,10 +38,9 @@ export function readCases(scop: Scop, { statements }: JscopDocument, reader: Not
       if (cases.length > mostCases) throw new JscopError(key, `falls into more than ${mostCases} cases`);
     }
     return cases.map(({ domain, chosen: [schedule, ...accesses] }) => ({
-      key,
       statement: { ...whole, domain, name: cases.length === 1 ? whole.name : freshName(whole.name) },
       schedule,
-      accesses,
+      edits: edits.map(({ key, replaces }, at) => ({ key, replaces, piece: accesses[at] })),
     }));
   });
 }

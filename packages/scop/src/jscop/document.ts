@@ -21,6 +21,7 @@ const schema = z.object({
 });
 
 export type JscopDocument = z.infer<typeof schema>;
+export type ListedStatement = JscopDocument["statements"][number];
 
 /** A file that cannot be imported. `key` is the place in it, as in `statements[0].schedule`. */
 export class JscopError extends Error {
@@ -46,7 +47,7 @@ export interface ListedAccess {
   readonly access: Access;
 }
 
-/** The distinct affine reads and then the write. A file's accesses are matched with these by position. */
+/** The distinct affine reads and then the write. A stored file tells which read it has edited by this order. */
 export function listedAccesses(statement: Statement): ListedAccess[] {
   const reads = new Map(readsOf(statement).map(({ access }) => [accessKey(access), access]));
   return [

@@ -21,35 +21,54 @@ export interface FunctionPiece {
   readonly values: readonly Affine[];
 }
 
-export class NotationReader {
-  /** The set that the file's `context` describes. */
-  readonly context: IntegerSet;
-  private readonly parameters: ReadonlyMap<Variable, Variable>;
+/** The model's parameter for each of the file's. */
+export type ParameterMatch = ReadonlyMap<Variable, Variable>;
 
-  /** Parameters are matched by their position in the context. */
+/** The file's counters of a statement as functions of the model's, where they start elsewhere. */
+export type CounterShift = ReadonlyMap<Variable, Affine>;
+
+export function parametersOf(context: string): Variable[] {
+  return /^\s*\[([^\]]*)\]/.exec(context)?.[1].match(/[^\s,]+/g) ?? [];
+}
+
+export class NotationReader {
+  /** The set that the file's `context` describes, without the parameters that have no match. */
+  readonly context: IntegerSet;
+
   constructor(
     private readonly scop: Scop,
     context: string,
+    private readonly parameters: ParameterMatch,
   ) {
-    const names = /^\s*\[([^\]]*)\]/.exec(context)?.[1].match(/[^\s,]+/g) ?? [];
-    if (names.length !== scop.parameters.length) {
-      throw new JscopError("context", `has ${names.length} parameters, but the region has ${scop.parameters.length}`);
-    }
-    this.parameters = new Map(names.map((name, index) => [name, scop.parameters[index].name]));
     const [part, ...others] = parsed("context", () => UnionSet.parse(context.replace(/\{\s*:/, "{ [] :"))).parts();
     if (part === undefined || part.set.isEmpty()) throw new JscopError("context", "is empty");
     if (others.length > 0 || part.tuple.variables.length > 0)
       throw new JscopError("context", "is not a set of parameters");
-    this.context = this.inOwnNames("context", part.set, [], []);
+    const unmatched = parametersOf(context).filter((name) => !parameters.has(name));
+    this.context = this.inOwnNames("context", unmatched.length > 0 ? part.set.project(unmatched) : part.set, [], []);
+  }
+
+  /** The instances of the statement that can run under the file's context. */
+  instancesOf(statement: Statement): IntegerSet {
+    return this.context.intersect(statement.domain.intersect(this.scop.context));
+  }
+
+  /** Reads `{ S[counters] }`; nothing if it is not one set with as many counters as the statement. */
+  domainFor(statement: Statement, key: string, text: string): IntegerSet | undefined {
+    const counters = countersOf(statement);
+    const parts = parsed(key, () => UnionSet.parse(text)).parts();
+    if (parts.length !== 1 || parts[0].tuple.variables.length !== counters.length) return undefined;
+    const known = this.context.intersect(this.scop.context);
+    return this.inOwnNames(key, parts[0].set, parts[0].tuple.variables, counters).intersect(known);
   }
 
   /**
    * Reads `{ S[counters] -> name[values] }`, which must be a function on the whole domain. The pieces are disjoint
    * and cover the domain within the file's context. A function that needs no cases has one, which holds everywhere.
    */
-  functionOn(statement: Statement, key: string, text: string): FunctionPiece[] {
+  functionOn(statement: Statement, key: string, text: string, shift?: CounterShift): FunctionPiece[] {
     const counters = countersOf(statement);
-    const domain = this.context.intersect(statement.domain.intersect(this.scop.context));
+    const domain = this.instancesOf(statement);
     const parts = parsed(key, () => Relation.parse(text)).parts();
     if (new Set(parts.map(({ source }) => source.name)).size > 1) throw new JscopError(key, "names several statements");
     const notFunction = new JscopError(key, "gives some instance more than one value");
@@ -60,7 +79,8 @@ export class NotationReader {
         throw new JscopError(key, `has ${source.variables.length} counters, but the statement has ${counters.length}`);
       }
       const outputs = target.variables.map((_, d) => `output ${d}`);
-      const written = this.inOwnNames(key, set, [...source.variables, ...target.variables], [...counters, ...outputs]);
+      const named = this.inOwnNames(key, set, [...source.variables, ...target.variables], [...counters, ...outputs]);
+      const written = shift ? named.substitute(shift) : named;
       const graph = written.intersect(domain);
       const graphOf = (values: readonly Affine[]): Polyhedron =>
         Polyhedron.of(values.map((value, d) => equal(Affine.variable(outputs[d]), value)));
