@@ -30,12 +30,25 @@ test.each([
   ["polly-parallel", "unknown option 'polly-parallel'; did you mean '-polly-parallel'?"],
   ["-constructor", "unknown option '-constructor'"],
   ["-polly-tiling=maybe", "-polly-tiling takes true or false, not 'maybe'"],
-  ["-polly-tile-sizes=4,0", "-polly-tile-sizes takes whole numbers from 1 to 999999, separated by commas, not '4,0'"],
+  ["-polly-tile-sizes=4,x", "-polly-tile-sizes takes whole numbers, separated by commas, not '4,x'"],
   ["-polly-position=late", "-polly-position takes one of early, before-vectorizer, not 'late'"],
   ["-polly-only-func=(", "-polly-only-func takes regular expressions, separated by commas, not '('"],
   ["-hedron-caches", "-hedron-caches needs a value: -hedron-caches=L1,L2,L3"],
 ])("%s is refused", (word, message) => {
   expect(() => parseOptions([word])).toThrow(new OptionError(message));
+});
+
+test.each([
+  ["-polly-prevect-width=256", 64],
+  ["-polly-prevect-width=0", 1],
+  ["-polly-default-tile-size=2147483647", 999_999],
+  ["-polly-tile-sizes=0x20,010,0b11,-4", [32, 8, 3, 1]],
+  ["-polly-num-threads=-1", 0],
+  ["-polly-parallel=", true],
+  ["-polly-dump-after-file=", []],
+  ["-polly-only-func=^f[[:digit:]_]+$", [/^f[0-9_]+$/]],
+])("%s means %j", (word, value) => {
+  expect(parseOptions([word]).options[word.slice(1, word.indexOf("="))]).toEqual(value);
 });
 
 test("an option that changes nothing gets one notice", () => {

@@ -24,7 +24,7 @@ const concatenate = <Item>(earlier: readonly Item[], later: readonly Item[]): It
 export const onOff: ValueKind<boolean> = {
   placeholder: "",
   expected: "true or false",
-  schema: converted(matching(/^(true|false|1|0)$/i), (text) => /^(true|1)$/i.test(text)),
+  schema: converted(matching(/^(true|false|1|0|)$/i), (text) => !/^(false|0)$/i.test(text)),
 };
 
 export const count: ValueKind<number> = {
@@ -39,18 +39,29 @@ export const size: ValueKind<number> = {
   schema: converted(matching(/^[1-9]\d{0,5}$/), Number),
 };
 
-export const lanes: ValueKind<number> = {
-  placeholder: "N",
-  expected: "a whole number from 1 to 64",
-  schema: converted(matching(/^([1-9]|[1-5]\d|6[0-4])$/), Number),
-};
+/** LLVM's notation: perhaps a minus, then digits that are decimal unless `0x`, `0b`, `0o` or `0` precedes them. */
+const integerNotation = String.raw`-?(0x[\da-f]+|0b[01]+|0o[0-7]+|\d+)`;
 
-export const sizes: ValueKind<readonly number[]> = {
+/** Polly takes any integer. One outside of what Hedron can use stands for the nearest that it can. */
+function nearestInteger(text: string, least: number, most: number): number {
+  const magnitude = Number(text.replace(/^-/, "").replace(/^0(?=[0-7]+$)/, "0o"));
+  return Math.min(Math.max(text.startsWith("-") ? -magnitude : magnitude, least), most);
+}
+
+export const integer = (least: number, most: number = 2 ** 31 - 1): ValueKind<number> => ({
+  placeholder: "N",
+  expected: "a whole number",
+  schema: converted(matching(new RegExp(`^${integerNotation}$`, "i")), (text) => nearestInteger(text, least, most)),
+});
+
+export const integers = (least: number, most: number): ValueKind<readonly number[]> => ({
   placeholder: "N,…",
-  expected: "whole numbers from 1 to 999999, separated by commas",
-  schema: converted(matching(/^[1-9]\d{0,5}(,[1-9]\d{0,5})*$/), (text) => text.split(",").map(Number)),
+  expected: "whole numbers, separated by commas",
+  schema: converted(matching(new RegExp(`^${integerNotation}(,${integerNotation})*$`, "i")), (list) =>
+    list.split(",").map((text) => nearestInteger(text, least, most)),
+  ),
   append: concatenate,
-};
+});
 
 export const text = (placeholder: string): ValueKind<string> => ({ placeholder, expected: "text", schema: z.string() });
 
@@ -61,18 +72,44 @@ export const paths: ValueKind<readonly string[]> = {
   append: concatenate,
 };
 
+/** Polly takes an empty one too, which names no file. */
+export const outputPaths: ValueKind<readonly string[]> = {
+  ...paths,
+  schema: converted(z.string(), (path) => (path === "" ? [] : [path])),
+};
+
 export const patterns: ValueKind<readonly RegExp[]> = {
   placeholder: "REGEX,…",
   expected: "regular expressions, separated by commas",
   schema: converted(z.string().check(z.refine((list) => list.split(",").every(isPattern))), (list) =>
-    list.split(",").map((pattern) => new RegExp(pattern)),
+    list.split(",").map(regExpOf),
   ),
   append: concatenate,
 };
 
+const characterClasses: Readonly<Record<string, string>> = {
+  alnum: "0-9A-Za-z",
+  alpha: "A-Za-z",
+  blank: " \\t",
+  cntrl: "\\0-\\x1f\\x7f",
+  digit: "0-9",
+  graph: "!-~",
+  lower: "a-z",
+  print: " -~",
+  punct: "!-\\/:-@\\[-`{-~",
+  space: "\\s",
+  upper: "A-Z",
+  xdigit: "0-9A-Fa-f",
+};
+
+/** Polly's expressions are POSIX's, whose classes, as in `[[:digit:]_]`, JavaScript would read as their letters. */
+function regExpOf(pattern: string): RegExp {
+  return new RegExp(pattern.replace(/\[:([a-z]+):\]/g, (written, name: string) => characterClasses[name] ?? written));
+}
+
 function isPattern(pattern: string): boolean {
   try {
-    return new RegExp(pattern) !== undefined && pattern !== "";
+    return regExpOf(pattern) !== undefined && pattern !== "";
   } catch {
     return false;
   }

@@ -1,5 +1,18 @@
 /** Every option, by its name without the leading dash. `docs/options.md` is generated from this table. */
-import { cacheSizes, count, lanes, oneOf, onOff, paths, patterns, size, sizes, text, type ValueKind } from "./kinds.ts";
+import {
+  cacheSizes,
+  count,
+  integer,
+  integers,
+  oneOf,
+  onOff,
+  outputPaths,
+  paths,
+  patterns,
+  size,
+  text,
+  type ValueKind,
+} from "./kinds.ts";
 
 export interface OptionEntry<Value> {
   readonly kind: ValueKind<NonNullable<Value>>;
@@ -32,6 +45,8 @@ function ignored<Value extends NonNullable<unknown>>(
 ): OptionEntry<Value | undefined> {
   return { kind, initial: undefined, description: `No effect: ${why}.`, notice: () => why };
 }
+
+const largestTile = 999_999;
 
 export const optionTable = {
   // Where and whether to run
@@ -79,7 +94,7 @@ export const optionTable = {
   "polly-enable-mse": option(onOff, false, "Runs `polly-mse`."),
   "polly-run-dce": option(onOff, false, "Runs `polly-dce`."),
   "polly-enable-prune-unprofitable": option(onOff, true, "Runs `polly-prune-unprofitable`."),
-  "polly-dependences-computeout": unset(count, "Polly's name for `-hedron-budget`."),
+  "polly-dependences-computeout": unset(integer(0, Number.MAX_SAFE_INTEGER), "Polly's name for `-hedron-budget`."),
 
   // The schedule
   "polly-optimizer": option(
@@ -89,11 +104,14 @@ export const optionTable = {
   ),
   "polly-tiling": option(onOff, true, "Tiles for the caches."),
   "polly-tile-sizes": option(
-    sizes,
+    integers(1, largestTile),
     [],
     "Tiles every band of two or more loops with these sizes, outermost first, whatever the predicted gain.",
   ),
-  "polly-default-tile-size": unset(size, "Tiles likewise, with this size wherever `-polly-tile-sizes` gives none."),
+  "polly-default-tile-size": unset(
+    integer(1, largestTile),
+    "Tiles likewise, with this size wherever `-polly-tile-sizes` gives none.",
+  ),
   "polly-2nd-level-tiling": option(onOff, false, "Tiles likewise, and tiles each tile again at half the size."),
   "polly-register-tiling": option(onOff, true, "Unrolls and jams, to hold values in registers."),
   "polly-loopfusion-greedy": option(onOff, false, "Fuses loops wherever that is legal."),
@@ -107,14 +125,14 @@ export const optionTable = {
     "`none` emits scalar code, which LLVM may vectorize; the other two emit vector code.",
   ),
   "polly-prevect-width": unset(
-    lanes,
-    "The lanes of a vector, instead of the target's; rounded down to a power of two.",
+    integer(1, 64),
+    "The lanes of a vector, instead of the target's; rounded down to a power of two, and at most 64.",
   ),
 
   // Threads
   "polly-parallel": option(onOff, false, "Runs independent loops on OpenMP threads where that pays."),
   "polly-parallel-force": option(onOff, false, "With `-polly-parallel`, uses threads whatever the size."),
-  "polly-num-threads": option(count, 0, "The number of threads; 0 leaves it to the OpenMP runtime."),
+  "polly-num-threads": option(integer(0), 0, "The number of threads; 0 leaves it to the OpenMP runtime."),
   "polly-omp-backend": option(
     oneOf("GNU", "LLVM"),
     "GNU",
@@ -126,7 +144,7 @@ export const optionTable = {
     "Gives threads equal shares (`static`) or work on demand (`dynamic`, `guided`); `runtime` lets the model choose.",
   ),
   "polly-scheduling-chunksize": option(
-    count,
+    integer(0),
     0,
     "The iterations, or tiles, that a thread takes at a time: in turns under `static`, else on demand. 0 lets Hedron choose.",
   ),
@@ -138,8 +156,16 @@ export const optionTable = {
   "polly-import-jscop-postfix": option(text("TEXT"), "", "Import reads `NAME.jscop.TEXT`."),
   "polly-dump-before": option(onOff, false, "Writes each function that Hedron sees to `MODULE-FUNCTION-before.ll`."),
   "polly-dump-after": option(onOff, false, "Writes each function that Hedron saw to `MODULE-FUNCTION-after.ll`."),
-  "polly-dump-before-file": option(paths, [], "The same, with the stem of FILE in place of `MODULE` and no `-before`."),
-  "polly-dump-after-file": option(paths, [], "The same, with the stem of FILE in place of `MODULE` and no `-after`."),
+  "polly-dump-before-file": option(
+    outputPaths,
+    [],
+    "The same, with the stem of FILE in place of `MODULE` and no `-before`.",
+  ),
+  "polly-dump-after-file": option(
+    outputPaths,
+    [],
+    "The same, with the stem of FILE in place of `MODULE` and no `-after`.",
+  ),
   "polly-dot": option(onOff, false, "Runs `polly-scop-printer`."),
   "polly-dot-only": option(onOff, false, "Runs `polly-scop-only-printer`."),
   "polly-show": option(onOff, false, "Runs `polly-scop-viewer`."),
@@ -181,7 +207,7 @@ export const optionTable = {
   "polly-allow-nonaffine-loops": ignored(onOff, "a loop with non-affine bounds always ends a region"),
   "polly-detect-keep-going": ignored(onOff, "every declined nest is reported, with its first obstacle"),
   "polly-ast-use-context": ignored(onOff, "the context always simplifies the loops"),
-  "polly-detect-profitability-min-per-loop-insts": ignored(count, "the machine model judges each nest"),
+  "polly-detect-profitability-min-per-loop-insts": ignored(integer(0), "the machine model judges each nest"),
 };
 
 export type OptionName = keyof typeof optionTable;
