@@ -1,5 +1,7 @@
 /** Compiler commands that go from the shell to the compiler, without starting Node. */
 import {
+  appendFileSync,
+  chmodSync,
   copyFileSync,
   mkdirSync,
   readFileSync,
@@ -77,7 +79,7 @@ test("a shell that stops at errors and unset variables runs both ways", () =>
     }
   }));
 
-test("a note that is cut near either end is passed over in silence, also under `sh -eu`", () =>
+test("a note that is cut near the start or end of a part is passed over in silence, also under `sh -eu`", () =>
   withCommands(async ({ bin, cache, cc, command }) => {
     symlinkSync("/bin/sh", join(bin, "sh"));
     await cc(compile);
@@ -85,7 +87,7 @@ test("a note that is cut near either end is passed over in silence, also under `
     const path = join(cache, "shortcut-cc");
     const note = readFileSync(path);
     for (let kept = 0; kept < 80; kept++)
-      for (const length of [kept, note.length - 2 - kept]) {
+      for (const length of [kept, note.indexOf("\n") - 40 + kept, note.length - 2 - kept]) {
         writeFileSync(path, note.subarray(0, length));
         const finished = await command("sh", ["-eu", join(bin, "hedron-cc"), ...compile]);
         expect(finished, `${length} bytes`).toMatchObject({ status: 0, startsNode: true, stderr: "" });
@@ -97,6 +99,39 @@ test("the note is private under any umask", () =>
     symlinkSync("/bin/sh", join(bin, "sh"));
     await command("sh", ["-c", 'umask 0 && exec hedron-cc "$@"', "sh", ...compile]);
     expect(statSync(join(cache, "shortcut-cc")).mode & 0o777).toBe(0o600);
+  }));
+
+test.each([0o777, 0o770, 0o1702])("nothing is run from a cache folder of mode %o", (mode) =>
+  withCommands(async ({ cache, cc }) => {
+    await cc(compile);
+    appendFileSync(join(cache, "shortcut-cc"), "echo the note ran\n");
+    expect(await cc(compile)).toMatchObject({ status: 0, startsNode: false, stdout: "the note ran\n" });
+    chmodSync(cache, mode);
+    const refusal = expect.stringContaining("other users can write to it");
+    expect(await cc(compile)).toMatchObject({ status: 1, stdout: "", stderr: refusal });
+  }),
+);
+
+test("preprocessing has a shortcut too, until a file of its fingerprint changes", () =>
+  withCommands(async ({ folder, cc }) => {
+    const preprocess = async () => {
+      const { stdout, startsNode } = await cc(["-E", "-flto", "a b.c"], { HEDRON_OPTIONS: "-hedron-tuning=t.json" });
+      return { key: /"<hedron (\w+)>"/.exec(stdout)[1], startsNode };
+    };
+    const runs = [];
+    for (const text of ["1", "2"]) {
+      writeFileSync(join(folder, "t.json"), text);
+      runs.push(await preprocess(), await preprocess());
+    }
+    expect(runs.map(({ startsNode }) => startsNode)).toEqual([true, false, true, false]);
+    expect(runs.map(({ key }) => runs.findIndex((other) => other.key === key))).toEqual([0, 0, 2, 2]);
+  }));
+
+test("the linker's -E and -S do not pass for the compiler's", () =>
+  withCommands(async ({ cc }) => {
+    for (const flag of ["-E", "-c"]) await cc([flag, "a b.c"]);
+    const { stderr } = await cc(["-###", "-flto=thin", "-Xlinker", "-E", "-Xlinker", "-S", "a b.o"]);
+    expect(stderr).toContain("--load-pass-plugin");
   }));
 
 test("quotes, dollars and line breaks in the settings stay text", () =>

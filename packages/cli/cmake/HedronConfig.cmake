@@ -9,9 +9,14 @@ if(CMAKE_VERSION VERSION_LESS 3.21)
 endif()
 find_program(HEDRON_NODE NAMES node nodejs REQUIRED)
 
-# Runs a hedron command for one LLVM version, with the options in its environment.
+# Runs a hedron command for one LLVM version, with the options in its environment, in the folder of the compiler.
 function(_hedron_ask result version options)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}")
+  if(CMAKE_GENERATOR MATCHES Ninja)
+    set(folder "${CMAKE_BINARY_DIR}")
+  endif()
   execute_process(
+    WORKING_DIRECTORY "${folder}"
     COMMAND "${CMAKE_COMMAND}" -E env "HEDRON_OPTIONS=${options}"
             "${HEDRON_NODE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hedron.js" ${ARGN} --llvm ${version}
     OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE status)
@@ -19,6 +24,21 @@ function(_hedron_ask result version options)
     message(FATAL_ERROR "hedron ${ARGV3} failed")
   endif()
   set(${result} "${output}" PARENT_SCOPE)
+endfunction()
+
+# Makes the build configure again when the fingerprint may have changed.
+function(_hedron_watch version options)
+  _hedron_ask(lines ${version} "${options}" fingerprint --files)
+  string(REPLACE "\n" ";" paths "${lines}")
+  foreach(path IN LISTS paths)
+    if(IS_DIRECTORY "${path}")
+      file(GLOB unused CONFIGURE_DEPENDS "${path}/*.jscop*")
+    elseif(EXISTS "${path}")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    else()
+      file(GLOB unused CONFIGURE_DEPENDS "${path}")
+    endif()
+  endforeach()
 endfunction()
 
 # Puts the options in the environment of the target's compiler or linker, ahead of a launcher such as ccache.
@@ -52,11 +72,10 @@ function(_hedron_options_text result)
   set(words "")
   foreach(option IN LISTS options)
     string(STRIP "${option}" option)
-    # A new tuning file must give a new fingerprint, and the compiler runs in another folder.
+    # The compiler runs in another folder.
     if(option MATCHES "^--?hedron-tuning=(.+)")
       get_filename_component(tuning "${CMAKE_MATCH_1}" ABSOLUTE)
       set(option "-hedron-tuning=${tuning}")
-      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${tuning}")
     endif()
     if(option MATCHES "^([^=]*=)(.* .*)")
       set(option "${CMAKE_MATCH_1}'${CMAKE_MATCH_2}'")
@@ -81,28 +100,24 @@ function(hedron_optimize target)
       continue()
     endif()
     string(REGEX MATCH "^[0-9]+" version "${CMAKE_${language}_COMPILER_VERSION}")
-    _hedron_ask(fingerprint ${version} "${options}" fingerprint)
     _hedron_ask(plugin ${version} "${options}" plugin-path)
-    set(flags "-fpass-plugin=${plugin}")
-    if(NOT language STREQUAL Fortran)
-      # clang ignores the seed. It changes the command, so that neither make nor ccache keeps a stale object.
-      list(APPEND flags "-frandom-seed=${fingerprint}")
-    endif()
-    if(options MATCHES "-hedron-(trace|verify)")
-      list(PREPEND flags -Rpass-analysis=hedron-trace)
-    endif()
+    # The flags hold the fingerprint, so that neither the build tool nor ccache keeps a stale object.
+    _hedron_ask(flags ${version} "${options}" flags)
+    string(REGEX MATCH "^-fpass-plugin=(.*-([0-9a-f]+)\\.so)" unused "${flags}")
+    set(alias "${CMAKE_MATCH_1}")
+    set(fingerprint "${CMAKE_MATCH_2}")
+    string(REGEX REPLACE " (-Rpass[^ /]*)$" ";\\1" flags "${flags}")
+    _hedron_watch(${version} "${options}")
     target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${flags}>")
     _hedron_launch(${target} ${language}_COMPILER_LAUNCHER "${options}")
     _hedron_launch(${target} ${language}_LINKER_LAUNCHER "${options}")
     _hedron_flags_of(flags ${target} ${language})
     string(APPEND all_flags " ${flags}")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${plugin}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${alias}")
   endforeach()
   if(NOT plugin)
     message(FATAL_ERROR "hedron_optimize needs clang or flang; configure a new build folder with CC=clang-19 CXX=clang++-19")
   endif()
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-               "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../registration/dist/serve.cjs")
 
   # A static library is linked by its users, so they inherit what follows.
   get_property(type TARGET ${target} PROPERTY TYPE)
@@ -115,7 +130,9 @@ function(hedron_optimize target)
   # ThinLTO optimizes loops in the linker, and only lld can load a pass plugin.
   if(all_flags MATCHES "-flto=thin")
     _hedron_ask(unused ${version} "${options}" flags --lto)
-    set_property(TARGET ${target} APPEND PROPERTY ${link_options} -fuse-ld=lld "LINKER:--load-pass-plugin=${plugin}")
+    # The seed is for the key of the linker's cache.
+    set_property(TARGET ${target} APPEND PROPERTY ${link_options}
+                 -fuse-ld=lld "LINKER:--load-pass-plugin=${plugin}" "LINKER:--mllvm=-rng-seed=0x${fingerprint}")
   endif()
   # Two OpenMP runtimes in one program would compete, and libomp has libgomp's interface too.
   if(options MATCHES "-polly-parallel(=true|=1)?( |$)" AND NOT all_flags MATCHES "OpenMP::|-fopenmp([ ;=]|$)|(^|[ ;]|-l|lib)i?g?omp5?([ ;.]|$)")

@@ -1,4 +1,4 @@
-import { compile, compilerCommands } from "./commands/compile.ts";
+import { compile, compilerCommands, printCompileScript } from "./commands/compile.ts";
 import { runMain } from "./user-error.ts";
 
 // `--llvm` may also come before the command's name.
@@ -9,7 +9,10 @@ const commandArgs = [...args.slice(0, leading), ...rest];
 
 // A build starts a compiler command once for each file, so those load nothing else.
 const driver = compilerCommands.get(command);
-if (driver && rest.join(" ") !== "--help") {
+const launcherDriver = command === "--launcher" ? compilerCommands.get(rest[0]) : undefined;
+if (launcherDriver) {
+  await runMain(() => printCompileScript(launcherDriver, rest.slice(1)));
+} else if (driver && rest.join(" ") !== "--help") {
   await runMain(() => compile(driver, commandArgs));
 } else {
   const { runProgram } = await import("./program.js");

@@ -21,7 +21,7 @@ const declarations = [
   declareQueries,
 ];
 
-/** `opt`, `explain`, `bench` and `tune` take the optimizer's options anywhere; all but `opt` the compiler's after `--`. */
+/** The optimizer's options may stand anywhere. `explain`, `bench` and `tune` take the compiler's after `--`. */
 function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: string[]; options: string[] } {
   if (args[0] === "opt") {
     return {
@@ -30,7 +30,8 @@ function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: 
       options: args.filter(isOption),
     };
   }
-  if (!["explain", "bench", "tune"].includes(args[0])) return { ownArgs: [...args], compilerFlags: [], options: [] };
+  if (!["explain", "bench", "tune", "flags", "fingerprint"].includes(args[0]))
+    return { ownArgs: [...args], compilerFlags: [], options: [] };
   // `--polly` looks like the optimizer's `-polly`, but is an option of `bench`.
   const isOwn = (word: string): boolean => args[0] === "bench" && word === "--polly";
   const { llvm, options, rest } = splitArguments(args.filter((word) => !isOwn(word)));

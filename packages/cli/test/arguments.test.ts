@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { splitArguments, targetsThisMachine, withEnvironmentOptions } from "../src/driver/arguments.ts";
+import { splitArguments, withEnvironmentOptions } from "../src/driver/arguments.ts";
+import { targetsThisMachine } from "../src/driver/compiler-command.ts";
 import { runtimeLibraries } from "../src/driver/openmp.ts";
 
 const words = (text) => text.split(" ");

@@ -96,7 +96,7 @@ private:
   /// The child gets the socket as descriptor 3, and prints to the compiler's stderr: stdout may be the object file.
   pid_t spawn(int end) {
     std::vector<std::string> settings;
-    for (std::string name : {"PATH", "HOME", "TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"})
+    for (std::string name : {"PATH", "LD_LIBRARY_PATH", "HOME", "TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"})
       if (const char *value = getenv(name.c_str())) settings.push_back(name + "=" + value);
     std::vector<const char *> environment;
     for (const std::string &setting : settings) environment.push_back(setting.c_str());

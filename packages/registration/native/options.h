@@ -1,11 +1,16 @@
-// Collects the options, from built-in Polly's command line and from HEDRON_OPTIONS, as words for Node to parse.
+// Collects the options as words for Node to parse: from built-in Polly's command line, from HEDRON_OPTIONS, and from
+// the file PLUGIN.options, where PLUGIN is the path by which the bridge was loaded. `hedron flags` writes that file.
 // The bridge defines no cl::opt: with one, a host of the wrong version crashes before it can say so.
 #pragma once
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <dlfcn.h>
 
 namespace hedron {
 using namespace llvm;
+
+static const char placeInBridge = 0;
 
 class Options {
 public:
@@ -23,6 +28,8 @@ public:
     }
     llvm::sort(words);
     if (const char *text = getenv("HEDRON_OPTIONS")) addWordsOf(text);
+    if (Dl_info bridge; dladdr(&placeInBridge, &bridge))
+      if (auto file = MemoryBuffer::getFile(Twine(bridge.dli_fname) + ".options")) addWordsOf((*file)->getBuffer());
   }
 
   /// The last value of an option; that of a bare switch is "true".

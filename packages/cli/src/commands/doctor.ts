@@ -8,6 +8,7 @@ import { buildProgram } from "../measure/builds.ts";
 import { parseTrace } from "../measure/reports.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { pluginPath } from "../toolchain/bridge.ts";
+import { checkCcache } from "../toolchain/ccache.ts";
 import {
   findToolchain,
   installedToolchains,
@@ -20,8 +21,8 @@ import { UserError } from "../user-error.ts";
 /** A check gives what it found, or throws a `UserError` that says what to do. */
 interface Check {
   readonly subject: string;
-  /** Hedron works without it. */
-  readonly isOptional?: boolean;
+  /** What a failure is called, if Hedron works in spite of it. */
+  readonly verdict?: "optional" | "warning";
   run(): string | Promise<string>;
 }
 
@@ -48,18 +49,19 @@ export async function doctor(llvm: string | undefined): Promise<number> {
     { subject: "LLVM", run: () => describeLlvm(toolchain()) },
     { subject: "bridge", run: () => pluginPath(toolchain()) },
     { subject: "compile", run: () => tryProbe(toolchain(), []) },
-    { subject: "threads", isOptional: true, run: () => tryProbe(toolchain(), ["-polly-parallel"]) },
-    { subject: "opt", isOptional: true, run: () => requireTool(toolchain(), "opt") },
-    { subject: "Fortran", isOptional: true, run: () => requireTool(toolchain(), "flang") },
+    { subject: "threads", verdict: "optional", run: () => tryProbe(toolchain(), ["-polly-parallel"]) },
+    { subject: "opt", verdict: "optional", run: () => requireTool(toolchain(), "opt") },
+    { subject: "Fortran", verdict: "optional", run: () => requireTool(toolchain(), "flang") },
+    { subject: "ccache", verdict: "warning", run: checkCcache },
   ];
-  for (const { subject, isOptional, run } of checks) {
-    const report = (verdict: string, text: string): void => console.log(`${verdict}  ${subject.padEnd(8)} ${text}`);
+  for (const { subject, verdict, run } of checks) {
+    const report = (label: string, text: string): void => console.log(`${label}  ${subject.padEnd(8)} ${text}`);
     try {
       report(colors.green("ok      "), await run());
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      report(isOptional ? colors.yellow("optional") : colors.red("failed  "), error.message);
-      if (!isOptional) return 1;
+      report(verdict ? colors.yellow(verdict.padEnd(8)) : colors.red("failed  "), error.message);
+      if (!verdict) return 1;
     }
   }
   return 0;

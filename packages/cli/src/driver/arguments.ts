@@ -1,7 +1,15 @@
 /** Separates Hedron's arguments from the compiler's, and reads what each kind asks for. */
 import { resolve } from "node:path";
-import { isOption, OptionError, type ParsedOptions, parseOptions } from "@hedron/registration/options";
+import {
+  inputOptions,
+  isOneOf,
+  isOption,
+  OptionError,
+  type ParsedOptions,
+  parseOptions,
+} from "@hedron/registration/options";
 import { UserError } from "../user-error.ts";
+import { takesValue } from "./compiler-command.ts";
 import { optionsIn } from "./option-text.ts";
 
 export interface SplitArguments {
@@ -12,33 +20,37 @@ export interface SplitArguments {
   readonly rest: string[];
 }
 
-/** Compiler flags whose value is the next argument, which may look like anything. */
-const takesValue = /^(-o|-x|-D|-U|-I|-L|-l|-MF|-MT|-MQ|-X[\w-]+|-include|-isystem|-iquote|-mllvm|-mmlir)$/;
-
 export function splitArguments(args: readonly string[]): SplitArguments {
   let llvm: string | undefined;
   const options: string[] = [];
   const rest: string[] = [];
   for (let at = 0; at < args.length; at++) {
     const [word, next] = [args[at], args.at(at + 1)];
+    const forLlvm = wordForLlvm(args, at);
     if (word === "--llvm") {
       if (next === undefined) throw new UserError("--llvm needs a version");
       llvm = args[++at];
     } else if (word.startsWith("--llvm=")) llvm = word.slice("--llvm=".length);
     else if (isOption(word)) options.push(word);
-    else if (word === "-mllvm" && next !== undefined && isOption(next)) options.push(args[++at]);
-    else if (isThroughFrontEnd(args.slice(at, at + 4))) {
-      at += 3;
-      options.push(args[at]);
+    else if (forLlvm && isOption(forLlvm.word)) {
+      // LLVM also takes an option's value from its next word.
+      const value = forLlvm.word.includes("=") ? undefined : wordForLlvm(args, forLlvm.last + 1);
+      const hasValue = value !== undefined && !/^-\D/.test(value.word);
+      options.push(hasValue ? `${forLlvm.word}=${value.word}` : forLlvm.word);
+      at = (hasValue ? value : forLlvm).last;
     } else if (takesValue.test(word) && next !== undefined) rest.push(word, args[++at]);
     else rest.push(word);
   }
   return { llvm, options, rest };
 }
 
-/** CMake projects spell an option `-Xclang -mllvm -Xclang OPTION`. */
-function isThroughFrontEnd([first, second, third, option = ""]: readonly string[]): boolean {
-  return first === "-Xclang" && second === "-mllvm" && third === "-Xclang" && isOption(option);
+/** The word that the arguments from `at` to `last` hand to LLVM. CMake projects write `-Xclang -mllvm -Xclang WORD`. */
+function wordForLlvm(args: readonly string[], at: number): { word: string; last: number } | undefined {
+  if (args.at(at)?.startsWith("-mllvm=")) return { word: args[at].slice("-mllvm=".length), last: at };
+  const lead = [["-mllvm"], ["-Xclang", "-mllvm", "-Xclang"]].find(
+    (words) => at + words.length < args.length && words.every((word, offset) => word === args[at + offset]),
+  );
+  return lead && { word: args[at + lead.length], last: at + lead.length };
 }
 
 /** `HEDRON_OPTIONS`, then the command's own options, which so win. A bad one is reported before anything is built. */
@@ -66,18 +78,14 @@ export function withAbsoluteTuningPath(options: readonly string[]): string[] {
   });
 }
 
+/** For flags that may be used in any folder. */
+export function withAbsoluteInputs(options: readonly string[]): string[] {
+  const values = valuesOf(options);
+  const usualFolder = values["polly-import"] && values["polly-import-jscop-dir"] === ".";
+  return [...options, ...(usualFolder ? ["-polly-import-jscop-dir=."] : [])].map((option) =>
+    isOneOf(inputOptions, option) ? option.replace(/(?<==).+/s, (path) => resolve(path)) : option,
+  );
+}
+
 /** For sources that are given without a build of their own. */
 export const defaultFlags: readonly string[] = ["-O3", "-march=native"];
-
-const stopsBeforeLinking = /^(-c|-S|-E|-M|-MM|-r|-fsyntax-only|--analyze|--precompile)$/;
-
-export function links(compilerArgs: readonly string[]): boolean {
-  const flags = compilerArgs.filter((word, at) => word !== "-" && !takesValue.test(compilerArgs[at - 1] ?? ""));
-  // clang counts a library as an input, and would link where the user only asks a question (`-v`).
-  const hasInput = compilerArgs.includes("-") || flags.some((word) => !word.startsWith("-"));
-  return hasInput && !flags.some((word) => stopsBeforeLinking.test(word));
-}
-
-export function targetsThisMachine(compilerArgs: readonly string[]): boolean {
-  return compilerArgs.findLast((word) => /^-m(arch|cpu)=/.test(word))?.endsWith("=native") ?? false;
-}

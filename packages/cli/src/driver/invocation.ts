@@ -1,8 +1,12 @@
+import { fingerprintHeader } from "../layout.ts";
 import { pluginPath } from "../toolchain/bridge.ts";
 import { systemCacheSizes } from "../toolchain/cache-sizes.ts";
 import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
+import { cacheKey, type Fingerprint, fingerprint } from "../toolchain/fingerprint.ts";
 import { findLibomp } from "../toolchain/libomp.ts";
-import { links, targetsThisMachine, valuesOf } from "./arguments.ts";
+import { pluginAlias } from "../toolchain/plugin-alias.ts";
+import { valuesOf, withAbsoluteInputs, withEnvironmentOptions } from "./arguments.ts";
+import { links, onlyPreprocesses, runsFrontEnd, targetsThisMachine, withOpenEnd } from "./compiler-command.ts";
 import { linkTimeFlags } from "./link-time.ts";
 import { runtimeLibraries } from "./openmp.ts";
 import { optionsText } from "./option-text.ts";
@@ -21,28 +25,31 @@ export interface Invocation {
 
 export interface PluginInvocation extends Invocation {
   readonly plugin: string;
+  /** If the command preprocesses, as ccache makes it do. */
+  readonly fingerprint?: Fingerprint;
 }
 
-/** The flags that make a stock compiler load the plugin. `linkArgs` are its other arguments, if it links. */
+/**
+ * The flags that make a stock compiler load the plugin with these options, besides those in `HEDRON_OPTIONS`.
+ * `linkArgs` are its other arguments, if it links.
+ */
 export async function pluginFlags(
   toolchain: Toolchain,
-  options: readonly string[],
+  givenOptions: readonly string[],
   linkArgs: readonly string[],
 ): Promise<string[]> {
-  return flagsThatLoad(await pluginPath(toolchain), toolchain, options, linkArgs);
+  const ownOptions = withAbsoluteInputs(givenOptions);
+  const options = withEnvironmentOptions(ownOptions);
+  const key = cacheKey(fingerprint(toolchain, options));
+  const plugin = await pluginAlias(await pluginPath(toolchain), key, optionsText(ownOptions));
+  return [...flagsThatLoad(plugin, options), ...linkTimeFlags(toolchain, plugin, linkArgs, () => key)];
 }
 
-function flagsThatLoad(
-  plugin: string,
-  toolchain: Toolchain,
-  options: readonly string[],
-  linkArgs: readonly string[],
-): string[] {
+function flagsThatLoad(plugin: string, options: readonly string[]): string[] {
   const values = valuesOf(options);
   // Any remark flag makes clang keep source lines in the IR. This one matches no pass, and a later one replaces it.
   const needsLines = values["hedron-trace"] || values["hedron-verify"];
-  const lines = needsLines ? ["-Rpass-analysis=hedron-trace"] : [];
-  return [`-fpass-plugin=${plugin}`, ...lines, ...linkTimeFlags(toolchain, plugin, linkArgs)];
+  return [`-fpass-plugin=${plugin}`, ...(needsLines ? ["-Rpass-analysis=hedron-trace"] : [])];
 }
 
 export async function hedronInvocation(
@@ -53,21 +60,42 @@ export async function hedronInvocation(
 ): Promise<PluginInvocation> {
   const program = requireTool(toolchain, driver);
   const plugin = await pluginPath(toolchain);
-  const flags = flagsThatLoad(plugin, toolchain, options, links(compilerArgs) ? compilerArgs : []);
   const values = valuesOf(options);
   const caches = !values["hedron-caches"] && targetsThisMachine(compilerArgs) ? systemCacheSizes() : undefined;
   const wantsLibomp = values["polly-parallel"] && values["polly-omp-backend"] === "LLVM";
   const libomp = wantsLibomp ? findLibomp(requireTool(toolchain, "clang")) : undefined;
   const backend = wantsLibomp && !libomp ? ["-polly-omp-backend=GNU"] : [];
   if (backend.length > 0) console.error("hedron: note: libomp is not installed, so threads use the GNU interface");
+  const allOptions = [...(caches ? [`-hedron-caches=${caches.join(",")}`] : []), ...options, ...backend];
+
+  // ccache does not cache Fortran.
+  const shown = driver !== "flang" && onlyPreprocesses(compilerArgs) ? fingerprint(toolchain, allOptions) : undefined;
+  const linkKey = (): string => cacheKey(fingerprint(toolchain, allOptions));
+  const flags = [
+    ...flagsThatLoad(plugin, options),
+    ...(shown ? flagsThatShow(cacheKey(shown)) : []),
+    ...linkTimeFlags(toolchain, plugin, links(compilerArgs) ? compilerArgs : [], linkKey),
+  ];
+  // The plugin is unused when the command only assembles or links. flang 19 lacks these brackets.
+  const isBare = driver === "flang" || runsFrontEnd(compilerArgs);
   return {
     program,
     plugin,
-    // The plugin is unused when the command only assembles or links. flang 19 lacks these brackets.
-    before: driver === "flang" ? flags : ["--start-no-unused-arguments", ...flags, "--end-no-unused-arguments"],
+    fingerprint: shown,
+    before: isBare ? flags : ["--start-no-unused-arguments", ...flags, "--end-no-unused-arguments"],
     after: runtimeLibraries(compilerArgs, options, libomp),
-    env: {
-      HEDRON_OPTIONS: optionsText([...(caches ? [`-hedron-caches=${caches.join(",")}`] : []), ...options, ...backend]),
-    },
+    env: { HEDRON_OPTIONS: optionsText(allOptions) },
   };
+}
+
+/** Puts the key in the preprocessor's output. The driver would take a precompiled header only for a first `-include`. */
+function flagsThatShow(key: string): string[] {
+  return [`-DHEDRON_FINGERPRINT="<hedron ${key}>"`, "-include", fingerprintHeader].flatMap((word) => ["-Xclang", word]);
+}
+
+/** The compiler's whole command line. */
+export function argumentsWith({ before, after }: Invocation, args: readonly string[]): string[] {
+  // The other tools of this kind, such as the assembler -cc1as, run no passes.
+  if (runsFrontEnd(args)) return /^-[cf]c1$/.test(args[0]) ? [args[0], ...before, ...args.slice(1)] : [...args];
+  return [...before, ...(after.length > 0 ? withOpenEnd(args) : args), ...after];
 }

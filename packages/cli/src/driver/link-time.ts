@@ -5,13 +5,20 @@
 import { basename } from "node:path";
 import { findTool, installAdvice, packageOf, type Toolchain } from "../toolchain/discovery.ts";
 
-export function linkTimeFlags(toolchain: Toolchain, plugin: string, linkArgs: readonly string[]): string[] {
+/** `key` gives hexadecimal digits that differ wherever the optimizer's work may. */
+export function linkTimeFlags(
+  toolchain: Toolchain,
+  plugin: string,
+  linkArgs: readonly string[],
+  key: () => string,
+): string[] {
   const mode = linkArgs.findLast((word) => /^-f(no-lto|lto(=.*)?)$/.test(word));
   if (mode === undefined || mode === "-fno-lto") return [];
   const lastValueOf = (flag: string): string | undefined =>
     linkArgs.findLast((word) => word.startsWith(flag))?.slice(flag.length);
   const linker = lastValueOf("--ld-path=") ?? lastValueOf("-fuse-ld=");
-  const load = ["-Xlinker", `--load-pass-plugin=${plugin}`];
+  // The key of the linker's ThinLTO cache leaves out plugins, but holds LLVM's options. No pass uses this one.
+  const load = ["-Xlinker", `--load-pass-plugin=${plugin}`, "-Xlinker", `--mllvm=-rng-seed=0x${key()}`];
   if (linker !== undefined && /\blld\b/.test(basename(linker))) return load;
   if (mode !== "-flto=thin") return [];
   if (linker === undefined && findTool(toolchain, "ld.lld")) return ["-fuse-ld=lld", ...load];

@@ -1,6 +1,7 @@
 /** The OpenMP runtime that threaded nests need. */
 import { dirname } from "node:path";
-import { links, valuesOf } from "./arguments.ts";
+import { valuesOf } from "./arguments.ts";
+import { links } from "./compiler-command.ts";
 
 const bringsOpenMpRuntime = /^(-fopenmp(=.*)?|-l(gomp|omp|iomp5)|(.*[/:])?lib(gomp|omp|iomp5)\.(a|so[.\d]*))$/;
 const bringsLibomp = /^(-fopenmp(=lib(omp|iomp5))?|-l(omp|iomp5)|(.*[/:])?lib(omp|iomp5)\.(a|so[.\d]*))$/;

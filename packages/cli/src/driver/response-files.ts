@@ -1,13 +1,14 @@
 /** Response files (`@FILE`), in the GNU syntax that clang reads. */
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { bytesOf, textOf } from "../byte-text.ts";
 
 /** Replaces each `@FILE` by its words. One that cannot be read or that includes itself is left for clang to report. */
 export function expandResponseFiles(args: readonly string[], enclosing: readonly string[] = []): string[] {
   return args.flatMap((arg) => {
     if (!arg.startsWith("@")) return [arg];
     const path = resolve(arg.slice(1));
-    const text = enclosing.includes(path) ? undefined : readIfPossible(path);
+    const text = enclosing.includes(path) ? undefined : readIfPossible(bytesOf(arg.slice(1)));
     return text === undefined ? [arg] : expandResponseFiles(splitWords(text), [...enclosing, path]);
   });
 }
@@ -28,10 +29,10 @@ export function responseFileText(words: readonly string[]): string {
   return words.map((word) => `"${word.replace(/["\\]/g, "\\$&")}"\n`).join("");
 }
 
-function readIfPossible(path: string): string | undefined {
+function readIfPossible(path: Buffer): string | undefined {
   try {
     // Reading a pipe would leave nothing for the compiler.
-    return statSync(path).isFile() ? readFileSync(path, "utf8") : undefined;
+    return statSync(path).isFile() ? textOf(readFileSync(path)) : undefined;
   } catch {
     return undefined;
   }

@@ -1,37 +1,57 @@
-/** Notes how a compiler is run, so that `launcher/shortcut.sh` can run it next time without starting Node. */
+/** Notes how a compiler is run, so that `launcher/launch.sh` can run it next time without starting Node. */
 import { randomUUID } from "node:crypto";
-import { readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { type BigIntStats, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { bridgeSourceFolder, serverBundle } from "../layout.ts";
 import { shellWords } from "../shell-words.ts";
-import { filesBehindChoice } from "../toolchain/discovery.ts";
+import { filesBehindChoice, foldersOnPath } from "../toolchain/discovery.ts";
 import { valuesOf } from "./arguments.ts";
+import { links, onlyPreprocesses } from "./compiler-command.ts";
 import type { PluginInvocation } from "./invocation.ts";
 
-const requestVariables = ["HEDRON_SHORTCUT", "HEDRON_SHORTCUT_HEADING", "HEDRON_SHORTCUT_KEY"];
-
 /** The script asks for a note only if the arguments are of the kind that it can pass on by itself. */
-export function noteShortcut(invocation: PluginInvocation, options: readonly string[]): void {
-  const [path, heading, key] = requestVariables.map((name) => process.env[name]);
-  for (const name of requestVariables) delete process.env[name];
-  if (!path || !heading || !key) return;
-  // The plugin's folder is known to be private. With threads, the libraries depend on the arguments.
-  if (resolve(dirname(path)) !== dirname(invocation.plugin) || valuesOf(options)["polly-parallel"]) return;
+export interface NoteRequest {
+  readonly path: string;
+  readonly heading: string;
+  /** The settings for which the note holds. */
+  readonly key: string;
+}
+
+export function noteShortcut(
+  { path, heading, key }: NoteRequest,
+  invocation: PluginInvocation,
+  args: readonly string[],
+  options: readonly string[],
+): void {
+  // The plugin's folder is known to be private.
+  if (resolve(dirname(path)) !== dirname(invocation.plugin)) return;
+  // The script's reading of the arguments is rough, and a note serves other commands than this one.
+  if (basename(path).endsWith("-E") !== onlyPreprocesses(args)) return;
+  if (args.some((word) => word.startsWith("-flto")) && links(args)) return;
+  // With threads, the libraries depend on the arguments.
+  if (valuesOf(options)["polly-parallel"] && !onlyPreprocesses(args)) return;
+  const files = [...new Set(filesThatDecide(invocation))];
+  if (files.some((file) => /[\t\n]/.test(file)) || !canNoteFingerprint(invocation, options)) return;
   try {
-    writePrivately(path, `${heading}\n{ ${shellFunction(invocation, key)}; }\n`);
+    writePrivately(path, `${[heading, ...files].join("\t")}\n{ ${shellFunction(invocation, key, files)}; }\n`);
   } catch {
     // With a read-only cache, each command starts Node.
   }
 }
 
-/** It returns if the key or a file has changed. In another locale, `stat` may print a decimal comma. */
-function shellFunction({ program, plugin, before, env }: PluginInvocation, key: string): string {
-  const files = [...new Set(filesThatDecide(program, plugin))];
+function canNoteFingerprint({ fingerprint }: PluginInvocation, options: readonly string[]): boolean {
+  if (fingerprint === undefined) return true;
+  // A new file may change what a pass's imports mean.
+  if (fingerprint.hasSideOutputs || valuesOf(options)["hedron-load"].length > 0) return false;
+  // A file that has changed since this command began may have a newer stamp than the contents in the digest.
+  return fingerprint.files.every((file) => (statusOf(file)?.ctimeMs ?? Infinity) < performance.timeOrigin);
+}
+
+/** It returns if the key or a file has changed. */
+function shellFunction({ program, before, env }: PluginInvocation, key: string, files: readonly string[]): string {
   return `hedron_run_as_noted() {
-  [ "$HEDRON_SHORTCUT_KEY" = ${shellWords(key)} ] || return
-  hedron_stamps=$(LC_ALL=C exec stat -L --printf '%i,%s,%.9Z ' -- ${shellWords(...files)} 2>/dev/null)
-  [ "$hedron_stamps" = ${shellWords(files.map(stampOf).join(""))} ] || return
-  unset ${requestVariables.join(" ")}
+  [ "$hedron_key" = ${shellWords(key)} ] || return
+  [ "$hedron_stamps" = ${shellWords([...files, ...foldersOnPath()].map(stampOf).join(""))} ] || return
   export HEDRON_OPTIONS=${shellWords(env.HEDRON_OPTIONS)}
   exec ${shellWords(program, ...before)} "$@"
 }`;
@@ -48,7 +68,7 @@ function writePrivately(path: string, script: string): void {
   }
 }
 
-function filesThatDecide(program: string, plugin: string): string[] {
+function filesThatDecide({ program, plugin, fingerprint }: PluginInvocation): string[] {
   return [
     ...filesBehindChoice(),
     program,
@@ -57,15 +77,22 @@ function filesThatDecide(program: string, plugin: string): string[] {
     process.execPath,
     serverBundle,
     ...readdirSync(bridgeSourceFolder).map((name) => join(bridgeSourceFolder, name)),
+    ...(fingerprint?.files ?? []),
   ];
 }
 
-/** What the note's `stat` prints: inode, size and time of the last change, or nothing. */
+/** What the script's `stat` prints: mode, owner, inode, size and time of the last change, or nothing. */
 function stampOf(file: string): string {
+  const status = statusOf(file);
+  if (status === undefined) return "";
+  const { mode, uid, ino, size, ctimeNs } = status;
+  return `${(mode & 0o7777n).toString(8)},${uid},${ino},${size},${`${ctimeNs}`.replace(/\d{9}$/, ".$&")} `;
+}
+
+function statusOf(file: string): BigIntStats | undefined {
   try {
-    const { ino, size, ctimeNs } = statSync(file, { bigint: true });
-    return `${ino},${size},${`${ctimeNs}`.replace(/\d{9}$/, ".$&")} `;
+    return statSync(file, { bigint: true });
   } catch {
-    return "";
+    return undefined;
   }
 }

@@ -1,11 +1,16 @@
 /** The compiles that `explain` repeats: of the files that it is given, or from a compilation database. */
 import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { isOneOf, outputOptions } from "@hedron/registration/options";
 import * as z from "zod/mini";
 import { defaultFlags, splitArguments } from "../driver/arguments.ts";
+import { withOpenEnd } from "../driver/compiler-command.ts";
+import { optionsIn } from "../driver/option-text.ts";
 import { expandResponseFiles, splitWords } from "../driver/response-files.ts";
 import { readInput } from "../files.ts";
+import { optionsOfAlias } from "../toolchain/plugin-alias.ts";
 import { causeOf, UserError } from "../user-error.ts";
+import { withoutOutputs } from "./side-outputs.ts";
 
 export interface Compilation {
   readonly directory: string;
@@ -26,6 +31,8 @@ const database = z.array(
 export function compilationsOf(path: string): Compilation[] {
   const file = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, "compile_commands.json") : path;
   const text = readInput(file);
+  if (/\.(s|asm|h|hh|hpp|hxx)$/i.test(file))
+    throw new UserError(`cannot explain ${file}: a header or assembly text has no compiled loops; name a source file`);
   if (!file.endsWith(".json")) return [{ directory: process.cwd(), source: file, flags: defaultFlags, options: [] }];
   return parseDatabase(file, text)
     .filter((entry) => !/\.(s|asm)$/i.test(entry.file))
@@ -39,23 +46,18 @@ export function compilationsOf(path: string): Compilation[] {
         .map((word) => (word[0] === "@" ? `@${resolve(directory, word.slice(1))}` : word));
       const { options, rest } = splitArguments(expandResponseFiles(inPlace));
       const isSource = (word: string): boolean => resolve(directory, word) === resolve(directory, entry.file);
-      return { directory, source: entry.file, flags: withoutOutputs(rest).filter((word) => !isSource(word)), options };
+      const flags = withoutOutputs(withOpenEnd(rest)).filter((word) => !isSource(word) && !loadsHedron.test(word));
+      const all = [...optionsOfPlugins(rest, directory), ...options];
+      return { directory, source: entry.file, flags, options: all.filter((word) => !isOneOf(outputOptions, word)) };
     });
 }
 
-const namesOutputNext = /^(-o|-MF|-MT|-MQ|-MJ|--serialize-diagnostics|-module-dir|-J)$/;
-const namesOutput =
-  /^(-o.+|-M[FTQJ].+|-M{1,2}D|-MP|-Wp,-M.*|-J.+|--?save-temps.*|-ftime-trace.*|--coverage|-ftest-coverage)$/;
+/** A plugin that the command loads already would be loaded twice. Under a name from `hedron flags` it has options. */
+const loadsHedron = /^-fpass-plugin=(.*bridge-\d+-[\w-]+\.so)$/;
 
-/** The build's own files must stay as they are. A plugin that the command loads already would be loaded twice. */
-function withoutOutputs(words: readonly string[]): string[] {
-  return words.filter(
-    (word, at) =>
-      !namesOutputNext.test(word) &&
-      !namesOutputNext.test(words[at - 1] ?? "") &&
-      !namesOutput.test(word) &&
-      !/^-fpass-plugin=.*bridge-\d+-\w+\.so$/.test(word),
-  );
+function optionsOfPlugins(words: readonly string[], directory: string): string[] {
+  const plugins = words.flatMap((word) => loadsHedron.exec(word)?.[1] ?? []);
+  return plugins.flatMap((plugin) => optionsIn(optionsOfAlias(resolve(directory, plugin))));
 }
 
 function parseDatabase(file: string, text: string): z.infer<typeof database> {

@@ -1,5 +1,5 @@
 /** Compiles sources under `-hedron-report`, and gathers what the optimizer says of their nests. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { type NestReport, nestReport, sourcePath } from "@hedron/registration/report";
 import { withEnvironmentOptions } from "../driver/arguments.ts";
@@ -58,13 +58,19 @@ export async function examine(toolchain: Toolchain, compilation: Compilation, sc
     );
   const driver = driverFor([source]);
   // Names come from debug information, and ThinLTO would put off the loop passes.
-  const own = driver === "flang" ? ["-module-dir", scratch] : ["-fno-lto", "-w"];
-  const args = [...flags, ...own, "-g", ...remarkFlags, "-c", source, "-o", join(scratch, "explained.o")];
+  const own =
+    driver === "flang" ? ["-module-dir", scratch] : ["-fno-lto", "-w", `-fmodules-cache-path=${scratch}/modules`];
+  const output = join(scratch, "explained.o");
+  rmSync(output, { force: true });
+  const args = [...flags, ...own, "-g", ...remarkFlags, "-c", source, "-o", output];
   const allOptions = withEnvironmentOptions([...options, "-hedron-report"]);
   const { program, before, env } = await hedronInvocation(toolchain, driver, args, allOptions);
   const result = await capture(program, [...before, ...args], { env, cwd: directory });
   if (result.status !== 0)
     return failed(`${driver} ${describeEnding(result)}\n${withoutRemarks(result.stderr)}`.trim());
+  // The compiler takes a file of an unknown kind for the linker's, and passes over it.
+  if (!existsSync(output))
+    return failed(`${driver} compiled nothing; if this is a source, give its language, as in \`-- -x c\``);
   const lines = result.stdout.toString().split("\n");
   const reports = lines
     .filter((line) => line.startsWith('{"version"'))

@@ -1,6 +1,6 @@
 /** Builds one program in several ways, so that they can be compared. */
 import { dirname, extname } from "node:path";
-import { type Driver, hedronInvocation, type Invocation } from "../driver/invocation.ts";
+import { argumentsWith, type Driver, hedronInvocation, type Invocation } from "../driver/invocation.ts";
 import { runtimeLibraries } from "../driver/openmp.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { requireTool, type Toolchain } from "../toolchain/discovery.ts";
@@ -36,8 +36,9 @@ export async function buildProgram(request: BuildRequest): Promise<Build> {
   // flang would leave its module files in the user's folder.
   const moduleFlags = driverFor(sources) === "flang" ? ["-module-dir", dirname(output)] : [];
   const args = [...moduleFlags, ...sources, ...flags, "-o", output];
-  const { program, before, after, env } = await invocationFor(request, args);
-  const result = await capture(program, [...before, ...args, ...after], { env, timeoutSeconds, signal });
+  const invocation = await invocationFor(request, args);
+  const { program, env } = invocation;
+  const result = await capture(program, argumentsWith(invocation, args), { env, timeoutSeconds, signal });
   if (result.status !== 0) {
     const diagnostics = withoutRemarks(result.stderr);
     throw new BuildFailure(
@@ -70,6 +71,6 @@ export function pollyFlags(options: readonly string[]): string[] {
 
 export function driverFor(sources: readonly string[]): Driver {
   const hasExtension = (pattern: RegExp): boolean => sources.some((source) => pattern.test(extname(source)));
-  if (hasExtension(/^\.f(\d\d)?$/i)) return "flang";
-  return hasExtension(/^\.(cc|cpp|cxx|c\+\+|C)$/) ? "clang++" : "clang";
+  if (hasExtension(/^\.(f(\d\d|or|tn|pp)?|cuf)$/i)) return "flang";
+  return hasExtension(/^\.((cc|cpp|cxx|c\+\+)m?|C|CPP|cp|ii)$/) ? "clang++" : "clang";
 }

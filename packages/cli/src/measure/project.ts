@@ -1,6 +1,6 @@
 /** Builds a project by its own command, once for each optimizer. Each build has a copy of the project's folder. */
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { compilerCommands } from "../commands/compile.ts";
 import { withAbsoluteTuningPath } from "../driver/arguments.ts";
 import type { Driver } from "../driver/invocation.ts";
@@ -10,8 +10,9 @@ import { commandPath } from "../layout.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { shellWords } from "../shell-words.ts";
 import { findTool, type Toolchain } from "../toolchain/discovery.ts";
-import { causeOf, UserError } from "../user-error.ts";
+import { UserError } from "../user-error.ts";
 import { BuildFailure, type Optimizer, pollyFlags } from "./builds.ts";
+import { copyProject } from "./project-copy.ts";
 import { parseRemarks, type Remark, remarkFlags, withoutRemarks } from "./reports.ts";
 
 export interface ProjectRequest {
@@ -32,10 +33,12 @@ export async function buildProject(request: ProjectRequest): Promise<{ folder: s
   const { toolchain, optimizer, command, flags, options, scratch, signal } = request;
   const folder = join(scratch, "project");
   mkdirSync(scratch);
-  copyProject(folder);
+  copyProject(process.cwd(), folder, join(scratch, "linked"));
   const marker = join(scratch, "compiled");
   const env: Record<string, string> = {
     HEDRON_OPTIONS: optimizer === "hedron" ? optionsText(withAbsoluteTuningPath(options)) : "",
+    // The compiler commands look for Node there.
+    PATH: `${process.env.PATH}${delimiter}${dirname(process.execPath)}`,
   };
   for (const [name, driver] of compilerCommands) {
     const program = findTool(toolchain, driver);
@@ -47,7 +50,7 @@ export async function buildProject(request: ProjectRequest): Promise<{ folder: s
         program,
         ...(driver === "flang" ? pollyFlags(options) : mayBeUnused([...pollyFlags(options), ...threads])),
       ],
-      hedron: [process.execPath, commandPath, name, `--llvm=${toolchain.version}`, ...remarkFlags],
+      hedron: ["/bin/sh", commandPath, name, `--llvm=${toolchain.version}`, ...remarkFlags],
     }[optimizer];
     const launcher = join(scratch, name);
     const script = `#!/bin/sh\n: > ${shellWords(marker)}\nexec ${shellWords(...words)} "$@" ${shellWords(...flags)}\n`;
@@ -64,15 +67,6 @@ export async function buildProject(request: ProjectRequest): Promise<{ folder: s
       "the --build command ran none of $CC, $CXX and $FC; it must compile afresh with them, as in 'make -B CC=$CC'",
     );
   return { folder, remarks: parseRemarks(output.replaceAll(`${folder}/`, "")) };
-}
-
-function copyProject(destination: string): void {
-  try {
-    const filter = (path: string): boolean => ![".git", "node_modules"].includes(basename(path));
-    cpSync(process.cwd(), destination, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter });
-  } catch (error) {
-    throw new UserError(`cannot copy ${process.cwd()} for a build: ${causeOf(error)}`);
-  }
 }
 
 /** The library comes before the objects that need it, and a command may only compile or only link. */

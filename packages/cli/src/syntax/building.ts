@@ -1,4 +1,5 @@
 /** The commands that a build runs. */
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { compilerCommands } from "../commands/compile.ts";
 import { withEnvironmentOptions } from "../driver/arguments.ts";
@@ -7,7 +8,7 @@ import { cmakeFolder } from "../layout.ts";
 import { pluginPath } from "../toolchain/bridge.ts";
 import { findToolchain, requireTool } from "../toolchain/discovery.ts";
 import { fingerprint } from "../toolchain/fingerprint.ts";
-import { commonOptionsHelp, type LlvmChoice, llvmOption } from "./common.ts";
+import { type Call, commonOptionsHelp, type LlvmChoice, llvmOption } from "./common.ts";
 
 /** Only their help comes from here: `main.ts` runs them without a parser. */
 export function declareCompilers(program: Command): void {
@@ -25,20 +26,21 @@ export function declareCompilers(program: Command): void {
   }
 }
 
-export function declareQueries(program: Command): void {
+export function declareQueries(program: Command, call: Call): void {
   program
     .command("flags")
     .summary("print the flags that make a stock compiler load Hedron")
     .description(
-      "Prints the flags that make a stock clang, clang++ or flang load Hedron. Give options in HEDRON_OPTIONS.",
+      "Prints the flags that make a stock clang, clang++ or flang load Hedron. They carry the optimizer's options " +
+        "that you give here to the compiler, and they change whenever a build cache must miss.",
     )
     .addOption(llvmOption())
     .option("--lto", "also make the linker, lld, load Hedron; a link under -flto=thin needs this")
-    .addHelpText("after", "\nExample:\n  clang-19 -O3 $(hedron flags --llvm 19) kernel.c")
+    .addHelpText("after", "\nExample:\n  clang-19 -O3 $(hedron flags --llvm 19 -hedron-trace) kernel.c")
     .action(async ({ llvm, lto }: LlvmChoice & { lto?: boolean }) => {
       const toolchain = findToolchain(llvm);
       if (lto) requireTool(toolchain, "ld.lld");
-      console.log((await pluginFlags(toolchain, withEnvironmentOptions([]), lto ? ["-flto=thin"] : [])).join(" "));
+      console.log((await pluginFlags(toolchain, call.options, lto ? ["-flto=thin"] : [])).join(" "));
     });
 
   program
@@ -60,8 +62,11 @@ export function declareQueries(program: Command): void {
   program
     .command("fingerprint")
     .summary("print a digest for compiler caches")
-    .description("Prints a digest of Hedron, LLVM, HEDRON_OPTIONS and the files that those options name.")
+    .description("Prints a digest of Hedron, LLVM, the optimizer's options and the files that those options name.")
     .addOption(llvmOption())
-    .addHelpText("after", '\nExample:\n  CCACHE_COMPILERCHECK="hedron fingerprint" make CC="ccache hedron-cc"')
-    .action(async ({ llvm }: LlvmChoice) => console.log(fingerprint(findToolchain(llvm), withEnvironmentOptions([]))));
+    .option("--files", "print the files and folders that the digest depends on instead, one to a line")
+    .action(({ llvm, files }: LlvmChoice & { files?: boolean }) => {
+      const found = fingerprint(findToolchain(llvm), withEnvironmentOptions(call.options));
+      console.log(files ? found.files.map((file) => resolve(file)).join("\n") : found.digest);
+    });
 }

@@ -19,17 +19,26 @@ import { causeOf, UserError } from "../user-error.ts";
 import { pollMilliseconds, tryLock } from "./lock.ts";
 
 /** The path of the cached file of this name. If none is intact, `make` writes it under a draft name. */
-export async function cachedFile(name: string, make: (draft: string) => Promise<void>): Promise<string> {
+export function cachedFile(name: string, make: (draft: string) => Promise<void>): Promise<string> {
+  return cacheEntry(name, isIntact, (path) => ensureFile(path, make));
+}
+
+/** The path of this name in the first folder that is trusted, and that has the entry or in which it can be made. */
+export async function cacheEntry(
+  name: string,
+  isReady: (path: string) => boolean,
+  make: (path: string) => Promise<void> | void,
+): Promise<string> {
   const problems: string[] = [];
   for (const folder of candidateFolders()) {
     const path = join(folder, name);
     const danger = whyUntrusted(folder);
     // A folder that the user named is not passed over in silence.
     if (danger && folder === chosenFolder()) throw new UserError(`HEDRON_CACHE cannot be ${folder}: ${danger}`);
-    if (!danger && isIntact(path)) return path;
+    if (!danger && isReady(path)) return path;
     const problem = danger ?? whyUnwritable(folder);
     if (problem === undefined) {
-      await ensureFile(path, make);
+      await make(path);
       return path;
     }
     problems.push(`${folder}: ${problem}`);

@@ -1,6 +1,6 @@
 /** Finds the installed LLVM versions. It starts no process, since every `hedron cc` pays for it. */
 import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { UserError } from "../user-error.ts";
 
 export const testedVersions: readonly number[] = [19, 22];
@@ -29,11 +29,11 @@ export function installedToolchains(): Toolchain[] {
 }
 
 /**
- * The choice of a toolchain stands while these stay as they are. A folder changes when a file in it is added or
- * replaced, but not when a link in it comes to lead elsewhere, as after `update-alternatives`.
+ * The choice of a toolchain stands while these and the folders on the PATH stay as they are. A folder changes when a
+ * file in it is added or replaced, but not when a link in it comes to lead elsewhere, as after `update-alternatives`.
  */
 export function filesBehindChoice(): string[] {
-  return [...foldersOnPath(), ...clangsOnPath().map(({ path }) => path), ...installedToolchains().map(headerOf)];
+  return [...clangsOnPath().map(({ path }) => path), ...installedToolchains().map(headerOf)];
 }
 
 /** The version that `--llvm` or else `HEDRON_LLVM` asks for. */
@@ -106,7 +106,7 @@ export function installAdvice(packages: readonly string[]): string {
   return `on Debian or Ubuntu, run: sudo apt-get install ${packages.join(" ")}`;
 }
 
-function foldersOnPath(): string[] {
+export function foldersOnPath(): string[] {
   return (process.env.PATH ?? "").split(delimiter).filter((folder) => folder !== "");
 }
 
@@ -121,8 +121,11 @@ function clangsOnPath(): { path: string; versionInName: string | undefined }[] {
 
 function toolchainOf(clang: string, versionInName: string | undefined): Toolchain | undefined {
   if (!existsSync(clang)) return undefined;
-  const prefix = dirname(dirname(realpathSync(clang)));
-  // clang keeps its own headers in lib/clang/<version>; a wrapper such as ccache has no such folder.
+  const program = realpathSync(clang);
+  // A wrapper such as ccache stands in for clang by a link. LLVM may be built as one program, `llvm`.
+  if (!/^(clang|llvm)/.test(basename(program))) return undefined;
+  const prefix = dirname(dirname(program));
+  // clang keeps its own headers in lib/clang/<version>.
   const versions = entriesOf(join(prefix, "lib/clang"))
     .map((name) => Number.parseInt(name, 10))
     .filter((version) => (versionInName === undefined ? version > 0 : version === Number(versionInName)));

@@ -2,6 +2,8 @@ import { nearestName } from "@hedron/pass-manager";
 import { pollyInternals } from "./polly-internals.ts";
 import { type OptionEntry, type Options, optionTable } from "./table.ts";
 
+export { inputOptions, isOneOf, outputOptions } from "./files.ts";
+
 /** An unknown option or a bad value. The message is for the user. */
 export class OptionError extends Error {}
 

@@ -1,0 +1,80 @@
+# The compiler commands. The shell itself becomes the compiler, which so gets the very bytes of its arguments and its
+# environment, and the descriptors, signals and limits of the command. Node only says how: see src/commands/compile.ts.
+# Starting Node takes longer than compiling a small file, so src/driver/shortcut.ts notes the answer for later commands.
+# Variables have a prefix, so that none of the user's exported ones changes. All of it must also work under
+# `set -eu`, which bash inherits from an exported SHELLOPTS.
+
+# Returns only if the arguments are those of another command.
+hedron_launch() {
+  hedron_llvm=${HEDRON_LLVM-} hedron_kind= hedron_chosen=
+  while [ $# -gt 0 ]; do
+    case $1 in
+    --llvm) [ -n "${2-}" ] || break; hedron_chosen=$2 && shift ;;
+    --llvm=?*) hedron_chosen=${1#*=} ;;
+    cc | c++ | fc) [ -z "$hedron_kind" ] || break; hedron_kind=$1 ;;
+    *) break ;;
+    esac
+    shift
+  done
+  [ -n "$hedron_kind" ] && [ "$*" != --help ] || return
+
+  hedron_note= hedron_heading= hedron_key=
+  hedron_name_note "$@" && hedron_read_note && hedron_run_as_noted "$@"
+
+  for hedron_free in 9 8 7 6 5 4 3; do [ -e /dev/fd/$hedron_free ] || break; done
+  hedron_script=$(
+    { for hedron_word in ${hedron_chosen:+"--llvm=$hedron_chosen"} "$@"; do printf '%s\0' "$hedron_word"; done; } 2>/dev/null |
+      node -- "${hedron_bin%/*}/hedron.js" --launcher "$hedron_kind" $hedron_free "$hedron_note" "$hedron_heading" "$hedron_key"
+  ) || exit
+  # A wrapper around Node may have printed something first.
+  eval "${hedron_script#*"# hedron script"}"
+  exit
+}
+
+# Fails for each argument that Node would take out, or answer with flags of its own.
+hedron_name_note() {
+  hedron_native= hedron_lto= hedron_compiles= hedron_preprocesses= hedron_last=
+  for hedron_word; do
+    case $hedron_word in
+    @* | -cc1* | -fc1 | --llvm* | -polly* | --polly* | -hedron-* | --hedron-* | -mllvm=*) return 1 ;;
+    -march=native | -mcpu=native) hedron_native=-native ;;
+    -march=* | -mcpu=*) hedron_native= ;;
+    -flto*) hedron_lto=1 ;;
+    -c | -S) case $hedron_last in -X*) ;; *) hedron_compiles=1 ;; esac ;;
+    -E) case $hedron_last in -X*) ;; *) hedron_compiles=1 hedron_preprocesses=-E ;; esac ;;
+    esac
+    hedron_last=$hedron_word
+  done
+  [ -z "$hedron_lto" ] || [ -n "$hedron_compiles" ] || return
+
+  # The boot stands for the machine, whose cache sizes are in the note.
+  read -r hedron_boot 2>/dev/null </proc/sys/kernel/random/boot_id || return
+  hedron_cache=${HEDRON_CACHE:-${XDG_CACHE_HOME:-${HOME-}/.cache}/hedron}
+  hedron_note=$hedron_cache/shortcut-$hedron_kind$hedron_native$hedron_preprocesses
+  hedron_heading="# $hedron_boot"
+  hedron_key="${hedron_bin%/*}|${hedron_chosen:-$hedron_llvm}|${PATH-}|${HEDRON_OPTIONS-}"
+}
+
+# A note's first line has its heading and the files to stamp besides the PATH, with tabs between them. The rest is a
+# script, because `read` makes a system call for each byte. It runs only from a folder that src/toolchain/cache.ts would
+# trust, and the heading keeps any other text from being run. It is one group in braces, so if cut short it does nothing.
+hedron_read_note() {
+  [ -f "$hedron_note" ] && [ -O "$hedron_note" ] && IFS='	' read -r hedron_first hedron_files <"$hedron_note" &&
+    [ "$hedron_first" = "$hedron_heading" ] || return
+  # In another locale, `stat` may print a decimal comma.
+  hedron_stamps=$(
+    IFS='	' && set -f -- "$hedron_cache" "$hedron_note" && set -- "$@" $hedron_files && IFS=:
+    LC_ALL=C exec stat -L --printf '%a,%u,%i,%s,%.9Z ' -- "$@" ${PATH-} 2>/dev/null
+  )
+  hedron_folder=${hedron_stamps%% *} hedron_stamps=${hedron_stamps#* }
+  hedron_own=${hedron_stamps%% *} hedron_stamps=${hedron_stamps#* }
+  case ${hedron_folder%%,*},${hedron_own%%,*} in *[0145][0145],600) ;; *) return 1 ;; esac
+  hedron_folder=${hedron_folder#*,} hedron_own=${hedron_own#*,}
+  hedron_owners=${hedron_folder%%,*}
+  [ ! -L "$hedron_cache" ] || hedron_owners="$hedron_owners $(stat -c %u -- "$hedron_cache")"
+  for hedron_owner in $hedron_owners; do
+    case $hedron_owner in 0 | "${hedron_own%%,*}") ;; *) return 1 ;; esac
+  done
+  hedron_run_as_noted() { :; }
+  command . "$hedron_note" 2>/dev/null
+}
