@@ -9,7 +9,7 @@ function failedClaims(trace: string, place: string) {
   return [...new Set(entries.join("").match(/(?<=failed the test that ).*/g))];
 }
 
-test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "contents.cpp"])(
+test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "contents.cpp", "reused-memory.c"])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {
     const path = testProgram(file);
@@ -34,6 +34,21 @@ test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "conte
   },
   600_000,
 );
+
+test("copies of a Fortran routine run new code only if their arrays are apart across calls", async () => {
+  const path = testProgram("inlined-routines.f90");
+  const { trace, messages } = await expectOptimized({ path }, { options: settings.forced, flags: ["-g"] });
+  expect(messages.match(/(?<=failed the test that ).*/g)).toEqual(
+    Array(2).fill(expect.stringContaining("do not overlap")),
+  );
+  expect(trace.filter(({ fallback }) => fallback > 0)).toMatchObject(Array(2).fill({ new: 1, fallback: 1 }));
+  const entered = new Set(trace.filter((count) => count.new > 0).map(({ line }) => line));
+  const marked = readFileSync(path, "utf8")
+    .split("\n")
+    .flatMap((text, index) => (text.endsWith("! new") ? index + 1 : []));
+  // The versions of flang differ in whether a nest has the line of its outer loop or of the next.
+  expect(marked.filter((line) => !entered.has(line) && !entered.has(line + 1))).toEqual([]);
+}, 600_000);
 
 test("both copies of a Fortran nest over assumed-shape arrays are modelled whole", async () => {
   const path = testProgram("modelling.f90");

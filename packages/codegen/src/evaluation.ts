@@ -33,7 +33,10 @@ export function mayTrap(node: Expression): boolean {
  * For each node of the body, the instances that evaluate it, as a condition to add to the domain. Choices that
  * depend on data count as taken for "possibly" and as not taken for "surely".
  */
-export function evaluationSets(statement: Statement, mode: "possibly" | "surely"): Map<Expression, IntegerSet> {
+export function evaluationSets(
+  statement: Pick<Statement, "predicate" | "value">,
+  mode: "possibly" | "surely",
+): Map<Expression, IntegerSet> {
   const sets = new Map<Expression, IntegerSet>();
   const reach = (node: Expression, where: IntegerSet): void => {
     const known = sets.get(node);

@@ -1,7 +1,7 @@
 /** The kernel: `i1 entry(host inputs…, one pointer per live-out)`, which is the guard and then the new loops. */
 
 import { Attributes, addFunction, functionType, i1, type Module, ptr, type Value } from "@hedron/ir";
-import { type Assumption, arrayNamed, knownBehindGuard, type ScheduledScop, type Target } from "@hedron/scop";
+import { type Assumption, arrayNamed, type ScheduledScop, type Target } from "@hedron/scop";
 import { buildAst } from "./ast/build.ts";
 import { descendants } from "./ast/nodes.ts";
 import { Decline } from "./decline.ts";
@@ -12,8 +12,7 @@ import { emitOutlined } from "./emit/outline.ts";
 import { release } from "./emit/runtime.ts";
 import { teamSize } from "./emit/threads.ts";
 import { no, yes } from "./emit/writer.ts";
-import { bindInputs } from "./guard/inputs.ts";
-import { requireNoOverlap } from "./guard/overlap.ts";
+import { emitGuard } from "./guard/inputs.ts";
 import { allocateHeapBuffers, stackBuffers } from "./guard/scratch.ts";
 import { type Fallback, Trace } from "./guard/trace.ts";
 import { Verification, type Wording } from "./verify/verification.ts";
@@ -60,8 +59,7 @@ export function buildKernel(
   const fallback = ir.addBlock("fallback");
   const exit: Fallback = (cause) => counts?.exitFor(typeof cause === "string" ? cause : claimOf(cause)) ?? fallback;
 
-  bindInputs(frame, exit);
-  requireNoOverlap(frame, knownBehindGuard(scop), exit);
+  emitGuard(frame, exit);
   const threaded = descendants(body).flatMap((node) => (node.kind === "loop" && node.threads ? [node.threads] : []));
   if (threaded.length > 0 && target.hosted) frame.values.set("team", teamSize(frame, threaded));
   const heap = allocateHeapBuffers(frame, exit("there is enough scratch memory"));

@@ -37,22 +37,27 @@ const featuresByCpu: readonly (readonly [RegExp, readonly string[]])[] = [
   [/^(sandybridge|ivybridge)$/, ["avx"]],
 ];
 
+/** In bits. ThreadSanitizer passes over wider accesses. */
+const widestRaceCheck = 128;
+
 export function targetOf(fn: IrFunction, facts?: VectorFacts, caches?: Target["caches"]): Target {
   const triple = fn.parent.triple ?? "";
   const architecture = /^(x86_64|i\d86)/.test(triple) ? "x86" : /^(aarch64|arm64)/.test(triple) ? "aarch64" : "other";
   const cpu = fn.attributes.get("target-cpu") ?? "generic";
   const features = featuresOf(fn, cpu);
   const { vectorBits, vectorRegisters } = facts ?? guessVectors(fn, architecture, cpu, features);
+  const sanitizer = (["memory", "thread"] as const).find((kind) => fn.attributes.has(`sanitize_${kind}`));
   return {
     architecture,
     cpu,
     // LLVM reports no width for a target without vectors, whose scalar registers then serve.
-    vectorBits: vectorBits || 64,
+    vectorBits: (sanitizer === "thread" ? Math.min(vectorBits, widestRaceCheck) : vectorBits) || 64,
     vectorRegisters: vectorRegisters || 8,
     maskedMemory: features.has("avx"),
     fusedMultiplyAdd: architecture === "aarch64" || features.has("fma") || features.has("fma4"),
     caches: caches ?? attachedCaches(fn) ?? cachesByCpu.find(([pattern]) => pattern.test(cpu))?.[1] ?? modestCaches,
     hosted: !fn.attributes.has("no-builtins"),
+    sanitizer,
   };
 }
 

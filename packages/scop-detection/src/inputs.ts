@@ -21,6 +21,9 @@ export class NotHoistable extends Error {
   }
 }
 
+/** These report even a load that cannot fault, if it races or its variable is out of scope. */
+const watchingLoads = ["sanitize_thread", "sanitize_address", "sanitize_hwaddress"];
+
 export class Inputs {
   readonly inputs: Input[] = [];
   readonly parameters: Parameter[] = [];
@@ -143,8 +146,10 @@ export class Inputs {
     const { source } = invariant;
     if (source.kind === "rowLength") return true;
     if (source.kind !== "cell") return source.kind === "computed" && source.instruction !== undefined;
-    const { layout } = this.modelling.region.facts;
-    const readable = source.pointer.source.kind === "host" ? readableBytes(source.pointer.source.value, layout) : 0n;
+    const { layout, fn } = this.modelling.region.facts;
+    const host = source.pointer.source;
+    const maySpeculate = !watchingLoads.some((sanitizer) => fn.attributes.has(sanitizer));
+    const readable = host.kind === "host" && maySpeculate ? readableBytes(host.value, layout) : 0n;
     const isInside = source.bytes >= 0n && source.bytes + BigInt(layout.storeSizeOf(invariant.type)) <= readable;
     return !isInside && !this.modelling.invariants.reloaded.has(invariant);
   }

@@ -67,7 +67,7 @@ describe("shapes", () => {
   test("rows behind pointers", () => {
     const scop = modelOf(`void kernel(int n, double **A) { ${interior} A[i][j] += A[i - 1][j]; }`);
     expect(reads(scop)).toEqual(["A[i0 - 1][i1]", "A[i0][i1]"]);
-    expect(memoryAssumptions(scop)).toEqual(["oneToOne A"]);
+    expect(memoryAssumptions(scop)).toEqual(["disjoint A A_rows", "oneToOne A"]);
   });
 });
 
@@ -75,7 +75,7 @@ describe("overlap", () => {
   test.each([
     ["double *A, double *B", ["disjoint A B"]],
     ["double *restrict A, double *B", []],
-    ["double *A, int *B", []],
+    ["double *A, int *B", ["disjoint A B"]],
     ["double *A, char *B", ["disjoint A B"]],
   ])("%s", (parameters, expected) => {
     const scop = modelOf(`void kernel(int n, ${parameters}) { for (int i = 0; i < n; i++) A[i] += B[i]; }`);

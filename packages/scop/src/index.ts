@@ -1,3 +1,4 @@
+export * from "./evaluations.ts";
 export * from "./expression.ts";
 export * from "./formula.ts";
 export { type JscopDocument, JscopError, parseJscop } from "./jscop/document.ts";

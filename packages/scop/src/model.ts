@@ -104,8 +104,11 @@ export interface Temporary {
 
 export type Assumption = { readonly reason: string } & (
   | { readonly kind: "holds"; readonly test: Test }
-  /** The memory that the region touches through one array is apart from what it touches through the other. */
-  | { readonly kind: "disjoint"; readonly arrays: readonly [string, string] }
+  /**
+   * The memory that the region touches through one array is apart from what it touches through the other.
+   * `tagsDiffer` is set where alias tags suggest as much, without proving it.
+   */
+  | { readonly kind: "disjoint"; readonly arrays: readonly [string, string]; readonly tagsDiffer?: boolean }
   /** Different subscripts that the region uses name cells that do not overlap. */
   | { readonly kind: "oneToOne"; readonly array: string }
 );

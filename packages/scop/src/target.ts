@@ -12,6 +12,8 @@ export interface Target {
   readonly caches: readonly [number, number, number];
   /** False under `-ffreestanding`: no call to the C library or OpenMP may be added. */
   readonly hosted: boolean;
+  /** Set if the code will be instrumented by MemorySanitizer or ThreadSanitizer. */
+  readonly sanitizer?: "memory" | "thread";
 }
 
 /** In elements: up to this step between lanes, loading the gaps as well and dropping them beats loading lane by lane. */

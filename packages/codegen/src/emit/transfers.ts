@@ -51,7 +51,9 @@ export class Transfers {
         : this.masked("load", vector, array, [address], this.oriented(writer.splat(active, lanes), step));
       return this.oriented(value, step);
     }
-    if (hasNarrowGaps(step) && (truthOf(active) || this.masksGaps(type, step))) {
+    // Another thread may be writing the gaps. Their values are dropped, but ThreadSanitizer would report the race.
+    const mayReadGaps = this.frame.kernel.target.sanitizer !== "thread";
+    if (hasNarrowGaps(step) && (truthOf(active) ? mayReadGaps : this.masksGaps(type, step))) {
       const address = this.address(accessInLane(access, 0), anyLane(writer, active));
       const wide = truthOf(active)
         ? this.loadAt(address, vectorType(type, Number(step) * (lanes - 1) + 1), array)

@@ -4,7 +4,8 @@ import type { Variable } from "@hedron/polyhedra";
 import type { Formula } from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
-import { no } from "../emit/writer.ts";
+import { type LoopOptions, no } from "../emit/writer.ts";
+import { defined } from "./definedness.ts";
 import type { Box } from "./footprint.ts";
 
 /** The least box around several. Its sides mean nothing unless `touched`. */
@@ -51,6 +52,7 @@ export function forEachPoint(
   { touched, sides }: Extent,
   names: readonly Variable[],
   visit: (point: readonly Value[]) => void,
+  innermost: LoopOptions = {},
 ): void {
   const nest = (outer: readonly Value[]): void => {
     const depth = outer.length;
@@ -59,11 +61,16 @@ export function forEachPoint(
       return;
     }
     const { first, last } = sides[depth];
-    writer.loop(integers.wrapped(first), integers.wrapped(last), (value) => {
-      integers.variables.set(names[depth], { value, low: first.low, high: last.high });
-      nest([...outer, value]);
-      integers.variables.delete(names[depth]);
-    });
+    writer.loop(
+      integers.wrapped(first),
+      integers.wrapped(last),
+      (value) => {
+        integers.variables.set(names[depth], { value, low: first.low, high: last.high });
+        nest([...outer, value]);
+        integers.variables.delete(names[depth]);
+      },
+      depth === sides.length - 1 ? innermost : {},
+    );
   };
   writer.when(touched, () => nest([]));
 }
@@ -89,15 +96,17 @@ export function byteRange(
 
 /** The bytes from base + low up to base + high. An absurd length takes the fallback. */
 export function spanOf(
-  { writer, integers }: Frame,
+  frame: Frame,
   touched: Value,
   base: Value,
   [low, high]: readonly Integer[],
   fallback: Block,
 ): Span {
+  const { writer, integers } = frame;
   const length = integers.subtract(high, low);
   writer.require(writer.any([writer.not(touched), integers.atMost(length, constant(longestSpan))]), fallback);
-  const start = writer.binary("add", writer.cast("ptrtoint", base, i64), integers.wrapped(low));
+  const address = defined(frame, writer.cast("ptrtoint", base, i64), fallback);
+  const start = writer.binary("add", address, integers.wrapped(low));
   return { touched, start, length: integers.wrapped(length) };
 }
 

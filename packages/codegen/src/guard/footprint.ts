@@ -1,15 +1,6 @@
 /** The cells of an array that the region may touch, bounded in each dimension by functions of the parameters. */
-import {
-  Affine,
-  abs,
-  type Bounds,
-  boundsOn,
-  equal,
-  IntegerSet,
-  type Polyhedron,
-  type Variable,
-} from "@hedron/polyhedra";
-import { affineFormula, arrayNamed, countersOf, type Formula, nodesOf, readsOf, type Scop } from "@hedron/scop";
+import { Affine, abs, type Bounds, boundsOn, equal, IntegerSet, Polyhedron, type Variable } from "@hedron/polyhedra";
+import { type Access, affineFormula, arrayNamed, evaluationsOf, type Formula, nodesOf, type Scop } from "@hedron/scop";
 import { occursInFloor } from "../ast/bounds.ts";
 import { linearBeyond } from "../ast/range.ts";
 import { evaluationSets } from "../evaluation.ts";
@@ -29,27 +20,21 @@ export interface Box {
   readonly upper: readonly Formula[];
 }
 
-/** By statements, idle writes and computed inputs, and, for a table of rows, by the accesses through it. */
+/** By all that the model evaluates, and, for a table of rows, by the accesses through it. */
 export function usesOf(scop: Scop, array: string, mode: "possibly" | "surely" = "possibly"): Use[] {
   const uses: Use[] = [];
-  for (const statement of [...scop.statements, ...(scop.idleWrites ?? [])]) {
-    const { domain, write, predicate } = statement;
-    const counters = countersOf(statement);
-    if (write.array === array && (mode === "possibly" || !predicate))
-      uses.push({ domain, counters, subscripts: write.subscripts });
-    const reads = readsOf(statement).filter(({ access }) => access.array === array);
-    const sets = reads.length > 0 ? evaluationSets(statement, mode) : undefined;
-    for (const read of reads) {
-      for (const piece of sets?.get(read)?.pieces ?? [])
-        uses.push({ domain: domain.intersect(piece), counters, subscripts: read.access.subscripts });
-    }
-  }
-  for (const { source } of scop.inputs) {
-    if (source.kind !== "computed") continue;
-    for (const node of nodesOf(source.value)) {
-      if (node.kind !== "read" || node.access.array !== array) continue;
-      uses.push(...source.when.pieces.map((domain) => ({ domain, counters: [], subscripts: node.access.subscripts })));
-    }
+  for (const evaluation of evaluationsOf(scop)) {
+    const { domain, counters, write, predicate, value } = evaluation;
+    const add = ({ subscripts }: Access, where: readonly Polyhedron[]): void => {
+      for (const piece of domain.pieces)
+        uses.push(...where.map((part) => ({ domain: piece.intersect(part), counters, subscripts })));
+    };
+    if (write?.array === array && (mode === "possibly" || !predicate)) add(write, [Polyhedron.universe]);
+    const reads = nodesOf(predicate, value).flatMap((node) =>
+      node.kind === "read" && node.access.array === array ? node : [],
+    );
+    const sets = reads.length > 0 ? evaluationSets(evaluation, mode) : undefined;
+    for (const read of reads) add(read.access, sets?.get(read)?.pieces ?? []);
   }
   const { rank } = arrayNamed(scop, array);
   for (const { name, storage } of scop.arrays) {

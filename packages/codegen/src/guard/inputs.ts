@@ -1,21 +1,12 @@
-/** The first part of the guard: the inputs in order, each test as soon as its parameters are known. */
+/** The order of the guard: the inputs one by one, and each test as soon as its parameters are known. */
 import { type Block, type Value, zeroOf } from "@hedron/ir";
 import { IntegerSet, Polyhedron } from "@hedron/polyhedra";
-import {
-  convexParts,
-  type Expression,
-  type Input,
-  knownBehindGuard,
-  type Parameter,
-  type Test,
-  variablesOfTest,
-} from "@hedron/scop";
-import { Evaluator } from "../emit/expressions.ts";
+import { convexParts, type Input, knownBehindGuard, type Parameter, type Test, variablesOfTest } from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
 import { constant } from "../emit/integers.ts";
-import { everyLane } from "../emit/masks.ts";
-import { Memory } from "../emit/memory.ts";
-import { requireNoOverlap } from "./overlap.ts";
+import { defined } from "./definedness.ts";
+import { evaluate } from "./on-entry.ts";
+import { OverlapTests } from "./overlap.ts";
 import { commonRowLength } from "./row-lengths.ts";
 import { holdsSomewhere } from "./scans.ts";
 import type { Fallback } from "./trace.ts";
@@ -24,7 +15,7 @@ import type { Fallback } from "./trace.ts";
 const parameterLimit = 1n << 44n;
 
 /** The function's first parameters are the inputs that the host provides. */
-export function bindInputs(frame: Frame, fallback: Fallback): void {
+export function emitGuard(frame: Frame, fallback: Fallback): void {
   const { writer, integers, kernel } = frame;
   const { inputs, parameters, assumptions } = kernel.scop;
   const provided = [...writer.ir.fn.parameters];
@@ -63,28 +54,20 @@ export function bindInputs(frame: Frame, fallback: Fallback): void {
       );
   }
   const scans = inputs.flatMap((input) => (input.source.kind === "scan" ? { input, source: input.source } : []));
-  if (scans.length > 0) {
-    const context = knownBehindGuard(kernel.scop).shadow(scans.map(({ input }) => input.name));
-    // The original reads the scanned cells only if it leaves the sizes alone. Row pointers must wait for the scans.
-    const hasRows = kernel.scop.arrays.some(({ storage }) => storage.kind === "memory" && storage.base.kind === "rows");
-    if (!hasRows) requireNoOverlap(frame, context, fallback);
-    for (const { input, source } of scans)
-      bind(
-        input,
-        holdsSomewhere(frame, source, context, (test) => evaluate(frame, test)),
-      );
-  }
+  const context = knownBehindGuard(kernel.scop).shadow(scans.map(({ input }) => input.name));
+  const overlap = new OverlapTests(frame, context, fallback);
+  // Each step reads cells that the original is only sure to read if the steps before it have passed.
+  overlap.requireFlatArraysApart();
+  for (const { input, source } of scans)
+    bind(input, holdsSomewhere(frame, source, context, fallback("the data are initialized")));
+  overlap.requireRowsAndLookUpsApart();
   if (pending.length > 0)
     throw new Error(`an assumption mentions ${variablesOfTest(pending[0].test)}, not all of them parameters`);
 }
 
-function bindParameter(
-  { writer, integers, kernel }: Frame,
-  { name, signed }: Parameter,
-  value: Value,
-  fallback: Block,
-): void {
-  integers.variables.set(name, integers.from(value, signed));
+function bindParameter(frame: Frame, { name, signed }: Parameter, value: Value, fallback: Block): void {
+  const { writer, integers, kernel } = frame;
+  integers.variables.set(name, integers.from(defined(frame, value, fallback), signed));
   integers.assume(Polyhedron.of(kernel.scop.context.constraints.filter(({ expression }) => expression.mentions(name))));
   const integer = integers.atom({ kind: "variable", name, key: name });
   const isModest = [
@@ -93,16 +76,6 @@ function bindParameter(
   ];
   writer.require(writer.all(isModest), fallback);
   integers.variables.set(name, integers.narrowed(integer, -parameterLimit, parameterLimit));
-}
-
-function evaluate(frame: Frame, expression: Expression): Value {
-  const memory = new Memory(frame, false);
-  const evaluator = new Evaluator(memory, {
-    lanes: 1,
-    at: (value) => value,
-    read: ({ access, type }, mask) => memory.read(access, type, 1, mask),
-  });
-  return evaluator.evaluate(expression, everyLane);
 }
 
 /** Parts that can be tested one after the other, so that each comes as early as it can. */

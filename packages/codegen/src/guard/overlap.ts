@@ -1,40 +1,129 @@
-/** The second part of the guard: the assumptions `oneToOne` and `disjoint`. */
+/** The tests of the assumptions `oneToOne` and `disjoint`. */
 import type { Block, Value } from "@hedron/ir";
 import type { Polyhedron } from "@hedron/polyhedra";
-import { arrayNamed, type IndirectRead, nodesOf, type Scop } from "@hedron/scop";
+import { type Assumption, arrayNamed } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { layoutOf } from "../emit/addresses.ts";
 import type { Frame } from "../emit/frame.ts";
-import { constant } from "../emit/integers.ts";
-import { yes } from "../emit/writer.ts";
+import { no, yes } from "../emit/writer.ts";
 import { areApart, byteRange, type Extent, extentOf, isOneToOne, type Span, spanOf } from "./extents.ts";
 import { boxesOf, usesOf } from "./footprint.ts";
-import { type Claim, requireRowsApart } from "./rows.ts";
+import { areDifferentFields, areSideBySide } from "./interleaving.ts";
+import { lookUpsOf, Reach } from "./look-ups.ts";
+import { type Claim, holdsForAllRows, type RowSetting, requireRowsApart } from "./rows.ts";
 import type { Fallback } from "./trace.ts";
 
-export function requireNoOverlap(frame: Frame, context: Polyhedron, exit: Fallback): void {
-  const { writer, kernel } = frame;
-  const flat = new FlatArrays(frame, context, exit("no array is longer than memory"));
-  const hasRows = (array: string): boolean => layoutOf(kernel, array).base.kind === "rows";
-  const onRows: Claim[] = [];
-  // Tests that have the same exit make one branch.
-  const tests = new Map<Block, Value[]>();
-  for (const assumption of kernel.scop.assumptions) {
-    if (assumption.kind === "holds") continue;
-    const claim: Claim = assumption.kind === "disjoint" ? assumption.arrays : [assumption.array];
-    if (claim.some(hasRows)) {
-      onRows.push(claim);
-      continue;
-    }
-    const [first, second] = claim;
-    const test = second === undefined ? flat.isOneToOne(first) : areApart(frame, flat.span(first), flat.span(second));
-    const block = exit(assumption);
-    tests.set(block, [...(tests.get(block) ?? []), test]);
+export class OverlapTests {
+  private readonly flat: FlatArrays;
+  private readonly claims: readonly { readonly claim: Claim; readonly assumption: Assumption }[];
+  /** Of the arrays behind row pointers that have been surveyed. */
+  private hulls: ReadonlyMap<string, Span> = new Map();
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly context: Polyhedron,
+    private readonly exit: Fallback,
+  ) {
+    this.flat = new FlatArrays(frame, context, exit("no array is longer than memory"));
+    this.claims = frame.kernel.scop.assumptions.flatMap((assumption) => {
+      if (assumption.kind === "holds") return [];
+      return { assumption, claim: assumption.kind === "disjoint" ? assumption.arrays : ([assumption.array] as const) };
+    });
   }
-  for (const [block, values] of tests) writer.require(writer.all(values), block);
-  if (onRows.length === 0) return;
-  const fallback = exit("the rows reached through pointers overlap neither each other nor another array");
-  requireRowsApart(frame, onRows, { context, fallback, flatSpan: (array) => flat.span(array) });
+
+  /** These tests read no memory. */
+  requireFlatArraysApart(): void {
+    const { frame, flat } = this;
+    const { writer } = frame;
+    // Tests that have the same exit make one branch.
+    const byExit = new Map<Block, { plainly: Value; otherwise?: () => Value }[]>();
+    for (const { claim, assumption } of this.claims) {
+      if (claim.some((array) => this.hasRows(array))) continue;
+      const [first, second] = claim;
+      const plainly =
+        second === undefined ? flat.isOneToOne(first) : areApart(frame, flat.span(first), flat.span(second));
+      const mayInterleave = second !== undefined && assumption.kind === "disjoint" && assumption.tagsDiffer;
+      const otherwise = mayInterleave ? () => flat.areInterleaved(first, second) : undefined;
+      const block = this.exit(assumption);
+      byExit.set(block, [...(byExit.get(block) ?? []), { plainly, otherwise }]);
+    }
+    for (const [block, tests] of byExit) {
+      writer.require(writer.all(tests.flatMap(({ plainly, otherwise }) => (otherwise ? [] : plainly))), block);
+      const open = tests.flatMap(({ plainly, otherwise }) => (otherwise ? { plainly, otherwise } : []));
+      writer.when(writer.not(writer.all(open.map(({ plainly }) => plainly))), () =>
+        writer.require(writer.all(open.map(({ plainly, otherwise }) => writer.any([plainly, otherwise()]))), block),
+      );
+    }
+  }
+
+  /** These read row pointers and subscripts. */
+  requireRowsAndLookUpsApart(): void {
+    const { frame } = this;
+    const amongRows = this.claims
+      .map(({ claim }) => claim)
+      .filter((claim) => claim.every((array) => this.hasRows(array)));
+    if (amongRows.length > 0) this.hulls = requireRowsApart(frame, amongRows, this.rowSetting());
+    for (const { name } of frame.kernel.scop.arrays) {
+      const partners = this.partnersOf(name);
+      const flat = partners.filter(({ other }) => !this.hasRows(other)).map(({ other }) => other);
+      if (flat.length > 0 && this.hasRows(name))
+        frame.writer.require(
+          this.isClearOf(
+            name,
+            flat.map((array) => this.flat.span(array)),
+          ),
+          this.rowSetting().fallback,
+        );
+    }
+    for (const { name } of frame.kernel.scop.arrays) this.requireLookUpsApart(name);
+  }
+
+  /** First as far as the subscripts' types can reach, and only if that is too far, by their values. */
+  private requireLookUpsApart(table: string): void {
+    const { frame } = this;
+    const { writer, kernel } = frame;
+    const partners = this.partnersOf(table);
+    const lookUps = partners.length > 0 ? lookUpsOf(kernel.scop, table) : [];
+    if (lookUps.length === 0) return;
+    const reachBy = (source: "types" | "values"): { spans: Span[]; reach: Reach } => {
+      const reach = new Reach(frame, source, this.context, this.exit("the data are initialized"));
+      return { reach, spans: lookUps.map((lookUp) => reach.span(lookUp, this.flat.base(table))) };
+    };
+    const widest = reachBy("types");
+    const plainly = widest.reach.isUnbounded ? [no] : partners.map(({ other }) => this.isClearOf(other, widest.spans));
+    writer.when(writer.not(writer.all(plainly)), () => {
+      const { reach, spans } = reachBy("values");
+      if (reach.isUnbounded)
+        throw new Decline(`${table} is read at addresses without bounds, so it cannot be tested for overlap`);
+      for (const { other, assumption } of partners) writer.require(this.isClearOf(other, spans), this.exit(assumption));
+    });
+  }
+
+  private isClearOf(array: string, spans: readonly Span[]): Value {
+    const { frame } = this;
+    const clears = (own: Span): Value => frame.writer.all(spans.map((span) => areApart(frame, own, span)));
+    if (!this.hasRows(array)) return clears(this.flat.span(array));
+    const hull = this.hulls.get(array);
+    const rowByRow = (): Value => holdsForAllRows(frame, array, clears, this.rowSetting());
+    return frame.writer.choose(hull ? clears(hull) : no, () => yes, rowByRow);
+  }
+
+  private partnersOf(array: string): { readonly other: string; readonly assumption: Assumption }[] {
+    return this.claims.flatMap(({ claim: [first, second], assumption }) =>
+      second !== undefined && [first, second].includes(array)
+        ? { other: first === array ? second : first, assumption }
+        : [],
+    );
+  }
+
+  private hasRows(array: string): boolean {
+    return layoutOf(this.frame.kernel, array).base.kind === "rows";
+  }
+
+  private rowSetting(): RowSetting {
+    const fallback = this.exit("the rows reached through pointers overlap neither each other nor another array");
+    return { context: this.context, fallback };
+  }
 }
 
 /** Arrays with one base address. The range of each is computed once. */
@@ -58,10 +147,29 @@ class FlatArrays {
     );
   }
 
+  /** Whether they are apart although their spans meet. */
+  areInterleaved(first: string, second: string): Value {
+    const [a, b] = [first, second].map((array) => ({ array, extent: this.extent(array), span: this.span(array) }));
+    return (this.base(first) === this.base(second) ? areDifferentFields : areSideBySide)(this.frame, a, b);
+  }
+
+  /** Of the accesses with affine subscripts. */
   span(array: string): Span {
-    const span = this.spans.get(array) ?? this.computeSpan(array);
+    const { frame } = this;
+    const known = this.spans.get(array);
+    if (known) return known;
+    const { offset, strides } = layoutOf(frame.kernel, array);
+    const extent = this.extent(array);
+    const range = byteRange(frame, extent, offset, strides, arrayNamed(frame.kernel.scop, array).cellBytes);
+    const span = spanOf(frame, extent.touched, this.base(array), range, this.fallback);
     this.spans.set(array, span);
     return span;
+  }
+
+  base(array: string): Value {
+    const { base } = layoutOf(this.frame.kernel, array);
+    if (base.kind !== "input") throw new Error(`an assumption names ${array}, which is not in the program's memory`);
+    return this.frame.valueFor(`input ${base.name}`);
   }
 
   private extent(array: string): Extent {
@@ -72,32 +180,4 @@ class FlatArrays {
     this.extents.set(array, extent);
     return extent;
   }
-
-  private computeSpan(array: string): Span {
-    const { frame } = this;
-    const { kernel, integers } = frame;
-    const { base, offset, strides } = layoutOf(kernel, array);
-    if (base.kind !== "input") throw new Error(`an assumption names ${array}, which is not in the program's memory`);
-    const extent = this.extent(array);
-    let { touched } = extent;
-    let [low, high] = byteRange(frame, extent, offset, strides, arrayNamed(kernel.scop, array).cellBytes);
-    for (const { reach, type } of indirectReadsOf(kernel.scop, array)) {
-      if (reach === undefined)
-        throw new Decline(`${array} is read at addresses without bounds, so it cannot be tested for overlap`);
-      const least = integers.affine(reach.least);
-      const end = integers.add(integers.affine(reach.greatest), constant(kernel.module.dataLayout.sizeOf(type)));
-      low = integers.select(touched, integers.extremum("min", low, least), least);
-      high = integers.select(touched, integers.extremum("max", high, end), end);
-      touched = yes;
-    }
-    return spanOf(frame, touched, frame.valueFor(`input ${base.name}`), [low, high], this.fallback);
-  }
-}
-
-function indirectReadsOf({ statements, inputs }: Scop, array: string): IndirectRead[] {
-  const roots = [
-    ...statements.flatMap(({ predicate, value }) => [predicate, value]),
-    ...inputs.map(({ source }) => (source.kind === "computed" ? source.value : undefined)),
-  ];
-  return nodesOf(...roots).flatMap((node) => (node.kind === "indirectRead" && node.array === array ? [node] : []));
 }

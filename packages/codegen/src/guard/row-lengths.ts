@@ -2,6 +2,7 @@ import { type Block, i64, ptr, type Value } from "@hedron/ir";
 import type { RowRange } from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
 import { int64 } from "../emit/writer.ts";
+import { defined } from "./definedness.ts";
 
 /** The length in bytes that all the rows have. It is positive, or the guard fails. */
 export function commonRowLength(frame: Frame, ranges: readonly RowRange[], fallback: Block): Value {
@@ -15,7 +16,7 @@ export function commonRowLength(frame: Frame, ranges: readonly RowRange[], fallb
       const [start, end] = [row, writer.offset(row, int64(gap))].map((cell) =>
         writer.cast("ptrtoint", writer.ir.load(ptr, cell), i64),
       );
-      const [length, before] = [writer.binary("sub", end, start), common.get()];
+      const [length, before] = [defined(frame, writer.binary("sub", end, start), fallback), common.get()];
       const agrees = writer.any([writer.compare("eq", before, int64(0)), writer.compare("eq", before, length)]);
       writer.require(writer.all([agrees, writer.compare("sgt", length, int64(0))]), fallback);
       common.set(length);

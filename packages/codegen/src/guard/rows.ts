@@ -8,7 +8,6 @@
 import { type Block, ptr, type Value, zeroOf } from "@hedron/ir";
 import { Affine, equal, IntegerSet, type Polyhedron } from "@hedron/polyhedra";
 import { accessKey, arrayNamed, type Expression, rewriteBody, type Scop } from "@hedron/scop";
-import { Decline } from "../decline.ts";
 import { baseOf, layoutOf, plainRowLoader } from "../emit/addresses.ts";
 import type { Frame } from "../emit/frame.ts";
 import { allocate, release } from "../emit/runtime.ts";
@@ -16,6 +15,7 @@ import { type Cell, int64, no, yes } from "../emit/writer.ts";
 import { areApart, byteRange, extentOf, forEachPoint, isOneToOne, type Span, spanOf } from "./extents.ts";
 import { type Box, boxesOf, type Use, usesOf } from "./footprint.ts";
 import { intervalBytes, intervalsAreApart, storeInterval } from "./intervals.ts";
+import { searchForUse } from "./used-rows.ts";
 
 /** One array that must be one-to-one, or two that must be apart. */
 export type Claim = readonly [string] | readonly [string, string];
@@ -23,13 +23,13 @@ export type Claim = readonly [string] | readonly [string, string];
 export interface RowSetting {
   readonly context: Polyhedron;
   readonly fallback: Block;
-  flatSpan(array: string): Span;
 }
 
 /** Bounds the memory that sorting takes. */
 const mostSortedRows = 1 << 22;
 
-export function requireRowsApart(frame: Frame, claims: readonly Claim[], setting: RowSetting): void {
+/** The claims are about arrays behind row pointers. Gives the stretch of memory that holds the rows of each. */
+export function requireRowsApart(frame: Frame, claims: readonly Claim[], setting: RowSetting): Map<string, Span> {
   const { writer, kernel } = frame;
   const isOneToOneClaimed = (array: string): boolean =>
     claims.some((claim) => claim.length === 1 && claim[0] === array);
@@ -44,9 +44,10 @@ export function requireRowsApart(frame: Frame, claims: readonly Claim[], setting
     const [first, second] = claim.flatMap((array) => surveys.get(array) ?? []);
     return second === undefined ? first.isMonotonic : areApart(frame, first.hull, second.hull);
   });
+  const hulls = new Map([...surveys].map(([array, { hull }]) => [array, hull]));
   if (!kernel.target.hosted) {
     writer.require(writer.all(plainly), setting.fallback);
-    return;
+    return hulls;
   }
   writer.when(writer.not(writer.all(plainly)), () => {
     const total = count.get();
@@ -67,6 +68,14 @@ export function requireRowsApart(frame: Frame, claims: readonly Claim[], setting
     release(frame, block);
     writer.require(apart, setting.fallback);
   });
+  return hulls;
+}
+
+export function holdsForAllRows(frame: Frame, array: string, test: (row: Span) => Value, setting: RowSetting): Value {
+  const { writer } = frame;
+  const holds = writer.cell(yes);
+  piecesOf(frame, array, setting, false)((row) => holds.set(writer.all([holds.get(), test(row)])));
+  return holds.get();
 }
 
 /** The arrays whose rows may overlap nothing at all: enough of them that every claim follows. */
@@ -75,17 +84,14 @@ function exclusiveArrays({ statements }: Scop, claims: readonly Claim[]): Set<st
   return new Set(claims.map((claim) => claim.find((array) => written.has(array)) ?? claim[0]));
 }
 
-/** Emits `visit` for each piece of memory that an array touches: its rows, or all of it. */
+/** Emits `visit` for each row that an array touches. */
 type Pieces = (visit: (span: Span) => void) => void;
 
-function piecesOf(frame: Frame, array: string, { context, fallback, flatSpan }: RowSetting, oneToOne: boolean): Pieces {
+function piecesOf(frame: Frame, array: string, { context, fallback }: RowSetting, oneToOne: boolean): Pieces {
   const { writer, kernel } = frame;
   const { scop } = kernel;
   const { base, offset, strides } = layoutOf(kernel, array);
-  if (base.kind !== "rows") {
-    const span = flatSpan(array);
-    return (visit) => writer.when(span.touched, () => visit(span));
-  }
+  if (base.kind !== "rows") throw new Error(`${array} has no rows`);
   const { rank, cellBytes } = arrayNamed(scop, array);
   const leading = arrayNamed(scop, base.table).rank;
   const row = Array.from({ length: leading }, (_, d) => `#row${d}`);
@@ -101,11 +107,8 @@ function piecesOf(frame: Frame, array: string, { context, fallback, flatSpan }: 
     context,
     "exact",
   );
-  if (!whenAny(boxes).intersect(context).isSubsetOf(whenAny(surelyLoaded))) {
-    throw new Decline(
-      `data decide which rows of ${array} are used, so their pointers cannot be loaded to test them for overlap`,
-    );
-  }
+  const isSure = whenAny(boxes).intersect(context).isSubsetOf(whenAny(surelyLoaded));
+  const isLoaded = isSure ? () => yes : searchForUse(frame, array, row, { context, fallback });
   const rowBoxes = boxesOf(
     uses.map((use) => ({ ...use, subscripts: use.subscripts.slice(0, leading) })),
     context,
@@ -113,7 +116,7 @@ function piecesOf(frame: Frame, array: string, { context, fallback, flatSpan }: 
   );
   const visitRow = (visit: (span: Span) => void): void => {
     const extent = extentOf(frame, boxes, rank - leading);
-    writer.when(extent.touched, () => {
+    writer.when(isSure ? extent.touched : writer.choose(extent.touched, isLoaded, () => no), () => {
       if (oneToOne) writer.require(isOneToOne(frame, extent, strides.slice(leading), cellBytes), fallback);
       const pointer = baseOf(frame, { array, subscripts: row.map(Affine.variable) }, plainRowLoader(frame));
       visit(spanOf(frame, yes, pointer, byteRange(frame, extent, offset, strides.slice(leading), cellBytes), fallback));

@@ -15,9 +15,11 @@ const mostOverlapTests = 256;
 export const admit: ScopTransform = ({ scop }, context) => {
   if (!context.promising)
     return declined("the function has no nest that can be modelled; single loops are left to LLVM");
-  const overlapTests = scop.assumptions.filter(({ kind }) => kind === "disjoint").length;
-  if (overlapTests > mostOverlapTests && scop.site.nests.length > 1) {
-    const reason = `adjacent nests need ${overlapTests} tests for overlap together, and the limit is ${mostOverlapTests}`;
+  const overlapTests = scop.assumptions.filter((assumption) => assumption.kind === "disjoint");
+  // Stored tuning files name regions, so tests that only confirm alias tags have no say in where a region ends.
+  const counted = overlapTests.filter(({ tagsDiffer }) => !tagsDiffer).length;
+  if (counted > mostOverlapTests && scop.site.nests.length > 1) {
+    const reason = `adjacent nests need ${counted} tests for overlap together, and the limit is ${mostOverlapTests}`;
     return { kind: "declined", reason, tryParts: true };
   }
   const directive = wordedFor(context.fn, { c: "pragma", fortran: "directive" });
@@ -28,7 +30,7 @@ export const admit: ScopTransform = ({ scop }, context) => {
       : request && `a loop carries the hint ${request}, which is left for LLVM to honour; remove its ${directive}`;
     if (reason) return { kind: "declined", reason, tryParts: true };
   }
-  if (!context.options["polly-use-runtime-alias-checks"] && overlapTests > 0) {
+  if (!context.options["polly-use-runtime-alias-checks"] && overlapTests.length > 0) {
     const advice = { c: "declare the pointers __restrict", fortran: "use arrays that are neither pointer nor target" };
     return declined(`arrays may overlap, and -polly-use-runtime-alias-checks is off; ${wordedFor(context.fn, advice)}`);
   }

@@ -1,4 +1,4 @@
-import { type Assumption, nodesOf, type Scop } from "@hedron/scop";
+import { type Assumption, arraysReadIn, evaluationsOf, type Scop } from "@hedron/scop";
 import type { Dataflow } from "../dataflow.ts";
 import { mapStatements, renumbered } from "./edits.ts";
 
@@ -22,16 +22,13 @@ export function dropUnusedArrays(flow: Dataflow): Dataflow {
   });
 }
 
-function usedArrays({ arrays, inputs, statements, idleWrites = [], site }: Scop): Set<string> {
-  const bodies = [
-    ...statements.flatMap(({ predicate, value }) => [predicate, value]),
-    ...inputs.map(({ source }) => (source.kind === "computed" || source.kind === "scan" ? source.value : undefined)),
-  ];
+function usedArrays(scop: Scop): Set<string> {
+  const { arrays, site } = scop;
   const used = new Set([
-    ...[...statements, ...idleWrites].map(({ write }) => write.array),
-    ...nodesOf(...bodies).flatMap((node) =>
-      node.kind === "read" ? node.access.array : node.kind === "indirectRead" ? node.array : [],
-    ),
+    ...evaluationsOf(scop).flatMap(({ role, write, predicate, value }) => [
+      ...(write ? [write.array] : []),
+      ...(role === "idle" ? [] : arraysReadIn(predicate, value)),
+    ]),
     ...(site?.liveOuts.map(({ array }) => array) ?? []),
   ]);
   for (const name of used) {

@@ -1,5 +1,5 @@
-/** Compile-time proofs that two accesses cannot touch the same memory. */
-import { asNode, type Instruction, type MetadataNode, type Value } from "@hedron/ir";
+/** Compile-time proofs that two pointers lead to different objects. */
+import type { Value } from "@hedron/ir";
 
 /** Memory that no other pointer in the function reaches, unless it is derived from this one. */
 function isPrivate(pointer: Value): boolean {
@@ -25,20 +25,4 @@ export function areDistinctObjects(a: Value, b: Value): boolean {
 
 export function isReadOnlyObject(pointer: Value): boolean {
   return pointer.kind === "global" && pointer.keyword === "constant";
-}
-
-/** The accessed type and its ancestors in the type-based alias tree, the root last; empty if there is no scalar tag. */
-function typeChainOf(access: Instruction): MetadataNode[] {
-  const chain: MetadataNode[] = [];
-  for (let type = asNode(access.metadata.get("tbaa")?.operands[1]); type; type = asNode(type.operands[1])) {
-    if (type.operands[0]?.kind !== "string" || type.operands.length > 3 || chain.includes(type)) return [];
-    chain.push(type);
-  }
-  return chain;
-}
-
-/** In one tree, types alias only if one is an ancestor of the other. */
-export function haveDistinctTypes(a: Instruction, b: Instruction): boolean {
-  const [first, second] = [typeChainOf(a), typeChainOf(b)];
-  return first.length > 0 && first.at(-1) === second.at(-1) && !first.includes(second[0]) && !second.includes(first[0]);
 }

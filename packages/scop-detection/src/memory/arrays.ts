@@ -8,7 +8,8 @@ import type { Base } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import { withoutSuffixes } from "../names.ts";
 import { Declined } from "../rejection.ts";
-import { areDistinctObjects, haveDistinctTypes, isReadOnlyObject } from "./aliasing.ts";
+import { neverSee, tagEvidence } from "./alias-tags.ts";
+import { areDistinctObjects, isReadOnlyObject } from "./aliasing.ts";
 import { objectBytes, underlyingPointer } from "./pointers.ts";
 import { type IndirectReference, type Reference, tableReference } from "./references.ts";
 import { coefficientsOf, type Shape, shapeOf } from "./shapes.ts";
@@ -196,7 +197,7 @@ export class Arrays {
     const end = bytes + BigInt(layout.storeSizeOf(load.type));
     // A field before or well behind an array in the same structure.
     const isProbablyApart = ({ instruction, offset, bytes: size }: Reference): boolean =>
-      haveDistinctTypes(instruction, load) ||
+      tagEvidence([instruction], [load]) !== "none" ||
       (object === pointer &&
         (offset.constantTerm >= end || offset.constantTerm + (offset.degree > 0 ? 64n * size : size) <= bytes));
     const behind = (root: Invariant | undefined): MemoryArray[] =>
@@ -229,9 +230,11 @@ export class Arrays {
       }
       for (const other of this.arrays.slice(0, index)) {
         if (!this.mayOverlap(array, other) || (ignoreAliasing && array.base.key !== other.base.key)) continue;
-        this.requireTestable(array, other);
+        const tags = tagEvidence(array.instructions, other.instructions);
+        if (tags === "apart" || isReadFirst(array, other) || isReadFirst(other, array)) continue;
+        if (tags === "none") this.requireTestable(array, other);
         const reason = `${other.name} and ${array.name} do not overlap`;
-        assumptions.push({ kind: "disjoint", arrays: [other.name, array.name], reason });
+        assumptions.push({ kind: "disjoint", arrays: [other.name, array.name], tagsDiffer: tags !== "none", reason });
       }
     }
     return assumptions;
@@ -242,8 +245,8 @@ export class Arrays {
     const [first, second] = [this.objectOf(a), this.objectOf(b)];
     if (first && second && areDistinctObjects(first, second)) return false;
     if ([first, second].some((object) => object && isReadOnlyObject(object))) return false;
-    if (a.instructions.every((x) => b.instructions.every((y) => haveDistinctTypes(x, y)))) return false;
-    const areFields = a.base.kind === "fixed" && a.base.key === b.base.key && a.role === "data" && b.role === "data";
+    const areFields =
+      a.base.kind === "fixed" && a.base.key === b.base.key && [a, b].every(({ references }) => references.length > 0);
     return !(areFields && a.references.every((x) => b.references.every((y) => areDifferentFields(x, y))));
   }
 
@@ -251,7 +254,7 @@ export class Arrays {
     return base.kind === "fixed" && base.pointer.source.kind === "host" ? base.pointer.source.value : undefined;
   }
 
-  /** Declines where the overlap test has no bounds to work with, or would hardly ever pass. */
+  /** Declines where nothing suggests that the overlap test would pass. */
   private requireTestable(a: MemoryArray, b: MemoryArray): void {
     const [reader, writer] = b.isWritten ? [a, b] : [b, a];
     const [culprit] = reader.instructions;
@@ -263,6 +266,11 @@ export class Arrays {
       throw new Declined("irregular-shape", culprit);
     }
   }
+}
+
+/** The guard loads a cell before any store runs, which gives the original's value unless that comes from a store. */
+function isReadFirst(reader: MemoryArray, writer: MemoryArray): boolean {
+  return reader.role === "cell" && neverSee(reader.instructions, writer.instructions);
 }
 
 /** Whether two references stay on different bytes of elements of a common size. */

@@ -1,6 +1,6 @@
 /** Finds the program's own temporaries: arrays that nothing reads once the region has run. */
 import { type Block, calleeName, type Instruction, postOrderFrom, successors, UseLists, type Value } from "@hedron/ir";
-import { nodesOf, type Scop, type Site } from "@hedron/scop";
+import { arraysReadIn, evaluationsOf, nodesOf, type Scop, type Site } from "@hedron/scop";
 import { allocator, callsLibrary } from "../regions/library.ts";
 
 /** These look at no cell of their pointer arguments. */
@@ -58,21 +58,18 @@ function runsOncePer(allocation: Instruction, { blocks }: Site): boolean {
 }
 
 /** The array through which the model sees the memory, if it has no other way to it. */
-function soleView({ inputs, arrays }: Scop, pointers: ReadonlySet<Value>): string[] {
+function soleView(scop: Scop, pointers: ReadonlySet<Value>): string[] {
+  const { inputs, arrays } = scop;
   const [input, ...others] = inputs.filter(({ source }) => source.kind === "host" && pointers.has(source.value));
   const views = arrays
     .filter(
       ({ storage }) => storage.kind === "memory" && storage.base.kind === "input" && storage.base.name === input.name,
     )
     .map(({ name }) => name);
-  const feedsInput = nodesOf(
-    ...inputs.map(({ source }) => ("when" in source || "domain" in source ? source.value : undefined)),
-  ).some(
-    (node) =>
-      (node.kind === "input" && node.name === input.name) ||
-      (node.kind === "read" && views.includes(node.access.array)) ||
-      (node.kind === "indirectRead" && views.includes(node.array)),
-  );
+  const inInputs = evaluationsOf(scop).flatMap(({ role, value }) => (role === "input" ? value : []));
+  const feedsInput =
+    nodesOf(...inInputs).some((node) => node.kind === "input" && node.name === input.name) ||
+    arraysReadIn(...inInputs).some((name) => views.includes(name));
   const holdsRows = arrays.some(
     ({ storage }) => storage.kind === "memory" && storage.base.kind === "rows" && views.includes(storage.base.table),
   );

@@ -2,14 +2,14 @@ import { Affine, atLeast, atMost, IntegerSet, Polyhedron, type Variable } from "
 import { isCounter, type RowRange } from "@hedron/scop";
 import type { RowEnds } from "../evolution/invariants.ts";
 import type { Modelling } from "../modelling.ts";
-import { haveDistinctTypes } from "./aliasing.ts";
+import { neverSee } from "./alias-tags.ts";
 import { affinePointer, type Reference } from "./references.ts";
 
 const pointerBytes = 8n;
 
 /**
  * The rows whose ends two loads read, if those are exactly the rows of one whole loop, whatever the data and the late
- * parameters, and if no write can change their ends.
+ * parameters, and if those loads see no write of the region.
  */
 export function rowRangeOf(
   modelling: Modelling,
@@ -19,8 +19,9 @@ export function rowRangeOf(
 ): RowRange | undefined {
   const { region, control, premises, invariants } = modelling;
   const { domain, guarded } = control.reachOf(start.parent);
-  const isLeftAlone = writes.every(({ instruction }) =>
-    [start, end].every((load) => haveDistinctTypes(instruction, load)),
+  const isLeftAlone = neverSee(
+    [start, end],
+    writes.map(({ instruction }) => instruction),
   );
   const [address, ...others] = affinePointer(modelling, start.operands[0], start)?.pieces ?? [];
   const offset = address?.value.asAffine;

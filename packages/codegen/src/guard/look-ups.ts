@@ -1,0 +1,171 @@
+/**
+ * The part of a table that reads with computed subscripts reach, by interval arithmetic at run time.
+ *
+ * In `x[at[i][k]*m + j]`, the counter j lies between its loop's bounds and m is known. The interval of `at[i][k]` is
+ * either that of its type, which costs nothing, or the least and greatest value that a pass over `at` finds. Such a
+ * pass has only the loops that its own term mentions.
+ */
+import { type Block, i64, type Value } from "@hedron/ir";
+import { Affine, IntegerSet, type Polyhedron, type Variable } from "@hedron/polyhedra";
+import {
+  arraysReadIn,
+  type Evaluation,
+  type Expression,
+  evaluationsOf,
+  type IndirectRead,
+  isCounter,
+  nodesOf,
+  operandsOf,
+  type Scop,
+  variablesOfNode,
+} from "@hedron/scop";
+import type { Frame } from "../emit/frame.ts";
+import { constant, type Integer } from "../emit/integers.ts";
+import { defined } from "./definedness.ts";
+import { type Extent, extentOf, forEachPoint, type Span, spanOf } from "./extents.ts";
+import { boxesOf } from "./footprint.ts";
+import { bitsOf, type Interval, ruleFor, typeInterval } from "./interval-rules.ts";
+import { always, both, conditionFor, evaluate, isKnownOnEntry } from "./on-entry.ts";
+
+export interface LookUp {
+  readonly read: IndirectRead;
+  readonly evaluation: Evaluation;
+  /** Whether an instance does the read. */
+  readonly condition: Expression;
+}
+
+export function lookUpsOf(scop: Scop, array: string): LookUp[] {
+  return evaluationsOf(scop).flatMap((evaluation) =>
+    nodesOf(evaluation.predicate, evaluation.value).flatMap((read) =>
+      read.kind === "indirectRead" && read.array === array && evaluation.role !== "idle"
+        ? { read, evaluation, condition: conditionFor(read, evaluation) }
+        : [],
+    ),
+  );
+}
+
+/** No distance between two addresses is as large. */
+const farthest = 1n << 59n;
+
+export class Reach {
+  /** Set once a span is known to cover all of memory, so that no test can pass. */
+  isUnbounded = false;
+  private readonly intervals = new Map<Evaluation | LookUp, Map<Expression, Interval>>();
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly source: "types" | "values",
+    private readonly context: Polyhedron,
+    private readonly fallback: Block,
+  ) {}
+
+  span(lookUp: LookUp, base: Value): Span {
+    const { read, evaluation } = lookUp;
+    const { frame } = this;
+    const { integers, kernel } = frame;
+    const stated = read.reach && ([integers.affine(read.reach.least), integers.affine(read.reach.greatest)] as const);
+    let [least, greatest] = stated && this.source === "types" ? stated : this.intervalOf(read.operands[0], lookUp);
+    if (stated)
+      [least, greatest] = [integers.extremum("max", least, stated[0]), integers.extremum("min", greatest, stated[1])];
+    this.isUnbounded ||= least.high <= -farthest && greatest.low >= farthest;
+    const low = integers.extremum("max", least, constant(-farthest));
+    const last = integers.extremum("max", low, integers.extremum("min", greatest, constant(farthest)));
+    const high = integers.add(last, constant(kernel.module.dataLayout.sizeOf(read.type)));
+    return spanOf(frame, this.extent(evaluation, []).touched, base, [low, high], this.fallback);
+  }
+
+  private extent({ domain, counters }: Pick<Evaluation, "domain" | "counters">, subscripts: readonly Affine[]): Extent {
+    const uses = domain.pieces.map((piece) => ({ domain: piece, counters, subscripts }));
+    return extentOf(this.frame, boxesOf(uses, this.context, "loose"), subscripts.length);
+  }
+
+  /** Look-ups that run for all instances of a statement share the intervals of their terms. */
+  private intervalOf(node: Expression, lookUp: LookUp): Interval {
+    const scope = lookUp.condition === always ? lookUp.evaluation : lookUp;
+    const known = this.intervals.get(scope) ?? new Map<Expression, Interval>();
+    this.intervals.set(scope, known);
+    const interval = known.get(node) ?? this.derive(node, lookUp);
+    known.set(node, interval);
+    return interval;
+  }
+
+  private derive(node: Expression, lookUp: LookUp): Interval {
+    const { frame } = this;
+    if (node.kind === "index") {
+      const [{ first, last }] = this.extent(lookUp.evaluation, [node.value]).sides;
+      return this.inType(node, [first, last]);
+    }
+    if (node.kind === "input" || (node.kind === "constant" && /^-?\d+$/.test(node.text))) {
+      const value = defined(frame, evaluate(frame, node), this.fallback);
+      const only = value.kind === "integer" ? constant(value.value) : frame.integers.from(value, true);
+      return [only, only];
+    }
+    const rule = ruleFor(node);
+    const searched = this.source === "values" && !(rule && isSeparable(node)) && this.search(node, lookUp);
+    if (searched) return searched;
+    if (rule)
+      return this.inType(
+        node,
+        rule(frame, (index) => this.intervalOf(operandsOf(node)[index], lookUp)),
+      );
+    return typeInterval(node);
+  }
+
+  /** The interval, unless the operation may wrap around. */
+  private inType(node: Expression, [least, greatest]: Interval): Interval {
+    const { writer, integers } = this.frame;
+    const [bottom, top] = typeInterval(node);
+    const fits = writer.all([integers.atMost(bottom, least), integers.atMost(greatest, top)]);
+    const chosen = (own: Integer, other: Integer): Integer =>
+      integers.narrowed(integers.select(fits, own, other), bottom.low, top.high);
+    return [chosen(least, bottom), chosen(greatest, top)];
+  }
+
+  /** The extremes of the node over the instances that evaluate it, if the guard can do so too. Without any, zero. */
+  private search(node: Expression, { read, evaluation, condition: isRead }: LookUp): Interval | undefined {
+    const { frame } = this;
+    const { writer, integers, kernel } = frame;
+    const condition = isKnownOnEntry(kernel.scop, isRead)
+      ? both(isRead, conditionFor(node, { value: read }))
+      : conditionFor(node, evaluation);
+    if (bitsOf(node) > 64n || ![node, condition].every((part) => isKnownOnEntry(kernel.scop, part))) return undefined;
+    const counters = countersInMemoryOrder(node, condition);
+    const [bottom, top] = typeInterval(node);
+    const type = node.type.kind === "integer" ? node.type : i64;
+    const [least, greatest] = [top, bottom].map((initial) => writer.cell(integers.wrapped(initial, type)));
+    const visit = (): void => {
+      const value = evaluate(frame, node);
+      least.set(writer.intrinsic("llvm.smin", [least.get(), value]));
+      greatest.set(writer.intrinsic("llvm.smax", [greatest.get(), value]));
+    };
+    const points = evaluation.domain.project(evaluation.counters.filter((name) => !counters.includes(name)));
+    for (const piece of points.pieces) {
+      const box = this.extent({ domain: IntegerSet.of(piece), counters }, counters.map(Affine.variable));
+      const visitIfEvaluated = (): void =>
+        writer.when(integers.allHold(piece.constraints), () =>
+          condition === always ? visit() : writer.when(evaluate(frame, condition), visit),
+        );
+      forEachPoint(frame, box, counters, visitIfEvaluated, { properties: [] });
+    }
+    const [low, high] = [least, greatest].map((cell) => integers.from(defined(frame, cell.get(), this.fallback), true));
+    const isFound = integers.atMost(low, high);
+    return [integers.select(isFound, low, constant(0)), integers.select(isFound, high, constant(0))];
+  }
+}
+
+/** Whether the operands' intervals lose nothing: no two of them come from data at the same points. */
+function isSeparable(node: Expression): boolean {
+  const loops = operandsOf(node)
+    .filter((operand) => arraysReadIn(operand).length > 0)
+    .map((operand) => `${countersInMemoryOrder(operand).sort()}`);
+  return (
+    node.kind === "operation" && /^(add|sub|mul|shl|or|sext)$/.test(node.opcode) && new Set(loops).size === loops.length
+  );
+}
+
+/** The counters that the expressions mention, with that of a read's last subscript innermost. */
+function countersInMemoryOrder(...roots: readonly Expression[]): Variable[] {
+  const nodes = nodesOf(...roots);
+  const inOrder = [...nodes.filter(({ kind }) => kind === "read"), ...nodes].flatMap(variablesOfNode);
+  return [...new Set(inOrder.filter(isCounter))];
+}

@@ -1,0 +1,74 @@
+/** The parts of a statement that the guard can evaluate, ahead of the nest. */
+import { i1, type Value } from "@hedron/ir";
+import {
+  arrayNamed,
+  arraysReadIn,
+  type Evaluation,
+  type Expression,
+  evaluationsOf,
+  nodesOf,
+  operandsOf,
+  type Scop,
+} from "@hedron/scop";
+import { Evaluator } from "../emit/expressions.ts";
+import type { Frame } from "../emit/frame.ts";
+import { everyLane } from "../emit/masks.ts";
+import { Memory } from "../emit/memory.ts";
+import { eagerNodes } from "../evaluation.ts";
+
+export const always: Expression = { kind: "constant", type: i1, text: "true" };
+const never: Expression = { kind: "constant", type: i1, text: "false" };
+
+/** From memory as it is, at the point to which the counters are bound. */
+export function evaluate(frame: Frame, expression: Expression): Value {
+  const memory = new Memory(frame, false);
+  const evaluator = new Evaluator(memory, {
+    lanes: 1,
+    at: (value) => value,
+    read: ({ access, type }, mask) => memory.read(access, type, 1, mask),
+  });
+  return evaluator.evaluate(expression, everyLane);
+}
+
+/** Whether the expression has no effect, and reads only arrays that the region leaves alone. */
+export function isKnownOnEntry(scop: Scop, expression: Expression): boolean {
+  const written = new Set(evaluationsOf(scop).map(({ write }) => write?.array));
+  return (
+    arraysReadIn(expression).every((name) => !written.has(name) && arrayNamed(scop, name).storage.kind === "memory") &&
+    nodesOf(expression).every((node) => node.kind !== "call" || node.effect === "none")
+  );
+}
+
+/** The `i1` that tells whether an instance evaluates `target`. It evaluates nothing that the instance does not. */
+export function conditionFor(
+  target: Expression,
+  { predicate, value }: Pick<Evaluation, "predicate" | "value">,
+): Expression {
+  const conditions = new Map<Expression, Expression>();
+  const within = (node: Expression): Expression => conditions.get(node) ?? never;
+  const either = (first: Expression, second: Expression): Expression =>
+    second === never ? first : choice(first, always, second);
+  const derive = (node: Expression): Expression => {
+    const parts = operandsOf(node).map(within);
+    if (node !== target && parts.every((part) => part === never)) return never;
+    if (node === target || eagerNodes(node).has(target)) return always;
+    if (node.kind === "conditional") return either(parts[0], choice(node.operands[0], parts[1], parts[2]));
+    if (node.kind !== "piecewise") return [...new Set(parts)].reduce(either);
+    return { kind: "piecewise", type: i1, cases: node.cases.map(({ where }, k) => ({ where, value: parts[k] })) };
+  };
+  for (const node of nodesOf(predicate, value)) conditions.set(node, derive(node));
+  return predicate ? either(within(predicate), both(predicate, within(value))) : within(value);
+}
+
+/** `first && second` */
+export function both(first: Expression, second: Expression): Expression {
+  return choice(first, second, never);
+}
+
+/** `test ? ifTrue : ifFalse` */
+function choice(test: Expression, ifTrue: Expression, ifFalse: Expression): Expression {
+  if (test === always || ifTrue === ifFalse) return ifTrue;
+  if (test === never) return ifFalse;
+  if (ifTrue === always && ifFalse === never) return test;
+  return { kind: "conditional", type: ifTrue.type, operands: [test, ifTrue, ifFalse] };
+}
