@@ -1,4 +1,5 @@
 /** Whatever text our parsers get, they give a result or an error that says where. */
+import { runtimeTools } from "@hedron/cli";
 import { IrSyntaxError, parseModule, printModule } from "@hedron/ir";
 import { describePipeline, PipelineError, runOpt, runOptStreamed } from "@hedron/pass-manager";
 import { NotationError, parseConditions, Relation } from "@hedron/polyhedra";
@@ -24,7 +25,7 @@ function expectResultsOrRefusals(texts: string[], read: (text: string) => unknow
 const repeated = (count: number, item: (index: number) => string, separator: string) =>
   Array.from({ length: count }, (_, index) => item(index)).join(separator);
 const nestedIn = (open: string, core: string, close: string) => open.repeat(20_000) + core + close.repeat(20_000);
-const plugins = [hedronPlugin(parseOptions(["-hedron-strict", "-polly-process-unprofitable"]).options)];
+const plugins = [hedronPlugin(parseOptions(["-hedron-strict", "-polly-process-unprofitable"]).options, runtimeTools)];
 
 describe("IR", () => {
   const nest = `target datalayout = "e-p:64:64-i64:64-n32:64"

@@ -11,5 +11,6 @@ export { withProgress } from "./progress.ts";
 export { pluginPath } from "./toolchain/bridge.ts";
 export { systemCacheSizes } from "./toolchain/cache-sizes.ts";
 export { findToolchain, requireTool, type Toolchain } from "./toolchain/discovery.ts";
+export { runtimeTools } from "./toolchain/runtime.ts";
 export { runMain, UserError } from "./user-error.ts";
 export { wholeNumberFrom } from "./whole-number.ts";

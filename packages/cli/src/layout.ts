@@ -7,4 +7,5 @@ export const commandPath: string = join(checkoutRoot, "packages/cli/bin/hedron.j
 export const fingerprintHeader: string = join(checkoutRoot, "packages/cli/launcher/fingerprint.h");
 export const cmakeFolder: string = join(checkoutRoot, "packages/cli/cmake");
 export const bridgeSourceFolder: string = join(checkoutRoot, "packages/registration/native");
+export const runtimeSourceFolder: string = join(checkoutRoot, "packages/codegen/runtime");
 export const serverBundle: string = join(checkoutRoot, "packages/registration/dist/server.cjs");

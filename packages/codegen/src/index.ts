@@ -3,3 +3,5 @@ export type { Ast } from "./ast/nodes.ts";
 export { printAst } from "./ast/print.ts";
 export { type Generated, generate } from "./generate.ts";
 export type { GenerateOptions } from "./kernel.ts";
+export type { RuntimeTools } from "./runtime/compile.ts";
+export { Runtime } from "./runtime/runtime.ts";

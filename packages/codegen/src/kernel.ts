@@ -27,7 +27,6 @@ export interface GenerateOptions extends Threading {
 }
 
 export interface BuiltKernel {
-  readonly callsRuntime: boolean;
   /** The host's values that the entry takes. */
   readonly arguments: readonly Value[];
 }
@@ -52,7 +51,7 @@ export function buildKernel(
   const names = inMemory.map(({ name }) => name);
   const verification = verify && new Verification(scop, target, names, verify);
   const scopes = verification?.accesses ?? new AliasScopes(names);
-  const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, threading, callsRuntime: false };
+  const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, threading };
   const frame = entryFrame(kernel, verification?.captured ?? []);
   const { ir } = frame.writer;
   const counts = trace === undefined ? undefined : new Trace(kernel, ir);
@@ -61,7 +60,7 @@ export function buildKernel(
 
   emitGuard(frame, exit);
   const threaded = descendants(body).flatMap((node) => (node.kind === "loop" && node.threads ? [node.threads] : []));
-  if (threaded.length > 0 && target.hosted) frame.values.set("team", teamSize(frame, threaded));
+  if (threaded.length > 0 && target.hasThreads) frame.values.set("team", teamSize(frame, threaded));
   const heap = allocateHeapBuffers(frame, exit("there is enough scratch memory"));
 
   counts?.countNewRun();
@@ -80,7 +79,7 @@ export function buildKernel(
   counts?.finish([trace ?? []].flat(), fallback);
   ir.positionAtEnd(fallback).ret(no);
   const provided = scop.inputs.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
-  return { callsRuntime: kernel.callsRuntime, arguments: [...provided, ...(verification?.captured ?? [])] };
+  return { arguments: [...provided, ...(verification?.captured ?? [])] };
 }
 
 function entryFrame(kernel: Kernel, captured: readonly Value[]): Frame {

@@ -2,7 +2,7 @@ import { i64, integerType } from "@hedron/ir";
 import { parseAffine, parseConditions } from "@hedron/polyhedra";
 import { type Assumption, affineFormula, parseScop, type Scop } from "@hedron/scop";
 import { describe, expect, test } from "vitest";
-import { kernelText, runWithDriver, target } from "./support/native.ts";
+import { freestanding, kernelText, runWithDriver } from "./support/native.ts";
 import { behindRowPointers, withStorage, withTemporaries } from "./support/storage.ts";
 import { band, local, sequence } from "./support/trees.ts";
 
@@ -190,7 +190,7 @@ describe("rows behind pointers", () => {
       "4, ROWS(0, 1, 3, 6), ROWS(10, 20, 30, 40), x": true,
       "4, ROWS(20, 60, 0, 40), ROWS(10, 10, 11, 50), x": false,
     };
-    expectVerdicts(scop, "n, A, B, x", setUp, calls, { target: { ...target, hosted: false } });
+    expectVerdicts(scop, "n, A, B, x", setUp, calls, { target: freestanding });
   });
 });
 
@@ -202,25 +202,22 @@ describe("scratch memory", () => {
 
   test("that cannot be had takes the fallback and leaves errno alone", () => {
     const driver = `bool kernel(int, void *, double *);
-      void *__real_malloc(size_t);
-      static bool refuse;
-      void *__wrap_malloc(size_t bytes) { errno = ENOMEM; return refuse ? 0 : __real_malloc(bytes); }
+      #include <sys/resource.h>
       static void run(int n) {
         double a[] = {1, 2, 3};
         errno = 77;
         bool ran = kernel(n, 0, a);
         printf("%d %d %g, ", ran, errno, a[0]);
       }
-      int main(void) { run(3); run(1 << 28); refuse = true; run(3); }`;
-    const { stdout } = runWithDriver(kernelText(scop, { tree: tree("n") }), driver, ["-Wl,--wrap=malloc"]);
+      int main(void) { run(3); run(1 << 28); setrlimit(RLIMIT_AS, &(struct rlimit){0, 0}); run(1 << 20); }`;
+    const { stdout } = runWithDriver(kernelText(scop, { tree: tree("n") }), driver);
     expect(stdout).toBe("1 77 3, 0 77 1, 0 77 1, ");
   });
 
   test("is on the stack only if small, and freestanding code has no other", () => {
-    const freestanding = { ...target, hosted: false };
-    expect(kernelText(scop, { tree: tree(512), target: freestanding })).not.toContain("@malloc");
-    expect(kernelText(scop, { tree: tree(513) })).toContain("@malloc");
-    expect(() => kernelText(scop, { tree: tree(513), target: freestanding })).toThrow("freestanding");
+    expect(kernelText(scop, { tree: tree(512), target: freestanding })).not.toContain("scratch_acquire");
+    expect(kernelText(scop, { tree: tree(513) })).toContain("scratch_acquire");
+    expect(() => kernelText(scop, { tree: tree(513), target: freestanding })).toThrow("scratch memory");
   });
 });
 

@@ -1,7 +1,7 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
 import { differences, grid } from "./support/differences.ts";
-import { kernelText, target } from "./support/native.ts";
+import { freestanding, kernelText, target } from "./support/native.ts";
 import { band, held, pack, tiled } from "./support/trees.ts";
 
 const source = `
@@ -31,12 +31,12 @@ test("register tiles get a function that is not inlined, and plain loops do not"
 });
 
 test("freestanding code gets no added call", () => {
-  expect(computing(kernelText(scop, { tree: tiles(2), target: { ...target, hosted: false } }))).toEqual(["kernel"]);
+  expect(computing(kernelText(scop, { tree: tiles(2), target: freestanding }))).toEqual(["kernel"]);
 });
 
-test("sizes, scalars and buffers on the heap reach the function", () => {
+test("sizes, scalars and buffers in scratch memory reach the function", () => {
   const tree = pack("S", "x[i1]", [["i1", "m"]], tiles(2));
-  expect(kernelText(scop, { tree })).toMatch(/@malloc.*call void @hedron\.loops.*@free/s);
+  expect(kernelText(scop, { tree })).toMatch(/scratch_acquire.*call void @hedron\.loops.*scratch_release/s);
   expect(differences(source, grid({ n: [0, 9], m: [1, 21] }), { tree })).toEqual([]);
 });
 

@@ -1,10 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { parseConditions } from "@hedron/polyhedra";
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { llvmVersion } from "../../../test/support/environment.ts";
 import { differences, grid } from "./support/differences.ts";
-import { kernelText, runWithDriver, target } from "./support/native.ts";
+import { freestanding, kernelText, runWithDriver } from "./support/native.ts";
 import { band, local, packedProduct, sequence, threaded } from "./support/trees.ts";
 
 test.each(["static", "dynamic"] as const)("%s sharing, with a shared and a private pack", (threads) => {
@@ -76,14 +74,5 @@ test("helpers take the caller's rounding mode, and get their own back", () => {
 
 test("freestanding code runs the loop alone", () => {
   expect(kernelText(scop, { tree })).toContain("@GOMP_parallel");
-  expect(kernelText(scop, { tree, target: { ...target, hosted: false } })).not.toMatch(/omp_|GOMP/);
-});
-
-test.each([
-  ["aarch64", "aarch64-linux-gnu", /msr\s+FPCR/],
-  ["x86", "x86_64-linux-gnu", /ldmxcsr/],
-] as const)("on %s, helpers set the control register", (architecture, triple, instruction) => {
-  const input = kernelText(scop, { tree, target: { ...target, architecture } });
-  const flags = ["-w", `--target=${triple}`, "-O1", "-S", "-x", "ir", "-", "-o", "-"];
-  expect(execFileSync(`clang-${llvmVersion}`, flags, { input, encoding: "utf8" })).toMatch(instruction);
+  expect(kernelText(scop, { tree, target: freestanding })).not.toMatch(/omp_|GOMP/);
 });

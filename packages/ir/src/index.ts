@@ -18,7 +18,7 @@ export * from "./core/values.ts";
 export { applyEdits } from "./edit/apply-edits.ts";
 export * from "./edit/builder.ts";
 export * from "./edit/edits.ts";
-export { linkInto } from "./edit/link.ts";
+export { linkInto, linkLibrary } from "./edit/link.ts";
 export { changeLoopProperties, isOptimized } from "./edit/loop-edits.ts";
 export { IrSyntaxError } from "./text/lexer.ts";
 export { type Local, localNames } from "./text/local-names.ts";

@@ -127,9 +127,12 @@ private:
 
     StringRef cleanUp = textOf(*reply, "cleanUp");
     for (auto &[global, name] : slice.unnamed) global->setName(name);
+    Libraries libraries(rehearsed, function.getContext());
+    libraries.reserveNames(*function.getParent());
     Editor editor(function, slice.module);
     editor.apply(rehearsed);
     editor.finish([&](Function &added) { runInLlvm(cleanUp, added, analyses); }, analyses);
+    libraries.linkInto(*function.getParent());
     analyses.invalidate(function, PreservedAnalyses::none());
     return true;
   }

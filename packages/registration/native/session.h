@@ -2,6 +2,7 @@
 #pragma once
 #include "child.h"
 #include "options.h"
+#include "runtime.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/Signals.h"
 #include <mutex>
@@ -61,7 +62,8 @@ private:
     child.start(timeout);
     json::Array words;
     for (const std::string &word : options.words) words.push_back(validText(word));
-    if (!ask({{"kind", "start"}, {"version", 1}, {"options", std::move(words)}}, context)) failed = true;
+    if (!ask({{"kind", "start"}, {"version", 1}, {"options", std::move(words)}, {"runtime", runtimeTools()}}, context))
+      failed = true;
   }
 
   /// Warnings bypass LLVM's diagnostics, so that -Werror cannot turn one into a failed build.

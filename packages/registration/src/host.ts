@@ -1,4 +1,5 @@
 /** What the plugin needs from its host besides the pass manager. LLVM answers through the bridge; `hedron opt` from the IR. */
+import type { Runtime } from "@hedron/codegen";
 import type { Block, Edit, Instruction, IrFunction, Loop, SourceLocation, Value } from "@hedron/ir";
 import type { PassBuilder, Pipeline } from "@hedron/pass-manager";
 import type { VectorFacts } from "./target.ts";
@@ -35,6 +36,7 @@ export interface HostFunction {
 }
 
 export interface Host {
+  readonly runtime: Runtime;
   describe(fn: IrFunction, loopAt: (header: Block) => Loop | undefined): HostFunction;
   /** The passes that turn a front end's IR into loops that detection can read. */
   canonicalization(builder: PassBuilder): Pipeline<IrFunction>;

@@ -1,3 +1,4 @@
+export type { RuntimeTools } from "@hedron/codegen";
 export { scopPass } from "./level.ts";
 export { isOption, OptionError, type ParsedOptions, parseOptions } from "./options/parse.ts";
 export { type Options, optionTable } from "./options/table.ts";

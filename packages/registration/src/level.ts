@@ -44,7 +44,7 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
       const described = this.host.describe(fn, (header) => loops.loopAt(header));
       const target = targetOf(fn, described.vectors, options["hedron-caches"]);
       const { remark, print, submit } = passes;
-      return { ...described, fn, loops, options, target, remark, print, submit };
+      return { ...described, fn, loops, options, target, runtime: this.host.runtime, remark, print, submit };
     },
   };
 

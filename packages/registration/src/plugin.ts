@@ -1,3 +1,4 @@
+import { Runtime, type RuntimeTools } from "@hedron/codegen";
 import { functionLevel, type Plugin } from "@hedron/pass-manager";
 import type { Host } from "./host.ts";
 import { ScopLevel } from "./level.ts";
@@ -5,9 +6,9 @@ import type { Options } from "./options/table.ts";
 import { functionPasses, scopPasses } from "./passes/table.ts";
 import { typeScriptHost } from "./typescript-host.ts";
 
-/** Hedron as a plugin of the TypeScript pass builder. */
-export function hedronPlugin(options: Options): Plugin {
-  return pluginFor(options, typeScriptHost);
+/** Hedron as a plugin of the TypeScript pass builder. Without the tools, it declines a nest that needs the runtime. */
+export function hedronPlugin(options: Options, findTools: () => RuntimeTools | undefined = () => undefined): Plugin {
+  return pluginFor(options, { ...typeScriptHost, runtime: new Runtime(findTools) });
 }
 
 export function pluginFor(options: Options, host: Host): Plugin {

@@ -2,6 +2,7 @@
 import type { IrFunction } from "@hedron/ir";
 import { cacheSizesAttribute } from "@hedron/pass-manager";
 import type { Target } from "@hedron/scop";
+import { platformOf } from "./platform.ts";
 
 /** From LLVM's `TargetTransformInfo`. */
 export interface VectorFacts {
@@ -56,8 +57,8 @@ export function targetOf(fn: IrFunction, facts?: VectorFacts, caches?: Target["c
     maskedMemory: features.has("avx"),
     fusedMultiplyAdd: architecture === "aarch64" || features.has("fma") || features.has("fma4"),
     caches: caches ?? attachedCaches(fn) ?? cachesByCpu.find(([pattern]) => pattern.test(cpu))?.[1] ?? modestCaches,
-    hosted: !fn.attributes.has("no-builtins"),
     sanitizer,
+    ...platformOf(fn),
   };
 }
 

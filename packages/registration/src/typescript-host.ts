@@ -20,7 +20,7 @@ import { type Host, ModuleState } from "./host.ts";
 
 const moduleStates = new WeakMap<Module, ModuleState>();
 
-export const typeScriptHost: Host = {
+export const typeScriptHost: Omit<Host, "runtime"> = {
   describe(fn, loopAt) {
     const module = moduleStates.get(fn.parent) ?? new ModuleState(fn.parent.sourceFilename ?? "module");
     moduleStates.set(fn.parent, module);

@@ -1,7 +1,7 @@
 /** Faults planted in passes. Those of the child process itself are in `bridge-process.test.ts`. */
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { commandPath } from "@hedron/cli";
+import { commandPath, runtimeTools } from "@hedron/cli";
 import { type Remark, runOpt } from "@hedron/pass-manager";
 import { spend } from "@hedron/polyhedra";
 import { describe, expect, test } from "vitest";
@@ -161,7 +161,10 @@ describe("running out of budget leaves the function as it was, with one warning 
   /** Returns what stopped the nest; nothing if it, or a part that fits the budget, was transformed. */
   function obstacleUnder(steps: number, passes: string) {
     const remarks: Remark[] = [];
-    const plugins = [hedronPlugin(parseOptions(["-hedron-strict", `-hedron-budget=${steps}`]).options), drain];
+    const plugins = [
+      hedronPlugin(parseOptions(["-hedron-strict", `-hedron-budget=${steps}`]).options, runtimeTools),
+      drain,
+    ];
     const ir = runOpt(input, { passes, plugins, write() {}, onRemark: (remark) => remarks.push(remark) });
     const said = (kind: string) => remarks.filter((remark) => remark.kind === kind).map(({ message }) => message);
     if (said("passed").length > 0) return undefined;

@@ -1,3 +1,4 @@
+import { runtimeTools } from "@hedron/cli";
 import { definedFunctions, parseModule } from "@hedron/ir";
 import { runOpt } from "@hedron/pass-manager";
 import { stepsSpent } from "@hedron/polyhedra";
@@ -15,7 +16,7 @@ const times = (count: number, text: (index: number) => string) => Array.from({ l
 function optimize(source: string, ...options: string[]) {
   const input = vectorizerStartIr(source);
   const remarks = [];
-  const plugins = [hedronPlugin(parseOptions(["-hedron-strict", ...options]).options)];
+  const plugins = [hedronPlugin(parseOptions(["-hedron-strict", ...options]).options, runtimeTools)];
   const before = stepsSpent();
   runOpt(input, { passes: "hedron", plugins, write() {}, onRemark: (remark) => remarks.push(remark) });
   const said = (kind: string) => remarks.filter((remark) => remark.kind === kind).map(({ message }) => message);

@@ -1,6 +1,7 @@
 /** The same input gives the same object file, whatever happened before it or beside it. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { runtimeTools } from "@hedron/cli";
 import { runOpt } from "@hedron/pass-manager";
 import { stepsSpent } from "@hedron/polyhedra";
 import { expect, test } from "vitest";
@@ -24,7 +25,7 @@ test("the object file is the same each time, and whether or not remarks are want
 });
 
 test("a nest takes the same steps and gets the same code, whatever the process has optimized before", () => {
-  const plugins = [hedronPlugin(parseOptions(["-hedron-strict", forced]).options)];
+  const plugins = [hedronPlugin(parseOptions(["-hedron-strict", forced]).options, runtimeTools)];
   const optimize = (input: string) => {
     const before = stepsSpent();
     const ir = runOpt(input, { passes: "hedron", plugins });

@@ -61,7 +61,7 @@ function study(whole: Scop, sizes: Sizes, target: Target, options: ScheduleOptio
     whole,
     sizes,
     target,
-    Boolean(options.parallel || options.parallelForce) && target.hosted,
+    Boolean(options.parallel || options.parallelForce) && target.hasThreads,
   );
   const negligible =
     model.sizes.shapeOf(model.sizes.heaviest(whole.statements)).instances * negligibleCyclesPerInstance;
@@ -98,9 +98,9 @@ export function optimize(original: Scop, target: Target, options: ScheduleOption
   const whole = { ...original, statements: original.statements.map(withoutOverflowFlags) };
   const sizes = new Sizes(whole);
   const asWritten = study(whole, sizes, target, options);
-  const privatized = target.hosted ? privatizeScratch(whole) : whole;
+  const privatized = target.hasScratchMemory ? privatizeScratch(whole) : whole;
   const freed =
-    target.hosted && (asWritten.model.hasThreads || whole.statements.some((each) => depthOf(each) > 1))
+    target.hasScratchMemory && (asWritten.model.hasThreads || whole.statements.some((each) => depthOf(each) > 1))
       ? withPartialResults(privatized)
       : privatized;
   const expanded = freed === whole ? asWritten : study(freed, sizes, target, options);

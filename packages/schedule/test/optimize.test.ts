@@ -89,7 +89,7 @@ describe("products", () => {
   });
 
   test("freestanding code gets no packing buffers", () => {
-    const { summary } = optimized(product, { target: { ...avx2, hosted: false } });
+    const { summary } = optimized(product, { target: { ...avx2, hasScratchMemory: false } });
     expect(summary).toMatch(/register tile/);
     expect(summary).not.toMatch(/packed/);
   });

@@ -10,10 +10,13 @@ export interface Target {
   readonly fusedMultiplyAdd: boolean;
   /** Data cache sizes in bytes, nearest first. */
   readonly caches: readonly [number, number, number];
-  /** False under `-ffreestanding`: no call to the C library or OpenMP may be added. */
+  /** False under `-ffreestanding` and without an operating system: no call to a library may be added. */
   readonly hosted: boolean;
   /** Set if the code will be instrumented by MemorySanitizer or ThreadSanitizer. */
   readonly sanitizer?: "memory" | "thread";
+  /** New code can get memory beyond the stack. */
+  readonly hasScratchMemory: boolean;
+  readonly hasThreads: boolean;
 }
 
 /** In elements: up to this step between lanes, loading the gaps as well and dropping them beats loading lane by lane. */

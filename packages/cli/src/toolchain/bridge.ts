@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { bridgeSourceFolder, serverBundle } from "../layout.ts";
+import { bridgeSourceFolder, runtimeSourceFolder, serverBundle } from "../layout.ts";
 import { delegate } from "../processes.ts";
 import { UserError } from "../user-error.ts";
 import { cachedFile } from "./cache.ts";
@@ -26,6 +26,8 @@ export function bridgeFor(toolchain: Toolchain): { name: string; flags: string[]
     ...compileFlags,
     `-DHEDRON_NODE=${JSON.stringify(process.execPath)}`,
     `-DHEDRON_SERVER=${JSON.stringify(serverBundle)}`,
+    `-DHEDRON_CLANG=${JSON.stringify(requireTool(toolchain, "clang"))}`,
+    `-DHEDRON_RUNTIME=${JSON.stringify(runtimeSourceFolder)}`,
   ];
   // An upgrade of LLVM replaces clang, and so changes the key.
   const { size, mtimeMs } = statSync(requireTool(toolchain, "clang"));

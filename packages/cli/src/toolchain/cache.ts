@@ -46,6 +46,11 @@ export async function cacheEntry(
   throw new UserError(`no usable cache folder (${problems.join("; ")}); name one in HEDRON_CACHE`);
 }
 
+/** The folder that `cachedFile` would write to, if there is one. */
+export function writableCacheFolder(): string | undefined {
+  return candidateFolders().find((folder) => !whyUntrusted(folder) && !whyUnwritable(folder));
+}
+
 function chosenFolder(): string | undefined {
   return process.env.HEDRON_CACHE ? resolve(process.env.HEDRON_CACHE) : undefined;
 }

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { isOneOf, outputOptions, parseOptions } from "@hedron/registration/options";
-import { serverBundle } from "../layout.ts";
+import { runtimeSourceFolder, serverBundle } from "../layout.ts";
 import { causeOf } from "../user-error.ts";
 import { bridgeFor, digest } from "./bridge.ts";
 import { requireTool, type Toolchain } from "./discovery.ts";
@@ -31,6 +31,9 @@ export function fingerprint(toolchain: Toolchain, words: readonly string[]): Fin
   const importsSchedules = options["polly-import"] || options["hedron-passes"]?.includes("import-jscop");
   const inputs = [
     ...[serverBundle, join(dirname(serverBundle), "serve.cjs"), ...(tuning ? [tuning] : [])].map(fileAt),
+    ...readdirSync(runtimeSourceFolder)
+      .sort()
+      .map((file) => fileAt(join(runtimeSourceFolder, file))),
     ...options["hedron-load"].flatMap((path) => [fileAt(path), passAt(path)]),
     ...(importsSchedules ? schedulesIn(options["polly-import-jscop-dir"]) : []),
   ];

@@ -24,8 +24,6 @@ export interface Kernel {
   readonly onStack: ReadonlyMap<string, number>;
   readonly scopes: AliasScopes;
   readonly threading: Threading;
-  /** Set once the code calls the C library or the OpenMP runtime. */
-  callsRuntime: boolean;
 }
 
 /** What a value stands for: an input, the address of a buffer, the size of one thread's part of it, the size of a team. */

@@ -138,7 +138,7 @@ class NodeEmitter {
     repeat(first, last, loop.step, () => this.emit(loop.body, held));
   }
 
-  /** Buffers on the heap have their addresses from the guard. */
+  /** Buffers in scratch memory have their addresses from the guard. */
   private allocate({ buffer: { name, extents }, body }: Allocate): void {
     const { values, writer, kernel } = this.frame;
     const bytes = kernel.onStack.get(name);
@@ -149,7 +149,7 @@ class NodeEmitter {
     values.set(`buffer ${name}`, address);
     if (extents.length === 0 || !fitsRegisters(name, body)) return;
     // Partial tiles blend their lanes into the old content, which would otherwise be live from tile to tile.
-    writer.ir.callNamed("llvm.memset.p0.i64", voidType, [address, integerConstant(i8, 0), int64(bytes), no]);
+    writer.ir.callNamed("llvm.memset.inline.p0.i64", voidType, [address, integerConstant(i8, 0), int64(bytes), no]);
     this.memory.forget();
   }
 }

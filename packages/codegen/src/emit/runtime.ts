@@ -1,23 +1,33 @@
-/** The few services of the C library and the OpenMP runtime that a kernel uses. */
+/** Calls to the runtime, the C library in `runtime/`. */
 import {
   Attributes,
   addFunction,
+  declareFunction,
   type FunctionType,
+  functionType,
   type IrFunction,
-  i32,
+  type Module,
   ptr,
   type Type,
   type Value,
   voidType,
 } from "@hedron/ir";
+import { unboundPrefix } from "../runtime/runtime.ts";
 import type { Frame, Kernel } from "./frame.ts";
-import type { Cell } from "./writer.ts";
 
-export function callRuntime({ kernel, writer }: Frame, name: string, result: Type, args: readonly Value[]): Value {
-  kernel.callsRuntime = true;
-  const call = writer.ir.callNamed(name, result, args, Attributes.of("nounwind"));
-  call.attributes = Attributes.of("nounwind");
-  return call;
+/** `name` is the C function's without `hedron_`. Its integers have 64 bits, which every target passes as they are. */
+export function runtimeFunction(module: Module, name: string, type: FunctionType): IrFunction {
+  return declareFunction(module, `${unboundPrefix}${name}`, type, Attributes.of("nounwind"));
+}
+
+export function callRuntime(
+  { writer: { ir } }: Pick<Frame, "writer">,
+  name: string,
+  result: Type,
+  args: readonly Value[],
+): Value {
+  const types = args.map(({ type }) => type);
+  return ir.call(runtimeFunction(ir.module, name, functionType(result, types)), args);
 }
 
 /** A function that stays one: the host inlines all others. */
@@ -27,35 +37,12 @@ export function addOutlined({ module }: Kernel, stem: string, type: FunctionType
   return addFunction(module, name, type, { linkage: "internal", attributes: Attributes.of("noinline", "nounwind") });
 }
 
-/** This thread's `errno`. The accesses are volatile, since LLVM believes that `malloc` and `free` leave it alone. */
-export function errnoOf(frame: Frame): Cell {
-  const { ir } = frame.writer;
-  const address = callRuntime(frame, errnoFunction(frame.kernel.module.triple ?? ""), ptr, []);
-  return {
-    get: () => Object.assign(ir.load(i32, address), { volatile: true }),
-    set: (value) => void Object.assign(ir.store(value, address), { volatile: true }),
-  };
-}
-
-function errnoFunction(triple: string): string {
-  if (/darwin|macos|ios|freebsd/.test(triple)) return "__error";
-  if (/android|netbsd|openbsd/.test(triple)) return "__errno";
-  return /windows/.test(triple) ? "_errno" : "__errno_location";
-}
-
-function keepingErrno<Result>(frame: Frame, action: () => Result): Result {
-  const errno = errnoOf(frame);
-  const saved = errno.get();
-  const result = action();
-  errno.set(saved);
-  return result;
-}
-
-/** Null on failure. */
+/** Scratch memory on a cache line, or null. */
 export function allocate(frame: Frame, bytes: Value): Value {
-  return keepingErrno(frame, () => callRuntime(frame, "malloc", ptr, [bytes]));
+  const block = callRuntime(frame, "scratch_acquire", ptr, [bytes]);
+  return Object.assign(block, { resultAttributes: Attributes.of("noalias", "align 64") });
 }
 
 export function release(frame: Frame, block: Value): void {
-  keepingErrno(frame, () => callRuntime(frame, "free", voidType, [block]));
+  callRuntime(frame, "scratch_release", voidType, [block]);
 }

@@ -1,45 +1,26 @@
 /**
  * A loop shared among threads. Its body becomes `share(context, member, members)`, which runs one member's
- * iterations. Alone, the caller runs `share(context, 0, 1)`; a team gets there through the OpenMP runtime.
- * The members divide the iterations themselves, because the runtime's work sharing would bind to the program's own
+ * iterations. Alone, the caller runs `share(context, 0, 1)`; a team gets there through `runtime/team.c`.
+ * The members divide the iterations themselves, because OpenMP's work sharing would bind to the program's own
  * team when the kernel runs inside a parallel region.
  */
-import {
-  functionType,
-  type IrFunction,
-  i32,
-  i64,
-  integerConstant,
-  integerType,
-  ptr,
-  type Value,
-  voidType,
-} from "@hedron/ir";
+import { functionType, type IrFunction, i64, integerType, ptr, type Value, voidType } from "@hedron/ir";
 import { accessesOf, descendants, type Loop, type Threads } from "../ast/nodes.ts";
-import { atomically } from "./atomics.ts";
 import { divide, divideInBlocks, mayRoundByPlace } from "./division.ts";
-import { readFloatModes, writeFloatModes } from "./float-modes.ts";
 import { Frame, type Role } from "./frame.ts";
-import { addOutlined, callRuntime, errnoOf } from "./runtime.ts";
+import { addOutlined, callRuntime } from "./runtime.ts";
 import { Context } from "./team-context.ts";
-import { teamRuntime } from "./teams.ts";
 import { int64 } from "./writer.ts";
 
 /** Emits the iterations from `first` to `last` in a member's function. */
 type Iterations = (member: Frame, first: Value, last: Value) => void;
 
-const int32 = (value: number): Value => integerConstant(i32, value);
-
-/** How many threads a threaded loop may use: one inside a parallel region, or if no loop is worth more. */
+/** How many threads a threaded loop may use: one inside a parallel region, after some forks, or if no loop is worth more. */
 export function teamSize(frame: Frame, loops: readonly Threads[]): Value {
   const { threadCount } = frame.kernel.threading;
   const { writer, integers } = frame;
-  const available = (): Value => {
-    const isNested = writer.compare("ne", callRuntime(frame, "omp_in_parallel", i32, []), int32(0));
-    const wanted = threadCount === undefined ? callRuntime(frame, "omp_get_max_threads", i32, []) : int32(threadCount);
-    return writer.select(isNested, int32(1), writer.intrinsic("llvm.smax", [wanted, int32(1)]));
-  };
-  return writer.choose(writer.any(loops.map(({ when }) => integers.test(when))), available, () => int32(1));
+  const available = (): Value => callRuntime(frame, "team_size", i64, [int64(threadCount ?? 0)]);
+  return writer.choose(writer.any(loops.map(({ when }) => integers.test(when))), available, () => int64(1));
 }
 
 export function emitThreaded(
@@ -62,17 +43,17 @@ export function emitThreaded(
       const division = mayRoundByPlace(loop) ? divideInBlocks : divide;
       division(member, threads.balance, total, (from, to) => iterations(member, valueAt(from), valueAt(to)));
     });
-    const entry = outlineEntry(caller, context, share);
+    const run = caller.kernel.threading.backend === "LLVM" ? "kmpc_run" : "gomp_run";
     const block = context.fill();
     const team = caller.valueFor("team");
     const worthwhile = [
       integers.test(threads.when),
-      writer.compare("ugt", team, int32(1)),
+      writer.compare("ugt", team, int64(1)),
       writer.compare("ugt", count, int64(1)),
     ];
     writer.when(
       writer.all(worthwhile),
-      () => runTeam(caller, entry, block, team),
+      () => callRuntime(caller, run, voidType, [share, block, team]),
       () => writer.ir.call(share, [block, int64(0), int64(1)]),
     );
     buffers.finish();
@@ -144,38 +125,4 @@ function outlineShare(caller: Frame, context: Context, buffers: Handover, body: 
   body(member);
   writer.ir.ret();
   return fn;
-}
-
-/** What each thread of the team runs: `share`, under the caller's floating-point modes, reporting a change of errno. */
-function outlineEntry(caller: Frame, context: Context, share: IrFunction): IrFunction {
-  const runtime = teamRuntime(caller.kernel);
-  const fn = addOutlined(caller.kernel, "hedron.member", functionType(voidType, runtime.entryParameters));
-  const member = new Frame(caller.kernel, fn, true);
-  const { writer } = member;
-  const [id, members] = runtime.placeInTeam(member).map((value) => writer.cast("zext", value, i64));
-  const isHelper = writer.compare("ne", id, int64(0));
-  const ownModes = readFloatModes(member);
-  const callerModes = readFloatModes(caller).map((value) => context.pass(value, member));
-  writer.when(isHelper, () => writeFloatModes(member, callerModes));
-  const errno = errnoOf(member);
-  const ownErrno = errno.get();
-  errno.set(int32(0));
-  writer.ir.call(share, [Context.address(member), id, members]);
-  const raised = errno.get();
-  writer.when(writer.compare("ne", raised, int32(0)), () =>
-    atomically(writer.ir, "xchg", Context.field(member, Context.errno), raised),
-  );
-  errno.set(ownErrno);
-  writer.when(isHelper, () => writeFloatModes(member, ownModes));
-  writer.ir.ret();
-  return fn;
-}
-
-function runTeam(caller: Frame, entry: IrFunction, block: Value, team: Value): void {
-  const { writer } = caller;
-  const errno = errnoOf(caller);
-  const before = errno.get();
-  teamRuntime(caller.kernel).run(caller, entry, block, team);
-  const raised = writer.ir.load(i32, writer.offset(block, int64(Context.errno)));
-  errno.set(writer.select(writer.compare("ne", raised, int32(0)), raised, before));
 }

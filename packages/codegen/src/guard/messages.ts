@@ -3,24 +3,21 @@ import {
   addGlobal,
   arrayType,
   type Builder,
-  declareFunction,
   functionType,
   i8,
-  i32,
-  integerConstant,
   ptr,
   quote,
   textConstant,
   type Value,
+  voidType,
 } from "@hedron/ir";
-
-const standardError = 2;
+import { runtimeFunction } from "../emit/runtime.ts";
 
 /** `format` is printf's. Text from the user's program, such as a file's name, must be an operand. */
 export function printMessage(ir: Builder, format: string, ...operands: readonly (Value | string)[]): void {
-  const dprintf = declareFunction(ir.module, "dprintf", functionType(i32, [i32, ptr], true));
+  const print = runtimeFunction(ir.module, "report_print", functionType(voidType, [ptr], true));
   const values = [format, ...operands].map((operand) => (typeof operand === "string" ? addText(ir, operand) : operand));
-  ir.call(dprintf, [integerConstant(i32, standardError), ...values]);
+  ir.call(print, values);
 }
 
 export function addText({ module }: Builder, text: string): Value {

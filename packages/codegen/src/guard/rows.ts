@@ -45,7 +45,7 @@ export function requireRowsApart(frame: Frame, claims: readonly Claim[], setting
     return second === undefined ? first.isMonotonic : areApart(frame, first.hull, second.hull);
   });
   const hulls = new Map([...surveys].map(([array, { hull }]) => [array, hull]));
-  if (!kernel.target.hosted) {
+  if (!kernel.target.hasScratchMemory) {
     writer.require(writer.all(plainly), setting.fallback);
     return hulls;
   }

@@ -1,11 +1,10 @@
-/** The memory of the buffers: a few KiB on the stack, and the rest in one block on the heap. */
-import { type Block, i64, ptr, type Value, zeroOf } from "@hedron/ir";
+/** The memory of the buffers: a few KiB on the stack, and the rest in one block from the runtime. */
+import { type Block, ptr, type Value, zeroOf } from "@hedron/ir";
 import type { Buffer } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
 import { allocate } from "../emit/runtime.ts";
-import { int64 } from "../emit/writer.ts";
 import { constantOf, product } from "../formulas.ts";
 
 const stackBytes = 4096;
@@ -36,8 +35,8 @@ export function allocateHeapBuffers(frame: Frame, fallback: Block): Value | unde
   const { kernel, writer, integers, values } = frame;
   const buffers = kernel.buffers.filter(({ name }) => !kernel.onStack.has(name));
   if (buffers.length === 0) return undefined;
-  if (!kernel.target.hosted)
-    throw new Decline("the new loops need memory from the heap, which freestanding code lacks");
+  if (!kernel.target.hasScratchMemory)
+    throw new Decline("the new loops need scratch memory, which only hosted code on Linux gets");
   const team = values.get("team");
   let total: Integer = constant(0);
   const offsets = buffers.map(({ name, extents, cellBytes, perThread }) => {
@@ -51,15 +50,8 @@ export function allocateHeapBuffers(frame: Frame, fallback: Block): Value | unde
     return offset;
   });
   writer.require(integers.atMost(total, constant(heapBytes)), fallback);
-  const block = allocate(frame, writer.binary("add", integers.wrapped(total), int64(cacheLine)));
+  const block = allocate(frame, integers.wrapped(total));
   writer.require(writer.compare("ne", block, zeroOf(ptr)), fallback);
-  const padding = writer.binary(
-    "and",
-    writer.binary("sub", int64(0), writer.cast("ptrtoint", block, i64)),
-    int64(cacheLine - 1n),
-  );
-  const aligned = writer.offset(block, padding);
-  for (const [index, { name }] of buffers.entries())
-    values.set(`buffer ${name}`, writer.offset(aligned, offsets[index]));
+  for (const [index, { name }] of buffers.entries()) values.set(`buffer ${name}`, writer.offset(block, offsets[index]));
   return block;
 }

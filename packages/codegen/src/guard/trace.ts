@@ -16,9 +16,9 @@ import {
 import type { Assumption } from "@hedron/scop";
 import { atomically } from "../emit/atomics.ts";
 import type { Kernel } from "../emit/frame.ts";
-import { addOutlined } from "../emit/runtime.ts";
+import { addOutlined, callRuntime } from "../emit/runtime.ts";
 import { int64, Writer } from "../emit/writer.ts";
-import { printMessage } from "./messages.ts";
+import { addText } from "./messages.ts";
 
 /** What a test in the guard stands for: an assumption, or a claim in words. */
 export type Cause = Assumption | string;
@@ -35,7 +35,6 @@ export class Trace {
     private readonly kernel: Kernel,
     private readonly ir: Builder,
   ) {
-    kernel.callsRuntime = true;
     this.runs = this.addCounter("new");
   }
 
@@ -80,16 +79,9 @@ function addReport(
   const report = addOutlined(kernel, "hedron.report", functionType(voidType, []));
   const writer = new Writer(report);
   const { ir } = writer;
-  const read = (counter: Value): Value => atomically(ir, "add", counter, int64(0));
-  const counts = paths.map(read);
-  for (const label of labels) printMessage(ir, "hedron: %s new=%lld fallback=%lld\n", label, ...counts);
-  for (const { claim, counter } of failures) {
-    const [count, next] = [read(counter), ir.addBlock("next")];
-    writer.require(writer.compare("ne", count, int64(0)), next);
-    printMessage(ir, "hedron:   %lld failed the test that %s\n", count, claim);
-    ir.br(next);
-    ir.positionAtEnd(next);
-  }
+  for (const label of labels) callRuntime({ writer }, "report_runs", voidType, [addText(ir, label), ...paths]);
+  for (const { claim, counter } of failures)
+    callRuntime({ writer }, "report_failures", voidType, [addText(ir, claim), counter]);
   ir.ret();
   const entry = structType([i32, ptr, ptr]);
   const list = arrayType(entry, 1);

@@ -34,7 +34,7 @@ export class Report {
   /** A fault that no rounding explains. */
   abort(frame: Frame, format: string, ...operands: readonly (Value | string)[]): void {
     printMessage(frame.writer.ir, `hedron: %s: wrong result: ${format}\n`, this.wording.nest, ...operands);
-    callRuntime(frame, "abort", voidType, []);
+    callRuntime(frame, "report_abort", voidType, []);
   }
 
   /** Reports, if it `differs`, a sentence that `describe` prints. */
@@ -47,7 +47,7 @@ export class Report {
       const advice = "; fast-math or contraction may explain it, so compare under -fno-fast-math -ffp-contract=off";
       printMessage(ir, "%s\n", this.isExact ? "" : advice);
       ir.store(yes, this.hasReported);
-      if (this.isExact) callRuntime(frame, "abort", voidType, []);
+      if (this.isExact) callRuntime(frame, "report_abort", voidType, []);
     });
   }
 

@@ -3,37 +3,21 @@
  * undone, the new loops run, and memory, the live-outs and `errno` are compared with what the original left.
  * The journal is the kernel's only one, so callers take turns.
  */
-import {
-  Attributes,
-  addGlobal,
-  arrayType,
-  functionType,
-  i1,
-  i8,
-  i32,
-  i64,
-  ptr,
-  type Value,
-  voidType,
-  zeroOf,
-} from "@hedron/ir";
+import { Attributes, arrayType, functionType, i1, i8, i64, ptr, type Value, voidType, zeroOf } from "@hedron/ir";
 import { nodesOf, type Scop, type Site, type Target } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { layoutOf } from "../emit/addresses.ts";
 import { Frame, type Kernel } from "../emit/frame.ts";
-import { addOutlined, callRuntime, errnoOf } from "../emit/runtime.ts";
+import { addOutlined } from "../emit/runtime.ts";
 import { int64, no, type Writer, yes } from "../emit/writer.ts";
 import { addText, printMessage } from "../guard/messages.ts";
 import { Agreement } from "./agreement.ts";
-import { cellOf, Journal, largestCell, mostStores } from "./journal.ts";
+import { Journal, largestCell, mostStores } from "./journal.ts";
 import { mayBeUndefined, Original } from "./original.ts";
 import { Report, type Wording } from "./report.ts";
 import { NewAccesses, type OriginalStore, originalStores } from "./stores.ts";
 
 export type { Wording };
-
-/** Room for a `pthread_mutex_t`, whose initial state is all zeros. */
-const mutexType = arrayType(i64, 8);
 
 interface Tools {
   readonly stores: readonly OriginalStore[];
@@ -69,12 +53,10 @@ export class Verification {
     // Inlined, the journal's accesses would break what the host's attributes say of its pointers.
     ir.fn.attributes = Attributes.of("noinline").with(...ir.fn.attributes.list);
     const tools = this.toolsFor(kernel);
-    const mutex = addGlobal(kernel.module, "hedron.turn", mutexType, { initializer: zeroOf(mutexType), alignment: 16 });
     const results = ir.fn.parameters.slice(ir.fn.parameters.length - this.site.liveOuts.length);
     const standIns = ir.fn.parameters.slice(0, ir.fn.parameters.length - results.length);
 
-    callRuntime(frame, "pthread_mutex_lock", i32, [mutex]);
-    const errno = errnoOf(frame);
+    const errno = tools.journal.open(writer);
     const errnoBefore = errno.get();
     const expected = this.runOriginal(frame, standIns.slice(standIns.length - this.captured.length), tools);
     const expectedErrno = errno.get();
@@ -92,8 +74,7 @@ export class Verification {
         printMessage(ir, "errno is %d, but the original loops give %d", actualErrno, expectedErrno),
       );
     }
-    tools.journal.clear(frame);
-    callRuntime(frame, "pthread_mutex_unlock", i32, [mutex]);
+    tools.journal.close(writer);
   }
 
   private toolsFor(kernel: Kernel): Tools {
@@ -185,29 +166,24 @@ function compareMemory(frame: Frame, { stores, journal, agreement, report }: Too
   const { writer, kernel } = frame;
   const { ir } = writer;
   const wanted = ir.alloca(arrayType(i8, largestCell), { alignment: largestCell });
-  journal.forEach(writer, (entry) =>
-    writer.when(writer.compare("ne", ir.load(i8, entry.saved), ir.load(i8, entry.address)), () => {
-      const cell = cellOf(writer, entry);
-      const forItsStore = (action: (store: OriginalStore, expected: () => Value, actual: Value) => void): void => {
-        for (const [number, store] of stores.entries()) {
-          writer.when(writer.compare("eq", cell.store, int64(number)), () =>
-            action(store, () => ir.load(store.type, wanted), ir.load(store.type, cell.address, { alignment: 1 })),
-          );
-        }
-      };
-      const differs = writer.cell(yes);
-      forItsStore(({ type }, expected, actual) => {
-        writer.loop(int64(0), int64(kernel.module.dataLayout.storeSizeOf(type) - 1), (index) =>
-          ir.store(journal.savedByte(writer, writer.offset(cell.address, index)), writer.offset(wanted, index)),
+  journal.forEachDifference(writer, (cell) => {
+    const forItsStore = (action: (store: OriginalStore, expected: () => Value, actual: Value) => void): void => {
+      for (const [number, store] of stores.entries()) {
+        writer.when(writer.compare("eq", cell.store, int64(number)), () =>
+          action(store, () => ir.load(store.type, wanted), ir.load(store.type, cell.address, { alignment: 1 })),
         );
-        differs.set(writer.not(agreement.holds(writer, expected(), actual)));
-      });
-      report.difference(frame, differs.get(), () => {
-        report.printCell(frame, cell.address);
-        forItsStore(({ instruction }, expected, actual) => report.printValues(writer, expected(), actual, instruction));
-      });
-    }),
-  );
+      }
+    };
+    const differs = writer.cell(yes);
+    forItsStore(({ type }, expected, actual) => {
+      journal.copySaved(writer, wanted, cell.address, kernel.module.dataLayout.storeSizeOf(type));
+      differs.set(writer.not(agreement.holds(writer, expected(), actual)));
+    });
+    report.difference(frame, differs.get(), () => {
+      report.printCell(frame, cell.address);
+      forItsStore(({ instruction }, expected, actual) => report.printValues(writer, expected(), actual, instruction));
+    });
+  });
 }
 
 function isZero(writer: Writer, value: Value): Value {

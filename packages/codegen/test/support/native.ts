@@ -3,10 +3,12 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createModule, printModule, verify } from "@hedron/ir";
+import { runtimeTools } from "@hedron/cli";
+import { Attributes, createModule, linkInto, linkLibrary, printModule, verify } from "@hedron/ir";
 import { originalOrder, type ScheduleTree, type Scop, type Target } from "@hedron/scop";
 import { llvmVersion } from "../../../../test/support/environment.ts";
 import { buildKernel, entryName, type GenerateOptions } from "../../src/kernel.ts";
+import { Runtime } from "../../src/runtime/runtime.ts";
 
 export const target: Target = {
   architecture: process.arch === "arm64" ? "aarch64" : "x86",
@@ -17,7 +19,13 @@ export const target: Target = {
   fusedMultiplyAdd: false,
   caches: [32768, 262144, 8388608],
   hosted: true,
+  hasScratchMemory: true,
+  hasThreads: true,
 };
+
+export const freestanding: Target = { ...target, hosted: false, hasScratchMemory: false, hasThreads: false };
+
+const runtime = new Runtime(() => runtimeTools(llvmVersion));
 
 export interface Build extends GenerateOptions {
   tree?: ScheduleTree;
@@ -28,8 +36,11 @@ export interface Build extends GenerateOptions {
 export function kernelText(scop: Scop, build: Build = {}): string {
   const module = createModule();
   buildKernel(module, { scop, tree: build.tree ?? originalOrder(scop.statements) }, build.target ?? target, build);
-  verify(module);
-  return printModule(module).replace(`define internal i1 @${entryName}(`, "define zeroext i1 @kernel(");
+  const host = createModule();
+  for (const library of runtime.bind(module, { attributes: Attributes.none, parent: host })) linkLibrary(host, library);
+  linkInto(host, module);
+  verify(host);
+  return printModule(host).replace(`define internal i1 @${entryName}(`, "define zeroext i1 @kernel(");
 }
 
 const headers = ["errno", "fenv", "math", "stdbool", "stdint", "stdio", "stdlib", "string", "sys/mman"];

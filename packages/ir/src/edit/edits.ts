@@ -35,6 +35,11 @@ export interface ReplaceRegion {
   readonly arguments: readonly Value[];
   /** The region's instructions that are used after it, and the phis of `end.to`. */
   readonly liveOuts: readonly Instruction[];
+  /**
+   * The IR text of modules that define what the kernel declares, each after those that it needs. Their `linkonce`
+   * definitions join the host once, and keep their own attributes.
+   */
+  readonly libraries?: readonly string[];
   /** The kernel calls a runtime, so the host function loses `memory`, `nofree`, `nosync` and the like. */
   readonly addsCalls: boolean;
 }

@@ -16,6 +16,7 @@ import { isUnnamed, printName, quote, unquote } from "../core/names.ts";
 import { arrayType } from "../core/types.ts";
 import { textConstant, type Value } from "../core/values.ts";
 import { printValue } from "../text/module-printer.ts";
+import { parseModule } from "../text/module-reader.ts";
 import { generatedFunctionAttribute } from "./edits.ts";
 import { markOptimized } from "./loop-edits.ts";
 
@@ -59,6 +60,12 @@ export function linkInto(host: Module, generated: Module, caller?: IrFunction): 
   host.opaqueLines.push(...generated.opaqueLines.filter((line) => !host.opaqueLines.includes(line)));
   generated.globals.clear();
   generated.functions.clear();
+}
+
+/** Adds the module of this text, unless the host has all its functions. */
+export function linkLibrary(host: Module, text: string): void {
+  const library = parseModule(text);
+  if (definedFunctions(library).some(({ name }) => !host.functions.has(name))) linkInto(host, library);
 }
 
 function isShared(symbol: ModuleSymbol): boolean {

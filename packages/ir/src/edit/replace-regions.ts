@@ -17,7 +17,7 @@ import { functionType, i1, ptr, sameType } from "../core/types.ts";
 import type { Value } from "../core/values.ts";
 import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
-import { linkInto } from "./link.ts";
+import { linkInto, linkLibrary } from "./link.ts";
 import { markOptimized, moveLoopId } from "./loop-edits.ts";
 import { blockOfUse, SsaBuilder, SsaVariable } from "./ssa-builder.ts";
 import { derivedName, splitBlock, splitPredecessors } from "./surgery.ts";
@@ -129,6 +129,7 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
   const fn = first.parent;
   const entry = edit.kernel.functions.get(edit.entry) as IrFunction;
   entry.linkage = "internal";
+  for (const library of edit.libraries ?? []) linkLibrary(fn.parent, library);
   linkInto(fn.parent, edit.kernel, fn);
 
   const guard = splitPredecessors(first, [site.entering.parent], "hedron.guard");

@@ -24,7 +24,7 @@ export const generateCode: ScopTransform = (state, context) => {
     variableOf: (value) => variableBehind(value, context),
     placeOf: (instruction) => (context.locate(instruction)?.line ? fileAndLine(context, instruction) : places()[0]),
   };
-  const generated = generate(scheduledOf(state), target, {
+  const generated = generate(scheduledOf(state), target, context.runtime, {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
     claimOf: names && ((assumption) => claimOf(assumption, names)),
     verify: options["hedron-verify"] ? wording : undefined,

@@ -1,3 +1,4 @@
+import type { Runtime } from "@hedron/codegen";
 import type { Block, IrFunction, LoopInfo } from "@hedron/ir";
 import type { PassContext } from "@hedron/pass-manager";
 import type { Target } from "@hedron/scop";
@@ -10,6 +11,7 @@ export interface FunctionContext extends HostFunction, Pick<PassContext, "remark
   readonly loops: LoopInfo;
   readonly options: Options;
   readonly target: Target;
+  readonly runtime: Runtime;
 }
 
 /** What `-Rpass=` matches. */

@@ -1,4 +1,5 @@
 /** Runs pipelines on the functions of one module of LLVM's, in a pass host of its own. */
+import type { Runtime } from "@hedron/codegen";
 import type { IrFunction, Module } from "@hedron/ir";
 import { PassBuilder, PassError, PassHost, type Pipeline, type Plugin, type Remark } from "@hedron/pass-manager";
 import { type Host, ModuleState } from "../host.ts";
@@ -13,12 +14,13 @@ import type { Message, RunRequest, WireRemark } from "./protocol.ts";
 export interface Setup {
   readonly options: Options;
   readonly plugins: readonly Plugin[];
+  readonly runtime: Runtime;
   readonly channel: Channel;
   say(message: Message): void;
 }
 
-export function builderFor({ options, plugins }: Setup, describe: Host["describe"]): PassBuilder {
-  const host: Host = { describe, canonicalization: () => [llvmPassOf("polly-canonicalize")] };
+export function builderFor({ options, plugins, runtime }: Setup, describe: Host["describe"]): PassBuilder {
+  const host: Host = { runtime, describe, canonicalization: () => [llvmPassOf("polly-canonicalize")] };
   return new PassBuilder().use(pluginFor(options, host), ...plugins);
 }
 

@@ -7,8 +7,15 @@ import * as z from "zod/mini";
 
 export const protocolVersion = 1;
 
+const runtimeTools = z.object({ clang: z.string(), sources: z.string(), cache: z.optional(z.string()) });
+
 export const request = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("start"), version: z.number(), options: z.array(z.string()) }),
+  z.object({
+    kind: z.literal("start"),
+    version: z.number(),
+    options: z.array(z.string()),
+    runtime: z.optional(runtimeTools),
+  }),
   z.object({ kind: z.literal("plan"), pipeline: z.string() }),
   z.object({ kind: z.literal("module-start"), module: z.number(), name: z.string() }),
   z.object({ kind: z.literal("module-end"), module: z.number() }),
@@ -96,6 +103,7 @@ export type WireEdit =
         readonly entry: string;
         readonly arguments: readonly WireArgument[];
         readonly liveOuts: readonly number[];
+        readonly libraries?: readonly string[];
         readonly addsCalls: boolean;
       })
   | {

@@ -1,4 +1,5 @@
 /** Answers the bridge's requests, for every module of one compiler process. */
+import { Runtime } from "@hedron/codegen";
 import type { IrFunction } from "@hedron/ir";
 import { messageOf, type Pipeline, printPipeline } from "@hedron/pass-manager";
 import { parseOptions } from "../options/parse.ts";
@@ -31,7 +32,7 @@ export class Server {
   }
 
   private handle(asked: Request): Partial<Done> {
-    if (asked.kind === "start") return this.start(asked.version, asked.options);
+    if (asked.kind === "start") return this.start(asked);
     if (this.setup === undefined) throw new Error(`the bridge sent '${asked.kind}' before 'start'`);
     if (asked.kind === "plan") return { steps: this.plan(asked.pipeline, this.setup) };
     if (asked.kind === "module-start")
@@ -47,13 +48,19 @@ export class Server {
     return {};
   }
 
-  private start(version: number, words: readonly string[]): Partial<Done> {
+  private start({ version, options: words, runtime: tools }: Extract<Request, { kind: "start" }>): Partial<Done> {
     if (version !== protocolVersion)
       throw new Error("the bridge is from another version; take new flags from `hedron flags`");
     const { options, notices } = parseOptions(words);
     const say = (message: Message): unknown => this.messages.push(message);
     for (const notice of notices) say({ channel: "stderr", text: `hedron: note: ${notice}\n` });
-    this.setup = { options, plugins: options["hedron-load"].map(loadUserPlugin), channel: this.channel, say };
+    this.setup = {
+      options,
+      plugins: options["hedron-load"].map(loadUserPlugin),
+      runtime: new Runtime(() => tools),
+      channel: this.channel,
+      say,
+    };
     // A mistake in it is reported here once, and not for each function.
     if (options["hedron-passes"] !== undefined) parse(`scop(${options["hedron-passes"]})`, this.setup);
     return {};

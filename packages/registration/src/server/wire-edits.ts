@@ -47,6 +47,7 @@ export function toWire(edit: Edit, numbering: Numbering): WireEdit {
         entry: edit.entry,
         arguments: edit.arguments.map((value) => argument(value, numbering)),
         liveOuts: edit.liveOuts.map(of),
+        libraries: edit.libraries,
         addsCalls: edit.addsCalls,
       };
     }

@@ -33,7 +33,8 @@ const transforms = {
     for (;;);
   },
   "generates-wrongly"(state, context) {
-    const result = context.fn.name === "spared" ? undefined : generate(keepOrder(state.scop), context.target, {});
+    const result =
+      context.fn.name === "spared" ? undefined : generate(keepOrder(state.scop), context.target, context.runtime);
     if (result?.kind !== "generated") return undefined;
     result.edit.kernel.functions.get(result.edit.entry).blocks.at(-1).instructions.pop();
     return { ...result, summary: "broken" };

@@ -28,7 +28,7 @@ export function machineOf(target: Target): Machine {
     registers: target.vectorRegisters,
     fusedMultiplyAdd: target.fusedMultiplyAdd,
     hasMasks: target.maskedMemory,
-    canAllocate: target.hosted,
+    canAllocate: target.hasScratchMemory,
     caches: [
       { bytes: first * 0.9, cyclesPerLine: 1.5 },
       { bytes: second * 0.75, cyclesPerLine: 2 },

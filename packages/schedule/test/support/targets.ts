@@ -1,4 +1,10 @@
-const x86 = { architecture: "x86", caches: [32768, 1 << 20, 32 << 20], hosted: true };
+const x86 = {
+  architecture: "x86",
+  caches: [32768, 1 << 20, 32 << 20],
+  hosted: true,
+  hasScratchMemory: true,
+  hasThreads: true,
+};
 
 export const avx512 = {
   ...x86,

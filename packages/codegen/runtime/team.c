@@ -1,0 +1,54 @@
+// Makes a team act as its caller would alone. The members compute under the caller's floating-point modes; the flags
+// and the errno that they raise reach the caller; and neither the members nor the OpenMP runtime leave another trace.
+#include "team.h"
+#include "errno.h"
+
+int omp_in_parallel(void), omp_get_max_threads(void);
+bool hedron_fork_allows_threads(void);
+
+#ifdef HEDRON_THREAD_SANITIZER
+// It cannot see how an OpenMP runtime orders its threads.
+void __tsan_release(void *), __tsan_acquire(void *);
+#define hand_over __tsan_release
+#define take_over __tsan_acquire
+#else
+static void hand_over(void *channel) {}
+static void take_over(void *channel) {}
+#endif
+
+/// How many threads a team may have. If `wanted` is 0, the OpenMP runtime chooses.
+uint64_t hedron_team_size(uint64_t wanted) {
+  if (!hedron_fork_allows_threads()) return 1;
+  // The first call sets up the OpenMP runtime.
+  int error = errno;
+  FloatState floats = float_state();
+  int size = omp_in_parallel() ? 1 : wanted ? (int)wanted : omp_get_max_threads();
+  set_float_state(floats.modes, floats.flags);
+  errno = error;
+  return size > 1 ? size : 1;
+}
+
+void hedron_team_run(Start *start, Share *share, void *context, uint64_t size) {
+  FloatState floats = float_state();
+  Team team = {share, context, {floats.modes, floats.flags}, errno};
+  hand_over(&team.share);
+  start(&team, size);
+  take_over(&team.error);
+  set_float_state(floats.modes, team.floats.flags);
+  errno = team.error;
+}
+
+void hedron_team_serve(Team *team, uint64_t member, uint64_t members) {
+  take_over(&team->share);
+  int own_error = errno;
+  FloatState own = float_state();
+  set_float_state(team->floats.modes, 0);
+  errno = 0;
+  team->share(team->context, member, members);
+  __atomic_fetch_or(&team->floats.flags, float_state().flags, __ATOMIC_RELAXED);
+  int error = errno;
+  if (error) __atomic_store_n(&team->error, error, __ATOMIC_RELAXED);
+  set_float_state(own.modes, own.flags);
+  errno = own_error;
+  hand_over(&team->error);
+}

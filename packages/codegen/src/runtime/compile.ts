@@ -1,0 +1,97 @@
+/** Compiles a file of the C runtime to LLVM IR, once for each clang and target. */
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { Decline } from "../decline.ts";
+
+export interface RuntimeTools {
+  readonly clang: string;
+  /** The folder of the C files. */
+  readonly sources: string;
+  /** A folder. Without one that is safe from other users, each process compiles what it needs. */
+  readonly cache?: string;
+}
+
+const commonFlags = [
+  ...["--no-default-config", "-w", "-std=gnu17", "-ffreestanding", "-nostdlibinc", "-fPIC", "-fno-stack-protector"],
+  ...["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-mno-outline-atomics"],
+  // Their intrinsics differ between versions of LLVM.
+  ...["-Xclang", "-disable-lifetime-markers"],
+  ...["-S", "-emit-llvm", "-o", "-"],
+];
+
+/** Each of these takes milliseconds to load, and most compiles need neither. */
+const crypto = (): typeof import("node:crypto") => createRequire(process.execPath)("node:crypto");
+const processes = (): typeof import("node:child_process") => createRequire(process.execPath)("node:child_process");
+
+export function digestOf(...parts: readonly unknown[]): string {
+  return crypto().createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
+}
+
+export class RuntimeCompiler {
+  /** Changes with any of the C files. */
+  readonly version: string;
+
+  constructor(private readonly tools: RuntimeTools) {
+    const names = readdirSync(tools.sources).sort();
+    this.version = digestOf(names.map((name) => [name, readFileSync(join(tools.sources, name), "latin1")]));
+  }
+
+  compile(file: string, flags: readonly string[]): string {
+    const { clang, cache } = this.tools;
+    const args = [...commonFlags, ...flags, `${file}.c`];
+    // An upgrade of LLVM replaces clang.
+    const stamp = statSync(clang, { throwIfNoEntry: false });
+    const key = digestOf(this.version, args, clang, stamp?.size, stamp?.mtimeMs);
+    const path = cache && isPrivate(cache) && join(cache, `runtime-${file}-${key}.ll`);
+    const kept = path && readSealed(path);
+    if (kept) return kept;
+    const text = this.runClang(args);
+    if (path) writeSealed(path, text);
+    return text;
+  }
+
+  /** Variables such as `CPATH` must not reach it, since they are not in the cache's key. */
+  private runClang(args: readonly string[]): string {
+    const { clang, sources } = this.tools;
+    const env = { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH };
+    const { status, stdout, stderr, error } = processes().spawnSync(clang, args, {
+      cwd: sources,
+      env,
+      encoding: "utf8",
+    });
+    if (status === 0) return stdout;
+    const cause = error?.message ?? /error: (.*)/.exec(stderr)?.[1] ?? "it was stopped";
+    throw new Decline(`the new code needs Hedron's runtime, which ${clang} could not compile: ${cause}`);
+  }
+}
+
+function isPrivate(folder: string): boolean {
+  const status = statSync(folder, { throwIfNoEntry: false });
+  return status !== undefined && [0, process.getuid?.()].includes(status.uid) && (status.mode & 0o022) === 0;
+}
+
+function sealOf(text: string): string {
+  return `; ${digestOf(text)}\n`;
+}
+
+function readSealed(path: string): string | undefined {
+  try {
+    const contents = readFileSync(path, "utf8");
+    const text = contents.slice(contents.indexOf("\n") + 1);
+    return contents.startsWith(sealOf(text)) ? text : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Parallel compiles write equal files, each in one step. A cache that is full or read-only costs only time. */
+function writeSealed(path: string, text: string): void {
+  const draft = `${path}.${crypto().randomBytes(6).toString("hex")}.tmp`;
+  try {
+    writeFileSync(draft, sealOf(text) + text, { flag: "wx", mode: 0o644 });
+    renameSync(draft, path);
+  } catch {
+    if (statSync(draft, { throwIfNoEntry: false })) rmSync(draft);
+  }
+}
