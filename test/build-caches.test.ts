@@ -104,6 +104,13 @@ test("ccache misses when the launcher's LLVM changes", () =>
     expect(outcomes).toEqual(["miss", "miss", "hit"]);
   }));
 
+test("ccache does not keep the plain loops of a compile that was given no Node", () =>
+  withCcache(files, async ({ outcome }) => {
+    const command = `ccache hedron-cc ${compile}`;
+    expect(await outcome(command, { HEDRON_OPTIONS: "", HEDRON_NODE: "/absent" })).toBe("miss");
+    expect(await outcome(command, { HEDRON_OPTIONS: "" })).toBe("miss");
+  }));
+
 test("the fingerprint changes no text, macro or dependency file", () =>
   withCcache(files, async ({ folder, shell }) => {
     for (const flags of ["-E -P", "-E -P -C", "-E -dM", "-M", "-E -P -x assembler-with-cpp"]) {
@@ -111,6 +118,7 @@ test("the fingerprint changes no text, macro or dependency file", () =>
       expect(await textBy("hedron-cc"), flags).toBe(await textBy(clang));
     }
     await shell("hedron-cc -E k.c > k.i; hedron-cc -Werror -c k.i");
+    await shell("hedron-cc -E -frewrite-includes k.c > whole.c; hedron-cc -Werror -c whole.c");
     await shell("ccache hedron-cc -O3 -MMD -c k.c");
     expect(readFileSync(join(folder, "k.d"), "utf8")).toBe("k.o: k.c\n");
   }));

@@ -34,6 +34,17 @@ test.each(["bench --rounds=2", "tune -polly-optimizer=none"])("%s --build writes
   }),
 );
 
+test("bench --build does not reach the original through CMake's cache", () => {
+  const lists = "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nadd_executable(p k.c main.c)\n";
+  return withCcache({ "k.c": kernel, "main.c": main, "CMakeLists.txt": lists }, async ({ shell }) => {
+    await shell(`CC=${clang} cmake -B build; cmake --build build`);
+    const before = await shell(listing);
+    const build = "cmake --build build --clean-first; cmake -B build && cmake --build build";
+    expect((await shell(`hedron bench --rounds=2 --build '${build}' --run build/p`)).stdout).toContain("outputs match");
+    expect(await shell(listing)).toEqual(before);
+  });
+});
+
 /** Runs the compile, and then `explain` on its entry. */
 function explainAfterBuild(source, text, compiler, flags, prepare = "true") {
   return withCcache({ [source]: text }, async ({ folder, shell }) => {

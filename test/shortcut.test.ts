@@ -3,6 +3,7 @@ import {
   appendFileSync,
   chmodSync,
   copyFileSync,
+  lchownSync,
   mkdirSync,
   readFileSync,
   rmSync,
@@ -70,14 +71,15 @@ test("Node starts for the arguments and options that it must see", () =>
   }));
 
 // Where `sh` is bash, it takes these options from an exported SHELLOPTS.
-test("a shell that stops at errors and unset variables runs both ways", () =>
+test.each(["/bin/sh", "/bin/bash"])("%s, stopping at errors and unset variables, runs both ways", (shell) =>
   withCommands(async ({ bin, command }) => {
-    symlinkSync("/bin/sh", join(bin, "sh"));
+    symlinkSync(shell, join(bin, "sh"));
     for (const startsNode of [true, false]) {
       const finished = await command("sh", ["-eu", join(bin, "hedron-cc"), ...compile]);
       expect(finished).toMatchObject({ status: 0, startsNode, stderr: expect.stringContaining("interchanged") });
     }
-  }));
+  }),
+);
 
 test("a note that is cut near the start or end of a part is passed over in silence, also under `sh -eu`", () =>
   withCommands(async ({ bin, cache, cc, command }) => {
@@ -109,6 +111,19 @@ test.each([0o777, 0o770, 0o1702])("nothing is run from a cache folder of mode %o
     chmodSync(cache, mode);
     const refusal = expect.stringContaining("other users can write to it");
     expect(await cc(compile)).toMatchObject({ status: 1, stdout: "", stderr: refusal });
+  }),
+);
+
+test.runIf(process.getuid() === 0)("nothing is run from another user's cache folder, or through their link", () =>
+  withCommands(async ({ folder, cache, cc }) => {
+    const link = join(folder, "link");
+    symlinkSync(cache, link);
+    for (const HEDRON_CACHE of [link, cache]) {
+      await cc(compile, { HEDRON_CACHE });
+      expect(await cc(compile, { HEDRON_CACHE })).toMatchObject({ status: 0, startsNode: false });
+      lchownSync(HEDRON_CACHE, 12345, 12345);
+      expect((await cc(compile, { HEDRON_CACHE })).stderr).toContain("it belongs to another user");
+    }
   }),
 );
 

@@ -1,3 +1,4 @@
+#ifdef HEDRON_FINGERPRINT
 #if 0
 /* Forced into the preprocessor runs of the compiler commands, whose output is all that ccache can learn from them. The
    line marker below puts the fingerprint there. ccache would skip even that run in its direct mode, but leaves this
@@ -5,3 +6,4 @@
 #endif
 #line 1 HEDRON_FINGERPRINT
 #undef HEDRON_FINGERPRINT
+#endif

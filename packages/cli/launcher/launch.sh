@@ -52,29 +52,28 @@ hedron_name_note() {
   hedron_cache=${HEDRON_CACHE:-${XDG_CACHE_HOME:-${HOME-}/.cache}/hedron}
   hedron_note=$hedron_cache/shortcut-$hedron_kind$hedron_native$hedron_preprocesses
   hedron_heading="# $hedron_boot"
-  hedron_key="${hedron_bin%/*}|${hedron_chosen:-$hedron_llvm}|${PATH-}|${HEDRON_OPTIONS-}"
+  hedron_key="${hedron_bin%/*}|${hedron_chosen:-$hedron_llvm}|${PATH-}|${HEDRON_NODE-}|${HEDRON_OPTIONS-}"
 }
 
-# A note's first line has its heading and the files to stamp besides the PATH, with tabs between them. The rest is a
-# script, because `read` makes a system call for each byte. It runs only from a folder that src/toolchain/cache.ts would
-# trust, and the heading keeps any other text from being run. It is one group in braces, so if cut short it does nothing.
+# A note's first line has its heading and some files to stamp, with tabs between them. The rest is a script, because
+# `read` makes a system call for each byte. It runs only from a folder that src/toolchain/cache.ts would trust, and the
+# heading keeps any other text from being run. It is one group in braces, so a note that is cut short does nothing.
 hedron_read_note() {
   [ -f "$hedron_note" ] && [ -O "$hedron_note" ] && IFS='	' read -r hedron_first hedron_files <"$hedron_note" &&
     [ "$hedron_first" = "$hedron_heading" ] || return
-  # In another locale, `stat` may print a decimal comma.
+  # Another locale may sort otherwise, or print a decimal comma.
   hedron_stamps=$(
-    IFS='	' && set -f -- "$hedron_cache" "$hedron_note" && set -- "$@" $hedron_files && IFS=:
-    LC_ALL=C exec stat -L --printf '%a,%u,%i,%s,%.9Z ' -- "$@" ${PATH-} 2>/dev/null
+    export LC_ALL=C
+    set -- "$hedron_cache" "${hedron_bin%/*/*/*}"/registration/native/*
+    set -f && IFS='	' && set -- "$@" $hedron_files && IFS=:
+    exec stat -L --printf '%a,%u,%i,%s,%.9Z ' -- "$@" ${PATH-} 2>/dev/null
   )
   hedron_folder=${hedron_stamps%% *} hedron_stamps=${hedron_stamps#* }
-  hedron_own=${hedron_stamps%% *} hedron_stamps=${hedron_stamps#* }
-  case ${hedron_folder%%,*},${hedron_own%%,*} in *[0145][0145],600) ;; *) return 1 ;; esac
-  hedron_folder=${hedron_folder#*,} hedron_own=${hedron_own#*,}
-  hedron_owners=${hedron_folder%%,*}
-  [ ! -L "$hedron_cache" ] || hedron_owners="$hedron_owners $(stat -c %u -- "$hedron_cache")"
-  for hedron_owner in $hedron_owners; do
-    case $hedron_owner in 0 | "${hedron_own%%,*}") ;; *) return 1 ;; esac
-  done
+  case ${hedron_folder%%,*} in *[0145][0145]) ;; *) return 1 ;; esac
+  case ${hedron_folder#*,} in 0,*) ;; *) [ -O "$hedron_cache" ] || return ;; esac
+  if [ -L "$hedron_cache" ]; then
+    case $(stat -c %u -- "$hedron_cache") in 0 | "$(id -u)") ;; *) return 1 ;; esac
+  fi
   hedron_run_as_noted() { :; }
   command . "$hedron_note" 2>/dev/null
 }

@@ -30,7 +30,7 @@ export function noteShortcut(
   if (args.some((word) => word.startsWith("-flto")) && links(args)) return;
   // With threads, the libraries depend on the arguments.
   if (valuesOf(options)["polly-parallel"] && !onlyPreprocesses(args)) return;
-  const files = [...new Set(filesThatDecide(invocation))];
+  const files = [...new Set(filesThatDecide(invocation))].filter((file) => dirname(file) !== bridgeSourceFolder);
   if (files.some((file) => /[\t\n]/.test(file)) || !canNoteFingerprint(invocation, options)) return;
   try {
     writePrivately(path, `${[heading, ...files].join("\t")}\n{ ${shellFunction(invocation, key, files)}; }\n`);
@@ -47,11 +47,13 @@ function canNoteFingerprint({ fingerprint }: PluginInvocation, options: readonly
   return fingerprint.files.every((file) => (statusOf(file)?.ctimeMs ?? Infinity) < performance.timeOrigin);
 }
 
-/** It returns if the key or a file has changed. */
+/** It returns if the key or a file has changed. The script finds the bridge's sources and the PATH by itself. */
 function shellFunction({ program, before, env }: PluginInvocation, key: string, files: readonly string[]): string {
+  const bridgeSources = readdirSync(bridgeSourceFolder).filter((name) => !name.startsWith("."));
+  const stamped = [...bridgeSources.sort().map((name) => join(bridgeSourceFolder, name)), ...files, ...foldersOnPath()];
   return `hedron_run_as_noted() {
   [ "$hedron_key" = ${shellWords(key)} ] || return
-  [ "$hedron_stamps" = ${shellWords([...files, ...foldersOnPath()].map(stampOf).join(""))} ] || return
+  [ "$hedron_stamps" = ${shellWords(stamped.map(stampOf).join(""))} ] || return
   export HEDRON_OPTIONS=${shellWords(env.HEDRON_OPTIONS)}
   exec ${shellWords(program, ...before)} "$@"
 }`;
@@ -76,7 +78,6 @@ function filesThatDecide({ program, plugin, fingerprint }: PluginInvocation): st
     plugin,
     process.execPath,
     serverBundle,
-    ...readdirSync(bridgeSourceFolder).map((name) => join(bridgeSourceFolder, name)),
     ...(fingerprint?.files ?? []),
   ];
 }

@@ -1,6 +1,6 @@
 /**
- * Takes from a compile all that would write outside the folder of its `-o`. An output that is named after `-o`, such as
- * a `.dwo` or `.su` file, moves with it and may stay.
+ * Takes from a compile all that would write outside the folder of a last `-o`. An output that is named after `-o`, such
+ * as a `.dwo` or `.su` file, moves with it and may stay.
  */
 import { takesValue } from "../driver/compiler-command.ts";
 
@@ -10,25 +10,25 @@ const anyOf = (...patterns: string[]): RegExp => new RegExp(`^--?(${patterns.joi
 const withPath = [
   "o|output|M[FTQJ]|dumpdir|gen-cdb-fragment-path|serialize-diagnostics?(-file)?|index-store-path",
   "dependency-(file|dot)|module-dependency-dir|header-include-file|diagnostic-log-file|opt-record-file",
-  "split-dwarf-(output|file)|stack-usage-file|coverage-notes-file|stats-file|symbol-graph-dir",
+  "split-dwarf-(output|file)|stack-usage-file|coverage-notes-file|stats-file|symbol-graph-dir|module-dir|J",
   "(info|(lto-)?pass-remarks)-output(-file)?|ir-dump-directory|module-summary-dot-file|crash-diagnostics-dir",
 ].join("|");
 const namesOutputNext = anyOf(withPath);
 const namesOutput = anyOf(
-  `(${withPath})=.*|o(?!bjc|ffload|ptimize|pt-).+|M[FTQJ].+|M{1,2}D?|MP|write-(user-)?dependencies`,
+  `(${withPath})=.*|M[FTQJ].+|M{1,2}D?|MP|write-(user-)?dependencies`,
   "save-(temps|stats).*|coverage|ftest-coverage|ftime-trace.*|fproc-stat-report.*|fcrash-diagnostics-dir=.*",
   "fmodule-output.*|fmodules-cache-path=.*|fthin-link-bitcode=.*|fsave-optimization-record.*|foptimization-record-.*",
   "fdeps-.*|fdiagnostics-add-output=.*|Wp,-M.*|Wa,(.*,)?(-a[a-z]*=|--MD).*",
 );
 
 /** These hand their next word to a part of the compiler, which may need another for its value. */
-const forwards = /^-(X(clang|flang|preprocessor|assembler)|mllvm)$/;
+const forwards = /^-(X(clang|flang|preprocessor|assembler|arch_\w+)|mllvm)$/;
 
 export function withoutOutputs(args: readonly string[]): string[] {
   const kept: string[] = [];
   for (let at = 0; at < args.length; ) {
     const { word, isForwarded, end } = wordAt(args, at);
-    const isOutput = namesOutputNext.test(word) || (isForwarded && /^-M{1,2}D$/.test(word));
+    const isOutput = namesOutputNext.test(word) || (args[at] === "-Xpreprocessor" && /^-M{1,2}D$/.test(word));
     const hasValue = isOutput || (!isForwarded && takesValue.test(word));
     const next = !hasValue ? end : isForwarded ? wordAt(args, end).end : end + 1;
     // Fortran's modules are also looked for in the folder that they are written to.

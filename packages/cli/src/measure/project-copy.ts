@@ -7,7 +7,8 @@ import { dirname, join, relative } from "node:path";
 import { bytesOf, textOf } from "../byte-text.ts";
 import { causeOf, UserError } from "../user-error.ts";
 
-const leftOut = [".git", "node_modules"];
+/** CMake's files hold absolute paths, by which it would build and clean in the original. */
+const leftOut = [".git", "node_modules", "CMakeCache.txt", "CMakeFiles"];
 
 /** The outside file `/a/b` goes to `linkedFolder/a/b`. */
 export function copyProject(project: string, destination: string, linkedFolder: string): void {

@@ -38,7 +38,7 @@ export function fingerprint(toolchain: Toolchain, words: readonly string[]): Fin
     ...(importsSchedules ? schedulesIn(options["polly-import-jscop-dir"]) : []),
   ];
   return {
-    digest: digest([name, words, inputs.map(({ contents }) => contents)]),
+    digest: digest([name, process.env.HEDRON_NODE ?? "", words, inputs.map(({ contents }) => contents)]),
     files: [...new Set([requireTool(toolchain, "clang"), ...sources, ...inputs.flatMap(({ files }) => files)])],
     hasSideOutputs: words.some((word) => isOneOf(outputOptions, word) && !/=(false|0|)$/i.test(word)),
   };
