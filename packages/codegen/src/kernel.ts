@@ -1,6 +1,6 @@
 /** The kernel: `i1 entry(host inputs…, one pointer per live-out)`, which is the guard and then the new loops. */
 
-import { Attributes, addFunction, functionType, i1, type Module, ptr, type Value } from "@hedron/ir";
+import { addFunction, functionType, i1, type Module, ptr, type Value } from "@hedron/ir";
 import { type Assumption, arrayNamed, type ScheduledScop, type Target } from "@hedron/scop";
 import { buildAst } from "./ast/build.ts";
 import { descendants } from "./ast/nodes.ts";
@@ -9,7 +9,7 @@ import { AliasScopes } from "./emit/alias-scopes.ts";
 import { Frame, type Kernel, type Threading } from "./emit/frame.ts";
 import { emitNodes } from "./emit/nodes.ts";
 import { emitOutlined } from "./emit/outline.ts";
-import { release } from "./emit/runtime.ts";
+import { generatedAttributes, release } from "./emit/runtime.ts";
 import { teamSize } from "./emit/threads.ts";
 import { no, yes } from "./emit/writer.ts";
 import { emitGuard } from "./guard/inputs.ts";
@@ -88,7 +88,7 @@ function entryFrame(kernel: Kernel, captured: readonly Value[]): Frame {
   const types = [...[...provided, ...captured].map(({ type }) => type), ...(site?.liveOuts.map(() => ptr) ?? [])];
   const options = {
     linkage: "internal",
-    attributes: Attributes.of("nounwind"),
+    attributes: generatedAttributes,
     parameterNames: provided.map(({ name }) => name),
   };
   return new Frame(kernel, addFunction(kernel.module, entryName, functionType(i1, types), options));

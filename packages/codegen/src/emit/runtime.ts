@@ -8,6 +8,7 @@ import {
   type IrFunction,
   type Module,
   ptr,
+  stringAttribute,
   type Type,
   type Value,
   voidType,
@@ -30,11 +31,17 @@ export function callRuntime(
   return ir.call(runtimeFunction(ir.module, name, functionType(result, types)), args);
 }
 
+/** Of every new function. LLVM would turn some of its loops into calls of the C library, which the program may lack. */
+export const generatedAttributes: Attributes = Attributes.of(
+  "nounwind",
+  ...["memset", "memcpy", "memmove", "memset_pattern16"].map((name) => stringAttribute(`no-builtin-${name}`)),
+);
+
 /** A function that stays one: the host inlines all others. */
 export function addOutlined({ module }: Kernel, stem: string, type: FunctionType): IrFunction {
   let name = stem;
   for (let suffix = 1; module.functions.has(name); suffix++) name = `${stem}.${suffix}`;
-  return addFunction(module, name, type, { linkage: "internal", attributes: Attributes.of("noinline", "nounwind") });
+  return addFunction(module, name, type, { linkage: "internal", attributes: generatedAttributes.with("noinline") });
 }
 
 /** Scratch memory on a cache line, or null. */

@@ -13,7 +13,7 @@ export interface RuntimeTools {
 }
 
 const commonFlags = [
-  ...["--no-default-config", "-w", "-std=gnu17", "-ffreestanding", "-nostdlibinc", "-fPIC", "-fno-stack-protector"],
+  ...["--no-default-config", "-w", "-std=gnu17", "-ffreestanding", "-nostdlibinc", "-fno-stack-protector"],
   ...["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-mno-outline-atomics"],
   // Their intrinsics differ between versions of LLVM.
   ...["-Xclang", "-disable-lifetime-markers"],

@@ -93,16 +93,17 @@ function only(attributes: Attributes, names: RegExp): Attributes {
 
 /** What the optimizer has inferred is spelled in ways that an older LLVM cannot read. */
 function dropFacts(fn: IrFunction): void {
+  // Whether a library's function is near depends on how the object is linked.
+  fn.qualifiers = "";
   fn.attributes = only(fn.attributes, /^(nounwind|noreturn|target-cpu|target-features|tune-cpu)$/);
-  for (const holder of [fn, ...instructionsOf(fn)]) {
-    if ("resultAttributes" in holder) holder.resultAttributes = only(holder.resultAttributes, passing);
-  }
+  fn.resultAttributes = only(fn.resultAttributes, passing);
   for (const parameter of fn.parameters) parameter.attributes = only(parameter.attributes, passing);
   for (const instruction of instructionsOf(fn)) {
     instruction.flags = flagSet([]);
     instruction.metadata.clear();
     if (instruction.opcode !== "call") continue;
     instruction.attributes = Attributes.of("nounwind");
+    instruction.resultAttributes = only(instruction.resultAttributes, passing);
     instruction.argumentAttributes = instruction.argumentAttributes.map((each) => only(each, passing));
   }
 }

@@ -33,6 +33,9 @@ export const generateCode: ScopTransform = (state, context) => {
     backend: options["polly-omp-backend"],
   });
   if (generated.kind === "declined") return { ...generated, tryParts: true };
+  // Inlined this early, the new loops would lose the attributes that keep LLVM from making library calls of them.
+  const entry = options["polly-position"] === "early" && generated.edit.kernel.functions.get(generated.edit.entry);
+  if (entry) entry.attributes = entry.attributes.with("noinline");
   carryProhibitions(site, generated.edit.kernel, context);
   if (++module.regionsTransformed === limit) {
     context.print(
