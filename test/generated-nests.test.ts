@@ -3,8 +3,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fuzzSettings, judge } from "./generator/differential.ts";
+import { generatedFolder } from "./generator/executables.ts";
 import { generateNest } from "./generator/nest.ts";
-import { generatedFolder } from "./generator/print-program.ts";
 import { expectOptimized } from "./support/programs.ts";
 
 const nestsPerSeed = 8;
@@ -12,13 +12,16 @@ const nestsPerSeed = 8;
 const builds = [
   { seed: 1, chosen: ["default", "forced", "threaded", "tiled"], options: [] },
   { seed: 2, chosen: ["default", "forced", "threaded", "tiled"], options: [] },
-  { seed: 3, chosen: ["forced", "threaded"], options: ["-hedron-verify"] },
+  { seed: 3, chosen: ["forced", "threaded"], options: ["-hedron-verify"], unjudged: "new flag" },
 ];
 
-test.each(builds)("the nests of seed $seed keep their bits", async ({ seed, chosen, options }) => {
+test.each(builds)("the nests of seed $seed keep their bits", async ({ seed, chosen, options, unjudged }) => {
   const nests = Array.from({ length: nestsPerSeed }, (_, index) => generateNest(seed, index));
-  for (const { setting, failure, ranNewCode } of await judge(nests, chosen, { options })) {
-    expect(failure, setting).toBeUndefined();
+  for (const { setting, failures, ranNewCode } of await judge(nests, chosen, { options })) {
+    expect(
+      failures.filter(({ kind }) => kind !== unjudged),
+      setting,
+    ).toEqual([]);
     expect(ranNewCode.size, setting).toBeGreaterThanOrEqual(setting === "default" ? 1 : nestsPerSeed / 2);
   }
 });

@@ -44,8 +44,12 @@ export function offset({ terms, constant }: Affine, amount: number): Affine {
   return { terms, constant: constant + amount };
 }
 
+export function coefficientOf({ terms }: Affine, variable: string): number {
+  return terms.find(([name]) => name === variable)?.[1] ?? 0;
+}
+
 export function substitute(expression: Affine, variable: string, value: Affine): Affine {
-  const coefficient = expression.terms.find(([name]) => name === variable)?.[1] ?? 0;
+  const coefficient = coefficientOf(expression, variable);
   return sum([expression, scale(affine(variable), -coefficient), scale(value, coefficient)]);
 }
 

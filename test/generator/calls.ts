@@ -5,13 +5,32 @@ import { arraysOf, childrenOf, ownLeaves, type Statement, sizeNames } from "./sy
 
 /**
  * Where a call's arrays lie: each in front of or behind an inaccessible page, or a few cells apart in one buffer.
+ * With `paired`, only two share memory, so that the test of no other pair can hide a missing one. With `reused`, an
+ * array that is only written takes over the memory of one that is no longer read, whatever their types.
  * With `short_rows`, the rows of arrays that have a leading dimension run into each other.
  */
-export type Placement = "guard_after" | "guard_before" | "overlapping" | "short_rows";
+export type Placement = "guard_after" | "guard_before" | "overlapping" | "paired" | "reused" | "short_rows";
+
+/** First values: in (-1, 1); in (1/4, 1); whole numbers from 1 to 8; or in (-1, 1) with some zeros or some huge ones. */
+export type Data = "signed" | "positive" | "whole" | "zeros" | "huge";
+const data: readonly Data[] = [
+  "signed",
+  "signed",
+  "signed",
+  "signed",
+  "positive",
+  "positive",
+  "whole",
+  "zeros",
+  "huge",
+];
 
 export interface Call {
   readonly sizes: Values;
   readonly placement: Placement;
+  readonly data: Data;
+  /** Decides the values, and which arrays share memory at what distance. */
+  readonly seed: number;
 }
 
 /** Sizes on and next to the multiples of likely vector widths and tile sizes. */
@@ -37,11 +56,11 @@ export function generateCalls(random: Random, body: readonly Statement[], cellBy
       const name = random.pick(sizeNames);
       sizes[name] = Math.floor(sizes[name] * 0.75);
     }
-    return { sizes, placement };
+    return { sizes, placement, data: random.pick(data), seed: random.integer(0, 9999) };
   };
-  const grown = ({ sizes, placement }: Call): Call => ({
-    sizes: grow(random, body, sizes, enoughBytes / cellBytes),
-    placement,
+  const grown = (start: Call): Call => ({
+    ...start,
+    sizes: grow(random, body, start.sizes, enoughBytes / cellBytes),
   });
   return [
     call([[0, 0, 0, 0, -1], small, tiny], "guard_after"),
@@ -50,6 +69,11 @@ export function generateCalls(random: Random, body: readonly Statement[], cellBy
     call([small, medium], "guard_before"),
     call([medium], "guard_after"),
     call([small, medium], "overlapping"),
+    call([small, medium], "paired"),
+    call([medium], "paired"),
+    call([large, medium], "paired"),
+    call([small, medium], "reused"),
+    call([large, medium], "reused"),
     call([medium], "short_rows"),
     grown(call([small.slice(0, 4)], random.pick(["guard_after", "guard_before"]))),
   ];

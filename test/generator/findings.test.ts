@@ -19,15 +19,16 @@ const transposition = (name, placement) => ({
   ],
   arithmetic: "double",
   styles: { A: style, B: style },
+  relay: undefined,
   isRestrict: false,
   habits: [],
-  calls: [{ sizes: { n: 20, m: 20, p: 1 }, placement }],
+  calls: [{ sizes: { n: 20, m: 20, p: 1 }, placement, data: "signed", seed: 1 }],
 });
 
 test("the fuzzer finds the nest at fault, and saves a program that shows it", () =>
   withScratchFolder(async (save) => {
     vi.spyOn(console, "log").mockImplementation(() => {});
-    const nests = [transposition("sound", "guard_after"), transposition("faulty", "overlapping")];
+    const nests = [transposition("sound", "guard_after"), transposition("faulty", "paired")];
     const options = ["-polly-ignore-aliasing"];
     const result = await fuzzNests(nests, ["tiled"], { seed: 1, flags: [], options, save, shrink: 2 });
     expect(result).toMatchObject({ size: 2, failures: 1 });

@@ -4,6 +4,7 @@ import { capture, describeEnding, UserError, withScratchFolder } from "@hedron/c
 import { RunFailure, runPlain } from "../support/programs.ts";
 import { type BatchResult, tallyOf } from "./campaign.ts";
 import { compare, type Setting } from "./differential.ts";
+import { Workbench } from "./executables.ts";
 import { saveFinding, type Trial } from "./findings.ts";
 import { Random } from "./random.ts";
 
@@ -36,9 +37,12 @@ export async function fuzzCsmith(index: number, chosen: readonly Setting[], tria
     });
     if (!expected) continue;
     const name = `csmith${index}`;
-    const verdicts = await compare({ text, nestAt: () => name }, expected, chosen, { ...trial, flags });
-    const failed = verdicts.find(({ failure }) => failure);
-    if (failed?.failure) saveFinding({ ...trial, flags }, name, text, failed.setting, failed.failure);
+    const program = { language: "c", text, nestAt: () => name } as const;
+    const verdicts = await withScratchFolder((folder) =>
+      compare(new Workbench(folder, program, flags), expected.output, chosen, trial),
+    );
+    const failed = verdicts.find(({ failures }) => failures.length > 0);
+    if (failed) saveFinding({ ...trial, flags }, name, program, failed.setting, failed.failures[0]);
     return { size: 1, failures: failed ? 1 : 0, tallies: verdicts.map((verdict) => tallyOf(verdict, 1)) };
   }
   throw new UserError(`none of ${mostDraws} programs from csmith ran to its end without Hedron`);

@@ -4,40 +4,57 @@ import { type Failure, judge, type Setting } from "./differential.ts";
 import { saveFinding, type Trial } from "./findings.ts";
 import type { Nest } from "./nest.ts";
 import { printProgram } from "./print-program.ts";
-import { shrink } from "./shrink.ts";
+import { halves, shrink } from "./shrink.ts";
 
-/** After a failure the file is judged in halves, which also counts the nests that are not at fault. */
+/** The output names the nests at fault. Where a compile fails, the file is judged in halves. */
 export async function fuzzNests(
   nests: readonly Nest[],
   chosen: readonly Setting[],
   trial: Trial,
 ): Promise<BatchResult> {
   const verdicts = await judge(nests, chosen, trial);
-  const failed = verdicts.flatMap(({ setting, failure }) => (failure ? { setting, failure } : []));
-  const counted = verdicts.filter(({ failure }) => !failure || nests.length === 1);
-  const own = { size: nests.length, failures: 0, tallies: counted.map((verdict) => tallyOf(verdict, nests.length)) };
-  if (failed.length === 0) return own;
-  const [{ setting, failure }] = failed;
-  if (nests.length === 1) {
-    await shrinkAndSave(nests[0], setting, failure, trial);
-    return { ...own, failures: 1 };
+  const counted = verdicts.filter(({ isCutShort }) => !isCutShort || nests.length === 1);
+  const tallies = counted.map((verdict) => tallyOf(verdict, nests.length));
+  const failed = verdicts.flatMap(({ setting, failures }) => failures.map((failure) => ({ setting, failure })));
+  const suspects = nests.flatMap((nest) => {
+    const own = failed.find(({ failure }) => failure.nest === nest.name || nests.length === 1);
+    return own ? [{ nest, ...own }] : [];
+  });
+  const mostFailures = trial.mostFailures ?? Infinity;
+  for (const [at, { nest, setting, failure }] of suspects.entries()) {
+    await shrinkAndSave(nest, nests, setting, failure, at < mostFailures ? trial : { ...trial, shrink: 0 });
   }
-  const [middle, suspects] = [nests.length >> 1, failed.map((each) => each.setting)];
-  const halves = [nests.slice(0, middle), nests.slice(middle)];
-  const parts = sumOf([await fuzzNests(halves[0], suspects, trial), await fuzzNests(halves[1], suspects, trial)]);
-  if (parts.failures === 0)
-    saveFinding(trial, `${nests[0].name}-and-following`, printProgram(nests).text, setting, failure);
-  return { ...own, failures: Math.max(parts.failures, 1), tallies: [...own.tallies, ...parts.tallies] };
+  const again = verdicts.filter(({ isCutShort }) => isCutShort).map(({ setting }) => setting);
+  const rest = again.length > 0 ? nests.filter((nest) => !suspects.some((suspect) => suspect.nest === nest)) : [];
+  const parts: BatchResult[] = [{ size: 0, failures: suspects.length, tallies }];
+  for (const part of suspects.length > 0 ? [rest] : halves(rest)) {
+    const left = mostFailures - sumOf(parts).failures;
+    if (part.length > 0 && left > 0) parts.push(await fuzzNests(part, again, { ...trial, mostFailures: left }));
+  }
+  const total = { ...sumOf(parts), size: nests.length };
+  if (total.failures > 0 || failed.length === 0) return total;
+  saveFinding(trial, `${nests[0].name}-and-following`, printProgram(nests), failed[0].setting, failed[0].failure);
+  return { ...total, failures: 1 };
 }
 
-async function shrinkAndSave(nest: Nest, setting: Setting, first: Failure, trial: Trial): Promise<void> {
+/** A nest that does not fail on its own is saved with its whole file. */
+async function shrinkAndSave(
+  nest: Nest,
+  file: readonly Nest[],
+  setting: Setting,
+  first: Failure,
+  trial: Trial,
+): Promise<void> {
   let latest = first;
   const stillFails = async (candidate: Nest): Promise<boolean> => {
-    const [{ failure }] = await judge([candidate], [setting], trial);
-    if (failure?.kind !== first.kind) return false;
-    latest = failure;
+    const [{ failures }] = await judge([candidate], [setting], trial);
+    if (failures[0]?.kind !== first.kind) return false;
+    latest = failures[0];
     return true;
   };
+  if (file.length > 1 && !(await stillFails(nest))) {
+    return saveFinding(trial, `${nest.name}-among-others`, printProgram(file), setting, first);
+  }
   const smallest = await shrink(nest, stillFails, trial.shrink);
-  saveFinding(trial, nest.name, printProgram([smallest]).text, setting, latest);
+  saveFinding(trial, nest.name, printProgram([smallest]), setting, latest);
 }

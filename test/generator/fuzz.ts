@@ -1,25 +1,30 @@
 /** `npm run fuzz`: compares many generated programs with their plain builds, and saves those that differ. */
+import { existsSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
-import { runMain, splitWords, wholeNumberFrom } from "@hedron/cli";
+import { join, resolve } from "node:path";
+import { runMain, splitWords, UserError, wholeNumberFrom } from "@hedron/cli";
 import { Command, Option } from "commander";
 import { toolchain } from "../support/programs.ts";
+import { type BuildChoices, buildOf, nestsPerBuild, usableLanguages } from "./builds.ts";
 import { type Batch, type CampaignOptions, runCampaign, summarize } from "./campaign.ts";
 import { fuzzSettings, type Setting } from "./differential.ts";
+import { commandIn } from "./executables.ts";
 import type { Trial } from "./findings.ts";
 import { fuzzCsmith } from "./fuzz-csmith.ts";
 import { fuzzNests } from "./fuzz-nests.ts";
-import { generateNest, type Nest } from "./nest.ts";
+import { generateNest, type Language, languages, type Nest } from "./nest.ts";
 import { printProgram } from "./print-program.ts";
 
-interface Choices extends CampaignOptions, Omit<Trial, "flags" | "options"> {
+interface Choices extends CampaignOptions, Omit<Trial, "flags" | "options" | "mostFailures"> {
   readonly nests: number;
   readonly csmith?: number;
   readonly first: number;
   readonly perFile: number;
   readonly settings: Setting[];
   readonly spread?: boolean;
-  readonly flags: string;
+  readonly languages?: Language[];
+  readonly flags?: string;
+  readonly sanitize?: BuildChoices["sanitize"];
   readonly options: string;
   readonly print?: boolean;
   readonly reasons?: boolean;
@@ -36,7 +41,7 @@ const choices = new Command("npm run fuzz --")
       .implies({ spread: true }),
   )
   .option("--first <index>", "the number of the first nest", wholeNumberFrom(0), 0)
-  .option("--per-file <count>", "nests in each C file", wholeNumberFrom(1), 100)
+  .option("--per-file <count>", "the most nests in one file", wholeNumberFrom(1), nestsPerBuild)
   .addOption(
     new Option("--settings <names...>", "Hedron's builds")
       .choices(Object.keys(fuzzSettings))
@@ -45,39 +50,55 @@ const choices = new Command("npm run fuzz --")
   .option("--spread", "build each file under one of the settings, in turn, and not under all")
   .option("--jobs <count>", "files in work at once", wholeNumberFrom(1), availableParallelism())
   .option("--resume <file>", "record finished files there, and skip those that it has")
-  .option("--flags <flags>", "compiler flags besides -O3", "-march=native")
+  .addOption(new Option("--languages <names...>", "write only these").choices(languages).conflicts("csmith"))
+  .option("--flags <flags>", "compiler flags besides -O3, in place of those that vary from file to file")
+  .addOption(new Option("--sanitize <name>", "build C and C++ under this sanitizer").choices(["memory", "thread"]))
+  .option("--hedron <checkout>", "judge the Hedron of this built checkout", (folder) => resolve(folder))
   .option("--options <options>", "further options for Hedron", "")
   .option("--shrink <attempts>", "the most builds spent on shrinking one failure", wholeNumberFrom(0), 60)
   .option("--most-failures <count>", "stop after this many", wholeNumberFrom(1), 5)
   .option("--save <folder>", "where failures go", join(tmpdir(), "hedron-fuzz"))
   .option("--reasons", "also count the reasons why nests were declined")
-  .option("--print", "only print the nests, as one C program")
+  .option("--print", "only print the nests, as one program in C or in the first of --languages")
   .parse()
   .opts<Choices>();
 
-const trial: Trial = { ...choices, flags: splitWords(choices.flags), options: splitWords(choices.options) };
-const [unit, total, perFile] = choices.csmith
-  ? ["programs", choices.csmith, 1]
-  : ["nests", choices.nests, choices.perFile];
+const [unit, total] = choices.csmith ? ["programs", choices.csmith] : ["nests", choices.nests];
 
-function nestsFrom(first: number, count: number): Nest[] {
-  return Array.from({ length: count }, (_, at) => generateNest(choices.seed, first + at));
+function nestsFrom(first: number, count: number, language: Language): Nest[] {
+  return Array.from({ length: count }, (_, at) => generateNest(choices.seed, first + at, language));
 }
 
-function batchFrom(first: number): Batch {
-  const { settings, spread, csmith } = choices;
-  const count = Math.min(perFile, choices.first + total - first);
-  const chosen = spread ? [settings[Math.floor(first / perFile) % settings.length]] : settings;
+function batchOf(first: number, count: number, wanted: BuildChoices): Batch {
+  const { seed, settings, spread, csmith, perFile, hedron } = choices;
+  const { language, flags } = buildOf(seed, csmith ? first : Math.floor(first / nestsPerBuild), wanted);
+  const turn = csmith ? first : Math.floor(first / Math.min(perFile, nestsPerBuild));
+  const chosen = spread ? [settings[turn % settings.length]] : settings;
+  const trial: Trial = { ...choices, flags, options: splitWords(choices.options) };
   return {
-    key: JSON.stringify([unit, trial.seed, first, count, chosen, toolchain.version, trial.flags, trial.options]),
-    run: () => (csmith ? fuzzCsmith(first, chosen, trial) : fuzzNests(nestsFrom(first, count), chosen, trial)),
+    key: JSON.stringify([unit, seed, first, count, chosen, toolchain.version, flags, trial.options, language, hedron]),
+    run: () =>
+      csmith ? fuzzCsmith(first, chosen, trial) : fuzzNests(nestsFrom(first, count, language), chosen, trial),
   };
 }
 
+/** A file holds nests of one build. */
+function allBatches(wanted: BuildChoices): Batch[] {
+  const batches: Batch[] = [];
+  for (let first = choices.first, end = first + total; first < end; ) {
+    const count = choices.csmith ? 1 : Math.min(choices.perFile, end - first, nestsPerBuild - (first % nestsPerBuild));
+    batches.push(batchOf(first, count, wanted));
+    first += count;
+  }
+  return batches;
+}
+
 async function fuzz(): Promise<number> {
-  const batches = Array.from({ length: Math.ceil(total / perFile) }, (_, at) =>
-    batchFrom(choices.first + at * perFile),
-  );
+  const { hedron, sanitize, csmith } = choices;
+  if (hedron && !existsSync(commandIn(hedron))) throw new UserError(`${hedron} is not a checkout of Hedron`);
+  const flags = choices.flags === undefined ? undefined : splitWords(choices.flags);
+  const usable = csmith ? (["c"] as const) : await usableLanguages({ languages: choices.languages, flags, sanitize });
+  const batches = allBatches({ languages: usable, flags, sanitize });
   const { size, failures, tallies, seconds } = await runCampaign(batches, choices, (soFar) =>
     console.error(`${soFar.size} of ${total} ${unit}, ${soFar.failures} failed`),
   );
@@ -87,5 +108,6 @@ async function fuzz(): Promise<number> {
   return failures > 0 ? 1 : 0;
 }
 
-if (choices.print) process.stdout.write(printProgram(nestsFrom(choices.first, choices.nests)).text);
+if (choices.print)
+  process.stdout.write(printProgram(nestsFrom(choices.first, choices.nests, choices.languages?.[0] ?? "c")).text);
 else await runMain(fuzz);

@@ -21,8 +21,8 @@ function tiled(outer: Loop): Loop {
   return tiles(outer, 0, tiles(inner, 1, points({ ...outer, body: [points(inner, 1)] }, 0)));
 }
 
-function canTile({ step, rotated }: Loop): boolean {
-  return step === 1 && !rotated;
+function canTile({ step, rotated, limit }: Loop): boolean {
+  return step === 1 && !rotated && !limit;
 }
 
 function tiles(loop: Loop, level: number, inside: Loop): Loop {

@@ -22,6 +22,8 @@ export interface Reach {
   readonly subscripts: ReadonlyMap<string, readonly Interval[]>;
   /** Whether a size or a bound is negative, or a loop would step down past zero. */
   readonly needsSignedCounters: boolean;
+  /** The counters and sizes in the bounds of the loops that were reached. */
+  readonly inBounds: ReadonlySet<string>;
 }
 
 /** The value of each counter and size, at the character code of its name. */
@@ -34,6 +36,7 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   const registers: Registers = new Int32Array(128);
   for (const [name, size] of Object.entries(sizes)) registers[name.charCodeAt(0)] = size;
   let needsSignedCounters = Object.values(sizes).some((size) => size < 0);
+  const reached = new Set<Loop>();
 
   function touches(statement: Statement): Action[] {
     const cells = ownLeaves(statement).filter((leaf) => leaf.kind === "cell");
@@ -55,6 +58,7 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
     const [inner, steers] = [visitor(loop.body), steersItsBody(loop)];
     return () => {
       const [low, high] = [lower(), upper()];
+      reached.add(loop);
       needsSignedCounters ||= low < 0 || (step < 0 && high < 0) || step < -1;
       const trips = Math.ceil((high - low) / Math.abs(step));
       // If all iterations take the same paths, affine subscripts are extreme in the first and the last.
@@ -69,7 +73,7 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   function branchVisitor({ condition, body: taken, otherwise }: Branch): Action {
     const [first, second] = [visitor(taken), visitor(otherwise)];
     // A condition on data may go either way.
-    if (condition.kind === "less") return inTurn([first, second]);
+    if (condition.kind === "data") return inTurn([first, second]);
     const holds = tester(condition, registers);
     return () => (holds() ? first() : second());
   }
@@ -77,14 +81,15 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   function visitor(statements: readonly Statement[]): Action {
     return inTurn(
       statements.flatMap((statement) => {
-        if (statement.kind === "loop") return loopVisitor(statement);
+        if (statement.kind === "loop") return [...touches(statement), loopVisitor(statement)];
         return [...touches(statement), ...(statement.kind === "branch" ? [branchVisitor(statement)] : [])];
       }),
     );
   }
 
   visitor(body)();
-  return { subscripts, needsSignedCounters };
+  const terms = [...reached].flatMap(({ lower, upper }) => [...lower.terms, ...upper.terms]);
+  return { subscripts, needsSignedCounters, inBounds: new Set(terms.map(([name]) => name)) };
 }
 
 type Action = () => void;
@@ -108,7 +113,7 @@ function evaluator({ terms, constant }: Affine, registers: Registers): () => num
 function steersItsBody({ counter, body }: Loop): boolean {
   const controlsOf = (statement: Statement): Affine[] => {
     if (statement.kind === "loop") return [statement.lower, statement.upper];
-    if (statement.kind === "assignment" || statement.condition.kind === "less") return [];
+    if (statement.kind === "assignment" || statement.condition.kind === "data") return [];
     return [statement.condition.kind === "affine" ? statement.condition.difference : statement.condition.value];
   };
   return allStatements(body)
@@ -121,7 +126,7 @@ function greatestOf(fold: Fold, value: number, values: Values): number {
   return Math.max(0, Math.min(fold.kind === "pivot" ? Infinity : value, values[fold.size] - 1));
 }
 
-function tester(condition: Exclude<Condition, { kind: "less" }>, registers: Registers): () => boolean {
+function tester(condition: Exclude<Condition, { kind: "data" }>, registers: Registers): () => boolean {
   const value = evaluator(condition.kind === "multiple" ? condition.value : condition.difference, registers);
   if (condition.kind === "multiple") return () => value() % condition.modulus === 0;
   switch (condition.relation) {

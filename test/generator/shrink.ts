@@ -1,21 +1,15 @@
 /** Makes a failing nest smaller while it keeps failing. Arrays are sized afresh for each candidate, so all are valid. */
-import { type Affine, substitute } from "./affine.ts";
-import type { Nest } from "./nest.ts";
-import {
-  arraysOf,
-  type Branch,
-  type Cell,
-  type Condition,
-  type Expression,
-  type Loop,
-  type Statement,
-} from "./syntax.ts";
+import { substitute } from "./affine.ts";
+import { type ArrayStyle, holdsIntegers, type Nest } from "./nest.ts";
+import { mapAffines } from "./rewrite.ts";
+import { arraysOf, type Branch, constant, type Expression, type Loop, type Statement } from "./syntax.ts";
 
 type Simplifier = (nest: Nest) => Nest[];
 
 /** The steps that save the most come first. */
 const simplifiers: readonly Simplifier[] = [
   (nest) => (nest.calls.length > 1 ? halves(nest.calls).map((calls) => ({ ...nest, calls })) : []),
+  (nest) => (nest.relay ? [{ ...nest, relay: undefined }] : []),
   smallerStructures,
   (nest) => simplerBodies(nest.body, simplerValue).map((body) => ({ ...nest, body })),
   smallerStructures,
@@ -45,7 +39,7 @@ function smallerStructures(nest: Nest): Nest[] {
   return simplerBodies(nest.body, simplerStructure).map((body) => ({ ...nest, body }));
 }
 
-function halves<T>(items: readonly T[]): T[][] {
+export function halves<T>(items: readonly T[]): T[][] {
   const middle = Math.floor(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];
 }
@@ -81,8 +75,9 @@ function simplerStructure(statement: Statement): (readonly Statement[])[] {
   if (statement.kind === "assignment") return [[]];
   if (statement.kind === "branch") return [[], statement.body];
   const { counter, lower, step, body } = statement;
-  const firstIteration = body.map((inner) => mapStatement(inner, (value) => substitute(value, counter, lower)));
-  return [[], firstIteration, ...(step === 1 ? [] : [[{ ...statement, step: 1 }]])];
+  const firstIteration = body.map((inner) => mapAffines(inner, (value) => substitute(value, counter, lower)));
+  const isPlain = step === 1 && !statement.limit;
+  return [[], firstIteration, ...(isPlain ? [] : [[{ ...statement, step: 1, limit: undefined }]])];
 }
 
 function simplerValue(statement: Statement): Statement[][] {
@@ -94,6 +89,7 @@ function simplerValue(statement: Statement): Statement[][] {
 /** The expression with one operation replaced by one of its operands. */
 function subexpressions(expression: Expression): Expression[] {
   if (expression.kind === "root") return [expression.operand];
+  if (expression.kind === "lookup") return [constant(1)];
   if (expression.kind !== "binary") return [];
   return [
     expression.left,
@@ -104,12 +100,16 @@ function subexpressions(expression: Expression): Expression[] {
 }
 
 function plainerDeclarations(nest: Nest): Nest[] {
-  const plainStyle = { element: nest.arithmetic, layout: "fixed", hasLeadingDimensions: false } as const;
+  const plainStyle = (array: string): ArrayStyle => ({
+    element: holdsIntegers(array) ? nest.styles[array].element : nest.arithmetic,
+    layout: "fixed",
+    hasLeadingDimensions: false,
+  });
   const changes: Partial<Nest>[] = [
     { liveOuts: [] },
     ...nest.habits.map((habit) => ({ habits: nest.habits.filter((other) => other !== habit) })),
     { counterType: "long" },
-    { styles: Object.fromEntries(Object.keys(nest.styles).map((array) => [array, plainStyle])) },
+    { styles: Object.fromEntries(Object.keys(nest.styles).map((array) => [array, plainStyle(array)])) },
   ];
   return changes
     .map((change) => ({ ...nest, ...change }))
@@ -125,41 +125,4 @@ function smallerSizes(nest: Nest): Nest[] {
         calls: nest.calls.with(at, { ...call, sizes: { ...call.sizes, [name]: size >> 1 } }),
       })),
   );
-}
-
-function mapStatement(statement: Statement, change: (value: Affine) => Affine): Statement {
-  const inCell = (cell: Cell): Cell => ({ ...cell, subscripts: cell.subscripts.map(change) });
-  const inExpression = (expression: Expression): Expression => {
-    if (expression.kind === "cell") return inCell(expression);
-    if (expression.kind === "index") return { ...expression, value: change(expression.value) };
-    if (expression.kind === "root") return { ...expression, operand: inExpression(expression.operand) };
-    if (expression.kind !== "binary") return expression;
-    return { ...expression, left: inExpression(expression.left), right: inExpression(expression.right) };
-  };
-  const inCondition = (condition: Condition): Condition => {
-    if (condition.kind === "affine") return { ...condition, difference: change(condition.difference) };
-    if (condition.kind === "multiple") return { ...condition, value: change(condition.value) };
-    return { ...condition, left: inExpression(condition.left), right: inExpression(condition.right) };
-  };
-  const inBody = (body: readonly Statement[]): Statement[] => body.map((inner) => mapStatement(inner, change));
-  switch (statement.kind) {
-    case "assignment": {
-      const { target, value } = statement;
-      return { ...statement, target: target.kind === "cell" ? inCell(target) : target, value: inExpression(value) };
-    }
-    case "loop":
-      return {
-        ...statement,
-        lower: change(statement.lower),
-        upper: change(statement.upper),
-        body: inBody(statement.body),
-      };
-    case "branch":
-      return {
-        ...statement,
-        condition: inCondition(statement.condition),
-        body: inBody(statement.body),
-        otherwise: inBody(statement.otherwise),
-      };
-  }
 }

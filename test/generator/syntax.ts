@@ -18,16 +18,22 @@ export interface Scalar {
   readonly name: string;
 }
 
-/** Every operation is defined for all operands, in floating-point and in unsigned arithmetic. */
-export type BinaryOperator = "add" | "subtract" | "multiply" | "divide" | "min" | "max";
+/**
+ * Every operation is defined for all operands, in floating-point and in unsigned arithmetic. `divide` keeps its
+ * divisor away from zero; `quotient` does so only in integers, and may raise a flag.
+ */
+export type BinaryOperator = "add" | "subtract" | "multiply" | "divide" | "quotient" | "min" | "max";
 
 export type Expression =
   | Cell
   | Scalar
-  /** `eighths / 8` in floating point, `eighths` itself in integers. */
+  /** `eighths / 8` in floating point, `eighths` rounded up in integers. */
   | { readonly kind: "constant"; readonly eighths: number }
   | { readonly kind: "index"; readonly value: Affine }
-  | { readonly kind: "root"; readonly operand: Expression }
+  /** Unless it `isBare`, the operand's sign is dropped. */
+  | { readonly kind: "root"; readonly operand: Expression; readonly isBare?: boolean }
+  /** The low bits of the key take the place of the table's subscript. */
+  | { readonly kind: "lookup"; readonly table: Cell; readonly key: Cell }
   | {
       readonly kind: "binary";
       readonly operator: BinaryOperator;
@@ -39,7 +45,7 @@ export type Condition =
   /** `difference ⋈ 0` */
   | { readonly kind: "affine"; readonly difference: Affine; readonly relation: "<" | ">=" | "==" | "!=" }
   | { readonly kind: "multiple"; readonly value: Affine; readonly modulus: number }
-  | { readonly kind: "less"; readonly left: Expression; readonly right: Expression };
+  | { readonly kind: "data"; readonly relation: "<" | "!="; readonly left: Expression; readonly right: Expression };
 
 /** Visits lower ≤ counter < upper: upwards from `lower`, or with a negative step downwards from `upper - 1`. */
 export interface Loop {
@@ -48,6 +54,8 @@ export interface Loop {
   readonly lower: Affine;
   readonly upper: Affine;
   readonly step: number;
+  /** A second upper bound, in memory that the nest may overwrite. Only an upward loop has one. */
+  readonly limit?: Cell;
   /** The width of a tile, in a loop that has been cut for printing. */
   readonly mostTrips?: number;
   /** Arrays of one rank whose pointers move round by one place after each iteration. */
@@ -73,6 +81,9 @@ export interface Assignment {
 export type Statement = Loop | Branch | Assignment;
 
 export const sizeNames: readonly string[] = ["n", "m", "p"];
+export const tableLength = 16;
+/** The arrays that have one job: only conditions read the first, and the next two hold integers. */
+export const roles = { condition: "M", keys: "K", limit: "N", table: "L", workspace: "W" } as const;
 
 export const cell = (array: string, ...subscripts: string[]): Cell => ({
   kind: "cell",
@@ -116,13 +127,15 @@ export function branch(condition: Condition, body: readonly Statement[], otherwi
 
 export function leavesOf(expression: Expression): Expression[] {
   if (expression.kind === "root") return leavesOf(expression.operand);
+  if (expression.kind === "lookup") return [expression.table, expression.key];
   return expression.kind === "binary" ? [expression.left, expression.right].flatMap(leavesOf) : [expression];
 }
 
 /** The cells, scalars and constants that a statement names itself, without those of its body. */
 export function ownLeaves(statement: Statement): Expression[] {
   if (statement.kind === "assignment") return [statement.target, ...leavesOf(statement.value)];
-  if (statement.kind === "loop" || statement.condition.kind !== "less") return [];
+  if (statement.kind === "loop") return statement.limit ? [statement.limit] : [];
+  if (statement.condition.kind !== "data") return [];
   return [statement.condition.left, statement.condition.right].flatMap(leavesOf);
 }
 
@@ -146,6 +159,20 @@ export function arraysOf(body: readonly Statement[]): Map<string, number> {
     .flatMap(ownLeaves)
     .filter((leaf) => leaf.kind === "cell");
   return new Map(cells.map(({ array, subscripts }): [string, number] => [array, subscripts.length]).sort());
+}
+
+export function writtenArrays(body: readonly Statement[]): Set<string> {
+  const targets = allStatements(body).flatMap((each) => (each.kind === "assignment" ? [each.target] : []));
+  return new Set(targets.flatMap((target) => (target.kind === "cell" ? [target.array] : [])));
+}
+
+export function readArrays(body: readonly Statement[]): Set<string> {
+  const reads = allStatements(body).flatMap((each) => ownLeaves(each).slice(each.kind === "assignment" ? 1 : 0));
+  return new Set(reads.flatMap((leaf) => (leaf.kind === "cell" ? [leaf.array] : [])));
+}
+
+export function isLocal(body: readonly Statement[], array: string): boolean {
+  return allStatements(body).some((each) => each.kind === "loop" && each.local?.array === array);
 }
 
 /** The arrays that must have the same type and shape as this one, itself included, in alphabetical order. */

@@ -99,7 +99,7 @@ function maybeConditional(scope: Scope, statement: Statement): Statement {
   if (!random.chance(0.15)) return statement;
   const onData = statement.kind === "assignment" && random.chance(0.2);
   const condition: Condition = onData
-    ? { kind: "less", left: anyCell(scope, scope.read), right: anyLeaf(scope) }
+    ? { kind: "data", relation: "<", left: anyCell(scope, scope.read), right: anyLeaf(scope) }
     : affineCondition(scope);
   return branch(
     condition,

@@ -77,7 +77,7 @@ function swapWithPivot(): Statement {
 function nearest(random: Random): Statement[] {
   const [distance, least, place] = ["distance", "least", "place"].map(scalar);
   const gap = binary("subtract", cell("A", "i", "k"), random.pick([cell("B", "j", "k"), cell("B", "k", "j")]));
-  const improve = branch({ kind: "less", left: distance, right: least }, [
+  const improve = branch({ kind: "data", relation: "<", left: distance, right: least }, [
     assign(least, distance),
     assign(place, { kind: "index", value: affine("j") }),
   ]);
@@ -138,7 +138,7 @@ function closure(random: Random): Statement[] {
   const detour = binary(through, cell("A", "i", "k"), cell("A", "k", "j"));
   const relax = random.chance(0.7)
     ? update(entry, best, detour)
-    : branch({ kind: "less", left: detour, right: entry }, [assign(entry, detour)]);
+    : branch({ kind: "data", relation: "<", left: detour, right: entry }, [assign(entry, detour)]);
   return [loop("k", "0", "n", [loop("i", "0", "n", [loop("j", "0", "n", [relax])])])];
 }
 

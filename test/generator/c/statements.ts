@@ -1,41 +1,14 @@
-/** Writes the body of a nest as C. */
-import { offset, printAffine, printComparison, scale, substitute, sum, variable } from "./affine.ts";
-import type { Arithmetic, Habit, Nest } from "./nest.ts";
-import { declareArray, grouped, printCell } from "./print-cells.ts";
-import type { ArrayStorage, Storage } from "./storage.ts";
-import {
-  type BinaryOperator,
-  type Cell,
-  type Condition,
-  type Expression,
-  type Loop,
-  ownLeaves,
-  type Statement,
-} from "./syntax.ts";
+/** Writes the body of a nest as C or C++. */
+import { offset, printAffine, printComparison, scale, substitute, sum, variable } from "../affine.ts";
+import { type Cell, type Expression, type Loop, ownLeaves, type Statement } from "../syntax.ts";
+import { grouped, indented } from "../text.ts";
+import { classOf, declareArray } from "./cells.ts";
+import { ExpressionPrinter } from "./expressions.ts";
 
-export class StatementPrinter {
-  private readonly arithmetic: Arithmetic;
-  private readonly isFloat: boolean;
-  private readonly arrays: Readonly<Record<string, ArrayStorage>>;
-  /** The cells that the loop being printed reaches through pointers. */
-  private walkers = new Map<Cell, string>();
-
-  constructor(
-    private readonly nest: Nest,
-    private readonly storage: Storage,
-  ) {
-    this.arithmetic = nest.arithmetic;
-    this.isFloat = nest.arithmetic === "double" || nest.arithmetic === "float";
-    this.arrays = Object.fromEntries(storage.arrays.map((array) => [array.name, array]));
-  }
-
+export class StatementPrinter extends ExpressionPrinter {
   /** The lines of a block, indented once. */
   block(body: readonly Statement[]): string[] {
     return indented(body.flatMap((statement) => this.statement(statement)));
-  }
-
-  private has(habit: Habit): boolean {
-    return this.nest.habits.includes(habit);
   }
 
   private statement(statement: Statement): string[] {
@@ -65,23 +38,27 @@ export class StatementPrinter {
       ...(isOuter && this.has("convergence-test") ? ["if (has_converged()) break;"] : []),
     ];
     const last = body.at(-1);
+    const isPlain = loop.step === 1 && !loop.limit && !loop.mostTrips && advances.length + ending.length === 0;
+    const isLambda = this.nest.language === "c++" && this.has("lambdas") && isPlain;
     const skips = this.has("continue") && ending.length === 0 && last?.kind === "branch" && last.otherwise.length === 0;
     const lines = skips
       ? [
           ...this.block(body.slice(0, -1)),
-          `    if (!(${this.condition(last.condition)})) continue;`,
+          `    if (!(${this.condition(last.condition)})) ${isLambda ? "return" : "continue"};`,
           ...this.block(last.body),
         ]
       : this.block(body);
-    const header = this.loopHeader(loop).replace(/\b[nmp]\b/g, this.has("sizes-in-memory") ? "sizes->$&" : "$&");
+    const opening = isLambda
+      ? `for_range(${printAffine(loop.lower)}, ${printAffine(upper)}, [&](${this.storage.counterType} ${counter}) {`
+      : `for (${[this.loopHeader(loop), ...advances].join(", ")}) {`;
     const isBelow = printComparison(sum([variable(counter), scale(upper, -1)]), "<");
     const hints = this.has("hints") ? [`__builtin_assume(${isBelow});`] : [];
     return [
-      `for (${[header, ...advances].join(", ")}) {`,
+      opening.replace(/\b[nmp]\b/g, this.has("sizes-in-memory") ? "sizes->$&" : "$&"),
       ...indented([...hints, ...this.localArray(loop)]),
       ...lines,
       ...indented(ending),
-      "}",
+      isLambda ? "});" : "}",
     ];
   }
 
@@ -95,6 +72,8 @@ export class StatementPrinter {
   private rotation({ rotated = [] }: Loop): string[] {
     const ring = rotated.filter((array) => array in this.arrays);
     if (ring.length < 2) return [];
+    if (classOf(this.arrays[ring[0]], this.storage.counterType))
+      return ring.slice(1).map((array, at) => `std::swap(${ring[at]}, ${array});`);
     const spare = declareArray(this.arrays[ring[0]], "spare", this.storage.counterType);
     return [`${spare} = ${ring[0]};`, ...ring.map((array, at) => `${array} = ${ring[at + 1] ?? "spare"};`)];
   }
@@ -103,11 +82,12 @@ export class StatementPrinter {
     const [only, ...others] = loop.body;
     if (!this.has("block-operations") || only?.kind !== "assignment" || others.length > 0) return undefined;
     const { target, value } = only;
-    if (loop.mostTrips || !this.runsAlongRow(target, loop)) return undefined;
+    if (loop.mostTrips || loop.limit || !this.runsAlongRow(target, loop)) return undefined;
     const { element } = this.arrays[target.array];
     const bytes = `${grouped(printAffine(sum([loop.upper, scale(loop.lower, -1)])))} * sizeof(${element})`;
     const start = this.firstAddress(target, loop);
-    if (value.kind === "constant") return ifEntered(loop, [`memset(${start}, 0, ${bytes});`]);
+    if (value.kind === "constant" && Number.isInteger(value.eighths))
+      return ifEntered(loop, [`memset(${start}, 0, ${bytes});`]);
     if (!this.runsAlongRow(value, loop) || this.arrays[value.array].element !== element) return undefined;
     return ifEntered(loop, [`memmove(${start}, ${this.firstAddress(value, loop)}, ${bytes});`]);
   }
@@ -147,7 +127,7 @@ export class StatementPrinter {
     return `&${this.cell({ ...cell, subscripts: cell.subscripts.map((value) => substitute(value, counter, lower)) })}`;
   }
 
-  private loopHeader({ counter, lower, upper, step, mostTrips }: Loop): string {
+  private loopHeader({ counter, lower, upper, step, mostTrips, limit }: Loop): string {
     const declaration = `${this.storage.counterType} ${counter}`;
     const isSigned = ["int", "long"].includes(this.storage.counterType);
     const advance =
@@ -159,86 +139,14 @@ export class StatementPrinter {
         ? `${counter} < ${printAffine(upper)}`
         : printComparison(sum([variable(counter), scale(upper, -1)]), "<");
       const inTile = mostTrips ? `${counter} < ${printAffine(offset(lower, mostTrips))} && ` : "";
-      return `${declaration} = ${printAffine(lower)}; ${inTile}${test}; ${advance}`;
+      return `${declaration} = ${printAffine(lower)}; ${inTile}${test}${limit ? ` && ${counter} < ${this.cell(limit)}` : ""}; ${advance}`;
     }
     if (!isSigned) return `${declaration} = ${printAffine(upper)}; ${counter}-- > ${printAffine(lower)};`;
     return `${declaration} = ${printAffine(offset(upper, -1))}; ${counter} >= ${printAffine(lower)}; ${advance}`;
-  }
-
-  private condition(condition: Condition): string {
-    switch (condition.kind) {
-      case "affine":
-        return printComparison(condition.difference, condition.relation);
-      case "multiple":
-        return `${grouped(printAffine(condition.value))} % ${condition.modulus} == 0`;
-      case "less":
-        return `${this.operand(condition.left)} < ${this.operand(condition.right)}`;
-    }
-  }
-
-  private cell(cell: Cell): string {
-    return this.walkers.get(cell) ?? printCell(cell, this.arrays[cell.array], this.storage.counterType);
-  }
-
-  private expression(expression: Expression): string {
-    switch (expression.kind) {
-      case "cell":
-        return `${this.arrays[expression.array].element === this.arithmetic ? "" : `(${this.arithmetic})`}${this.cell(expression)}`;
-      case "scalar":
-        return expression.name;
-      case "constant":
-        return this.constant(expression.eighths);
-      case "index":
-        return `(${this.arithmetic})${grouped(printAffine(expression.value))}`;
-      case "root": {
-        const [operand, suffix] = [this.operand(expression.operand), this.arithmetic === "float" ? "f" : ""];
-        if (this.isFloat && this.has("domain-errors")) return `max_${this.arithmetic}(sqrt${suffix}(${operand}), 0)`;
-        if (this.has("library-calls"))
-          return this.isFloat ? `exp${suffix}(-fabs${suffix}(${operand}))` : `scrambled_${this.arithmetic}(${operand})`;
-        return this.isFloat ? `sqrt${suffix}(fabs${suffix}(${operand}))` : `(${operand} >> 3)`;
-      }
-      case "binary":
-        return this.binary(expression.operator, this.operand(expression.left), this.operand(expression.right));
-    }
-  }
-
-  private operand(expression: Expression): string {
-    const isInfix = expression.kind === "binary" && expression.operator !== "min" && expression.operator !== "max";
-    return isInfix ? `(${this.expression(expression)})` : this.expression(expression);
-  }
-
-  private binary(operator: BinaryOperator, left: string, right: string): string {
-    switch (operator) {
-      case "add":
-        return `${left} + ${right}`;
-      case "subtract":
-        return `${left} - ${right}`;
-      case "multiply":
-        return `${left} * ${right}`;
-      case "divide":
-        // The divisor is kept away from zero.
-        return this.isFloat ? `${left} / (1 + ${right} * ${right})` : `${left} / ((${right} & 3) + 1)`;
-      case "min":
-      case "max": {
-        if (!this.isFloat || !this.has("library-calls")) return `${operator}_${this.arithmetic}(${left}, ${right})`;
-        // Of two zeros with different signs, the library may give either.
-        const suffix = this.arithmetic === "float" ? "f" : "";
-        return `f${operator}${suffix}(fabs${suffix}(${left}), fabs${suffix}(${right}))`;
-      }
-    }
-  }
-
-  private constant(eighths: number): string {
-    const suffix = { double: "", float: "f", uint32_t: "u", uint64_t: "ull" }[this.arithmetic];
-    return `${this.isFloat ? (eighths / 8).toFixed(3).replace(/0{1,2}$/, "") : eighths}${suffix}`;
   }
 }
 
 /** The addresses of the first iteration exist only if it runs. */
 function ifEntered({ lower, upper }: Loop, lines: readonly string[]): string[] {
   return [`if (${printComparison(sum([lower, scale(upper, -1)]), "<")}) {`, ...indented(lines), "}"];
-}
-
-function indented(lines: readonly string[]): string[] {
-  return lines.map((line) => `    ${line}`);
 }
