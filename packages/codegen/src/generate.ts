@@ -16,7 +16,7 @@ export function generate(
 ): Generated {
   const { site } = scheduled.scop;
   if (site === undefined) return { kind: "declined", reason: "the model does not belong to a function" };
-  const { start, end, blocks } = site;
+  const { start, end, blocks, fusedProducts, roundedProducts } = site;
   const kernel = createModule(site.nests[0]?.parent.parent.parent ?? blocks[0].parent.parent);
   try {
     const built = buildKernel(kernel, scheduled, target, options);
@@ -32,6 +32,8 @@ export function generate(
       liveOuts: site.liveOuts.map(({ instruction }) => instruction),
       libraries,
       addsCalls: libraries.length > 0,
+      fusedProducts,
+      roundedProducts,
     };
     return { kind: "generated", edit };
   } catch (error) {

@@ -59,11 +59,18 @@ inline void registerExtensionPoints(PassBuilder &builder, const std::shared_ptr<
   builder.registerPipelineStartEPCallback([=, &builder, &options](ModulePassManager &passes, OptimizationLevel level) {
     if (runsAt("early", level) || runsAt("before-vectorizer", level)) passes.addPass(OptOutPass());
     if (!runsAt("early", level)) return;
+    compilation->joinDefaultPipeline();
     if (options.isOn("polly-run-inliner")) cantFail(builder.parsePassPipeline(passes, "function(sroa),cgscc(inline)"));
     passes.addPass(createModuleToFunctionPassAdaptor(HedronPass{{}, compilation, defaultPipeline}));
   });
   builder.registerVectorizerStartEPCallback([=](FunctionPassManager &passes, OptimizationLevel level) {
-    if (runsAt("before-vectorizer", level)) passes.addPass(HedronPass{{}, compilation, defaultPipeline});
+    if (!runsAt("before-vectorizer", level)) return;
+    compilation->joinDefaultPipeline();
+    passes.addPass(HedronPass{{}, compilation, defaultPipeline});
+  });
+  // From LLVM 20 on, the callback is also told the phase.
+  builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, OptimizationLevel level, auto...) {
+    if (runsAt("before-vectorizer", level)) compilation->learnLaterPasses(passes);
   });
 }
 

@@ -1,5 +1,6 @@
 // Shows the functions of one module to Node, and carries out the edits that come back.
 #pragma once
+#include "plain-build.h"
 #include "screening.h"
 #include "session.h"
 #include "source.h"
@@ -15,7 +16,7 @@ constexpr const char *defaultPipeline = "hedron";
 /// What the passes of one pass builder share. A host makes one pass builder for each module.
 class Compilation {
 public:
-  explicit Compilation(PassBuilder &builder) : builder(builder) {}
+  explicit Compilation(PassBuilder &builder) : builder(builder), backEnd(builder) {}
   ~Compilation() { endModule(); }
 
   /// Node divides a pipeline into steps, each of which sees the edits of the one before.
@@ -46,6 +47,18 @@ public:
     return changed;
   }
 
+  void joinDefaultPipeline() { isInDefaultPipeline = true; }
+
+  /// Given the default pipeline once it is complete, to see what follows our pass in it.
+  void learnLaterPasses(ModulePassManager &passes) {
+    PassInstrumentationCallbacks *names = builder.getPassInstrumentationCallbacks();
+    if (!names) return;
+    std::string text;
+    raw_string_ostream stream(text);
+    passes.printPipeline(stream, [&](StringRef type) { return names->getPassNameForClassName(type); });
+    laterPasses = LaterPasses::in(text, defaultPipeline);
+  }
+
   void endModule() {
     if (LLVMContext *context = std::exchange(openContext, nullptr))
       session.ask({{"kind", "module-end"}, {"module", moduleNumber}}, context);
@@ -54,6 +67,10 @@ public:
 private:
   Session &session = Session::get();
   PassBuilder &builder;
+  BackEnd backEnd;
+  std::optional<LaterPasses> laterPasses;
+  /// Our pass stands in a default pipeline, and not in one that the user spelled out.
+  bool isInDefaultPipeline = false;
   std::map<std::string, json::Array> plans;
   std::map<std::string, FunctionPassManager> llvmPipelines;
   LLVMContext *openContext = nullptr;
@@ -86,6 +103,19 @@ private:
     return !entry->second.run(function, analyses).areAllPreserved();
   }
 
+  /// Empty where the passes that follow are not known. A pipeline of the user's is taken to end with our pass.
+  json::Object plainBuildOf(Function &function, FunctionAnalysisManager &analyses) {
+    std::optional<LaterPasses> later = isInDefaultPipeline ? laterPasses : LaterPasses();
+    if (!later || !backEnd) return {};
+    try {
+      auto run = [&](StringRef pass, Function &copy) { runInLlvm(pass, copy, analyses); };
+      return json::Object{{"build", describePlainBuild(function, analyses, *later, backEnd, run)}};
+    } catch (const Failure &) { // Another plugin's pass has no name that parses.
+      laterPasses.reset();
+      return {};
+    }
+  }
+
   void startModule(Module &module) {
     static std::atomic<int> modules;
     if (std::exchange(openContext, &module.getContext())) return;
@@ -112,10 +142,12 @@ private:
          {"promising", promising},
          {"isLast", isLast},
          {"annotations", annotationsOf(function)},
+         {"fusion", backEnd.fusionIn(function)},
          {"vectorBits", target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue()},
          {"vectorRegisters", target.getNumberOfRegisters(target.getRegisterClassForType(true))}},
         &function.getContext(), [&](const json::Object &question) {
           if (textOf(question, "kind") == "describe") return describe(valueIn(question), function, loops);
+          if (textOf(question, "kind") == "plain-build") return plainBuildOf(function, analyses);
           std::string problem = rehearse(listOf(question, "edits"), function, slice);
           rehearsed = problem.empty() ? listOf(question, "edits") : json::Array();
           return json::Object{{"problem", validText(problem)}};

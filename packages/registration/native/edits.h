@@ -1,6 +1,7 @@
 // Carries out the edits of `@hedron/ir` on one function. All of them name values of the unedited function.
 #pragma once
 #include "kernel.h"
+#include "rounding.h"
 #include "slice.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -48,6 +49,7 @@ public:
       if (const json::Object &edit = objectOf(each); textOf(edit, "kind") == "split-block")
         splitBefore(named<Instruction>(edit, "before"), textOf(edit, "name"));
     dropBypassedLifetimes();
+    roundings.makeExplicit();
     if (!regions.empty())
       markLoops(function, optimizedProperty, [&](Loop &loop) { return fallback.contains(loop.getHeader()); });
   }
@@ -100,6 +102,7 @@ private:
   LoopInfo loops;
   SlotMapping slots;
   std::vector<Region> regions;
+  Roundings roundings;
   std::vector<Function *> added;
   SmallPtrSet<BasicBlock *, 32> fallback;
 
@@ -162,6 +165,8 @@ private:
       region.location = DILocation::get(context, 0, 0, scope);
     for (const json::Value &name : listOf(edit, "arguments")) region.arguments.push_back(argumentOf(name));
     for (const json::Value &name : listOf(edit, "liveOuts")) region.liveOuts.push_back(valueOf<Instruction>(name));
+    for (const json::Value &name : listOf(edit, "fusedProducts")) roundings.fused.insert(valueOf<BinaryOperator>(name));
+    for (const json::Value &name : listOf(edit, "roundedProducts")) roundings.rounded.insert(valueOf<BinaryOperator>(name));
     region.addsCalls = edit.getBoolean("addsCalls").value_or(true);
     region.entry = expect(addDefinitions(edit, textOf(edit, "entry"), region.location), "entry");
     expect(region.entry->hasLocalLinkage() || is_contained(added, region.entry), "entry");

@@ -42,7 +42,7 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
       const { options } = this;
       const loops = passes.get(loopAnalysis, fn);
       const described = this.host.describe(fn, (header) => loops.loopAt(header));
-      const target = targetOf(fn, described.vectors, options["hedron-caches"]);
+      const target = targetOf(fn, described, options["hedron-caches"]);
       const { remark, print, submit } = passes;
       return { ...described, fn, loops, options, target, runtime: this.host.runtime, remark, print, submit };
     },

@@ -1,8 +1,8 @@
 /** The machine that a function is compiled for, from its attributes and what the host knows. */
 import type { IrFunction } from "@hedron/ir";
 import { cacheSizesAttribute } from "@hedron/pass-manager";
-import type { Target } from "@hedron/scop";
 import { platformOf } from "./platform.ts";
+import type { Fusion, Target } from "@hedron/scop";
 
 /** From LLVM's `TargetTransformInfo`. */
 export interface VectorFacts {
@@ -41,13 +41,20 @@ const featuresByCpu: readonly (readonly [RegExp, readonly string[]])[] = [
 /** In bits. ThreadSanitizer passes over wider accesses. */
 const widestRaceCheck = 128;
 
-export function targetOf(fn: IrFunction, facts?: VectorFacts, caches?: Target["caches"]): Target {
+export function targetOf(
+  fn: IrFunction,
+  facts: { vectors?: VectorFacts; fusion?: Fusion },
+  caches?: Target["caches"],
+): Target {
   const triple = fn.parent.triple ?? "";
   const architecture = /^(x86_64|i\d86)/.test(triple) ? "x86" : /^(aarch64|arm64)/.test(triple) ? "aarch64" : "other";
   const cpu = fn.attributes.get("target-cpu") ?? "generic";
   const features = featuresOf(fn, cpu);
-  const { vectorBits, vectorRegisters } = facts ?? guessVectors(fn, architecture, cpu, features);
   const sanitizer = (["memory", "thread"] as const).find((kind) => fn.attributes.has(`sanitize_${kind}`));
+  const { vectorBits, vectorRegisters } = facts.vectors ?? guessVectors(fn, architecture, cpu, features);
+  const fusedMultiplyAdd = architecture === "aarch64" || features.has("fma") || features.has("fma4");
+  const isSpelledOut = architecture !== "other" && fn.attributes.has("target-features");
+  const listed = isSpelledOut ? usualFusion(fusedMultiplyAdd) : undefined;
   return {
     architecture,
     cpu,
@@ -55,11 +62,17 @@ export function targetOf(fn: IrFunction, facts?: VectorFacts, caches?: Target["c
     vectorBits: (sanitizer === "thread" ? Math.min(vectorBits, widestRaceCheck) : vectorBits) || 64,
     vectorRegisters: vectorRegisters || 8,
     maskedMemory: features.has("avx"),
-    fusedMultiplyAdd: architecture === "aarch64" || features.has("fma") || features.has("fma4"),
+    fusedMultiplyAdd,
+    fusion: fn.attributes.has("target-cpu") ? (facts.fusion ?? listed) : undefined,
     caches: caches ?? attachedCaches(fn) ?? cachesByCpu.find(([pattern]) => pattern.test(cpu))?.[1] ?? modestCaches,
     sanitizer,
     ...platformOf(fn),
   };
+}
+
+/** For a host that cannot ask the back end. */
+export function usualFusion(fusedMultiplyAdd: boolean): Fusion {
+  return { types: fusedMultiplyAdd ? ["float", "double"] : [], ignoresFlags: false };
 }
 
 function attachedCaches(fn: IrFunction): Target["caches"] | undefined {

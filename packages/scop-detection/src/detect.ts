@@ -1,6 +1,14 @@
 /** The search for the largest regions that can be modelled. */
 
-import { type Block, generatedFunctionAttribute, type IrFunction, isOptimized, Loop, terminatorOf } from "@hedron/ir";
+import {
+  type Block,
+  generatedFunctionAttribute,
+  type IrFunction,
+  isOptimized,
+  Loop,
+  LoopInfo,
+  terminatorOf,
+} from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import type { Scop, Site } from "@hedron/scop";
 import { blameRaggedLoop } from "./control/ragged-loops.ts";
@@ -11,8 +19,12 @@ import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./
 import { Region } from "./regions/region.ts";
 import { type Segment, Segmenter } from "./regions/segments.ts";
 import { Declined, type Rejection } from "./rejection.ts";
+import { type BackEnd, type Roundings, roundingsOf } from "./rounding/roundings.ts";
+import { roundingsAround } from "./rounding/site-roundings.ts";
 
 export interface DetectionOptions {
+  /** By default one that fuses nothing. */
+  readonly backEnd?: BackEnd;
   /** The steps that modelling one region may spend, within any enclosing budget. */
   readonly stepsPerRegion?: number;
   /** Takes differently based arrays to be disjoint, without a test. */
@@ -35,14 +47,15 @@ const defaultStepsPerRegion = 500_000;
 
 export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Detection {
   if (fn.blocks.length === 0 || fn.attributes.has(generatedFunctionAttribute)) return { scops: [], rejections: [] };
-  const lowered = LoweredFunction.of(fn);
-  const facts = new FunctionFacts(lowered?.fn ?? fn, lowered?.cutCalls ?? []);
   const obstacle = obstacleInFunction(fn);
   if (obstacle) {
-    const nests = facts.loops.topLevel.filter((loop) => !isOptimized(loop));
+    const nests = new LoopInfo(fn).topLevel.filter((loop) => !isOptimized(loop));
     return { scops: [], rejections: nests.map((loop) => obstacle.rejecting(terminatorOf(loop.header))) };
   }
-  const { scops, rejections } = new Search(facts, new Segmenter(facts), { ...options, lowered }).among(
+  const roundings = roundingsOf(fn, options.backEnd ?? { fusion: { types: [], ignoresFlags: false } });
+  const lowered = LoweredFunction.of(fn, roundings.fused);
+  const facts = new FunctionFacts(lowered?.fn ?? fn, lowered?.cutCalls ?? []);
+  const { scops, rejections } = new Search(facts, new Segmenter(facts), { ...options, lowered, roundings }).among(
     facts.nodesIn(undefined),
   );
   // LLVM leaves empty copies of a nest for sizes of zero, and the last verdict on any copy is the one reported.
@@ -74,7 +87,7 @@ class Search {
   constructor(
     private readonly facts: FunctionFacts,
     private readonly segmenter: Segmenter,
-    private readonly options: DetectionOptions & { readonly lowered?: LoweredFunction },
+    private readonly options: DetectionOptions & { readonly lowered?: LoweredFunction; readonly roundings: Roundings },
     /** The blocks of the regions found so far. */
     private claimed: ReadonlySet<Block> = new Set(),
   ) {}
@@ -130,7 +143,8 @@ class Search {
       const steps = this.options.stepsPerRegion ?? defaultStepsPerRegion;
       const model = withBudget(steps, () => modelRegion(region, this.options));
       const restored = this.options.lowered?.restore(model) ?? model;
-      const scop = { ...restored, privateArrays: privateArraysOf(restored) };
+      const site = { ...restored.site, ...roundingsAround(restored.site.blocks, this.options.roundings) };
+      const scop = { ...restored, site, privateArrays: privateArraysOf(restored) };
       const nests = region.nests.filter((loop) => model.site.nests.includes(terminatorOf(loop.header)));
       const before = this.claimed;
       this.claimed = new Set([...before, ...region.blocks]);

@@ -7,6 +7,7 @@ import type { Arrays } from "./memory/arrays.ts";
 import { readableBytes } from "./memory/pointers.ts";
 import { liesInContainer, rowRangeOf } from "./memory/row-lengths.ts";
 import type { Modelling } from "./modelling.ts";
+import { mayRaiseFlag } from "./regions/effects.ts";
 import { Declined } from "./rejection.ts";
 import type { DataFlow } from "./statements/data-flow.ts";
 
@@ -180,7 +181,10 @@ export class Inputs {
     const [first, ...others] = this.witnessesOf(invariant);
     if (!first || this.readyAt(invariant) > this.flow.orderOf(first) || this.followsOpenCheck(first, first)) {
       const origin = "instruction" in invariant.source ? invariant.source.instruction : undefined;
-      throw new NotHoistable(origin ? [origin, ...instances] : instances);
+      // Arithmetic under conditions on data is common, and each attempt at the model should not find just one.
+      const isAlike = (other: Instruction): boolean =>
+        origin !== undefined && mayRaiseFlag(origin) && mayRaiseFlag(other) && !!control.reachOf(other.parent).guarded;
+      throw new NotHoistable([...(origin ? [origin] : []), ...instances, ...this.flow.instructions.filter(isAlike)]);
     }
     const isLate = this.isLate(this.flow.orderOf(first));
     // A later instance may hang on a branch on a value that is not known yet.

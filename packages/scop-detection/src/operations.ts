@@ -60,11 +60,13 @@ export function argumentsOf(instruction: Instruction): Value[] {
 /** The node of a pure instruction or a library call. */
 export function operationOf(
   origin: Instruction,
-  flags: readonly string[],
+  given: readonly string[],
   layout: DataLayout,
   expressionOf: (operand: Value) => Expression,
 ): Expression {
   const { type } = origin;
+  // The model says itself which products are fused.
+  const flags = given.filter((flag) => flag !== "contract" || given.includes("reassoc"));
   const step = addressStep(origin, layout);
   if (step) {
     const terms = step.indices.map(({ index, scale }) => ({ index: expressionOf(index), scale }));

@@ -9,6 +9,10 @@ const explanations = {
     "a floating-point sum has a vectorize hint, which leaves its order to LLVM",
     "remove the hint to keep the written order",
   ],
+  contraction: [
+    "it cannot be told which products the compiler fuses with their sums, so new loops might round otherwise",
+    "build with -ffp-contract=off, or allow other roundings with -ffast-math",
+  ],
   "irregular-control-flow": [
     "control enters or leaves the loop in an irregular way",
     "replace goto by structured loops and ifs",

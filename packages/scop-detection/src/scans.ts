@@ -2,7 +2,7 @@
  * Assumptions about the contents of arrays, which the guard tests by searching for a counterexample. Each search has
  * fewer dimensions than the loops that rest on it, so it costs little beside them.
  */
-import { type Block, type Instruction, i1, terminatorOf, type Value } from "@hedron/ir";
+import { type Block, floatConstant, type Instruction, i1, terminatorOf, type Value } from "@hedron/ir";
 import { Affine, equal, IntegerSet, Polyhedron } from "@hedron/polyhedra";
 import {
   type Assumption,
@@ -55,17 +55,12 @@ export class Scans {
     const advice = "-fcx-limited-range computes it in line, or write it out by real and imaginary parts";
     const failure = new Declined("call", call, "a complex product calls the library for infinite operands", advice);
     const number = this.bodyAt(test, failure).operand(operand);
-    // x - x is NaN unless x is finite.
-    const gap = operation("fsub", number.type, number, number);
-    const operands = [gap, gap];
-    const isInfinite: Expression = {
-      kind: "operation",
-      type: i1,
-      opcode: "fcmp",
-      flags: [],
-      predicate: "uno",
-      operands,
-    };
+    // Tests for equality raise no flag.
+    const [above, below] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY].map((end): Expression => {
+      const operands = [number, floatConstant(number.type, end)];
+      return { kind: "operation", type: i1, opcode: "fcmp", flags: [], predicate: "ueq", operands };
+    });
+    const isInfinite = operation("or", i1, above, below);
     const search = this.distinctPoints(isInfinite, test);
     const { region } = this.modelling;
     if (search.domain.variables().filter(isCounter).length >= region.depthOf(region.loopOf(test))) throw failure;

@@ -49,7 +49,7 @@ export interface Operation {
   readonly kind: "operation";
   readonly type: Type;
   readonly opcode: string;
-  /** As LLVM spells them: `nsw`, `contract` and so on. */
+  /** As LLVM spells them, such as `nsw`, or `fusedFlag`. `contract` comes only with `reassoc`. */
   readonly flags: readonly string[];
   /** Of `icmp` and `fcmp`. */
   readonly predicate?: string;
@@ -67,6 +67,15 @@ export interface Call {
   readonly effect: "none" | "errno";
   readonly operands: readonly Expression[];
   readonly origin?: Instruction;
+}
+
+/** Marks a product that is not rounded. It is a term of a sum, perhaps negated, and must stay in that sum's statement. */
+export const fusedFlag = "fused";
+
+/** Whether the node is an unrounded product or the negation of one. */
+export function isFusedTerm(node: Expression): boolean {
+  if (node.kind !== "operation") return false;
+  return node.opcode === "fneg" ? isFusedTerm(node.operands[0]) : node.flags.includes(fusedFlag);
 }
 
 export type Read = Extract<Expression, { kind: "read" }>;

@@ -30,7 +30,7 @@ export interface Scop {
 }
 
 /** Where the region lies in its function. */
-export interface Site extends Pick<ReplaceRegion, "start" | "end" | "blocks"> {
+export interface Site extends Pick<ReplaceRegion, "start" | "end" | "blocks" | "fusedProducts" | "roundedProducts"> {
   /** The terminator of the header of each outermost loop, in execution order: remarks take their locations. */
   readonly nests: readonly Instruction[];
   /** Values used after the region, each the final content of a temporary of rank 0. */

@@ -8,6 +8,8 @@ export interface Target {
   /** Vector loads and stores under a mask are single instructions. */
   readonly maskedMemory: boolean;
   readonly fusedMultiplyAdd: boolean;
+  /** Absent if the IR leaves the CPU to a later compile. */
+  readonly fusion?: Fusion;
   /** Data cache sizes in bytes, nearest first. */
   readonly caches: readonly [number, number, number];
   /** False under `-ffreestanding` and without an operating system: no call to a library may be added. */
@@ -17,6 +19,14 @@ export interface Target {
   /** New code can get memory beyond the stack. */
   readonly hasScratchMemory: boolean;
   readonly hasThreads: boolean;
+}
+
+/** When the back end rounds a product and a sum only once. */
+export interface Fusion {
+  /** The scalar types, as LLVM spells them, for which it fuses `llvm.fmuladd` and may fuse under `contract`. */
+  readonly types: readonly string[];
+  /** It needs no `contract`, as under clang's `-ffp-contract=fast`. */
+  readonly ignoresFlags: boolean;
 }
 
 /** In elements: up to this step between lanes, loading the gaps as well and dropping them beats loading lane by lane. */

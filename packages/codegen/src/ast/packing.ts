@@ -6,6 +6,7 @@ import {
   accessKey,
   countersOf,
   type Expression,
+  isFusedTerm,
   nodesOf,
   operandsOf,
   readsOf,
@@ -66,7 +67,9 @@ function outermostFunctionsOf(reads: readonly Expression[], { predicate, value }
     else if (pure && operands.every((operand) => invariant.has(operand) || functions.has(operand))) functions.add(node);
     else for (const operand of operands) used.add(operand);
   }
-  return [...functions].filter((node) => used.has(node));
+  // A buffer would round a fused product.
+  for (const node of used) if (isFusedTerm(node)) for (const operand of operandsOf(node)) used.add(operand);
+  return [...functions].filter((node) => used.has(node) && !isFusedTerm(node));
 }
 
 export interface CopySetting {

@@ -12,9 +12,11 @@ import {
   zeroOf,
 } from "@hedron/ir";
 import type { Call } from "@hedron/scop";
+import type { Frame } from "./frame.ts";
 import { assemble, upTo } from "./lanes.ts";
 import { anyLane } from "./masks.ts";
-import { no, truthOf, type Writer } from "./writer.ts";
+import { multiplyAdd } from "./rounding.ts";
+import type { Writer } from "./writer.ts";
 
 /** Intrinsics whose vector form gives, in each lane, the bits of the scalar form, and that cannot fault. */
 const elementwise = new Set(
@@ -33,15 +35,26 @@ export function elementwiseName({ callee, type }: Call): string | undefined {
   return elementwise.has(name) && callee === `${name}.${intrinsicSuffix(type)}` ? name : undefined;
 }
 
+function isLibraryRoot({ callee, type }: Call): boolean {
+  return callee === (type.text === "float" ? "sqrtf" : "sqrt") && ["float", "double"].includes(type.text);
+}
+
+/** Other calls are made lane by lane. */
+export function hasVectorForm(node: Call): boolean {
+  return elementwiseName(node) !== undefined || isLibraryRoot(node);
+}
+
 /** `activeLanes` is asked for only if the call must not run in the other lanes. */
-export function emitCall(writer: Writer, node: Call, operands: readonly Value[], activeLanes: () => Value): Value {
+export function emitCall(frame: Frame, node: Call, operands: readonly Value[], activeLanes: () => Value): Value {
+  const { writer } = frame;
   const flags = node.flags as readonly Flag[];
   const shape = operands.find(({ type }) => type.kind === "vector" && node.type.kind !== "vector");
   const name = elementwiseName(node);
   if (name !== undefined) {
     const widen = (operand: Value, index: number): Value =>
       shape && !(flagged.has(name) && index === 1) ? writer.shapedLike(shape, operand) : operand;
-    return writer.intrinsic(name, operands.map(widen), flags);
+    const alike = operands.map(widen);
+    return name === "llvm.fmuladd" ? multiplyAdd(frame, alike, flags) : writer.intrinsic(name, alike, flags);
   }
   const callIf = (condition: Value, args: readonly Value[]): Value =>
     writer.choose(
@@ -49,16 +62,18 @@ export function emitCall(writer: Writer, node: Call, operands: readonly Value[],
       () => scalarCall(writer, node, args),
       () => zeroOf(node.type),
     );
-  const active = activeLanes();
-  if (shape?.type.kind !== "vector") return callIf(anyLane(writer, active), operands);
-  if (node.callee === (node.type.text === "float" ? "sqrtf" : "sqrt") && ["float", "double"].includes(node.type.text)) {
+  if (shape?.type.kind !== "vector") return callIf(anyLane(writer, activeLanes()), operands);
+  if (isLibraryRoot(node)) {
     // The library's root differs from the instruction only in setting errno, which any negative argument does.
-    const negative = writer.ir.fcmp("olt", shape, zeroOf(shape.type));
-    const failing = truthOf(active) ? negative : writer.select(active, negative, writer.shapedLike(shape, no));
-    if (node.effect === "errno")
+    // Idle lanes hold NaN, on which an ordered comparison with zero would raise a flag.
+    const root = writer.intrinsic("llvm.sqrt", operands, flags);
+    if (node.effect === "errno") {
+      const failing = writer.all([writer.ir.fcmp("uno", root, root), writer.ir.fcmp("ord", shape, shape)]);
       writer.when(anyLane(writer, failing), () => scalarCall(writer, node, [floatConstant(node.type, -1)]));
-    return writer.intrinsic("llvm.sqrt", operands, flags);
+    }
+    return root;
   }
+  const active = activeLanes();
   const inLane = (index: number): Value =>
     callIf(
       writer.lane(active, index),

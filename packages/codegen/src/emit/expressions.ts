@@ -12,27 +12,44 @@ import {
   type Value,
   withShapeOf,
 } from "@hedron/ir";
-import { type Case, type Expression, type IndirectRead, nodesOf, type Operation, type Read } from "@hedron/scop";
+import {
+  type Call,
+  type Case,
+  type Expression,
+  type IndirectRead,
+  isFusedTerm,
+  nodesOf,
+  type Operation,
+  operandsOf,
+  type Read,
+} from "@hedron/scop";
 import type { AffineMap } from "../ast/coordinates.ts";
 import { Decline } from "../decline.ts";
 import { eagerNodes, mayTrap } from "../evaluation.ts";
+import { type Arm, armsOf, harmlessOperandsOf, mayRaise } from "../exceptions.ts";
 import { layoutOf } from "./addresses.ts";
-import { elementwiseName, emitCall } from "./calls.ts";
+import { elementwiseName, emitCall, hasVectorForm } from "./calls.ts";
 import type { Frame } from "./frame.ts";
+import { IdleLanes } from "./idle-lanes.ts";
 import { lanesWithin, laneValues } from "./lanes.ts";
-import { anyLane, covers, isFull, type Mask, maskValue, restricted } from "./masks.ts";
+import { anyLane, covers, isFull, type Mask, type MaskUnion, maskValue, restricted, wanting } from "./masks.ts";
 import type { Memory } from "./memory.ts";
-import { type Scope, truthOf, yes } from "./writer.ts";
+import { concealed } from "./opaque.ts";
+import { asFusedSum, emitFusedSum, roundedProduct } from "./rounding.ts";
+import { type Scope, truthOf } from "./writer.ts";
 
 export interface Points {
   readonly lanes: number;
   /** Puts the points in place of the tile's variables. */
   readonly at: AffineMap;
   read(node: Read, mask: Mask): Value;
+  /** The lanes in which some vector of the tile computes with the cells that this one reads under the mask. */
+  usesOf?(node: Read, mask: Mask): MaskUnion;
 }
 
 export class Evaluator {
   private readonly frame: Frame;
+  private readonly idle: IdleLanes;
   private readonly known = new Map<Expression, { readonly value: Value; readonly mask: Mask; readonly scope: Scope }>();
 
   constructor(
@@ -40,25 +57,53 @@ export class Evaluator {
     private readonly points: Points,
   ) {
     this.frame = memory.frame;
+    this.idle = new IdleLanes(this.frame, points.lanes);
   }
 
-  /** Right in the lanes of `mask`. In the others nothing faults, and the value may be poison. */
+  /** Right in the lanes of `mask`. In the others nothing faults or raises a flag, and the value may be poison. */
   evaluate(root: Expression, mask: Mask): Value {
-    const eager = eagerNodes(root);
-    for (const node of nodesOf(root)) if (eager.has(node)) this.valueOf(node, mask);
+    const [eager, arms] = [eagerNodes(root), armsOf(root)];
+    for (const node of nodesOf(root))
+      if (eager.has(node) && !isFusedTerm(node)) this.valueOf(node, this.within(arms.get(node), mask));
     return this.valueOf(root, mask);
   }
 
-  /** A scalar condition that is safe to branch on. */
-  branchable(condition: Value, mask: Mask): Value {
+  /** Runs the body under a scalar condition. `computed` is what it evaluates. */
+  when(condition: Value, computed: Expression, mask: Mask, body: (mask: Mask) => void): void {
+    const [test, inside] = this.branch(condition, [computed], mask);
+    this.frame.writer.when(test, () => body(inside));
+  }
+
+  /** What to branch on, and the masks of the two arms. A branch that LLVM saw through would undo their `wanted`. */
+  private branch(condition: Value, roots: readonly Expression[], mask: Mask): [Value, Mask, Mask] {
     const { writer } = this.frame;
-    if (isFull(mask) || truthOf(condition) !== undefined) return condition;
-    return writer.pure("freeze", [condition], () => writer.ir.unary("freeze", condition));
+    if (truthOf(condition) !== undefined) return [condition, mask, mask];
+    const isDefined = isFull(mask) && mask.wanted === undefined;
+    const test = isDefined ? condition : writer.pure("freeze", [condition], () => writer.ir.unary("freeze", condition));
+    if (!this.pendingNodes(roots, mask).some(harmlessOperandsOf)) return [test, mask, mask];
+    return [concealed(writer, test), wanting(mask, test), wanting(mask, writer.not(test))];
+  }
+
+  /** The nodes that evaluating the roots would compute. */
+  private pendingNodes(roots: readonly Expression[], mask: Mask): Expression[] {
+    const pending = new Set(roots);
+    for (const node of pending) {
+      if (this.lookUp(node, mask)) continue;
+      for (const operand of operandsOf(node)) pending.add(operand);
+    }
+    return [...pending].filter((node) => !this.lookUp(node, mask));
+  }
+
+  private within(arm: Arm | undefined, mask: Mask): Mask {
+    if (arm === undefined) return mask;
+    const outer = this.within(arm.outer, mask);
+    const condition = this.evaluate(arm.condition, outer);
+    return wanting(outer, arm.isTaken ? condition : this.frame.writer.not(condition));
   }
 
   private lookUp(node: Expression, mask: Mask): Value | undefined {
     const known = this.known.get(node);
-    return known?.scope.open && covers(known.mask, mask) ? known.value : undefined;
+    return known?.scope.open && serves(known.mask, mask) ? known.value : undefined;
   }
 
   private valueOf(node: Expression, mask: Mask): Value {
@@ -69,14 +114,13 @@ export class Evaluator {
     ir.origin = ("origin" in node && node.origin) || outer;
     const value = this.compute(node, mask);
     ir.origin = outer;
-    this.known.set(node, { value, mask, scope });
+    const heedsWanted = mask.wanted === undefined || mayRaise(node);
+    this.known.set(node, { value, mask: heedsWanted ? mask : { ...mask, wanted: undefined }, scope });
     return value;
   }
 
   private compute(node: Expression, mask: Mask): Value {
     const { frame, points } = this;
-    const operands = (of: { readonly operands: readonly Expression[] }): Value[] =>
-      of.operands.map((operand) => this.valueOf(operand, mask));
     switch (node.kind) {
       case "constant":
         return node.type.kind === "integer" && /^-?\d+$/.test(node.text)
@@ -89,11 +133,13 @@ export class Evaluator {
       case "read":
         return points.read(node, mask);
       case "indirectRead":
-        return this.indirectRead(node, operands(node)[0], mask);
+        return this.indirectRead(node, this.valueOf(node.operands[0], mask), mask);
       case "operation":
-        return this.operation(node, operands(node), mask);
+        return this.operation(node, mask);
       case "call":
-        return emitCall(frame.writer, node, operands(node), () => this.active(mask));
+        return this.onOperands(node, node.operands, mask, (values) =>
+          emitCall(frame, node, values, () => this.active(mask)),
+        );
       case "piecewise":
         return this.cases(node.cases, mask);
       case "conditional": {
@@ -102,6 +148,39 @@ export class Evaluator {
         return this.either(this.valueOf(condition, mask), arms, [ifTrue, ifFalse], mask);
       }
     }
+  }
+
+  /** Applies `compute` to the operands' values, made harmless in the idle lanes if the node may raise a flag. */
+  private onOperands(
+    node: Operation | Call,
+    operands: readonly Expression[],
+    mask: Mask,
+    compute: (values: readonly Value[]) => Value,
+  ): Value {
+    const given = operands.map((operand) => this.valueOf(operand, mask));
+    const harmless = harmlessOperandsOf(node);
+    if (harmless === undefined) return compute(given);
+    const values = this.alike(given);
+    if (harmless === "zero") return compute(operands.map((operand, k) => this.zeroed(operand, values[k], mask)));
+    const isAffine = mask.data === undefined && mask.wanted === undefined;
+    const described = operands.map((operand, k) => ({
+      value: values[k],
+      usedIn: isAffine && operand.kind === "read" ? this.points.usesOf?.(operand, mask) : undefined,
+      isQuiet:
+        operand.kind === "constant" || harmlessOperandsOf(operand) === "nan" || (isAffine && operand.kind === "input"),
+    }));
+    const isCalledByLane = node.kind === "call" && !hasVectorForm(node);
+    return this.idle.onNaNs(described, mask, compute, !isCalledByLane);
+  }
+
+  /** Later users get the zeros too, so that a comparison and a select still make a minimum. */
+  private zeroed(node: Expression, value: Value, mask: Mask): Value {
+    if (node.kind === "constant") return value;
+    const result = this.idle.withZeros(value, mask);
+    const known = this.known.get(node);
+    if (known?.value === value && serves(mask, known.mask) && known.scope === this.frame.writer.scope)
+      this.known.set(node, { ...known, value: result });
+    return result;
   }
 
   private active(mask: Mask): Value {
@@ -140,15 +219,15 @@ export class Evaluator {
       );
     const speculates = truthOf(condition) === undefined && nodesOf(...roots).every(isHarmless);
     if (!speculates && condition.type.kind !== "vector") {
+      const [test, first, second] = this.branch(condition, roots, mask);
       return writer.choose(
-        this.branchable(condition, mask),
-        () => ifTrue(mask),
-        () => ifFalse(mask),
+        test,
+        () => ifTrue(first),
+        () => ifFalse(second),
       );
     }
-    const first = ifTrue(speculates ? mask : restricted(writer, mask, condition));
-    const second = ifFalse(speculates ? mask : restricted(writer, mask, writer.not(condition)));
-    return this.select(condition, first, second);
+    const narrowed = (to: Value): Mask => (speculates ? wanting(mask, to) : restricted(writer, mask, to));
+    return this.select(condition, ifTrue(narrowed(condition)), ifFalse(narrowed(writer.not(condition))));
   }
 
   private select(condition: Value, first: Value, second: Value, flags: readonly Flag[] = []): Value {
@@ -163,22 +242,31 @@ export class Evaluator {
       : values;
   }
 
-  private operation(node: Operation, given: readonly Value[], mask: Mask): Value {
+  private operation(node: Operation, mask: Mask): Value {
+    const { writer } = this.frame;
+    const flags = node.flags as readonly Flag[];
+    if (node.opcode === "select") {
+      const condition = this.valueOf(node.operands[0], mask);
+      const [first, second] = [condition, writer.not(condition)].map((to, k) =>
+        this.valueOf(node.operands[k + 1], wanting(mask, to)),
+      );
+      return this.select(condition, first, second, flags);
+    }
+    if (isFusedTerm(node)) throw new Decline("a product would be parted from the sum that it is fused with");
+    const sum = asFusedSum(node);
+    return this.onOperands(node, sum?.operands ?? node.operands, mask, (values) =>
+      sum ? emitFusedSum(writer, sum, values, flags) : this.plainOperation(node, this.alike(values), mask),
+    );
+  }
+
+  private plainOperation(node: Operation, operands: readonly Value[], mask: Mask): Value {
     const { writer } = this.frame;
     const { opcode, predicate } = node;
     const flags = node.flags as readonly Flag[];
-    if (opcode === "select") return this.select(given[0], given[1], given[2], flags);
-    const operands = this.alike(given);
     const [first, second] = operands;
-    // An idle lane has loaded zeros, and 0/0 would raise an exception flag, which Fortran reports at its end.
-    const dividesByCell = opcode === "fdiv" && nodesOf(node.operands[1]).some(({ kind }) => kind === "read");
+    if (opcode === "fmul") return roundedProduct(this.frame, writer.binary(opcode, first, second, flags), flags);
     if (isBinaryOpcode(opcode))
-      return writer.binary(
-        opcode,
-        first,
-        mayTrap(node) || dividesByCell ? this.safeDivisor(second, mask) : second,
-        flags,
-      );
+      return writer.binary(opcode, first, mayTrap(node) ? this.safeDivisor(second, mask) : second, flags);
     if (isCastOpcode(opcode))
       return writer.cast(opcode, first, this.points.lanes > 1 ? withShapeOf(first.type, node.type) : node.type, flags);
     if (opcode === "icmp") return writer.compare(predicate as IntegerPredicate, first, second);
@@ -192,9 +280,7 @@ export class Evaluator {
   private safeDivisor(divisor: Value, mask: Mask): Value {
     const { writer } = this.frame;
     if (isFull(mask)) return divisor;
-    const type = scalarType(divisor.type);
-    const unit = type.kind === "integer" ? integerConstant(type, 1) : writer.cast("uitofp", yes, type);
-    const one = writer.shapedLike(divisor, unit);
+    const one = writer.shapedLike(divisor, integerConstant(scalarType(divisor.type) as IntegerType, 1));
     const active = this.active(mask);
     return writer.select(divisor.type.kind === "vector" ? active : anyLane(writer, active), divisor, one);
   }
@@ -205,4 +291,9 @@ export class Evaluator {
     const address = this.frame.writer.offset(this.frame.valueFor(`input ${base.name}`), bytes);
     return this.memory.transfers.loadAt(address, type, array, this.active(mask));
   }
+}
+
+/** Whether a value that is right under `known` is so under `needed`. */
+function serves(known: Mask, needed: Mask): boolean {
+  return covers(known, needed) && (known.wanted ?? []).every((condition) => needed.wanted?.includes(condition));
 }

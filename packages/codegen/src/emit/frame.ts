@@ -36,6 +36,8 @@ export class Frame {
   readonly values = new Map<Role, Value>();
   /** Of the enclosing loop, if LLVM is told that its iterations are independent. */
   accessGroup: MetadataNode | undefined;
+  /** The conditions of the enclosing branches that LLVM might turn into selects. */
+  branches: readonly Value[] = [];
 
   constructor(
     readonly kernel: Kernel,

@@ -13,6 +13,8 @@ export interface Mask {
   readonly nonNegative: readonly Affine[];
   /** May be poison in the lanes that the rest excludes. */
   readonly data?: Value;
+  /** Further conditions, which only floating-point operations heed: elsewhere the result is not used. */
+  readonly wanted?: readonly Value[];
 }
 
 /** The lanes that are in any of the masks. */
@@ -64,8 +66,12 @@ export function restricted(writer: Writer, mask: Mask, condition: Value): Mask {
   return { ...mask, data: mask.data ? both(writer, mask.data, condition) : condition };
 }
 
+export function wanting(mask: Mask, condition: Value): Mask {
+  return truthOf(condition) ? mask : { ...mask, wanted: [...(mask.wanted ?? []), condition] };
+}
+
 /** `first && second`, where `second` may be poison in the lanes in which `first` is false. */
-function both(writer: Writer, first: Value, second: Value): Value {
+export function both(writer: Writer, first: Value, second: Value): Value {
   const shaped = writer.shapedLike(first, second);
   return writer.select(first, shaped, writer.shapedLike(shaped, no));
 }

@@ -11,16 +11,18 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
-import { type Allocate, type AstNode, accessesOf, descendants, type Loop, readsIn } from "../ast/nodes.ts";
+import { type Allocate, type AstNode, accessesOf, type Branch, descendants, type Loop, readsIn } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
+import { mayRaise } from "../exceptions.ts";
 import type { Frame } from "./frame.ts";
 import type { Integer } from "./integers.ts";
 import { Memory } from "./memory.ts";
+import { concealed } from "./opaque.ts";
 import { asLoopOverPoints } from "./scattered-edges.ts";
 import { type Accumulators, emitHold, emitRun } from "./statements.ts";
 import { emitSweep, type Iteration } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
-import { int64, no, notUnrolled, notVectorized } from "./writer.ts";
+import { int64, no, notUnrolled, notVectorized, truthOf } from "./writer.ts";
 
 /** Loops count in `i64`, and stay far enough from its limits that a step or a difference cannot overflow. */
 const counterLimit = 1n << 62n;
@@ -61,7 +63,6 @@ class NodeEmitter {
   }
 
   private emitNode(node: AstNode, held?: Accumulators): void {
-    const { writer, integers } = this.frame;
     switch (node.kind) {
       case "run": {
         const points = held ? undefined : asLoopOverPoints(this.memory, node);
@@ -72,11 +73,9 @@ class NodeEmitter {
       case "hold":
         emitHold(this.memory, node, (registers) => this.emit(node.body, registers));
         break;
-      case "branch": {
-        const otherwise = node.otherwise.length > 0 ? () => this.emit(node.otherwise, held) : undefined;
-        writer.when(integers.allHold(node.conditions), () => this.emit(node.body, held), otherwise);
+      case "branch":
+        this.emitBranch(node, held);
         break;
-      }
       case "allocate":
         this.allocate(node);
         this.emit(node.body, held);
@@ -85,6 +84,22 @@ class NodeEmitter {
         this.emitLoop(node, held);
         break;
     }
+  }
+
+  /** Where LLVM may compute an arm whether or not it is taken, its floating-point operations get the condition too. */
+  private emitBranch({ conditions, body, otherwise }: Branch, held?: Accumulators): void {
+    const { frame } = this;
+    const { writer, branches } = frame;
+    const condition = frame.integers.allHold(conditions);
+    const isExposed = (nodes: readonly AstNode[]): boolean =>
+      truthOf(condition) === undefined && maySpeculate(nodes, held);
+    const arm = (nodes: readonly AstNode[], isTaken: boolean) => (): void => {
+      if (isExposed(nodes)) frame.branches = [...branches, isTaken ? condition : writer.not(condition)];
+      this.emit(nodes, held);
+      frame.branches = branches;
+    };
+    const test = isExposed(body) || isExposed(otherwise) ? concealed(writer, condition) : condition;
+    writer.when(test, arm(body, true), otherwise.length > 0 ? arm(otherwise, false) : undefined);
   }
 
   private emitLoop(loop: Loop, held?: Accumulators): void {
@@ -152,6 +167,14 @@ class NodeEmitter {
     writer.ir.callNamed("llvm.memset.inline.p0.i64", voidType, [address, integerConstant(i8, 0), int64(bytes), no]);
     this.memory.forget();
   }
+}
+
+/** Whether LLVM might raise a flag by running the nodes for nothing. It does not run a loop or a store of lanes so. */
+function maySpeculate(nodes: readonly AstNode[], held: Accumulators | undefined): boolean {
+  const inside = descendants(nodes);
+  const runs = inside.filter((node) => node.kind === "run");
+  if (inside.some(({ kind }) => kind === "loop") || (!held && runs.some(({ tile }) => tile.lanes > 1))) return false;
+  return runs.some(({ assignment }) => mayRaise(assignment.predicate, assignment.value));
 }
 
 /** Register tiles are unrolled already, and those with lanes or masks are not for LLVM's vectorizer. */

@@ -7,6 +7,7 @@ import { Decline } from "../decline.ts";
 import { eagerNodes } from "../evaluation.ts";
 import { Cells } from "./cells.ts";
 import { Evaluator } from "./expressions.ts";
+import { IdleLanes } from "./idle-lanes.ts";
 import { accessInLane, variesByLane, vectorsOf } from "./lanes.ts";
 import {
   ensures,
@@ -96,11 +97,13 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
       });
     }
   };
+  const idle = new IdleLanes(memory.frame, tile.lanes);
   const registers = cells.map(() => writer.cell(zeroOf(tile.lanes > 1 ? vectorType(type, tile.lanes) : type), "held"));
   forEachInUse((index, access, lanes) => {
     const needed = lanes.length === 1 ? lanes[0] : everyLane;
     const loaded = memory.read(access, type, tile.lanes, needed, safe ? [everyLane] : lanes);
-    registers[index].set(writer.splat(loaded, tile.lanes));
+    const vector = writer.splat(loaded, tile.lanes);
+    registers[index].set(type.kind === "float" ? idle.withNaNs(vector, lanes) : vector);
   });
   const initial = assignment.predicate && registers.map((register) => register.get());
   if (hold.mask.length === 0) prefetchNextTile(memory, accesses, type);
@@ -161,6 +164,7 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
   const pads = run.pads && inBounds.has(accessKey(assignment.write));
   const isOneBlock = held !== undefined || pads;
   const vectors = activeVectors(run, shift);
+  const wanted = frame.branches.length > 0 ? frame.branches : undefined;
   const eager = eagerNodes(assignment.predicate ?? assignment.value);
   const sure = readsIn(assignment)
     .filter((read) => eager.has(read))
@@ -178,6 +182,10 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
       if (inBounds.has(accessKey(node.access))) return memory.read(access, node.type, lanes, mask, [everyLane]);
       return memory.read(access, node.type, lanes, mask, united(uses?.get(accessKey(access))?.lanes ?? [], mask));
     };
+    const usedIn = (node: Read, mask: Mask): MaskUnion => {
+      const key = accessKey(mapAccess(node.access, at));
+      return held?.has(key) ? [everyLane] : united(uses?.get(key)?.lanes ?? [], mask);
+    };
     const write = (result: Value, mask: Mask): void => {
       const value = lanes === 1 && vectors.length > 1 ? keptScalar(memory, result) : result;
       const access = mapAccess(assignment.write, at);
@@ -186,9 +194,9 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
       else store(memory, access, value, lanes, [pads ? everyLane : mask], inBounds.has(accessKey(assignment.write)));
     };
     const uniform = isOneBlock ? [] : uniformPart(whole).nonNegative;
-    const mask = { nonNegative: whole.nonNegative.filter((value) => !uniform.includes(value)) };
+    const mask = { nonNegative: whole.nonNegative.filter((value) => !uniform.includes(value)), wanted };
     frame.writer.when(maskValue(frame, [{ nonNegative: uniform }], lanes), () =>
-      assign(memory, new Evaluator(memory, { lanes, at, read }), assignment, mask, write),
+      assign(memory, new Evaluator(memory, { lanes, at, read, usesOf: usedIn }), assignment, mask, write),
     );
   }
   frame.writer.ir.origin = undefined;
@@ -214,7 +222,7 @@ function assign(
   const condition = predicate && evaluator.evaluate(predicate, mask);
   if (condition === undefined) finish(mask);
   else if (condition.type.kind === "vector") finish(restricted(writer, mask, condition));
-  else writer.when(evaluator.branchable(condition, mask), () => finish(mask));
+  else evaluator.when(condition, value, mask, finish);
 }
 
 /** Lanes that will not be stored may take any value, so a mask that is the same throughout the loop costs nothing. */

@@ -4,6 +4,7 @@ import type { Edit } from "./edits.ts";
 import { linkInto } from "./link.ts";
 import { setLoopMetadata } from "./loop-edits.ts";
 import { checkReplacement, replaceRegions } from "./replace-regions.ts";
+import { makeRoundingsExplicit } from "./roundings.ts";
 import { splitBlock } from "./surgery.ts";
 
 /**
@@ -23,4 +24,5 @@ export function applyEdits(fn: IrFunction, edits: readonly Edit[]): void {
     if (edit.kind === "split-block") splitBlock(edit.before, edit.name);
     else if (edit.kind === "add-definitions") linkInto(fn.parent, edit.module, fn);
   }
+  if (replacements.length > 0) makeRoundingsExplicit(fn, replacements);
 }

@@ -42,6 +42,10 @@ export interface ReplaceRegion {
   readonly libraries?: readonly string[];
   /** The kernel calls a runtime, so the host function loses `memory`, `nofree`, `nosync` and the like. */
   readonly addsCalls: boolean;
+  /** Each `fmul` of the host whose users, through `fneg`, are sums that become `llvm.fma`, as they are in the kernel. */
+  readonly fusedProducts?: readonly Instruction[];
+  /** Each `fmul` of the host that loses the flag `contract`. */
+  readonly roundedProducts?: readonly Instruction[];
 }
 
 /** Changes the `llvm.loop` node on each latch of the loop at `header`. */

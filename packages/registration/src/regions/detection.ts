@@ -2,16 +2,18 @@
 import { isOptimized, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { type Detection, detectScops, type RejectionReason } from "@hedron/scop-detection";
+import { usualFusion } from "../target.ts";
 import { overBudget, stepsPerRegion } from "./budget.ts";
 import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
 
 export function detect(context: FunctionContext): Detection {
-  const { fn, options } = context;
+  const { fn, options, target, fusion, plainBuild } = context;
   const exclusion = whyExcluded(context);
   if (exclusion) return rejectAll(context, exclusion);
   const steps = stepsPerRegion(options);
-  const settings = { stepsPerRegion: steps, ignoreAliasing: options["polly-ignore-aliasing"] };
+  const backEnd = { fusion: fusion ?? usualFusion(target.fusedMultiplyAdd), plainBuild };
+  const settings = { stepsPerRegion: steps, ignoreAliasing: options["polly-ignore-aliasing"], backEnd };
   try {
     // Detection tries smaller regions when one fails, so the function as a whole has a bound too.
     return withBudget(steps * (context.loops.topLevel.length + 1), () => detectScops(fn, settings));

@@ -4,7 +4,8 @@ import { messageOf } from "@hedron/pass-manager";
 import type * as z from "zod/mini";
 import type { HostFunction, ModuleState } from "../host.ts";
 import type { Channel } from "./channel.ts";
-import { description, type Question, type RunRequest, verdict } from "./protocol.ts";
+import { readPlainBuild } from "./plain-build.ts";
+import { description, plainBuild, type Question, type RunRequest, verdict } from "./protocol.ts";
 import { Numbering, toWire } from "./wire-edits.ts";
 
 export class BridgedFunction {
@@ -25,6 +26,8 @@ export class BridgedFunction {
     this.services = {
       module,
       vectors: request,
+      fusion: request.fusion ?? undefined,
+      plainBuild: () => readPlainBuild(plainBuild.parse(this.ask({ kind: "plain-build" })), this.numbering),
       annotations: request.annotations,
       promising: request.promising,
       locate: (place) => this.describe(place).location,

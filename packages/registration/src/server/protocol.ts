@@ -30,6 +30,8 @@ export const request = z.discriminatedUnion("kind", [
     /** No later pass will ask about this function, so its analyses can go. */
     isLast: z.boolean(),
     annotations: z.array(z.string()),
+    /** Null if LLVM has no machine for the target. */
+    fusion: z.nullable(z.object({ types: z.array(z.string()), ignoresFlags: z.boolean() })),
     vectorBits: z.number(),
     vectorRegisters: z.number(),
   }),
@@ -41,6 +43,8 @@ export type RunRequest = Extract<Request, { kind: "run" }>;
 export type Question =
   /** Answered by a `description`. A loop header stands for its loop. */
   | { readonly kind: "describe"; readonly value: number }
+  /** Answered by a `plainBuild`. */
+  | { readonly kind: "plain-build" }
   /** Answered by a `verdict`. The last edits that had no problem are carried out after `Done`. */
   | { readonly kind: "rehearse"; readonly edits: readonly WireEdit[] };
 
@@ -51,6 +55,21 @@ export const description = z.object({
   /** Of an inlined instruction, innermost first. */
   callSites: z.optional(z.array(location)),
   variable: z.optional(z.string()),
+});
+
+/** The function as LLVM would finish it without Hedron; absent if that is not known. Lists go by its values. */
+export const plainBuild = z.object({
+  build: z.optional(
+    z.object({
+      text: z.string(),
+      /** The number of a value of the unfinished function, or -1. */
+      origins: z.array(z.number()),
+      selected: z.array(z.array(z.string())),
+      /** The numbers of the vectors whose lanes have different origins. */
+      bundles: z.array(z.number()),
+      precedesLink: z.boolean(),
+    }),
+  ),
 });
 
 /** What LLVM's parser or verifier objects to; empty if nothing. */
@@ -105,6 +124,8 @@ export type WireEdit =
         readonly liveOuts: readonly number[];
         readonly libraries?: readonly string[];
         readonly addsCalls: boolean;
+        readonly fusedProducts: readonly number[];
+        readonly roundedProducts: readonly number[];
       })
   | {
       readonly kind: "set-loop-metadata";

@@ -17,11 +17,12 @@ import {
 import type { WireArgument, WireDefinitions, WireEdit } from "./protocol.ts";
 
 export class Numbering {
+  readonly locals: readonly Local[];
   private readonly numbers: ReadonlyMap<Local, number>;
 
   constructor(fn: IrFunction) {
-    const locals = [...fn.parameters, ...fn.blocks.flatMap((block): Local[] => [block, ...block.instructions])];
-    this.numbers = new Map(locals.map((local, index) => [local, index]));
+    this.locals = [...fn.parameters, ...fn.blocks.flatMap((block): Local[] => [block, ...block.instructions])];
+    this.numbers = new Map(this.locals.map((local, index) => [local, index]));
   }
 
   readonly of = (local: Local): number => {
@@ -49,6 +50,8 @@ export function toWire(edit: Edit, numbering: Numbering): WireEdit {
         liveOuts: edit.liveOuts.map(of),
         libraries: edit.libraries,
         addsCalls: edit.addsCalls,
+        fusedProducts: (edit.fusedProducts ?? []).map(of),
+        roundedProducts: (edit.roundedProducts ?? []).map(of),
       };
     }
     case "set-loop-metadata": {

@@ -14,7 +14,7 @@ import { earlierLoadsOf, isEarlierCopy } from "../memory/earlier-loads.ts";
 import { underlyingPointer, withoutConstantOffset } from "../memory/pointers.ts";
 import { type Names, stemOf, withoutSuffixes } from "../names.ts";
 import { argumentsOf, literalOf, operation, operationOf } from "../operations.ts";
-import { isPure, mayFault } from "../regions/effects.ts";
+import { isPure, mayFault, mayRaiseFlag } from "../regions/effects.ts";
 import type { Region } from "../regions/region.ts";
 
 export interface Invariant {
@@ -28,7 +28,7 @@ export interface Invariant {
 
 export type InvariantSource =
   | { readonly kind: "host"; readonly value: Value }
-  /** `instruction` is set if the computation may fault. */
+  /** `instruction` is set if the computation may fault or raise a floating-point flag. */
   | {
       readonly kind: "computed";
       readonly operands: readonly Invariant[];
@@ -188,7 +188,7 @@ export class Invariants {
       operands: values.flatMap((operand) => this.of(operand) ?? []),
       build: (operands) =>
         operationOf(instruction, flags, this.region.facts.layout, (operand) => operands[values.indexOf(operand)]),
-      instruction: mayFault(instruction) ? instruction : undefined,
+      instruction: mayFault(instruction) || mayRaiseFlag(instruction) ? instruction : undefined,
     });
   }
 

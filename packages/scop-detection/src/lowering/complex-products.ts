@@ -24,6 +24,7 @@ import {
   UseLists,
   type Value,
 } from "@hedron/ir";
+import { withoutSign } from "../rounding/terms.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 /** A call that is gone from the copy, on the condition that its operands are finite whenever `test` runs. */
@@ -65,10 +66,6 @@ function cutOff({ fn }: WorkingCopy, call: Call): CutCall | undefined {
   }
   fn.blocks = fn.blocks.filter((other) => other !== block);
   return { call, test, operands };
-}
-
-function withoutSign(value: Value): Value {
-  return value.kind === "instruction" && value.opcode === "fneg" ? withoutSign(value.operands[0]) : value;
 }
 
 /** Replaces the two parts of the call's result by the library's computation. */

@@ -1,4 +1,7 @@
-/** A function without pairs of floats, library calls for complex products and idle stack marks, and the way back for its models. */
+/**
+ * A function without pairs of floats, library calls for complex products, idle stack marks and fused products, and the
+ * way back for its models.
+ */
 import {
   type Block,
   f32,
@@ -17,6 +20,7 @@ import { integerLiteral, operation } from "../operations.ts";
 import { callRejection } from "../regions/call-rejection.ts";
 import { Declined } from "../rejection.ts";
 import { type CutCall, isComplexProduct, lowerComplexProducts } from "./complex-products.ts";
+import { FusedSums } from "./fused-sums.ts";
 import { type Part, pairAccessesOf, splitPairs } from "./pairs.ts";
 import { idleStackMarksOf } from "./stack-marks.ts";
 import { WorkingCopy } from "./working-copy.ts";
@@ -26,32 +30,36 @@ export class LoweredFunction {
   readonly cutCalls: readonly CutCall[];
   private readonly copy: WorkingCopy;
   private readonly parts: ReadonlyMap<Value, Part>;
+  private readonly fusedSums: FusedSums;
   /** The host's instructions that have a result, and no twin in the copy. */
   private readonly dissolved: ReadonlySet<Value>;
 
   /** Absent if there is nothing to lower. */
-  static of(host: IrFunction): LoweredFunction | undefined {
-    if (host.parent.dataLayout.bigEndian) return undefined;
+  static of(host: IrFunction, fused: ReadonlySet<Instruction>): LoweredFunction | undefined {
+    const hasPairs = !host.parent.dataLayout.bigEndian && pairAccessesOf(host).size > 0;
     const isNeeded =
-      pairAccessesOf(host).size + idleStackMarksOf(host).length > 0 || instructionsOf(host).some(isComplexProduct);
-    return isNeeded ? new LoweredFunction(host) : undefined;
+      hasPairs || fused.size + idleStackMarksOf(host).length > 0 || instructionsOf(host).some(isComplexProduct);
+    return isNeeded ? new LoweredFunction(host, fused) : undefined;
   }
 
-  private constructor(host: IrFunction) {
+  private constructor(host: IrFunction, fused: ReadonlySet<Instruction>) {
     this.copy = new WorkingCopy(host);
     this.fn = this.copy.fn;
     const marks = idleStackMarksOf(this.fn);
     for (const block of this.fn.blocks) block.instructions = block.instructions.filter((each) => !marks.includes(each));
-    this.parts = splitPairs(this.copy);
+    this.parts = host.parent.dataLayout.bigEndian ? new Map() : splitPairs(this.copy);
     this.cutCalls = lowerComplexProducts(this.copy, new LoopInfo(this.fn));
+    this.fusedSums = new FusedSums(this.copy, fused);
     const kept = new Set(instructionsOf(this.fn).map((instruction) => this.copy.twinOf(instruction)));
     this.dissolved = new Set(instructionsOf(host).filter((instruction) => !kept.has(instruction)));
   }
 
   /** The model in terms of the host's function. */
   restore(scop: Scop & { site: Site }): Scop & { site: Site } {
-    const traced = (node: Expression): Expression =>
-      "origin" in node && node.origin ? { ...node, origin: node.origin.origin } : node;
+    const traced = (lowered: Expression): Expression => {
+      const node = this.fusedSums.expand(lowered);
+      return "origin" in node && node.origin ? { ...node, origin: node.origin.origin } : node;
+    };
     return {
       ...scop,
       inputs: scop.inputs.flatMap((input): Input[] => {

@@ -76,6 +76,13 @@ export function mayFault(instruction: Instruction): boolean {
   return divisor.kind !== "integer" || divisor.value <= 0n;
 }
 
+/** Whether it may raise a floating-point flag, which a program can test or turn into a trap. */
+export function mayRaiseFlag(instruction: Instruction): boolean {
+  const { opcode, type, operands } = instruction;
+  if (opcode === "call") return [type, ...operands.map((operand) => operand.type)].some(({ kind }) => kind === "float");
+  return ["fadd", "fsub", "fmul", "fdiv", "frem", "fptrunc", "fptosi", "fptoui"].includes(opcode);
+}
+
 function isScalar(type: Type): boolean {
   if (type.kind === "pointer") return type.addressSpace === 0;
   return type.kind === "integer" || type.kind === "float";

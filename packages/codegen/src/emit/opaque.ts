@@ -1,0 +1,51 @@
+/** Values that LLVM cannot see through. They cost one bitwise operation and, unlike a fence, vectorize. */
+import {
+  Builder,
+  f64,
+  floatConstant,
+  type IrFunction,
+  i1,
+  i64,
+  integerType,
+  scalarType,
+  type Type,
+  type Value,
+  withShapeOf,
+} from "@hedron/ir";
+import type { Writer } from "./writer.ts";
+
+const zeros = new WeakMap<IrFunction, Value>();
+
+/** An `i64`, computed once for the function. */
+function zeroAtEntry({ ir: { fn } }: Writer): Value {
+  let value = zeros.get(fn);
+  if (value === undefined) {
+    const [entry] = fn.blocks;
+    const first = entry.instructions.find(({ opcode }) => opcode !== "alloca");
+    const builder = first ? Builder.before(first) : Builder.atEnd(entry);
+    const fenced = builder.intrinsic("llvm.arithmetic.fence", [floatConstant(f64, 0)]);
+    value = builder.cast("bitcast", fenced, i64);
+    zeros.set(fn, value);
+  }
+  return value;
+}
+
+/** The integer type of the same size and shape. */
+export function bitsTypeOf(writer: Writer, { type }: Value): Type {
+  return withShapeOf(type, integerType(writer.ir.module.dataLayout.bitsOf(scalarType(type))));
+}
+
+/** Zero, with the shape of `like` and the size of its elements. */
+export function opaqueZero(writer: Writer, like: Value): Value {
+  const zero = zeroAtEntry(writer);
+  const type = scalarType(bitsTypeOf(writer, like));
+  const bits = writer.ir.module.dataLayout.bitsOf(type);
+  return writer.shapedLike(like, bits === 64 ? zero : writer.cast(bits < 64 ? "trunc" : "zext", zero, type));
+}
+
+/** The same condition or number. */
+export function concealed(writer: Writer, value: Value): Value {
+  if (value.type === i1) return writer.binary("xor", value, opaqueZero(writer, value));
+  const bits = writer.cast("bitcast", value, bitsTypeOf(writer, value));
+  return writer.cast("bitcast", writer.binary("xor", bits, opaqueZero(writer, value)), value.type);
+}

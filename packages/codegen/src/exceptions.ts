@@ -1,0 +1,66 @@
+/** Which nodes of a statement's body may raise a floating-point flag, and when the original computes them. */
+import { type Expression, nodesOf, operandsOf } from "@hedron/scop";
+
+/** Operands on which a node raises nothing. */
+export type Harmless = "nan" | "zero";
+
+const arithmetic = ["fadd", "fsub", "fmul", "fdiv", "frem", "fpext", "fptrunc"];
+const significandBits: Readonly<Record<string, number>> = { float: 24, double: 53 };
+
+/** Absent if it raises nothing on any. */
+export function harmlessOperandsOf(node: Expression): Harmless | undefined {
+  if (node.kind === "call") {
+    if (/^llvm\.(fabs|copysign|arithmetic\.fence|is\.fpclass)\./.test(node.callee)) return undefined;
+    if (!node.operands.some(({ type }) => type.kind === "float")) return undefined;
+    return node.type.kind === "float" && !/^llvm\.m(in|ax)/.test(node.callee) ? "nan" : "zero";
+  }
+  if (node.kind !== "operation") return undefined;
+  if (arithmetic.includes(node.opcode)) return "nan";
+  if (["fcmp", "fptosi", "fptoui"].includes(node.opcode)) return "zero";
+  if (node.opcode !== "sitofp" && node.opcode !== "uitofp") return undefined;
+  const [{ type }] = node.operands;
+  return type.kind === "integer" && type.bits <= (significandBits[node.type.text] ?? 0) ? undefined : "zero";
+}
+
+export function mayRaise(...roots: readonly (Expression | undefined)[]): boolean {
+  return nodesOf(...roots).some((node) => harmlessOperandsOf(node) !== undefined);
+}
+
+/** One arm of a `select`, inside others. */
+export interface Arm {
+  readonly condition: Expression;
+  readonly isTaken: boolean;
+  readonly outer: Arm | undefined;
+}
+
+const armsByRoot = new WeakMap<Expression, ReadonlyMap<Expression, Arm | undefined>>();
+
+/**
+ * For each node, the innermost arm of a `select` that alone uses it. The IR computes both arms, but the back end may
+ * turn the select back into the source's branch, so the plain build need not compute the other.
+ */
+export function armsOf(root: Expression): ReadonlyMap<Expression, Arm | undefined> {
+  const known = armsByRoot.get(root);
+  if (known) return known;
+  const arms = new Map<Expression, Arm | undefined>([[root, undefined]]);
+  for (const node of nodesOf(root).reverse()) {
+    if (node.kind === "call" && node.effect === "errno") arms.set(node, undefined);
+    const outer = arms.get(node);
+    const operands = operandsOf(node);
+    const isSelect = node.kind === "operation" && node.opcode === "select";
+    for (const [index, operand] of operands.entries()) {
+      const arm = isSelect && index > 0 ? { condition: operands[0], isTaken: index === 1, outer } : outer;
+      arms.set(operand, arms.has(operand) ? commonArm(arms.get(operand), arm) : arm);
+    }
+  }
+  armsByRoot.set(root, arms);
+  return arms;
+}
+
+function commonArm(first: Arm | undefined, second: Arm | undefined): Arm | undefined {
+  const around = new Set<Arm>();
+  for (let arm = first; arm; arm = arm.outer) around.add(arm);
+  let common = second;
+  while (common && !around.has(common)) common = common.outer;
+  return common;
+}

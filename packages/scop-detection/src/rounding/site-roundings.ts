@@ -1,0 +1,34 @@
+/** The roundings that a region's new code depends on, or may disturb. */
+import { type Block, type Instruction, scalarType, UseLists, type Value } from "@hedron/ir";
+import type { Site } from "@hedron/scop";
+import { Declined } from "../rejection.ts";
+import type { Roundings } from "./roundings.ts";
+
+/**
+ * The products to write down as fused or rounded. Declines if the plain build's choice for one cannot be told.
+ * The blocks that hand floating-point values to the region or take them count too: LLVM bundles operations into
+ * vectors by their users, which change, and a bundle may be fused otherwise.
+ */
+export function roundingsAround(
+  blocks: readonly Block[],
+  { fused, rounded, untold }: Roundings,
+): Pick<Site, "fusedProducts" | "roundedProducts"> {
+  if (fused.size + rounded.size + untold.size === 0) return {};
+  const own = blocks.flatMap(({ instructions }) => instructions);
+  const uses = new UseLists(blocks[0].parent);
+  const given = own.flatMap(({ operands }) => operands).filter(isComputedFloat);
+  const taking = new Set(own.filter(isComputedFloat).flatMap((value) => uses.usersOf(value)));
+  for (const user of taking) if (user.opcode === "phi") for (const next of uses.usersOf(user)) taking.add(next);
+  const zone = new Set([...blocks, ...[...given, ...taking].map(({ parent }) => parent)]);
+  const operations = [...zone].flatMap(({ instructions }) => instructions);
+  const obstacle = operations.find((operation) => untold.has(operation));
+  if (obstacle) throw new Declined("contraction", obstacle, untold.get(obstacle));
+  return {
+    fusedProducts: operations.filter((operation) => fused.has(operation)),
+    roundedProducts: operations.filter((operation) => rounded.has(operation)),
+  };
+}
+
+function isComputedFloat(value: Value): value is Instruction {
+  return value.kind === "instruction" && scalarType(value.type).kind === "float" && value.opcode !== "load";
+}
