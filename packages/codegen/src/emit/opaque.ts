@@ -1,11 +1,11 @@
 /** Values that LLVM cannot see through. They cost one bitwise operation and, unlike a fence, vectorize. */
 import {
+  Attributes,
   Builder,
-  f64,
-  floatConstant,
   type IrFunction,
   i1,
   i64,
+  integerConstant,
   integerType,
   scalarType,
   type Type,
@@ -14,17 +14,17 @@ import {
 } from "@hedron/ir";
 import type { Writer } from "./writer.ts";
 
+const pure = Attributes.of("nounwind", "willreturn", "memory(none)");
 const zeros = new WeakMap<IrFunction, Value>();
 
-/** An `i64`, computed once for the function. */
+/** An `i64` that has passed through an empty line of assembly, once for the function. */
 function zeroAtEntry({ ir: { fn } }: Writer): Value {
   let value = zeros.get(fn);
   if (value === undefined) {
     const [entry] = fn.blocks;
     const first = entry.instructions.find(({ opcode }) => opcode !== "alloca");
     const builder = first ? Builder.before(first) : Builder.atEnd(entry);
-    const fenced = builder.intrinsic("llvm.arithmetic.fence", [floatConstant(f64, 0)]);
-    value = builder.cast("bitcast", fenced, i64);
+    value = builder.assembly("", "=r,0", i64, [integerConstant(i64, 0)], pure);
     zeros.set(fn, value);
   }
   return value;

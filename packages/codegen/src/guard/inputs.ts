@@ -1,11 +1,11 @@
 /** The order of the guard: the inputs one by one, and each test as soon as its parameters are known. */
-import { type Block, type Value, zeroOf } from "@hedron/ir";
+import type { Block, Value } from "@hedron/ir";
 import { IntegerSet, Polyhedron } from "@hedron/polyhedra";
 import { convexParts, type Input, knownBehindGuard, type Parameter, type Test, variablesOfTest } from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
 import { constant } from "../emit/integers.ts";
 import { defined } from "./definedness.ts";
-import { evaluate } from "./on-entry.ts";
+import { evaluateIf } from "./on-entry.ts";
 import { OverlapTests } from "./overlap.ts";
 import { commonRowLength } from "./row-lengths.ts";
 import { holdsSomewhere } from "./scans.ts";
@@ -40,18 +40,10 @@ export function emitGuard(frame: Frame, fallback: Fallback): void {
   for (const [index, input] of inputs.filter(({ source }) => source.kind === "host").entries())
     bind(input, provided[index]);
   for (const input of inputs) {
-    const { source, type } = input;
+    const { source } = input;
     if (source.kind === "rowLength")
       bind(input, commonRowLength(frame, source.rows, fallback("all rows have one length, above zero")));
-    if (source.kind === "computed")
-      bind(
-        input,
-        writer.choose(
-          integers.within(source.when),
-          () => evaluate(frame, source.value),
-          () => zeroOf(type),
-        ),
-      );
+    if (source.kind === "computed") bind(input, evaluateIf(frame, integers.within(source.when), source.value));
   }
   const scans = inputs.flatMap((input) => (input.source.kind === "scan" ? { input, source: input.source } : []));
   const context = knownBehindGuard(kernel.scop).shadow(scans.map(({ input }) => input.name));

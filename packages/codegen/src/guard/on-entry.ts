@@ -1,5 +1,5 @@
 /** The parts of a statement that the guard can evaluate, ahead of the nest. */
-import { i1, type Value } from "@hedron/ir";
+import { i1, type Value, zeroOf } from "@hedron/ir";
 import {
   arrayNamed,
   arraysReadIn,
@@ -12,22 +12,36 @@ import {
 } from "@hedron/scop";
 import { Evaluator } from "../emit/expressions.ts";
 import type { Frame } from "../emit/frame.ts";
-import { everyLane } from "../emit/masks.ts";
+import { everyLane, type Mask, wanting } from "../emit/masks.ts";
 import { Memory } from "../emit/memory.ts";
+import { concealed } from "../emit/opaque.ts";
+import { truthOf } from "../emit/writer.ts";
 import { eagerNodes } from "../evaluation.ts";
+import { mayRaise } from "../exceptions.ts";
 
 export const always: Expression = { kind: "constant", type: i1, text: "true" };
 const never: Expression = { kind: "constant", type: i1, text: "false" };
 
 /** From memory as it is, at the point to which the counters are bound. */
-export function evaluate(frame: Frame, expression: Expression): Value {
+export function evaluate(frame: Frame, expression: Expression, mask: Mask = everyLane): Value {
   const memory = new Memory(frame, false);
   const evaluator = new Evaluator(memory, {
     lanes: 1,
     at: (value) => value,
     read: ({ access, type }, mask) => memory.read(access, type, 1, mask),
   });
-  return evaluator.evaluate(expression, everyLane);
+  return evaluator.evaluate(expression, mask);
+}
+
+/** Zero where the condition fails. No flag is raised there, even if LLVM computes the value ahead of the branch. */
+export function evaluateIf(frame: Frame, condition: Value, expression: Expression): Value {
+  const { writer } = frame;
+  const isExposed = mayRaise(expression) && truthOf(condition) === undefined;
+  return writer.choose(
+    isExposed ? concealed(writer, condition) : condition,
+    () => evaluate(frame, expression, isExposed ? wanting(everyLane, condition) : everyLane),
+    () => zeroOf(expression.type),
+  );
 }
 
 /** Whether the expression has no effect, and reads only arrays that the region leaves alone. */

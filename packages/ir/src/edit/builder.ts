@@ -19,6 +19,7 @@ import {
 import { withLoopProperties } from "../core/loop-metadata.ts";
 import type { Metadata, MetadataNode } from "../core/metadata.ts";
 import { addBlock, addFunction, type Block, type IrFunction, type Module, phisOf } from "../core/module.ts";
+import { quote } from "../core/names.ts";
 import {
   type FunctionType,
   functionType,
@@ -229,6 +230,25 @@ export class Builder {
       bundles: [],
     });
     return this.insert(call, name, flags);
+  }
+
+  /** Inline assembly without side effects. */
+  assembly(text: string, constraints: string, result: Type, args: readonly Value[], attributes: Attributes): Call {
+    const callee = textConstant(ptr, `asm ${quote(text)}, ${quote(constraints)}`);
+    const call: Call = createInstruction(this.current, result, [...args, callee], {
+      opcode: "call",
+      functionType: functionType(
+        result,
+        args.map(({ type }) => type),
+      ),
+      tail: "",
+      convention: "",
+      attributes,
+      resultAttributes: Attributes.none,
+      argumentAttributes: args.map(() => Attributes.none),
+      bundles: [],
+    });
+    return this.insert(call);
   }
 
   /** Calls a function by name, declaring it from the types of `args` on first use. */
