@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { linesMarked } from "./support/marked-lines.ts";
 import { testProgram } from "./support/paths.ts";
-import { expectOptimized, runWithHedron, settings } from "./support/programs.ts";
+import { expectOptimized, runWithHedron, settings, toolchain } from "./support/programs.ts";
 
 const x86 = (cpu) => ({
   flags: ["--target=x86_64-linux-gnu", `-march=${cpu}`, "-static"],
@@ -55,7 +55,8 @@ test("flang's default contraction is kept, or the nest left alone", async () => 
   for (const name of ["recurrence", "transposed_product", "complex_dots"])
     expect(inRoutine(trace, path, name), name).toContainEqual(expect.objectContaining({ new: 1 }));
   const [{ message }] = inRoutine(remarks, path, "complex_update");
-  expect(message).toMatch(/cannot be told which products .* -ffp-contract=off/);
+  const isFusedAlike = toolchain.version < 22;
+  expect(message).toMatch(isFusedAlike ? /register tile/ : /cannot be told which products .* -ffp-contract=off/);
 });
 
 test("following the remark's advice lets the nest be transformed", async () => {

@@ -1,8 +1,8 @@
 /** The machine that a function is compiled for, from its attributes and what the host knows. */
 import type { IrFunction } from "@hedron/ir";
 import { cacheSizesAttribute } from "@hedron/pass-manager";
-import { platformOf } from "./platform.ts";
 import type { Fusion, Target } from "@hedron/scop";
+import { platformOf } from "./platform.ts";
 
 /** From LLVM's `TargetTransformInfo`. */
 export interface VectorFacts {

@@ -36,7 +36,7 @@ contains
       end do
     end do
   end subroutine
-  ! The vector body and the remainder of the inner loop fuse different products.
+  ! Under flang 22 the vector body and the remainder of the inner loop fuse different products.
   subroutine complex_update(n, alpha, a, b, c)
     integer :: n, i, j, k
     complex(8) :: alpha, a(n,n), b(n,n), c(n,n), factor
