@@ -11,10 +11,11 @@ import {
   type Toolchain,
   withProgress,
 } from "@hedron/cli";
+import type { BaselineBuilder } from "./baseline.ts";
 import type { Benchmark } from "./catalog.ts";
 import { mapOnAllCores } from "./harness/programs.ts";
 
-export type Variant = "plain" | "polly" | "hedron" | "threaded" | "openblas";
+export type Variant = "plain" | "polly" | "baseline" | "hedron" | "threaded" | "openblas";
 
 export interface Entrant {
   readonly benchmark: Benchmark;
@@ -37,6 +38,7 @@ const openBlasEnv = { OPENBLAS_NUM_THREADS: "1", OPENBLAS_VERBOSE: "2", OPENBLAS
 const recipes: Record<Variant, { optimizer: Optimizer; options: string[]; env?: Contestant["env"] }> = {
   plain: { optimizer: "plain", options: [] },
   polly: { optimizer: "polly", options: [] },
+  baseline: { optimizer: "hedron", options: checked },
   hedron: { optimizer: "hedron", options: checked },
   threaded: { optimizer: "hedron", options: [...checked, "-polly-parallel"], env: { OMP_NUM_THREADS: "2" } },
   openblas: { optimizer: "plain", options: [], env: openBlasEnv },
@@ -49,6 +51,7 @@ export function buildAll(
   wanted: readonly Variant[],
   flags: readonly string[],
   folder: string,
+  baseline?: BaselineBuilder,
 ): Promise<Entrant[]> {
   const jobs = benchmarks.flatMap((benchmark) =>
     ["plain" as const, ...wanted]
@@ -64,6 +67,7 @@ export function buildAll(
         variant,
         flags,
         join(folder, `${benchmark.name}-${variant}`),
+        baseline,
       );
       return build ? [{ benchmark, variant, build }] : [];
     });
@@ -95,6 +99,7 @@ async function buildVariant(
   variant: Variant,
   commonFlags: readonly string[],
   output: string,
+  baseline: BaselineBuilder | undefined,
 ): Promise<Build | undefined> {
   const { optimizer, options } = recipes[variant];
   const ownFlags = (variant === "openblas" && benchmark.openBlasFlags) || benchmark.flags;
@@ -106,6 +111,7 @@ async function buildVariant(
     flags: [...commonFlags, ...ownFlags, "-lm"],
     output,
   };
+  if (variant === "baseline") return baseline?.([...options, ...request.sources, ...request.flags], output);
   try {
     return await buildProgram({ ...request, timeoutSeconds: variant === "polly" ? pollyTimeoutSeconds : undefined });
   } catch (error) {

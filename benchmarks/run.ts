@@ -1,6 +1,6 @@
 /** `npm run bench`: the command line of the measuring tools. */
 import { findToolchain, pluginPath, runMain, splitWords, type Toolchain, wholeNumberFrom } from "@hedron/cli";
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { compareWithBlas, products } from "./blas/compare.ts";
 import { allBenchmarks } from "./catalog.ts";
 import { print, whileOutputIsRead } from "./harness/output.ts";
@@ -39,12 +39,19 @@ function tool<Item, Choices>(
 
 const sizeList = (text: string): number[] => text.split(/[,x×]/).map(wholeNumberFrom(1));
 
+function positiveNumber(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("It must be a number above 0.");
+}
+
 tool("table", allBenchmarks(), ({ group, name }) => `${group}/${name}`, printTable)
   .description("time the benchmarks plain, with Polly and with Hedron (the default)")
   .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 3)
   .option("--no-polly", "leave out Polly")
   .option("--no-threads", "leave out Hedron on two threads")
   .option("--no-limits", "do not measure the machine's limits")
+  .option("--baseline <checkout>", "also time the Hedron of this other, built checkout")
+  .option("--min-of-baseline <ratio>", "the least geometric mean of the speed over the baseline's", positiveNumber)
   .option("--chart <file>", "write the table as an SVG chart")
   .option("--remarks", "show what Hedron did");
 

@@ -1,6 +1,7 @@
 /** `npm run bench`: a table of the benchmarks' speed-ups over the plain build. */
-import { type Toolchain, withScratchFolder, writeResult } from "@hedron/cli";
+import { type Toolchain, UserError, withScratchFolder, writeResult } from "@hedron/cli";
 import { geometricMean } from "@hedron/cli/statistics";
+import { judgeAgainstBaseline, openBaseline } from "./baseline.ts";
 import type { Benchmark } from "./catalog.ts";
 import { chartOf } from "./chart.ts";
 import { describeSetting, percent, print, printHeader, printRow, times } from "./harness/output.ts";
@@ -26,6 +27,9 @@ export interface TableChoices {
   readonly remarks?: boolean;
   /** Where to write the chart. */
   readonly chart?: string;
+  /** Another built checkout. */
+  readonly baseline?: string;
+  readonly minOfBaseline?: number;
 }
 
 interface Row {
@@ -36,6 +40,7 @@ interface Row {
 
 const series = {
   polly: { title: "Polly", colour: "#e0a23c" },
+  baseline: { title: "Baseline", colour: "#9aa5b1" },
   hedron: { title: "Hedron", colour: "#3b78d8" },
   threaded: { title: "Two threads", colour: "#1d3f78" },
 } as const;
@@ -48,8 +53,13 @@ export async function printTable(
   choices: TableChoices,
 ): Promise<number> {
   const { flags, rounds } = choices;
+  if (choices.minOfBaseline !== undefined && choices.baseline === undefined) {
+    throw new UserError("--min-of-baseline needs --baseline");
+  }
+  const baseline = choices.baseline === undefined ? undefined : await openBaseline(toolchain, choices.baseline);
   const columns: Column[] = [
     ...(choices.polly ? ["polly" as const] : []),
+    ...(baseline ? ["baseline" as const] : []),
     "hedron",
     ...(choices.threads ? ["threaded" as const] : []),
   ];
@@ -57,10 +67,11 @@ export async function printTable(
   print(setting);
   const rows: Row[] = [];
   await withScratchFolder(async (folder) => {
-    const entrants = await buildAll(toolchain, benchmarks, [...columns, "openblas"], flags, folder);
+    const entrants = await buildAll(toolchain, benchmarks, [...columns, "openblas"], flags, folder, baseline);
     const measureRates = rateMeter(toolchain, flags, folder);
     const limitTitles = choices.limits ? ["Limit", "Reached"] : [];
-    printHeader(["Nest", "Plain, seconds", ...columns.map((column) => series[column].title), "Code", ...limitTitles]);
+    const titles = [...columns.map((column) => series[column].title), ...(baseline ? ["Over baseline"] : [])];
+    printHeader(["Nest", "Plain, seconds", ...titles, "Code", ...limitTitles]);
     for (const benchmark of benchmarks) {
       const { name } = benchmark;
       const results = await measure(benchmark, entrants, rounds);
@@ -79,7 +90,22 @@ export async function printTable(
   );
   if (wrong.length > 0) return 1;
   if (choices.chart) writeChart(choices.chart, rows, columns, setting);
-  return 0;
+  if (!baseline) return 0;
+  const ratios = new Map(rows.map(({ name, results }) => [name, overBaseline(results)]));
+  const { verdict, passes } = judgeAgainstBaseline(ratios, choices.minOfBaseline);
+  print(verdict);
+  return passes ? 0 : 1;
+}
+
+function overBaseline({ hedron, baseline }: Results): number | undefined {
+  return ranToEnd(hedron) && ranToEnd(baseline) ? best(baseline.seconds) / best(hedron.seconds) : undefined;
+}
+
+/** The cell of the column "Over baseline", which sums up these programs; none without a baseline. */
+function baselineCells(all: readonly Results[], summary: (ratios: number[]) => number = geometricMean): string[] {
+  if (all[0].baseline === undefined) return [];
+  const ratios = all.flatMap((results) => overBaseline(results) ?? []);
+  return [ratios.length === all.length ? times(summary(ratios)) : ""];
 }
 
 function cellsOf({ name, results, limit }: Row, columns: readonly Column[]): string[] {
@@ -88,6 +114,7 @@ function cellsOf({ name, results, limit }: Row, columns: readonly Column[]): str
     name,
     `${best(plain.seconds).toFixed(3)} (${percent(spread(plain.seconds))})`,
     ...columns.map((column) => gainCell(results, column)),
+    ...baselineCells([results]),
     ranToEnd(hedron) ? codePathOf(hedron.stderr) : "",
   ];
   if (!limit) return cells;
@@ -130,11 +157,13 @@ function printSummary(rows: readonly Row[], columns: readonly Variant[]): void {
     rows
       .reduce((total, { results }) => total + (results[variant]?.build.compileSeconds ?? pollyTimeoutSeconds), 0)
       .toFixed(1);
-  const printTotal = (title: string, plain: string, cell: (variant: Variant) => string): void =>
-    printRow([`**${title}**`, plain, ...columns.map(cell), ...(rows[0].limit ? ["", "", ""] : [""])]);
-  printTotal("Geometric mean", "", (variant) => times(geometricMean(gains(variant))));
-  printTotal("Least", "", (variant) => times(Math.min(...gains(variant))));
-  printTotal("Compile seconds", compileSeconds("plain"), compileSeconds);
+  const all = rows.map(({ results }) => results);
+  const printTotal = (title: string, plain: string, cell: (variant: Variant) => string, over: string[]): void =>
+    printRow([`**${title}**`, plain, ...columns.map(cell), ...over, ...(rows[0].limit ? ["", "", ""] : [""])]);
+  const least = (values: number[]): number => Math.min(...values);
+  printTotal("Geometric mean", "", (variant) => times(geometricMean(gains(variant))), baselineCells(all));
+  printTotal("Least", "", (variant) => times(least(gains(variant))), baselineCells(all, least));
+  printTotal("Compile seconds", compileSeconds("plain"), compileSeconds, columns.includes("baseline") ? [""] : []);
   print("\nIn brackets is the spread: how far the median run lies above the best.");
   print(`Hedron gains least on ${leastBy(rows, ({ results }) => gainOf(results, "hedron")).name}.`);
   if (columns.includes("polly"))
