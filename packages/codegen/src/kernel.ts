@@ -24,6 +24,8 @@ export interface GenerateOptions extends Threading {
   readonly claimOf?: (assumption: Assumption) => string;
   /** The program also runs the original loops, and reports in these words where the results differ. */
   readonly verify?: Wording;
+  /** The bytes that a frame should not exceed. The kernel then has its own, and fewer buffers on the stack. */
+  readonly frameLimit?: number;
 }
 
 export interface BuiltKernel {
@@ -38,12 +40,12 @@ export function buildKernel(
   module: Module,
   scheduled: ScheduledScop,
   target: Target,
-  { trace, claimOf = ({ reason }) => reason, verify, ...threading }: GenerateOptions,
+  { trace, claimOf = ({ reason }) => reason, verify, frameLimit, ...threading }: GenerateOptions,
 ): BuiltKernel {
   if (module.dataLayout.pointerBits() !== 64) throw new Decline("the target's pointers do not have 64 bits");
   const { scop } = scheduled;
   const { buffers, body } = buildAst(scheduled);
-  const onStack = stackBuffers(buffers);
+  const onStack = stackBuffers(buffers, frameLimit);
   const inMemory = [
     ...scop.arrays.filter(({ storage }) => storage.kind === "memory"),
     ...buffers.filter(({ extents }) => extents.length > 0),
@@ -54,6 +56,7 @@ export function buildKernel(
   const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, threading };
   const frame = entryFrame(kernel, verification?.captured ?? []);
   const { ir } = frame.writer;
+  if (frameLimit !== undefined) ir.fn.attributes = ir.fn.attributes.with("noinline");
   const counts = trace === undefined ? undefined : new Trace(kernel, ir);
   const fallback = ir.addBlock("fallback");
   const exit: Fallback = (cause) => counts?.exitFor(typeof cause === "string" ? cause : claimOf(cause)) ?? fallback;

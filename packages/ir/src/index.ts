@@ -18,6 +18,7 @@ export * from "./core/values.ts";
 export { applyEdits } from "./edit/apply-edits.ts";
 export * from "./edit/builder.ts";
 export * from "./edit/edits.ts";
+export { frameLimitAttribute, inheritAttributes, kernelCallBytes, sectionClauseOf } from "./edit/inheritance.ts";
 export { linkInto, linkLibrary } from "./edit/link.ts";
 export { changeLoopProperties, isOptimized } from "./edit/loop-edits.ts";
 export { IrSyntaxError } from "./text/lexer.ts";

@@ -70,9 +70,14 @@ public:
       AttributeFuncs::updateMinLegalVectorWidthAttr(function, width);
       inlineCall(*region.call);
     }
+    std::vector<Function *> outlined;
     for (Function *each : added)
       if (each->removeDeadConstantUsers(); each->hasLocalLinkage() && each->use_empty()) each->eraseFromParent();
-      else if (DISubprogram *scope = function.getSubprogram()) giveOwnScope(*each, scope);
+      else outlined.push_back(each);
+    if (DISubprogram *scope = function.getSubprogram())
+      for (Function *each : outlined) giveOwnScope(*each, scope);
+    placeWithParent(outlined, function);
+    if (!regions.empty()) allowForKernelCalls(function);
   }
 
 private:
@@ -130,7 +135,7 @@ private:
     Function *entry = kernel->getFunction(entryName);
     for (Function &each : *kernel) {
       if (each.isDeclaration()) continue;
-      inheritAttributes(each, function);
+      markGenerated(each);
       const json::Array &origins = listOf(*expect(edit.getObject("origins"), "origins"), each.getName());
       size_t index = 0;
       for (Instruction &instruction : instructions(each)) {

@@ -1,4 +1,4 @@
-// Moves generated code into the host's module, and gives it the host's attributes and source locations.
+// Moves generated code into the host's module, and gives it the host's place and source locations.
 #pragma once
 #include "child.h"
 #include "llvm/AsmParser/Parser.h"
@@ -25,17 +25,8 @@ inline std::unique_ptr<Module> parseVerified(StringRef text, LLVMContext &contex
   return module;
 }
 
-inline void inheritAttributes(Function &added, const Function &host) {
-  static const Attribute::AttrKind inherited[] = {
-      Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,  Attribute::SanitizeMemory,
-      Attribute::SanitizeMemTag,  Attribute::SanitizeThread,     Attribute::UWTable,
-      Attribute::NoImplicitFloat, Attribute::NoRedZone,          Attribute::VScaleRange,
-      Attribute::StackProtect,    Attribute::StackProtectStrong, Attribute::StackProtectReq,
-      Attribute::SafeStack,       Attribute::ShadowCallStack,    Attribute::NullPointerIsValid};
-  for (Attribute attribute : host.getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute() ? !added.hasFnAttribute(attribute.getKindAsString())
-                                      : is_contained(inherited, attribute.getKindAsEnum()))
-      added.addFnAttr(attribute);
+/// Node has given it the attributes of its parent already.
+inline void markGenerated(Function &added) {
   added.addFnAttr("hedron.generated");
   // Without this, x86 splits vectors that are wider than it prefers.
   uint64_t widest = 0;
@@ -43,6 +34,31 @@ inline void inheritAttributes(Function &added, const Function &host) {
     if (isa<FixedVectorType>(instruction.getType()))
       widest = std::max(widest, instruction.getType()->getPrimitiveSizeInBits().getFixedValue());
   AttributeFuncs::updateMinLegalVectorWidthAttr(added, widest);
+}
+
+/// Puts the functions that only the parent runs in its section, partition and comdat, and aligns them like it. The linker
+/// may drop a comdat, so nothing outside must refer to its local members: the parent is then no longer inlined.
+inline void placeWithParent(ArrayRef<Function *> added, Function &parent) {
+  auto mustInline = [](User *user) { return isa<CallBase>(user) && cast<CallBase>(user)->hasFnAttr(Attribute::AlwaysInline); };
+  bool joins = parent.hasComdat() && !parent.hasFnAttribute(Attribute::AlwaysInline) && !parent.isPresplitCoroutine() &&
+               none_of(parent.users(), mustInline);
+  SmallPtrSet<Function *, 8> placed{&parent};
+  auto isPlaced = [&](User *user) { return isa<Instruction>(user) && placed.contains(cast<Instruction>(user)->getFunction()); };
+  for (size_t before = 0; std::exchange(before, placed.size()) != placed.size();)
+    for (Function *each : added) {
+      if (!each->hasLocalLinkage() || !all_of(each->users(), isPlaced) || !placed.insert(each).second) continue;
+      each->setSection(parent.getSection());
+      each->setPartition(parent.getPartition());
+      each->setAlignment(parent.getAlign());
+      if (joins) each->setComdat(parent.getComdat()), parent.addFnAttr(Attribute::NoInline);
+    }
+}
+
+/// The limit on the parent's frame goes on judging the user's own code. `inheritance.ts` explains the number.
+inline void allowForKernelCalls(Function &parent) {
+  if (!parent.hasFnAttribute("warn-stack-size")) return;
+  uint64_t raised = parent.getFnAttributeAsParsedInteger("warn-stack-size") + 512;
+  parent.addFnAttr("warn-stack-size", std::to_string(std::min<uint64_t>(raised, UINT32_MAX)));
 }
 
 /// Empties `kernel` into `host`, in time that does not grow with the host as the linker's would.

@@ -34,6 +34,7 @@ public:
     module.setTargetTriple(host.getTargetTriple());
     ValueToValueMapTy copies;
     copies[&function] = copy = cast<Function>(materialize(&function));
+    copy->setSection(function.getSection());
     BasicBlock *block = nullptr;
     for (Value *value : numberValues(function)) {
       Value *made;

@@ -3,12 +3,15 @@ import type { IrFunction } from "@hedron/ir";
 import { cacheSizesAttribute } from "@hedron/pass-manager";
 import type { Fusion, Target } from "@hedron/scop";
 import { platformOf } from "./platform.ts";
+import { forbidsVectors } from "./regions/demands.ts";
 
 /** From LLVM's `TargetTransformInfo`. */
 export interface VectorFacts {
   readonly vectorBits: number;
   readonly vectorRegisters: number;
 }
+
+const noVectors: VectorFacts = { vectorBits: 0, vectorRegisters: 0 };
 
 const [KiB, MiB] = [2 ** 10, 2 ** 20];
 
@@ -51,7 +54,9 @@ export function targetOf(
   const cpu = fn.attributes.get("target-cpu") ?? "generic";
   const features = featuresOf(fn, cpu);
   const sanitizer = (["memory", "thread"] as const).find((kind) => fn.attributes.has(`sanitize_${kind}`));
-  const { vectorBits, vectorRegisters } = facts.vectors ?? guessVectors(fn, architecture, cpu, features);
+  const { vectorBits, vectorRegisters } = forbidsVectors(fn)
+    ? noVectors
+    : (facts.vectors ?? guessVectors(fn, architecture, cpu, features));
   const fusedMultiplyAdd = architecture === "aarch64" || features.has("fma") || features.has("fma4");
   const isSpelledOut = architecture !== "other" && fn.attributes.has("target-features");
   const listed = isSpelledOut ? usualFusion(fusedMultiplyAdd) : undefined;

@@ -21,6 +21,7 @@ import { type Segment, Segmenter } from "./regions/segments.ts";
 import { Declined, type Rejection } from "./rejection.ts";
 import { type BackEnd, type Roundings, roundingsOf } from "./rounding/roundings.ts";
 import { roundingsAround } from "./rounding/site-roundings.ts";
+import { obstacleInFunction } from "./unsupported.ts";
 
 export interface DetectionOptions {
   /** By default one that fuses nothing. */
@@ -47,8 +48,9 @@ const defaultStepsPerRegion = 500_000;
 
 export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Detection {
   if (fn.blocks.length === 0 || fn.attributes.has(generatedFunctionAttribute)) return { scops: [], rejections: [] };
-  const obstacle = obstacleInFunction(fn);
-  if (obstacle) {
+  const cause = obstacleInFunction(fn);
+  if (cause) {
+    const obstacle = new Declined("unsupported-function", undefined, cause);
     const nests = new LoopInfo(fn).topLevel.filter((loop) => !isOptimized(loop));
     return { scops: [], rejections: nests.map((loop) => obstacle.rejecting(terminatorOf(loop.header))) };
   }
@@ -61,13 +63,6 @@ export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Det
   // LLVM leaves empty copies of a nest for sizes of zero, and the last verdict on any copy is the one reported.
   const rank = ({ reason }: Rejection): number => Number(reason !== "no-effect");
   return { scops, rejections: rejections.toSorted((a, b) => rank(a) - rank(b)) };
-}
-
-function obstacleInFunction({ attributes, parent }: IrFunction): Declined | undefined {
-  const decline = (detail: string): Declined => new Declined("unsupported-function", undefined, detail);
-  if (attributes.has("strictfp")) return decline("it uses strict floating-point semantics");
-  if (/^(nvptx|amdgcn|r600|spir)/.test(parent.triple ?? "")) return decline("it is GPU code");
-  return parent.dataLayout.pointerBits() === 64 ? undefined : decline("its pointers are not 64 bits wide");
 }
 
 const nothing: Detection = { scops: [], rejections: [] };

@@ -13,7 +13,9 @@ const heapBytes = 1n << 30n;
 const cacheLine = 64n;
 
 /** The sizes of the buffers that go on the stack: all scalars, then those of constant size, the smallest first. */
-export function stackBuffers(buffers: readonly Buffer[]): Map<string, number> {
+export function stackBuffers(buffers: readonly Buffer[], frameLimit = Infinity): Map<string, number> {
+  // The rest of a limited frame is for what the back end spills.
+  const mostBytes = Math.min(stackBytes, frameLimit / 4);
   const fixed = buffers.flatMap(({ name, extents, cellBytes }) => {
     const cells = constantOf(product(extents));
     return cells === undefined
@@ -23,7 +25,7 @@ export function stackBuffers(buffers: readonly Buffer[]): Map<string, number> {
   const sizes = new Map<string, number>();
   let used = 0;
   for (const { name, bytes, isScalar } of fixed.sort((a, b) => a.bytes - b.bytes)) {
-    if (!isScalar && used + bytes > stackBytes) continue;
+    if (!isScalar && used + bytes > mostBytes) continue;
     if (!isScalar) used += bytes;
     sizes.set(name, bytes);
   }

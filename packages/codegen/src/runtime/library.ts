@@ -38,6 +38,8 @@ export interface Safeguards {
   readonly attributes: Attributes;
   /** As in `target-features`. */
   readonly features: readonly string[];
+  /** The clause `section "NAME"`: code that must lie there must not call code elsewhere. */
+  readonly section?: string;
 }
 
 export function libraryFrom(compiled: string, file: string, versions: Versions, safeguards: Safeguards): Library {
@@ -49,6 +51,7 @@ export function libraryFrom(compiled: string, file: string, versions: Versions, 
   for (const fn of functions) dropFacts(fn);
   for (const fn of definedFunctions(module)) fn.attributes = attributesFor(fn, safeguards);
   for (const symbol of [...definedFunctions(module), ...variables]) makeMergeable(module, symbol);
+  if (safeguards.section) for (const fn of definedFunctions(module)) fn.suffix = `${safeguards.section} ${fn.suffix}`;
   const declared = functions.filter((fn) => isDeclaration(fn) && !fn.name.startsWith("llvm.")).map(({ name }) => name);
   return {
     text: printModule(module),

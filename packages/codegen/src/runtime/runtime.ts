@@ -1,5 +1,5 @@
 /** Finds the libraries that a kernel's calls need. The function `NAME_…` of the runtime is defined in `NAME.c`. */
-import { Attributes, type IrFunction, type Module, sameType, symbolNamed } from "@hedron/ir";
+import { Attributes, type IrFunction, type Module, sameType, sectionClauseOf, symbolNamed } from "@hedron/ir";
 import { Decline } from "../decline.ts";
 import { digestOf, RuntimeCompiler, type RuntimeTools } from "./compile.ts";
 import { type Library, libraryFrom, type Safeguards } from "./library.ts";
@@ -19,8 +19,11 @@ const safeguardAttribute = new RegExp(
 );
 const safeguardFeature = /^(\+(retpoline|lvi-|harden-sls|seses|reserve-|pauth$|strict-align|backchain)|-relax$)/;
 
-function safeguardsOf(parent: Attributes): Safeguards {
+type Parent = Pick<IrFunction, "attributes" | "suffix" | "parent">;
+
+function safeguardsOf({ attributes: parent, suffix }: Parent): Safeguards {
   return {
+    section: sectionClauseOf(suffix),
     attributes: new Attributes(parent.list.filter(({ name }) => safeguardAttribute.test(name))),
     features: (parent.get("target-features") ?? "").split(",").filter((feature) => safeguardFeature.test(feature)),
   };
@@ -34,10 +37,10 @@ export class Runtime {
   constructor(private readonly findTools: () => RuntimeTools | undefined) {}
 
   /** Gives the kernel's declarations their real names. Returns the text of each library, after those that it needs. */
-  bind(kernel: Module, parent: Pick<IrFunction, "attributes" | "parent">): string[] {
+  bind(kernel: Module, parent: Parent): string[] {
     const needed = new Set<Library>();
     const definitionOf = (name: string): IrFunction => {
-      const library = this.library(name.split("_")[0], kernel.triple, parent.attributes);
+      const library = this.library(name.split("_")[0], kernel.triple, parent);
       if (!needed.has(library)) for (const other of library.needs) definitionOf(other);
       needed.add(library);
       const definition = library.functions.get(name);
@@ -55,10 +58,10 @@ export class Runtime {
     return [...needed].map(({ text }) => text);
   }
 
-  private library(file: string, triple: string | undefined, parent: Attributes): Library {
+  private library(file: string, triple: string | undefined, parent: Parent): Library {
     const safeguards = safeguardsOf(parent);
-    const defines = parent.has("sanitize_thread") ? ["-DHEDRON_THREAD_SANITIZER"] : [];
-    const variant = [defines, `${safeguards.attributes}`, safeguards.features];
+    const defines = parent.attributes.has("sanitize_thread") ? ["-DHEDRON_THREAD_SANITIZER"] : [];
+    const variant = [defines, `${safeguards.attributes}`, safeguards.features, safeguards.section];
     const key = JSON.stringify([file, triple, variant]);
     const known = this.libraries.get(key);
     if (known) return known;

@@ -37,7 +37,8 @@ export function kernelText(scop: Scop, build: Build = {}): string {
   const module = createModule();
   buildKernel(module, { scop, tree: build.tree ?? originalOrder(scop.statements) }, build.target ?? target, build);
   const host = createModule();
-  for (const library of runtime.bind(module, { attributes: Attributes.none, parent: host })) linkLibrary(host, library);
+  for (const library of runtime.bind(module, { attributes: Attributes.none, suffix: "", parent: host }))
+    linkLibrary(host, library);
   linkInto(host, module);
   verify(host);
   return printModule(host).replace(`define internal i1 @${entryName}(`, "define zeroext i1 @kernel(");

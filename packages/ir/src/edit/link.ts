@@ -18,12 +18,10 @@ import { textConstant, type Value } from "../core/values.ts";
 import { printValue } from "../text/module-printer.ts";
 import { parseModule } from "../text/module-reader.ts";
 import { generatedFunctionAttribute } from "./edits.ts";
+import { inheritAttributes } from "./inheritance.ts";
 import { markOptimized } from "./loop-edits.ts";
 
 type ModuleSymbol = GlobalVariable | IrFunction;
-
-/** Attributes that say how code is to be compiled, as opposed to what it does. */
-const inheritedAttribute = /^(?:sanitize_|uwtable$|vscale_range$|ssp|noredzone$|null_pointer_is_valid$|nosanitize_)/;
 
 /**
  * Empties `generated` into `host`. A declaration, or a `linkonce` or `weak` definition, gives way to the host's symbol
@@ -31,6 +29,8 @@ const inheritedAttribute = /^(?:sanitize_|uwtable$|vscale_range$|ssp|noredzone$|
  * compiled like `caller`.
  */
 export function linkInto(host: Module, generated: Module, caller?: IrFunction): void {
+  if (caller) inheritAttributes(generated, caller);
+  const subprogram = caller && subprogramOf(caller);
   const symbols = [...generated.globals.values(), ...generated.functions.values()];
   const bodies = definedFunctions(generated);
   const merged = new Map<Value, Value>();
@@ -54,7 +54,7 @@ export function linkInto(host: Module, generated: Module, caller?: IrFunction): 
     for (const instruction of instructionsOf(fn)) instruction.operands = instruction.operands.map(relink);
     fn.attributes = fn.attributes.with(stringAttribute(generatedFunctionAttribute));
     for (const loop of new LoopInfo(fn).all) markOptimized(loop);
-    if (caller && !merged.has(fn)) compileLike(fn, caller);
+    if (subprogram && !merged.has(fn) && !subprogramOf(fn)) addLineTable(fn, subprogram);
   }
   for (const [name, type] of generated.structs) if (!host.structs.has(name)) host.structs.set(name, type);
   host.opaqueLines.push(...generated.opaqueLines.filter((line) => !host.opaqueLines.includes(line)));
@@ -102,15 +102,6 @@ function append(target: GlobalVariable, addition: GlobalVariable): void {
     .map((text) => text.slice(1, -1));
   target.valueType = arrayType(first.element, first.length + second.length);
   target.initializer = textConstant(target.valueType, `[${elements.join(", ")}]`);
-}
-
-function compileLike(fn: IrFunction, caller: IrFunction): void {
-  const inherited = caller.attributes.list.filter(
-    ({ name, isString }) => (isString || inheritedAttribute.test(name)) && !fn.attributes.has(name),
-  );
-  fn.attributes = fn.attributes.with(...inherited);
-  const subprogram = subprogramOf(caller);
-  if (subprogram && !subprogramOf(fn)) addLineTable(fn, subprogram);
 }
 
 /** Gives `fn` an artificial subprogram, and each instruction the line that its origin has in the caller. */

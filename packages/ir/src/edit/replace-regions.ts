@@ -17,6 +17,7 @@ import { functionType, i1, ptr, sameType } from "../core/types.ts";
 import type { Value } from "../core/values.ts";
 import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
+import { allowForKernelCalls, placeWithParent } from "./inheritance.ts";
 import { linkInto, linkLibrary } from "./link.ts";
 import { markOptimized, moveLoopId } from "./loop-edits.ts";
 import { blockOfUse, SsaBuilder, SsaVariable } from "./ssa-builder.ts";
@@ -64,6 +65,7 @@ export function replaceRegions(fn: IrFunction, edits: readonly ReplaceRegion[]):
   const liveOuts = new Map<Value, LiveOut>();
   for (const [index, site] of sites.entries()) addGuard(site, joins[index], locations[index], liveOuts);
   repairUses(fn, liveOuts);
+  if (edits.length > 0) allowForKernelCalls(fn);
   if (edits.some((edit) => edit.addsCalls)) fn.attributes = fn.attributes.without(...falsifiedByCalls);
 }
 
@@ -130,6 +132,7 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
   const entry = edit.kernel.functions.get(edit.entry) as IrFunction;
   entry.linkage = "internal";
   for (const library of edit.libraries ?? []) linkLibrary(fn.parent, library);
+  placeWithParent(edit.kernel, fn);
   linkInto(fn.parent, edit.kernel, fn);
 
   const guard = splitPredecessors(first, [site.entering.parent], "hedron.guard");

@@ -1,6 +1,7 @@
 import { buildAst, type GenerateOptions, generate } from "@hedron/codegen";
 import type { Value } from "@hedron/ir";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";
+import { frameLimitOf, unmetDemand } from "../regions/demands.ts";
 import { carryProhibitions } from "../regions/hints.ts";
 import { declined, type ScopResult, type ScopState, type ScopTransform, scheduledOf } from "../regions/scop-pass.ts";
 import { claimOf } from "../report/nest-report.ts";
@@ -13,6 +14,8 @@ export const generateCode: ScopTransform = (state, context) => {
   const { site } = state.scop;
   const limit = options["hedron-bisect"];
   if (limit !== undefined && module.regionsTransformed >= limit) return declined(`it is past -hedron-bisect=${limit}`);
+  const demand = unmetDemand(state.scop, context);
+  if (demand) return declined(demand);
   const refusal = refuseIfIllegal(state, context);
   if (refusal) return refusal;
 
@@ -30,6 +33,7 @@ export const generateCode: ScopTransform = (state, context) => {
     verify: options["hedron-verify"] ? wording : undefined,
     threadCount: options["polly-num-threads"] || undefined,
     chunkSize: options["polly-scheduling-chunksize"] || undefined,
+    frameLimit: frameLimitOf(context.fn),
     backend: options["polly-omp-backend"],
   });
   if (generated.kind === "declined") return { ...generated, tryParts: true };

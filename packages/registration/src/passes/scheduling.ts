@@ -1,6 +1,8 @@
 import type { ScheduleOptions } from "@hedron/schedule";
 import type { BandMember, ScheduleTree } from "@hedron/scop";
 import type { Options } from "../options/table.ts";
+import type { FunctionContext } from "../regions/context.ts";
+import { forbidsVectors, hasRoomForTiles, prefersSmallCode } from "../regions/demands.ts";
 import { loopsOf, prohibited } from "../regions/hints.ts";
 import type { ScopTransform } from "../regions/scop-pass.ts";
 import { optimizeAsTuned } from "../tuning/tuned-schedule.ts";
@@ -8,7 +10,11 @@ import { optimizeAsTuned } from "../tuning/tuned-schedule.ts";
 export const reschedule: ScopTransform = (state, context) => {
   const { options } = context;
   const { site } = state.scop;
-  const outcome = optimizeAsTuned(state, context, scheduleOptions(options, prohibited(loopsOf(site, context))));
+  if (prefersSmallCode(context)) {
+    const noGain = "the function is optimized for size, under -Os or -Oz or as a cold one, and new loops are larger";
+    return { kind: "changed", state: { ...state, noGain } };
+  }
+  const outcome = optimizeAsTuned(state, context, scheduleOptions(context, prohibited(loopsOf(site, context))));
   if (outcome.kind === "declined") return { kind: "changed", state: { ...state, noGain: outcome.reason } };
   const { scop, tree } = outcome.scheduled;
   const schedule = {
@@ -19,7 +25,7 @@ export const reschedule: ScopTransform = (state, context) => {
   return { kind: "changed", state: { scop: { ...scop, site: scop.site ?? site }, schedule } };
 };
 
-function scheduleOptions(options: Options, banned: ReturnType<typeof prohibited>): ScheduleOptions {
+function scheduleOptions({ fn, options }: FunctionContext, banned: ReturnType<typeof prohibited>): ScheduleOptions {
   const width = options["polly-prevect-width"];
   const sizes = options["polly-tile-sizes"];
   return {
@@ -28,12 +34,12 @@ function scheduleOptions(options: Options, banned: ReturnType<typeof prohibited>
     keepsEveryStore: options["hedron-verify"],
     processUnprofitable: options["polly-process-unprofitable"],
     tiling: options["polly-tiling"],
-    registerTiling: options["polly-register-tiling"] && !banned.unrolling,
+    registerTiling: options["polly-register-tiling"] && !banned.unrolling && hasRoomForTiles(fn),
     tileSizes: sizes.length > 0 ? sizes : undefined,
     defaultTileSize: options["polly-default-tile-size"],
     greedyFusion: options["polly-loopfusion-greedy"] || options["polly-opt-fusion"] === "max",
     fusion: options["polly-opt-fusion"] === "min" ? "min" : undefined,
-    vectorize: options["polly-vectorizer"] !== "none" && !banned.vectors,
+    vectorize: options["polly-vectorizer"] !== "none" && !banned.vectors && !forbidsVectors(fn),
     vectorLanes: width && 2 ** Math.floor(Math.log2(width)),
     secondLevelTiling: options["polly-2nd-level-tiling"],
   };

@@ -5,6 +5,7 @@ import {
   definedFunctions,
   type Edit,
   type IrFunction,
+  inheritAttributes,
   instructionsOf,
   isLocal,
   type Local,
@@ -20,7 +21,7 @@ export class Numbering {
   readonly locals: readonly Local[];
   private readonly numbers: ReadonlyMap<Local, number>;
 
-  constructor(fn: IrFunction) {
+  constructor(readonly fn: IrFunction) {
     this.locals = [...fn.parameters, ...fn.blocks.flatMap((block): Local[] => [block, ...block.instructions])];
     this.numbers = new Map(this.locals.map((local, index) => [local, index]));
   }
@@ -82,6 +83,7 @@ function argument(value: Value, numbering: Numbering): WireArgument {
 }
 
 function definitions(module: Module, numbering: Numbering): WireDefinitions {
+  inheritAttributes(module, numbering.fn);
   const origins = definedFunctions(module).map((fn) => [
     fn.name,
     instructionsOf(fn).map(({ origin }) => (origin ? numbering.of(origin) : null)),
