@@ -2,6 +2,7 @@
 #pragma once
 #include "kernel.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/TargetSelect.h"
 #include <dlfcn.h>
 
 namespace hedron {
@@ -38,6 +39,8 @@ public:
 
   /// Comes after the kernels, which name the host's symbols: a static one that hides a library function is renamed.
   void linkInto(Module &host) {
+    // The runtime has inline assembly, for which flang 19 sets up no parser.
+    [[maybe_unused]] static const bool hasParsers = (InitializeAllAsmParsers(), true);
     Module nothingShown("", host.getContext());
     for (auto &library : modules) {
       std::vector<std::pair<GlobalObject *, bool>> added;
