@@ -17,7 +17,7 @@ test("the program's own allocator is not called, and errno stays", () => {
   expect(outputOf("own-allocator.c")).toBe("right=1 calls=0 errno=77\n");
 });
 
-test("a signal handler may run the nest, interrupt it, and jump out of it", () => {
+test("a signal handler may run the nest, interrupt it, and jump out of it without a leak", () => {
   expect(outputOf("signals.c")).toBe("right\n");
 });
 
@@ -33,6 +33,15 @@ test("at most 40 MiB stay mapped", () => {
   const kept = Number(new RuntimeBuild().execute(source("pool.c")).stdout) / 1024;
   expect(kept).toBeGreaterThanOrEqual(32);
   expect(kept).toBeLessThanOrEqual(40);
+});
+
+test("an unloaded library leaves nothing mapped", () => {
+  const build = new RuntimeBuild();
+  expect(build.optimize([source("product.c"), "-shared", "-fPIC", "-o", "library.so"], ["-hedron-trace"])).toContain(
+    "packed",
+  );
+  build.link(source("unloading.c"));
+  expect(build.runTraced()).toBe("0");
 });
 
 test("a static variable may be named free", () => {

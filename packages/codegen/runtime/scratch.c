@@ -2,7 +2,7 @@
 //
 // A block is either in a slot or with the one call that uses it, and it changes hands in one atomic step. So there is
 // no state in between for a signal handler, another thread or a forked child to find. A call that never ends, because
-// of a longjmp or a fork, loses its own block and nothing else.
+// of a longjmp, leaves a note of its loan, by which a later call gets the block back.
 #include "pages.h"
 
 enum {
@@ -18,15 +18,25 @@ enum {
 typedef uintptr_t Ticket;
 enum { logarithm_mask = 63 };
 
+/// The call whose frame has the address `borrower` holds `block`. Only that call writes to a loan that has a borrower.
 typedef struct {
+  uintptr_t borrower;
+  struct Block *block;
+} Loan;
+
+typedef struct Block {
   size_t bytes;
   /// 0 if the block may not be kept.
   Ticket ticket;
+  /// Null if the loan could not be noted.
+  Loan *loan;
   _Alignas(cache_line) char memory[];
 } Block;
 
 struct {
   _Alignas(cache_line) Ticket ticket;
+  /// It has nothing to do with the ticket, and only fills the line.
+  Loan loan;
 } hedron_scratch_slots[slot_count];
 
 static Block *block_of(Ticket ticket) { return (Block *)(ticket & ~(Ticket)logarithm_mask); }
@@ -42,8 +52,10 @@ static void discard(size_t index, Ticket ticket) {
   if (replace(index, ticket, 0)) unmap_pages(block_of(ticket), bytes_of(ticket));
 }
 
-/// Where this thread starts to search, by a hash of its stack's address: so it tends to get its own block back.
-static size_t home_slot(void) { return ((uintptr_t)__builtin_frame_address(0) >> 20) * 0x9e3779b97f4a7c15 >> 58; }
+static size_t hash(uintptr_t number) { return number * 0x9e3779b97f4a7c15 >> 58; }
+
+/// Where this thread starts to search, by the address of its stack: so it tends to get its own block back.
+static size_t home_slot(void) { return hash((uintptr_t)__builtin_frame_address(0) >> 20); }
 
 static bool may_be_kept(size_t bytes) {
 #ifdef HEDRON_THREAD_SANITIZER
@@ -92,12 +104,11 @@ static bool keep(Ticket ticket) {
   return false;
 }
 
-/// Memory with any contents, on a cache line. Null if there is none.
-void *hedron_scratch_acquire(size_t wanted) {
-  size_t bytes = sizeof(Block) + wanted, logarithm = 0;
+static Block *take(size_t bytes) {
+  size_t logarithm = 0;
   if (may_be_kept(bytes)) {
     Block *kept = take_kept(bytes);
-    if (kept) return kept->memory;
+    if (kept) return kept;
     for (logarithm = least_logarithm; (size_t)1 << logarithm < bytes;) logarithm++;
     bytes = (size_t)1 << logarithm;
   }
@@ -105,10 +116,55 @@ void *hedron_scratch_acquire(size_t wanted) {
   if (!block) return NULL;
   block->bytes = bytes;
   block->ticket = logarithm ? (uintptr_t)block + logarithm : 0;
+  return block;
+}
+
+__attribute__((noinline)) static void give_back(Block *block) {
+  if (!block->ticket || !keep(block->ticket)) unmap_pages(block, block->bytes);
+}
+
+/// Two live frames never have one address, so an open loan to this address is that of a call that was abandoned.
+static Loan *open_loan(uintptr_t frame) {
+  Loan *loan = &hedron_scratch_slots[hash(frame)].loan;
+  uintptr_t borrower = 0;
+  if (__atomic_compare_exchange_n(&loan->borrower, &borrower, frame, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) return loan;
+  if (borrower != frame) return NULL;
+  Block *abandoned = __atomic_exchange_n(&loan->block, NULL, __ATOMIC_ACQ_REL);
+  if (abandoned) give_back(abandoned);
+  return loan;
+}
+
+static void close_loan(Loan *loan) {
+  if (!loan) return;
+  __atomic_store_n(&loan->block, NULL, __ATOMIC_RELAXED);
+  __atomic_store_n(&loan->borrower, 0, __ATOMIC_RELEASE);
+  // No signal may find the block both on loan and given back.
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/// Memory with any contents, on a cache line. Null if there is none. A function may hold only one block at a time.
+__attribute__((noinline)) void *hedron_scratch_acquire(size_t bytes) {
+  Loan *loan = open_loan((uintptr_t)__builtin_frame_address(0));
+  Block *block = take(sizeof(Block) + bytes);
+  if (!block) {
+    close_loan(loan);
+    return NULL;
+  }
+  block->loan = loan;
+  if (loan) __atomic_store_n(&loan->block, block, __ATOMIC_RELEASE);
   return block->memory;
 }
 
 void hedron_scratch_release(char *memory) {
   Block *block = (Block *)(memory - sizeof(Block));
-  if (!block->ticket || !keep(block->ticket)) unmap_pages(block, block->bytes);
+  close_loan(block->loan);
+  give_back(block);
+}
+
+/// For a shared library that is unloaded. It runs after the library's own destructors.
+__attribute__((destructor(101))) static void discard_all(void) {
+  for (size_t index = 0; index < slot_count; index++) {
+    Ticket ticket = peek(index);
+    if (ticket) discard(index, ticket);
+  }
 }

@@ -1,4 +1,5 @@
 // The nest runs in a handler that interrupts malloc and the nest itself, and that sometimes jumps out of the latter.
+#include "mapped.h"
 #include "product.h"
 #include <setjmp.h>
 #include <signal.h>
@@ -24,10 +25,11 @@ int main(void) {
     free(kept[r >> 26]);
     kept[r >> 26] = malloc(2000 + (r >> 8) % 30000);
   }
+  long before = mapped();
   sigsetjmp(again, 1);
   may_jump = 1;
   while (ticks < 2000)
     if (!is_right(multiply, &outer, 64, -ticks)) wrong = 1;
   signal(SIGALRM, SIG_IGN);
-  puts(wrong ? "wrong" : "right");
+  puts(wrong ? "wrong" : mapped() - before > 1024 ? "leaked" : "right");
 }
