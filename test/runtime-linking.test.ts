@@ -1,7 +1,7 @@
 /** How the runtime gets into objects, and what the linker makes of its copies. */
 import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { runtimeTools } from "@hedron/cli";
+import { requireTool, runtimeTools } from "@hedron/cli";
 import { runOpt } from "@hedron/pass-manager";
 import { hedronPlugin, parseOptions } from "@hedron/registration";
 import { describe, expect, test } from "vitest";
@@ -58,6 +58,24 @@ test.each(["thin", "full"])("%s LTO takes the runtime at compile time and at lin
   succeeded(build.clang([...link, "-o", "program"], { options: threaded }));
   expect(build.runTraced("nest")).toBe("right team;");
   expect(count(build.tool("llvm-nm", "program"), /scratch_slots/g)).toBe(1);
+});
+
+test("flang takes the runtime", () => {
+  const build = new RuntimeBuild({
+    "product.f90": `subroutine multiply(n, a, b, c) bind(c)
+        integer, value :: n
+        real(8) :: a(n, n), b(n, n), c(n, n)
+        c = 0
+        do i = 1, n; do j = 1, n; do k = 1, n
+          c(j, i) = c(j, i) + a(k, i) * b(j, k)
+        end do; end do; end do
+      end`,
+  });
+  const args = ["-O3", `-fpass-plugin=${bridge}`, "-c", "product.f90"];
+  succeeded(build.run(requireTool(toolchain, "flang"), args, { options: threaded }));
+  expect(build.tool("llvm-nm", "product.o")).toContain("scratch_acquire");
+  build.link(source("forks.c"), "product.o", "-lgomp");
+  expect(build.runTraced("nest")).toBe("right team;");
 });
 
 describe("static symbols with the names of functions that the runtime calls", () => {

@@ -11,7 +11,6 @@ const threaded = [
   "-polly-process-unprofitable",
   "-polly-scheduling=static",
 ];
-const env = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
 const libomp = findLibomp(clangPath);
 
 describe.each([
@@ -35,7 +34,7 @@ describe.each([
       "fork fork nest fork nest": "team alone",
     };
     for (const [steps, teams] of Object.entries(expected)) {
-      const { stdout } = build.run("./program", steps.split(" "), { env });
+      const { stdout } = build.run("./program", steps.split(" "), { env: build.variables });
       expect(stdout, steps).toBe(teams.replace(/(\w+) ?/g, "right $1;"));
     }
   });
@@ -45,7 +44,7 @@ describe.each([
     const build = new RuntimeBuild();
     build.optimize([source("quotients.c"), "-c", `-DREAL=${type}`], options);
     build.link(source("float-flags.c"), "quotients.o", `-DREAL=${type}`, "-lm", ...library);
-    expect(succeeded(build.run("./program", [], { env })).stdout.split("\n")).toEqual([
+    expect(succeeded(build.run("./program", [], { env: build.variables })).stdout.split("\n")).toEqual([
       "first:",
       "by zero: zero",
       "after that:",
@@ -60,6 +59,8 @@ describe.each([
 
   test.each(["thread", "memory"])("is clean under the %s sanitizer", (sanitizer) => {
     const build = new RuntimeBuild();
+    // Any program that uses libomp needs this, for the locks inside it.
+    if (backend === "LLVM") build.variables.TSAN_OPTIONS = "ignore_noninstrumented_modules=1";
     const flag = `-fsanitize=${sanitizer}`;
     expect(build.optimize([source("product.c"), "-c", flag], ["-hedron-trace", ...options])).toContain("threaded");
     build.link(source("forks.c"), "product.o", flag, ...library);

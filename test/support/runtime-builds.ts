@@ -30,6 +30,9 @@ export function source(name: string): string {
 }
 
 export class RuntimeBuild extends Folder {
+  /** For the program. Idle threads sleep, since there may be fewer cores than threads. */
+  readonly variables: Record<string, string> = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
+
   /** Gives the remarks. */
   optimize(args: readonly string[], options: readonly string[] = []): string {
     const { stderr } = succeeded(this.clang(["-Rpass=polly", ...args], { options }));
@@ -47,8 +50,7 @@ export class RuntimeBuild extends Folder {
 
   /** Asserts that only new code ran, and that no sanitizer spoke. Gives the output. */
   runTraced(...args: readonly string[]): string {
-    const env = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
-    const { stdout, stderr } = succeeded(this.run("./program", args, { env }));
+    const { stdout, stderr } = succeeded(this.run("./program", args, { env: this.variables }));
     const trace = parseTrace(stderr);
     expect(trace.some((count) => count.new > 0)).toBe(true);
     expect(trace.filter(({ fallback }) => fallback > 0)).toEqual([]);

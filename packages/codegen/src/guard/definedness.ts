@@ -1,7 +1,6 @@
 /** The guard decides by values that the original may never look at, and which therefore need not be defined. */
-import { type Block, declareFunction, functionType, i64, ptr, type Value, zeroOf } from "@hedron/ir";
+import { Attributes, type Block, declareFunction, functionType, i64, ptr, type Value, zeroOf } from "@hedron/ir";
 import type { Frame } from "../emit/frame.ts";
-import { callRuntime } from "../emit/runtime.ts";
 import { int64 } from "../emit/writer.ts";
 
 /** The value, or any fixed one in place of `undef` and `poison`: safe to branch on. */
@@ -22,11 +21,16 @@ function initialized(frame: Frame, value: Value, fallback: Block): Value {
   const slot = writer.ir.alloca(value.type);
   writer.ir.store(value, slot);
   // The sanitizer's runtime for the Linux kernel lacks this function.
-  const test = declareFunction(kernel.module, "__msan_test_shadow", functionType(i64, [ptr, i64]));
+  const test = declareFunction(
+    kernel.module,
+    "__msan_test_shadow",
+    functionType(i64, [ptr, i64]),
+    Attributes.of("nounwind"),
+  );
   test.linkage = "extern_weak";
   writer.when(writer.compare("ne", test, zeroOf(ptr)), () => {
     const bytes = int64(kernel.module.dataLayout.storeSizeOf(value.type));
-    const firstUninitialized = callRuntime(frame, test.name, i64, [slot, bytes]);
+    const firstUninitialized = writer.ir.call(test, [slot, bytes]);
     writer.require(writer.compare("slt", firstUninitialized, int64(0)), fallback);
   });
   return writer.ir.load(value.type, slot);
