@@ -21,7 +21,14 @@ const ranNewCode = expect.objectContaining({ file: "k.c", new: 1, fallback: 0 })
 
 /** A copy of Hedron that a test may change. Its bridge is the real one, which spares a compile. */
 async function installCopy(folder) {
-  for (const part of ["cli/bin", "cli/dist", "cli/launcher", "registration/dist", "registration/native"])
+  for (const part of [
+    "cli/bin",
+    "cli/dist",
+    "cli/launcher",
+    "codegen/runtime",
+    "registration/dist",
+    "registration/native",
+  ])
     cpSync(inCheckout(`packages/${part}`), join(folder, "copy/packages", part), { recursive: true });
   writeFileSync(join(folder, "copy/package.json"), '{"type":"module"}');
   symlinkSync(inCheckout("node_modules"), join(folder, "copy/node_modules"));
@@ -83,8 +90,10 @@ describe.each([
       await shell("hedron plugin-path", env);
       const twice = async () => [await outcome(command(""), env), await outcome(command(""), env)];
       expect(await twice()).toEqual(["miss", "hit"]);
-      appendFileSync(join(folder, "copy/packages/registration/dist/serve.cjs"), "\n");
-      expect(await twice()).toEqual(["miss", "hit"]);
+      for (const file of ["registration/dist/serve.cjs", "codegen/runtime/scratch.c"]) {
+        appendFileSync(join(folder, "copy/packages", file), "\n");
+        expect(await twice(), file).toEqual(["miss", "hit"]);
+      }
     }));
 
   test("runs a compile that must write other files", () =>

@@ -14,18 +14,17 @@ const listing = "find . ! -name hedron-tuning.json ! -type d -printf '%p %s %T@ 
 
 test.each(["bench --rounds=2", "tune -polly-optimizer=none"])("%s --build writes through no link", (command) =>
   withCcache({ "k.c": kernel, "main.c": main }, async ({ folder, shell }) => {
-    await shell(`mkdir -p project/own outside/out outside/deep; mv k.c main.c outside; echo mine > project/own/a
+    await shell(`mkdir -p project/own outside/out outside/deep; mv k.c main.c project; echo mine > project/own/a
       for name in out/program file deep/a; do echo mine > outside/$name; done
       ln -s ../deep outside/out/further; ln -s "$PWD/project/own" outside/out/back; ln -s . outside/out/self
       cd project; ln -s "$PWD/../outside/out" out; ln -s "$PWD/own" absolute; ln -s own relative
       ln -s "$PWD/../outside/file" file; ln -s "$PWD/../outside/absent" awaited; ln -s "$PWD/out/../deep" through
-      ln -s ../outside/k.c ../outside/main.c .; ln -s circle circle; ln -s none/../false false; ln -s /dev/null null
-      ln -s "$PWD/own" "$(printf 'caf\\351')"`);
+      ln -s circle circle; ln -s none/../false false; ln -s /dev/null null`);
     writeFileSync(
       join(folder, "project/build.sh"),
       `$CC -O3 k.c main.c -o out/program
-      for name in file awaited out/further/a through/b absolute/a out/back/b $(echo caf*)/c null; do echo built > "$name"; done
-      [ "$(cat relative/a own/b own/c through/a out/self/further/b | uniq -c | xargs)" = "5 built" ] && [ -c null ]`,
+      for name in file awaited out/further/a through/b absolute/a out/back/b null; do echo built > "$name"; done
+      [ "$(cat relative/a own/b through/a out/self/further/b | uniq -c | xargs)" = "4 built" ] && [ -c null ]`,
     );
     const before = await shell(listing);
     const { stdout } = await shell(`cd project; hedron ${command} --build 'sh -e build.sh' --run out/program`);
@@ -33,6 +32,13 @@ test.each(["bench --rounds=2", "tune -polly-optimizer=none"])("%s --build writes
     expect(await shell(listing)).toEqual(before);
   }),
 );
+
+test("bench --build copies names that are not UTF-8", () =>
+  withCcache({ "k.c": kernel, "main.c": main }, async ({ shell }) => {
+    await shell(`name=$(printf 'caf\\351'); mkdir "$name"; mv k.c "$name"; ln -s "$PWD/$name" link`);
+    const { stdout } = await shell("hedron bench --rounds=2 --build '$CC -O3 caf*/k.c link/../main.c' --run ./a.out");
+    expect(stdout).toContain("outputs match");
+  }));
 
 test("bench --build does not reach the original through CMake's cache", () => {
   const lists = "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nadd_executable(p k.c main.c)\n";

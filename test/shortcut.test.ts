@@ -103,7 +103,7 @@ test("the note is private under any umask", () =>
     expect(statSync(join(cache, "shortcut-cc")).mode & 0o777).toBe(0o600);
   }));
 
-test.each([0o777, 0o770, 0o1702])("nothing is run from a cache folder of mode %o", (mode) =>
+test.each(["777", "770", "1702"])("nothing is run from a cache folder of mode %s", (mode) =>
   withCommands(async ({ cache, cc }) => {
     await cc(compile);
     appendFileSync(join(cache, "shortcut-cc"), "echo the note ran\n");
