@@ -59,6 +59,17 @@ test("flang's default contraction is kept, or the nest left alone", async () => 
   expect(message).toMatch(isFusedAlike ? /register tile/ : /cannot be told which products .* -ffp-contract=off/);
 });
 
+test.each([
+  ["constants.c", withFma.flags],
+  ["constants.c", machines["x86 without FMA"].flags],
+  ["contraction.c", [...withFma.flags, "-ffp-contract=fast"]],
+  ["contraction.f90", fortran.flags],
+])("-hedron-verify finds every bit equal in %s %j", async (name, flags) => {
+  const options = [...settings.forced, "-hedron-verify"];
+  const { messages } = await expectOptimized({ path: testProgram(`rounding/${name}`) }, { ...withFma, flags, options });
+  expect(messages).not.toContain("result");
+});
+
 test("following the remark's advice lets the nest be transformed", async () => {
   const path = testProgram("rounding/contraction.f90");
   const { trace } = await expectSameBits(path, fortran, "-ffp-contract=off");

@@ -5,11 +5,13 @@ import type { Frame } from "./frame.ts";
 import { concealed } from "./opaque.ts";
 import type { Writer } from "./writer.ts";
 
+type Place = Pick<Frame, "writer" | "kernel">;
+
 /**
  * `llvm.fmuladd` as the target computes it. Left to itself it is folded otherwise: two constant factors are rounded
  * apart from the addend, and three constants are always fused.
  */
-export function multiplyAdd({ writer, kernel }: Frame, operands: readonly Value[], flags: readonly Flag[]): Value {
+export function multiplyAdd({ writer, kernel }: Place, operands: readonly Value[], flags: readonly Flag[]): Value {
   const [left, right, addend] = operands;
   const { fusion } = kernel.target;
   if (flags.includes("reassoc")) return writer.intrinsic("llvm.fmuladd", operands, flags);
@@ -22,8 +24,11 @@ export function multiplyAdd({ writer, kernel }: Frame, operands: readonly Value[
 }
 
 /** A sum with an unrounded product among its terms, as ±left·right ± addend. */
-export interface FusedSum {
+export interface FusedSum extends Signs {
   readonly operands: readonly [left: Expression, right: Expression, addend: Expression];
+}
+
+interface Signs {
   readonly negatesProduct: boolean;
   readonly negatesAddend: boolean;
 }
@@ -42,16 +47,16 @@ export function asFusedSum({ opcode, operands }: Operation): FusedSum | undefine
   };
 }
 
-export function emitFusedSum(writer: Writer, sum: FusedSum, operands: readonly Value[], flags: readonly Flag[]): Value {
+export function emitFusedSum(writer: Writer, signs: Signs, operands: readonly Value[], flags: readonly Flag[]): Value {
   const [left, right, addend] = operands;
   const negatedIf = (condition: boolean, value: Value): Value =>
     condition ? writer.pure("fneg", [value], () => writer.ir.unary("fneg", value)) : value;
-  const signed = [negatedIf(sum.negatesProduct, left), right, negatedIf(sum.negatesAddend, addend)];
+  const signed = [negatedIf(signs.negatesProduct, left), right, negatedIf(signs.negatesAddend, addend)];
   return writer.intrinsic("llvm.fma", signed, flags);
 }
 
 /** A back end that needs no `contract` would fuse a product with any sum that it comes to stand beside. */
-export function roundedProduct({ writer, kernel }: Frame, product: Value, flags: readonly Flag[]): Value {
+export function roundedProduct({ writer, kernel }: Place, product: Value, flags: readonly Flag[]): Value {
   const { fusion } = kernel.target;
   const mayFuse = fusion?.ignoresFlags && fusion.types.includes(scalarType(product.type).text);
   return mayFuse && !flags.includes("reassoc") ? concealed(writer, product) : product;

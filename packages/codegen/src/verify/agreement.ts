@@ -28,7 +28,7 @@ const significandBits: Readonly<Record<FloatFormat, number>> = {
 };
 
 export class Agreement {
-  /** Whether the region has no fast-math flag. If it has, a difference proves nothing. */
+  /** Whether the region has no fast-math flag but `contract`. If it has, a difference proves nothing. */
   readonly isExact: boolean;
   private readonly mayFlipZeros: boolean;
   private readonly integersFollowFloats: boolean;
@@ -38,7 +38,9 @@ export class Agreement {
   private readonly largestTerm: Value;
 
   constructor(module: Module, instructions: readonly Instruction[]) {
-    this.isExact = instructions.every(({ flags }) => !fastMathFlags.some((flag) => flags.has(flag)));
+    this.isExact = instructions.every(
+      ({ flags }) => !fastMathFlags.some((flag) => flag !== "contract" && flags.has(flag)),
+    );
     this.mayFlipZeros = instructions.some((each) => /^(llvm\.m(in|ax)(imum)?num\.|fm(in|ax))/.test(operatorOf(each)));
     this.integersFollowFloats = instructions.some(
       ({ type, operands }) => type.kind === "integer" && operands[0]?.type.kind === "float",

@@ -22,6 +22,8 @@ const hint = /^llvm\.(assume|dbg\.|lifetime\.|experimental\.noalias\.scope\.decl
 export interface CopyHooks {
   /** Emits what precedes the copy of an instruction, which will have these operands. */
   before(original: Instruction, operands: readonly Value[]): void;
+  /** Emits the instruction's value in a way of its own, if it has one. */
+  substitute(original: Instruction, copyOf: (value: Value) => Value): Value | undefined;
   /** Fills and ends the block that stands for all that the region reaches only if one of its checks fails. */
   onFailedCheck(): void;
 }
@@ -96,6 +98,11 @@ export class Original {
         }
         const operands = original.operands.map(copyOf);
         hooks.before(original, operands);
+        const substitute = hooks.substitute(original, copyOf);
+        if (substitute) {
+          values.set(original, substitute);
+          continue;
+        }
         const copy = ir.copy(original, operands);
         copy.blocks = original.blocks.map(targetFor);
         if (copy.opcode === "getelementptr") copy.sourceType = withoutNames(copy.sourceType);

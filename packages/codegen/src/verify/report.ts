@@ -44,7 +44,7 @@ export class Report {
     writer.when(writer.all([differs, writer.not(ir.load(i1, this.hasReported))]), () => {
       printMessage(ir, "hedron: %s: %s result: ", this.wording.nest, this.isExact ? "wrong" : "suspect");
       describe();
-      const advice = "; fast-math or contraction may explain it, so compare under -fno-fast-math -ffp-contract=off";
+      const advice = "; fast-math may explain it, so compare under -fno-fast-math";
       printMessage(ir, "%s\n", this.isExact ? "" : advice);
       ir.store(yes, this.hasReported);
       if (this.isExact) callRuntime(frame, "report_abort", voidType, []);

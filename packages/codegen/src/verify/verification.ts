@@ -15,6 +15,7 @@ import { Agreement } from "./agreement.ts";
 import { Journal, largestCell, mostStores } from "./journal.ts";
 import { mayBeUndefined, Original } from "./original.ts";
 import { Report, type Wording } from "./report.ts";
+import { roundedAsPlain } from "./roundings.ts";
 import { NewAccesses, type OriginalStore, originalStores } from "./stores.ts";
 
 export type { Wording };
@@ -116,6 +117,7 @@ export class Verification {
             : [operands[0], ir.resize(operands[2], i64, "zext")];
         journal.record(writer, address, length, number, sizeOf(stores[number]));
       },
+      substitute: (original, copyOf) => roundedAsPlain(frame, original, copyOf),
       onFailedCheck() {
         report.abort(frame, "the new code was entered, but a check in the original loops fails");
         ir.unreachable();
