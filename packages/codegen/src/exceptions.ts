@@ -1,5 +1,6 @@
 /** Which nodes of a statement's body may raise a floating-point flag, and when the original computes them. */
-import { type Expression, nodesOf, operandsOf } from "@hedron/scop";
+import { type Instruction, sameValue, usersOf } from "@hedron/ir";
+import { type Expression, nodesOf, type Operation, operandsOf, type Target } from "@hedron/scop";
 
 /** Operands on which a node raises nothing. */
 export type Harmless = "nan" | "zero";
@@ -24,6 +25,18 @@ export function harmlessOperandsOf(node: Expression): Harmless | undefined {
 
 export function mayRaise(...roots: readonly (Expression | undefined)[]): boolean {
   return nodesOf(...roots).some((node) => harmlessOperandsOf(node) !== undefined);
+}
+
+/**
+ * Whether it is a comparison such as `<`, which raises "invalid" on a quiet NaN in a vector or a select, and not in
+ * front of a branch. On x86 the plain build takes a minimum or maximum with an instruction that raises it as well.
+ */
+export function mayNewlySignal({ opcode, predicate = "", flags, origin }: Operation, target: Target): boolean {
+  if (opcode !== "fcmp" || !/^[ou][lg][te]$/.test(predicate) || flags.includes("nnan")) return false;
+  if (target.architecture !== "x86" || !origin || !/^(o.t|u.e)$/.test(predicate)) return true;
+  const choosesOperand = ({ opcode: used, operands: [, ...arms] }: Instruction): boolean =>
+    used === "select" && origin.operands.every((operand) => arms.some((arm) => sameValue(arm, operand)));
+  return !usersOf(origin).some(choosesOperand);
 }
 
 /** One arm of a `select`, inside others. */

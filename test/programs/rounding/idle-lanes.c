@@ -65,6 +65,13 @@ NEST(unused_quotient) {
       if (a[i * n + j] < 0) c[i * n + j] = a[0] / b[0];
 }
 
+// A missing value is NaN. In front of a branch, comparing it raises nothing.
+NEST(missing_values) {
+  for (int j = 0; j < n; j++) // nest
+    for (int i = 0; i < n; i++)
+      if (a[i * n + j] > 4) c[j] += b[i * n + j];
+}
+
 static void run(void (*nest)(int, const double *, const double *, double *), double special, double offset) {
   for (int i = 0; i < N * N; i++) a[i] = i % 5 == 3 ? special : 1 + i % 13, b[i] = i % 7 + offset, c[i] = 0;
   feclearexcept(FE_ALL_EXCEPT);
@@ -85,4 +92,5 @@ int main(void) {
   run(guarded_square, 1e300, 1);
   run(shifted_divisor, 2, 1);
   run(unused_quotient, 2, 0);
+  run(missing_values, NAN, 1);
 }

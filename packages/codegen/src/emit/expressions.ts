@@ -26,7 +26,7 @@ import {
 import type { AffineMap } from "../ast/coordinates.ts";
 import { Decline } from "../decline.ts";
 import { eagerNodes, mayTrap } from "../evaluation.ts";
-import { type Arm, armsOf, harmlessOperandsOf, mayRaise } from "../exceptions.ts";
+import { type Arm, armsOf, harmlessOperandsOf, mayNewlySignal, mayRaise } from "../exceptions.ts";
 import { layoutOf } from "./addresses.ts";
 import { elementwiseName, emitCall, hasVectorForm } from "./calls.ts";
 import type { Frame } from "./frame.ts";
@@ -270,6 +270,8 @@ export class Evaluator {
     if (isCastOpcode(opcode))
       return writer.cast(opcode, first, this.points.lanes > 1 ? withShapeOf(first.type, node.type) : node.type, flags);
     if (opcode === "icmp") return writer.compare(predicate as IntegerPredicate, first, second);
+    if (mayNewlySignal(node, this.frame.kernel.target))
+      return this.idle.compareQuietly(predicate as FloatPredicate, operands);
     return writer.pure(`${opcode} ${predicate} ${flags}`, operands, () => {
       if (opcode === "fcmp") return writer.ir.fcmp(predicate as FloatPredicate, first, second, flags);
       if (opcode === "fneg" || opcode === "freeze") return writer.ir.unary(opcode, first, flags);

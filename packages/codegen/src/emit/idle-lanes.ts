@@ -5,10 +5,10 @@
  *
  * Scalar code under a condition is treated as one lane, since LLVM may compute it ahead of the branch or vectorize it.
  */
-import { integerConstant, scalarType, type Value, zeroOf } from "@hedron/ir";
+import { type FloatPredicate, integerConstant, scalarType, type Value, zeroOf } from "@hedron/ir";
 import type { Frame } from "./frame.ts";
 import { upTo } from "./lanes.ts";
-import { anyLane, both, ensures, type Mask, type MaskUnion, maskValue } from "./masks.ts";
+import { anyLane, both, ensures, everyLane, type Mask, type MaskUnion, maskValue, wanting } from "./masks.ts";
 import { bitsTypeOf, opaqueZero } from "./opaque.ts";
 import { truthOf } from "./writer.ts";
 
@@ -63,6 +63,19 @@ export class IdleLanes {
 
   withZeros(value: Value, mask: Mask): Value {
     return conditionsOf(mask).length === 0 ? value : this.filled("and", value, [mask]);
+  }
+
+  /** The comparison, which sees zeros where an operand is NaN. */
+  compareQuietly(predicate: FloatPredicate, operands: readonly Value[]): Value {
+    const { writer } = this.frame;
+    const compare = (test: FloatPredicate, [left, right]: readonly Value[]): Value =>
+      writer.pure(`fcmp ${test}`, [left, right], () => writer.ir.fcmp(test, left, right));
+    const ordered = compare("ord", operands);
+    const outcome = compare(
+      predicate,
+      operands.map((value) => this.withZeros(value, wanting(everyLane, ordered))),
+    );
+    return predicate.startsWith("o") ? writer.all([outcome, ordered]) : writer.any([outcome, writer.not(ordered)]);
   }
 
   /** Those that all masks of the union have. A scalar among lanes has the one condition that some lane is active. */
