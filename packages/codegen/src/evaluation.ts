@@ -11,12 +11,17 @@ export function eagerNodes(root: Expression): ReadonlySet<Expression> {
   const nodes = new Set<Expression>();
   const visit = (node: Expression): void => {
     if (nodes.has(node)) return;
+    if (node !== root && (node.kind === "piecewise" || node.kind === "conditional")) {
+      // Working a choice out again for each root would take a chain of them time in the cube of its length.
+      for (const part of eagerNodes(node)) nodes.add(part);
+      return;
+    }
     nodes.add(node);
     const operands = operandsOf(node);
     const firstArm = node.kind === "piecewise" ? 0 : node.kind === "conditional" ? 1 : operands.length;
     operands.slice(0, firstArm).forEach(visit);
     const [first = [], ...others] = operands.slice(firstArm).map(eagerNodes);
-    for (const shared of first) if (others.every((arm) => arm.has(shared))) visit(shared);
+    for (const shared of first) if (others.every((arm) => arm.has(shared))) nodes.add(shared);
   };
   visit(root);
   eagerSets.set(root, nodes);

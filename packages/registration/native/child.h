@@ -6,6 +6,7 @@
 #include <future>
 #include <poll.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <thread>
@@ -88,6 +89,8 @@ public:
 
 private:
   static constexpr size_t longestLine = size_t(1) << 28;
+  /// Analyses recurse along chains of instructions, and V8 by default has room for under a thousand links.
+  static constexpr rlim_t stackBytes = 64 << 20;
   std::string node;
   std::thread keeper;
   pid_t pid = -1;
@@ -101,12 +104,18 @@ private:
     std::vector<const char *> environment;
     for (const std::string &setting : settings) environment.push_back(setting.c_str());
     environment.push_back(nullptr);
-    const char *arguments[] = {node.c_str(), HEDRON_SERVER, nullptr};
+    rlimit stack;
+    getrlimit(RLIMIT_STACK, &stack);
+    stack.rlim_cur = std::min(stack.rlim_max, stackBytes);
+    // In KiB. The rest is for Node's own code.
+    std::string stackSize = "--stack-size=" + std::to_string(stack.rlim_cur / 1024 * 7 / 8);
+    const char *arguments[] = {node.c_str(), stackSize.c_str(), HEDRON_SERVER, nullptr};
     pid_t child = vfork();
     if (child != 0) return child;
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
+    setrlimit(RLIMIT_STACK, &stack);
     dup2(fcntl(end, F_DUPFD_CLOEXEC, 4), 3);
     dup2(open("/dev/null", O_RDONLY), 0);
     dup2(2, 1);

@@ -7,6 +7,7 @@ import {
   isOptimized,
   Loop,
   LoopInfo,
+  reversePostOrder,
   terminatorOf,
 } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
@@ -15,6 +16,7 @@ import { blameRaggedLoop } from "./control/ragged-loops.ts";
 import { LoweredFunction } from "./lowering/lowered-function.ts";
 import { privateArraysOf } from "./memory/private-arrays.ts";
 import { modelRegion } from "./model.ts";
+import { chainBeyond, longestInFunction } from "./regions/chains.ts";
 import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./regions/function-facts.ts";
 import { Region } from "./regions/region.ts";
 import { type Segment, Segmenter } from "./regions/segments.ts";
@@ -49,8 +51,10 @@ const defaultStepsPerRegion = 500_000;
 export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Detection {
   if (fn.blocks.length === 0 || fn.attributes.has(generatedFunctionAttribute)) return { scops: [], rejections: [] };
   const cause = obstacleInFunction(fn);
-  if (cause) {
-    const obstacle = new Declined("unsupported-function", undefined, cause);
+  const obstacle = cause
+    ? new Declined("unsupported-function", undefined, cause)
+    : chainBeyond(longestInFunction, reversePostOrder(fn));
+  if (obstacle) {
     const nests = new LoopInfo(fn).topLevel.filter((loop) => !isOptimized(loop));
     return { scops: [], rejections: nests.map((loop) => obstacle.rejecting(terminatorOf(loop.header))) };
   }

@@ -18,6 +18,7 @@ import { assumeMainCase } from "./control/main-case.ts";
 import { Inputs, NotHoistable } from "./inputs.ts";
 import { Arrays } from "./memory/arrays.ts";
 import { Modelling } from "./modelling.ts";
+import { chainBeyond, longestInRegion } from "./regions/chains.ts";
 import { errnoOf } from "./regions/effects.ts";
 import type { Region } from "./regions/region.ts";
 import { Declined } from "./rejection.ts";
@@ -31,6 +32,8 @@ const isStore = ({ opcode }: Instruction): boolean => opcode === "store";
 
 /** Throws `Declined` if there is no model. */
 export function modelRegion(region: Region, options: { readonly ignoreAliasing?: boolean }): Scop & { site: Site } {
+  const chain = chainBeyond(longestInRegion, region.blocks);
+  if (chain) throw chain;
   const pinned = new Set<Instruction>();
   const presumedEdges = new Map<Block, Block>();
   let explanation: Declined | undefined;

@@ -72,6 +72,10 @@ const explanations = {
   "false-assumption": ["the model would never apply", ""],
   "no-effect": ["the nest computes nothing that is used", ""],
   "too-many-assignments": ["the loops have too many assignments once inlined and unrolled", "split them"],
+  "too-long-chain": [
+    "too many operations or branches depend on one another in a chain",
+    "turn the repeated code into a loop, or move a part of it into a function that is not inlined",
+  ],
   "too-complex": ["the nest is too complex to analyse within the budget", "split it, or simplify its conditions"],
 } as const satisfies Record<string, readonly [cause: string, advice: Wording]>;
 

@@ -12,6 +12,7 @@ import {
   type Value,
   withShapeOf,
 } from "@hedron/ir";
+import { spend } from "@hedron/polyhedra";
 import {
   type Call,
   type Case,
@@ -62,8 +63,12 @@ export class Evaluator {
 
   /** Right in the lanes of `mask`. In the others nothing faults or raises a flag, and the value may be poison. */
   evaluate(root: Expression, mask: Mask): Value {
-    const [eager, arms] = [eagerNodes(root), armsOf(root)];
-    for (const node of nodesOf(root))
+    // Each arm asks for its condition again, which down a chain of selects would take exponential time.
+    const known = this.lookUp(root, mask);
+    if (known) return known;
+    const [nodes, eager, arms] = [nodesOf(root), eagerNodes(root), armsOf(root)];
+    spend(nodes.length >> 4);
+    for (const node of nodes)
       if (eager.has(node) && !isFusedTerm(node)) this.valueOf(node, this.within(arms.get(node), mask));
     return this.valueOf(root, mask);
   }
