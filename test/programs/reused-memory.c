@@ -62,6 +62,14 @@ KERNEL void look_up_rows(int n, const short *at, const int *table, float *to) {
     for (int i = 0; i < n; i++) to[i * n + j] = table[at[i] * n + j];
 }
 
+/* The subscript waits in a temporary. */
+KERNEL void look_up_buckets(int n, int width, const long *at, const int *table, float *to) {
+  for (int j = 0; j < n; j++) { // both: do not overlap
+    long bucket = at[j] / width;
+    for (int i = 0; i < n; i++) to[i * n + j] = table[i * n + bucket];
+  }
+}
+
 /* The subscripts that the condition rules out would reach the result. */
 KERNEL void look_up_some(int n, const long *at, const int *table, float *to) {
   for (int j = 0; j < n; j++) // new
@@ -137,6 +145,8 @@ DRIVER static void types(int out) {
   look_up(N, part(1), part(0), result), show(out);
   FILL(int, 0, c % 11); FILL(short, 1, c);
   look_up_rows(N, part(1), part(0), result), show(out);
+  FILL(int, 0, c % 11); FILL(long, 1, 3 * c);
+  look_up_buckets(N, 3, part(1), part(0), result), show(out);
   FILL(int, 0, c % 11); FILL(short, 1, c < CELLS / 2 && c / N != 3);
   int **rows = malloc(N / 2 * sizeof *rows);
   for (int i = 0; i < N / 2; i++) rows[i] = (int *)part(0) + i * N;

@@ -84,7 +84,7 @@ function mapEnds([least, greatest]: Interval, map: (end: Integer, side: 0 | 1) =
   return [map(least, 0), map(greatest, 1)];
 }
 
-function hull({ integers }: Frame, values: readonly Integer[]): Interval {
+export function hull({ integers }: Frame, values: readonly Integer[]): Interval {
   const extreme = (kind: "min" | "max"): Integer => values.reduce((a, b) => integers.extremum(kind, a, b));
   return [extreme("min"), extreme("max")];
 }

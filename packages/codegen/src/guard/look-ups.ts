@@ -5,9 +5,10 @@
  * either that of its type, which costs nothing, or the least and greatest value that a pass over `at` finds. Such a
  * pass has only the loops that its own term mentions.
  */
-import { type Block, i64, type Value } from "@hedron/ir";
+import { type Block, i64, sameType, type Value } from "@hedron/ir";
 import { Affine, IntegerSet, type Polyhedron, type Variable } from "@hedron/polyhedra";
 import {
+  arrayNamed,
   arraysReadIn,
   type Evaluation,
   type Expression,
@@ -16,6 +17,7 @@ import {
   isCounter,
   nodesOf,
   operandsOf,
+  type Read,
   type Scop,
   variablesOfNode,
 } from "@hedron/scop";
@@ -24,21 +26,28 @@ import { constant, type Integer } from "../emit/integers.ts";
 import { defined } from "./definedness.ts";
 import { type Extent, extentOf, forEachPoint, type Span, spanOf } from "./extents.ts";
 import { boxesOf } from "./footprint.ts";
-import { bitsOf, type Interval, ruleFor, typeInterval } from "./interval-rules.ts";
+import { bitsOf, hull, type Interval, ruleFor, typeInterval } from "./interval-rules.ts";
 import { always, both, conditionFor, evaluate, isKnownOnEntry } from "./on-entry.ts";
 
-export interface LookUp {
-  readonly read: IndirectRead;
+/** A node of a statement. */
+interface Part<Root extends Expression = Expression> {
+  readonly root: Root;
   readonly evaluation: Evaluation;
-  /** Whether an instance does the read. */
+  /** Whether an instance evaluates it. */
   readonly condition: Expression;
+}
+
+export type LookUp = Part<IndirectRead>;
+
+function partOf<Root extends Expression>(evaluation: Evaluation, root: Root): Part<Root> {
+  return { root, evaluation, condition: conditionFor(root, evaluation) };
 }
 
 export function lookUpsOf(scop: Scop, array: string): LookUp[] {
   return evaluationsOf(scop).flatMap((evaluation) =>
     nodesOf(evaluation.predicate, evaluation.value).flatMap((read) =>
       read.kind === "indirectRead" && read.array === array && evaluation.role !== "idle"
-        ? { read, evaluation, condition: conditionFor(read, evaluation) }
+        ? partOf(evaluation, read)
         : [],
     ),
   );
@@ -50,7 +59,9 @@ const farthest = 1n << 59n;
 export class Reach {
   /** Set once a span is known to cover all of memory, so that no test can pass. */
   isUnbounded = false;
-  private readonly intervals = new Map<Evaluation | LookUp, Map<Expression, Interval>>();
+  private readonly intervals = new Map<Evaluation | Part, Map<Expression, Interval>>();
+  /** The temporaries whose intervals are being worked out. */
+  private readonly pending = new Set<string>();
 
   constructor(
     private readonly frame: Frame,
@@ -60,7 +71,7 @@ export class Reach {
   ) {}
 
   span(lookUp: LookUp, base: Value): Span {
-    const { read, evaluation } = lookUp;
+    const { root: read, evaluation } = lookUp;
     const { frame } = this;
     const { integers, kernel } = frame;
     const stated = read.reach && ([integers.affine(read.reach.least), integers.affine(read.reach.greatest)] as const);
@@ -79,20 +90,20 @@ export class Reach {
     return extentOf(this.frame, boxesOf(uses, this.context, "loose"), subscripts.length);
   }
 
-  /** Look-ups that run for all instances of a statement share the intervals of their terms. */
-  private intervalOf(node: Expression, lookUp: LookUp): Interval {
-    const scope = lookUp.condition === always ? lookUp.evaluation : lookUp;
+  /** Parts that run for all instances of a statement share the intervals of their terms. */
+  private intervalOf(node: Expression, part: Part): Interval {
+    const scope = part.condition === always ? part.evaluation : part;
     const known = this.intervals.get(scope) ?? new Map<Expression, Interval>();
     this.intervals.set(scope, known);
-    const interval = known.get(node) ?? this.derive(node, lookUp);
+    const interval = known.get(node) ?? this.derive(node, part);
     known.set(node, interval);
     return interval;
   }
 
-  private derive(node: Expression, lookUp: LookUp): Interval {
+  private derive(node: Expression, part: Part): Interval {
     const { frame } = this;
     if (node.kind === "index") {
-      const [{ first, last }] = this.extent(lookUp.evaluation, [node.value]).sides;
+      const [{ first, last }] = this.extent(part.evaluation, [node.value]).sides;
       return this.inType(node, [first, last]);
     }
     if (node.kind === "input" || (node.kind === "constant" && /^-?\d+$/.test(node.text))) {
@@ -101,14 +112,26 @@ export class Reach {
       return [only, only];
     }
     const rule = ruleFor(node);
-    const searched = this.source === "values" && !(rule && isSeparable(node)) && this.search(node, lookUp);
+    const searched = this.source === "values" && !(rule && isSeparable(node)) && this.search(node, part);
     if (searched) return searched;
     if (rule)
       return this.inType(
         node,
-        rule(frame, (index) => this.intervalOf(operandsOf(node)[index], lookUp)),
+        rule(frame, (index) => this.intervalOf(operandsOf(node)[index], part)),
       );
-    return typeInterval(node);
+    return (node.kind === "read" && this.ofTemporary(node)) || typeInterval(node);
+  }
+
+  /** Around all the values that the region assigns to it. One that depends on itself has only its type's interval. */
+  private ofTemporary({ access: { array }, type }: Read): Interval | undefined {
+    const { scop } = this.frame.kernel;
+    const writers = evaluationsOf(scop).filter(({ role, write }) => role === "statement" && write?.array === array);
+    const isPlain = writers.length > 0 && writers.every(({ value }) => sameType(value.type, type));
+    if (!isPlain || arrayNamed(scop, array).storage.kind !== "temporary" || this.pending.has(array)) return undefined;
+    this.pending.add(array);
+    const ends = writers.flatMap((writer) => this.intervalOf(writer.value, partOf(writer, writer.value)));
+    this.pending.delete(array);
+    return hull(this.frame, ends);
   }
 
   /** The interval, unless the operation may wrap around. */
@@ -122,11 +145,11 @@ export class Reach {
   }
 
   /** The extremes of the node over the instances that evaluate it, if the guard can do so too. Without any, zero. */
-  private search(node: Expression, { read, evaluation, condition: isRead }: LookUp): Interval | undefined {
+  private search(node: Expression, { root, evaluation, condition: isRead }: Part): Interval | undefined {
     const { frame } = this;
     const { writer, integers, kernel } = frame;
     const condition = isKnownOnEntry(kernel.scop, isRead)
-      ? both(isRead, conditionFor(node, { value: read }))
+      ? both(isRead, conditionFor(node, { value: root }))
       : conditionFor(node, evaluation);
     if (bitsOf(node) > 64n || ![node, condition].every((part) => isKnownOnEntry(kernel.scop, part))) return undefined;
     const counters = countersInMemoryOrder(node, condition);
