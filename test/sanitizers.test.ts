@@ -75,3 +75,43 @@ describe("UndefinedBehaviorSanitizer", () => {
     ]);
   });
 });
+
+function expectNewCode(trace, program) {
+  const entered = trace.filter((count) => count.new > 0).map(({ line }) => line);
+  expect(entered).toEqual(expect.arrayContaining(linesMarked(program, "runs")));
+}
+
+describe("MemorySanitizer", () => {
+  const program = testProgram("uninitialized.c");
+  const [options, flags] = [settings.forced, ["-g", "-fsanitize=memory"]];
+
+  test("finds nothing where only the guard looks at uninitialized values", async () => {
+    const { trace, messages } = await expectOptimized({ path: program }, { options, flags });
+    expectNewCode(trace, program);
+    expect(messages).toContain("failed the test that the sizes are initialized");
+  });
+
+  test.each([
+    ["size", 1, "scale"],
+    ["condition", 2, "skip"],
+  ])("reports the program's use of an uninitialized %s", async (_, fault, place) => {
+    const run = runWithHedron({ path: program }, { options, flags: [...flags, `-DFAULT=${fault}`] });
+    await expect(run).rejects.toThrow(
+      new RegExp(`SUMMARY: MemorySanitizer: use-of-uninitialized-value .* in ${place}`),
+    );
+  });
+});
+
+describe("ThreadSanitizer", () => {
+  const program = testProgram("beside-a-thread.c");
+  const [options, flags] = [settings.forced, ["-g", "-fsanitize=thread"]];
+
+  test("finds no race with what the original loops do not read", async () => {
+    expectNewCode((await expectOptimized({ path: program }, { options, flags })).trace, program);
+  });
+
+  test("reports a real race in new code, however wide the processor's vectors", async () => {
+    const run = runWithHedron({ path: program }, { options, flags: [...flags, "-march=native", "-DFAULTY"] });
+    await expect(run).rejects.toThrow(/SUMMARY: ThreadSanitizer: data race .* in hedron\.loops/);
+  });
+});

@@ -1,5 +1,5 @@
 /** The order of the guard: the inputs one by one, and each test as soon as its parameters are known. */
-import type { Block, Value } from "@hedron/ir";
+import type { Value } from "@hedron/ir";
 import { IntegerSet, Polyhedron } from "@hedron/polyhedra";
 import { convexParts, type Input, knownBehindGuard, type Parameter, type Test, variablesOfTest } from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
@@ -33,7 +33,7 @@ export function emitGuard(frame: Frame, fallback: Fallback): void {
   const bind = (input: Input, value: Value): void => {
     frame.values.set(`input ${input.name}`, value);
     for (const parameter of parameters)
-      if (parameter.input === input.name) bindParameter(frame, parameter, value, fallback("no size is beyond 2^44"));
+      if (parameter.input === input.name) bindParameter(frame, parameter, value, fallback);
     testWhatIsKnown();
   };
   testWhatIsKnown();
@@ -57,16 +57,16 @@ export function emitGuard(frame: Frame, fallback: Fallback): void {
     throw new Error(`an assumption mentions ${variablesOfTest(pending[0].test)}, not all of them parameters`);
 }
 
-function bindParameter(frame: Frame, { name, signed }: Parameter, value: Value, fallback: Block): void {
+function bindParameter(frame: Frame, { name, signed }: Parameter, value: Value, fallback: Fallback): void {
   const { writer, integers, kernel } = frame;
-  integers.variables.set(name, integers.from(defined(frame, value, fallback), signed));
+  integers.variables.set(name, integers.from(defined(frame, value, fallback("the sizes are initialized")), signed));
   integers.assume(Polyhedron.of(kernel.scop.context.constraints.filter(({ expression }) => expression.mentions(name))));
   const integer = integers.atom({ kind: "variable", name, key: name });
   const isModest = [
     integers.atMost(constant(-parameterLimit), integer),
     integers.atMost(integer, constant(parameterLimit)),
   ];
-  writer.require(writer.all(isModest), fallback);
+  writer.require(writer.all(isModest), fallback("no size is beyond 2^44"));
   integers.variables.set(name, integers.narrowed(integer, -parameterLimit, parameterLimit));
 }
 
