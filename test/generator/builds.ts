@@ -14,7 +14,7 @@ export interface BuildChoices {
 }
 
 /** The length shares no factor with the number of settings, so each language meets each of them. */
-const turns: readonly Language[] = ["c", "fortran", "c++", "c", "fortran"];
+const turns: readonly Language[] = ["c", "fortran", "c++", "c", "fortran", "c", "c++"];
 
 /** On x86-64, the default processor and Sandy Bridge have no FMA. */
 const processors: readonly (readonly string[])[] =
@@ -22,11 +22,15 @@ const processors: readonly (readonly string[])[] =
     ? [["-march=native"], ["-march=native"], ["-march=native"], ["-march=sandybridge"], []]
     : [["-mcpu=native"], []];
 
+/** Strength reduction and the ordering of instructions take a sixth of a build, and come too late to change bits. */
+const quickBackEnd = ["-disable-lsr", "-enable-misched=false", "-disable-post-ra"].flatMap((flag) => ["-mllvm", flag]);
+
 export function buildOf(seed: number, number: number, wanted: BuildChoices): { language: Language; flags: string[] } {
   const allowed = turns.filter((language) => wanted.languages?.includes(language) ?? true);
   const language = allowed[number % allowed.length];
   // The streams of nests count up from zero.
-  const flags = wanted.flags ?? anyFlags(new Random(seed, -1 - number), language);
+  const random = new Random(seed, -1 - number);
+  const flags = wanted.flags ?? [...anyFlags(random, language), ...(random.chance(0.8) ? quickBackEnd : [])];
   return { language, flags: [...flags, ...(wanted.sanitize ? [`-fsanitize=${wanted.sanitize}`] : [])] };
 }
 

@@ -52,7 +52,8 @@ async function shrinkAndSave(
     latest = failures[0];
     return true;
   };
-  if (file.length > 1 && !(await stillFails(nest))) {
+  // The digits of the traps must be those of the saved calls.
+  if (file.length > 1 && (trial.shrink > 0 || first.traps) && !(await stillFails(nest))) {
     return saveFinding(trial, `${nest.name}-among-others`, printProgram(file), setting, first);
   }
   const smallest = await shrink(nest, stillFails, trial.shrink);

@@ -4,6 +4,7 @@ import { Random } from "./random.ts";
 import { generateRelay, type Relay } from "./relay.ts";
 import { arbitrary } from "./shapes/arbitrary.ts";
 import { interleaved } from "./shapes/interleaved.ts";
+import { passes } from "./shapes/passes.ts";
 import { productLike, tensorLike } from "./shapes/products.ts";
 import { solverLike } from "./shapes/solvers.ts";
 import { staged } from "./shapes/staged.ts";
@@ -85,7 +86,7 @@ export interface Nest {
   readonly calls: readonly Call[];
 }
 
-/** Each shape as often as its weight. A nest over tensors takes three times as long to compile as the others. */
+/** For three nests in four: each shape as often as its weight. A nest over tensors takes three times as long to compile as the others. */
 const shapes = (
   [
     [productLike, 4],
@@ -117,10 +118,12 @@ const arithmetics: Record<Language, readonly Arithmetic[]> = {
 /** The loops depend only on the seed and the index; their types and layouts also on the language. */
 export function generateNest(seed: number, index: number, language: Language = "c"): Nest {
   const random = new Random(seed, index);
-  const body = varied(random, random.pick(shapes)(random));
+  const body = varied(random, (index % 4 === 2 ? passes : random.pick(shapes))(random));
   const arithmetic = random.pick(arithmetics[language]);
-  const relay = random.chance(language === "fortran" ? 0.15 : 0.04) ? generateRelay(random, body) : undefined;
   const isRotated = [...arraysOf(body).keys()].some((array) => peersOf(body, array).length > 1);
+  // Two copies of a deep routine take ten times as long to compile as the average nest.
+  const hasRelay = random.chance(language === "fortran" ? 0.15 : 0.04) && depthOf(body) <= 2;
+  const relay = hasRelay ? generateRelay(random, body) : undefined;
   return {
     name: `nest${index}`,
     language,
