@@ -48,13 +48,16 @@ export interface Comparison {
   readonly hedron?: string;
 }
 
-/** The plain build is the same command without Hedron: under contraction, any pass of LLVM's may change bits. */
 export function judge(
   nests: readonly Nest[],
   chosen: readonly Setting[],
   comparison: Comparison = {},
 ): Promise<Verdict[]> {
-  const program = printProgram(nests);
+  return judgeProgram(printProgram(nests), chosen, comparison);
+}
+
+/** The plain build is the same command without Hedron: under contraction, any pass of LLVM's may change bits. */
+export function judgeProgram(program: Program, chosen: readonly Setting[], comparison: Comparison): Promise<Verdict[]> {
   return withScratchFolder(async (folder) => {
     const bench = new Workbench(folder, program, comparison.flags ?? []);
     const plain = await bench.buildPlain();
