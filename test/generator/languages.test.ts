@@ -45,7 +45,7 @@ describe.each([
   [
     "c",
     {
-      "inexact start values": /sum = 0\.[13679]f?;/,
+      "inexact start values": /(sum|state) = 0\.[13679]f?;/,
       "weights from a counter": /\)[ijk] \* 0\.\d+f?\) [+-] 0\./,
       "guarded divisions": /if \((.*) != 0\.0f?\) \{\n.* \/ \1/,
       "loops under a condition on data": /if \(.*M.*\) \{\n +for /,

@@ -86,7 +86,7 @@ export interface Nest {
   readonly calls: readonly Call[];
 }
 
-/** For three nests in four: each shape as often as its weight. A nest over tensors takes three times as long to compile as the others. */
+/** For every other nest: each shape as often as its weight. A nest over tensors takes three times as long to compile as the others. */
 const shapes = (
   [
     [productLike, 4],
@@ -118,7 +118,7 @@ const arithmetics: Record<Language, readonly Arithmetic[]> = {
 /** The loops depend only on the seed and the index; their types and layouts also on the language. */
 export function generateNest(seed: number, index: number, language: Language = "c"): Nest {
   const random = new Random(seed, index);
-  const body = varied(random, (index % 4 === 2 ? passes : random.pick(shapes))(random));
+  const body = varied(random, (index % 2 === 0 ? passes : random.pick(shapes))(random));
   const arithmetic = random.pick(arithmetics[language]);
   const isRotated = [...arraysOf(body).keys()].some((array) => peersOf(body, array).length > 1);
   // Two copies of a deep routine take ten times as long to compile as the average nest.
