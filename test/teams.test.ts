@@ -83,13 +83,20 @@ test.each([
   ["powerpc64-unknown-freebsd", true],
   ["aarch64-linux-android", true],
   ["mips64el-linux-gnuabi64", false],
-  ["sparcv9-linux-gnu", false],
   ["powerpc64-ibm-aix", false],
-  ["wasm64-unknown-emscripten", false],
-  ["wasm64", false],
   ["riscv64-none-elf", false],
 ])("-polly-parallel builds for %s", (triple, hasThreads) => {
   const build = new RuntimeBuild();
   build.optimize([source("product.c"), "-c", "-o", "product.o", `--target=${triple}`], threaded);
   expect(build.undefinedIn("product.o").some((name) => name.endsWith("GOMP_parallel"))).toBe(hasThreads);
 });
+
+test.each(["sparcv9-linux-gnu", "wasm64-unknown-emscripten", "wasm64"])(
+  "-polly-parallel builds for %s, whose nests stay as they are",
+  (triple) => {
+    const build = new RuntimeBuild();
+    const args = [source("product.c"), "-c", "-o", "product.o", `--target=${triple}`];
+    succeeded(build.clang(args, { options: threaded }));
+    expect(build.undefinedIn("product.o").filter((name) => /omp/i.test(name))).toEqual([]);
+  },
+);

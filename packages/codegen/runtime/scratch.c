@@ -1,16 +1,16 @@
-// Scratch memory: blocks of pages, kept between calls in a fixed number of slots.
+// Scratch memory: blocks of pages, kept between calls.
 //
-// A block is either in a slot or with the one call that uses it, and it changes hands in one atomic step. So there is
-// no state in between for a signal handler, another thread or a forked child to find. A call that never ends, because
-// of a longjmp, leaves a note of its loan, by which a later call gets the block back.
+// A call claims a desk, where a small block usually waits from the last call. Other blocks wait in slots. A desk or a
+// slot's block changes hands in one atomic step, so there is no state in between for a signal handler, another thread
+// or a forked child to find. A call that a longjmp ends leaves its block on the desk, where a later call finds it.
 #include "pages.h"
 
 enum {
   slot_count = 64,
   least_logarithm = 16,
-  /// Blocks up to this size are kept without being counted, which takes at most 8 MiB.
+  /// Blocks up to this size stay on their desks, which takes at most 8 MiB.
   small_block = 128 << 10,
-  /// The cap on all larger blocks together.
+  /// The cap on all blocks in slots together.
   most_kept = 32 << 20,
 };
 
@@ -18,26 +18,25 @@ enum {
 typedef uintptr_t Ticket;
 enum { logarithm_mask = 63 };
 
-/// The call whose frame has the address `borrower` holds `block`. Only that call writes to a loan that has a borrower.
 typedef struct {
-  uintptr_t borrower;
+  /// 0, or the address of the frame of the call that has the desk. Only that call touches `block`.
+  _Alignas(cache_line) uintptr_t owner;
   struct Block *block;
-} Loan;
+} Desk;
 
 typedef struct Block {
   size_t bytes;
   /// 0 if the block may not be kept.
   Ticket ticket;
-  /// Null if the loan could not be noted.
-  Loan *loan;
+  /// Null if the call found none free.
+  Desk *desk;
   _Alignas(cache_line) char memory[];
 } Block;
 
 struct {
   _Alignas(cache_line) Ticket ticket;
-  /// It has nothing to do with the ticket, and only fills the line.
-  Loan loan;
 } hedron_scratch_slots[slot_count];
+Desk hedron_scratch_desks[slot_count];
 
 static Block *block_of(Ticket ticket) { return (Block *)(ticket & ~(Ticket)logarithm_mask); }
 static size_t bytes_of(Ticket ticket) { return ticket ? (size_t)1 << (ticket & logarithm_mask) : 0; }
@@ -82,13 +81,12 @@ static Block *take_kept(size_t bytes) {
   return NULL;
 }
 
-/// Every call that adds a large block then does this, so the last to finish sees them all.
+/// Every call that adds a block then does this, so the last to finish sees them all.
 static void enforce_cap(size_t newest_index) {
   size_t kept = 0;
   for (size_t index = newest_index; index < newest_index + slot_count; index++) {
     Ticket ticket = peek(index);
     size_t bytes = bytes_of(ticket);
-    if (bytes <= small_block) continue;
     if (kept + bytes <= most_kept) kept += bytes;
     else discard(index, ticket);
   }
@@ -98,7 +96,7 @@ static bool keep(Ticket ticket) {
   size_t home = home_slot();
   for (size_t index = home; index < home + slot_count; index++) {
     if (peek(index) || !replace(index, 0, ticket)) continue;
-    if (bytes_of(ticket) > small_block) enforce_cap(index);
+    enforce_cap(index);
     return true;
   }
   return false;
@@ -123,46 +121,56 @@ __attribute__((noinline)) static void give_back(Block *block) {
   if (!block->ticket || !keep(block->ticket)) unmap_pages(block, block->bytes);
 }
 
-/// Two live frames never have one address, so an open loan to this address is that of a call that was abandoned.
-static Loan *open_loan(uintptr_t frame) {
-  Loan *loan = &hedron_scratch_slots[hash(frame)].loan;
-  uintptr_t borrower = 0;
-  if (__atomic_compare_exchange_n(&loan->borrower, &borrower, frame, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) return loan;
-  if (borrower != frame) return NULL;
-  Block *abandoned = __atomic_exchange_n(&loan->block, NULL, __ATOMIC_ACQ_REL);
-  if (abandoned) give_back(abandoned);
-  return loan;
+/// Two live frames never have one address, so if this one owns the desk already, an earlier call was abandoned.
+static Desk *claim(size_t index, uintptr_t frame) {
+  Desk *desk = &hedron_scratch_desks[index];
+  uintptr_t owner = 0;
+  __atomic_compare_exchange_n(&desk->owner, &owner, frame, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
+  return owner == 0 || owner == frame ? desk : NULL;
 }
 
-static void close_loan(Loan *loan) {
-  if (!loan) return;
-  __atomic_store_n(&loan->block, NULL, __ATOMIC_RELAXED);
-  __atomic_store_n(&loan->borrower, 0, __ATOMIC_RELEASE);
-  // No signal may find the block both on loan and given back.
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+static void leave(Desk *desk) { __atomic_store_n(&desk->owner, 0, __ATOMIC_RELEASE); }
+
+/// No signal may find the block both on the desk and given back.
+static void clear(Desk *desk) {
+  Block *block = __atomic_exchange_n(&desk->block, NULL, __ATOMIC_ACQ_REL);
+  if (block) give_back(block);
 }
 
 /// Memory with any contents, on a cache line. Null if there is none. A function may hold only one block at a time.
-__attribute__((noinline)) void *hedron_scratch_acquire(size_t bytes) {
-  Loan *loan = open_loan((uintptr_t)__builtin_frame_address(0));
-  Block *block = take(sizeof(Block) + bytes);
+__attribute__((noinline)) void *hedron_scratch_acquire(size_t wanted) {
+  size_t bytes = sizeof(Block) + wanted;
+  uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  Desk *desk = claim(home_slot(), frame);
+  if (!desk) desk = claim(hash(frame), frame);
+  if (desk && desk->block && desk->block->ticket && desk->block->bytes >= bytes) return desk->block->memory;
+  if (desk) clear(desk);
+  Block *block = take(bytes);
   if (!block) {
-    close_loan(loan);
+    if (desk) leave(desk);
     return NULL;
   }
-  block->loan = loan;
-  if (loan) __atomic_store_n(&loan->block, block, __ATOMIC_RELEASE);
+  block->desk = desk;
+  if (desk) __atomic_store_n(&desk->block, block, __ATOMIC_RELEASE);
   return block->memory;
 }
 
 void hedron_scratch_release(char *memory) {
   Block *block = (Block *)(memory - sizeof(Block));
-  close_loan(block->loan);
-  give_back(block);
+  Desk *desk = block->desk;
+  if (!desk) return give_back(block);
+  if (!block->ticket || block->bytes > small_block) clear(desk);
+  leave(desk);
 }
 
 /// For a shared library that is unloaded. It runs after the library's own destructors.
 __attribute__((destructor(101))) static void discard_all(void) {
+  for (size_t index = 0; index < slot_count; index++) {
+    Desk *desk = claim(index, (uintptr_t)__builtin_frame_address(0));
+    if (!desk) continue;
+    clear(desk);
+    leave(desk);
+  }
   for (size_t index = 0; index < slot_count; index++) {
     Ticket ticket = peek(index);
     if (ticket) discard(index, ticket);
