@@ -3,7 +3,6 @@ import {
   appendFileSync,
   chmodSync,
   copyFileSync,
-  lchownSync,
   mkdirSync,
   readFileSync,
   rmSync,
@@ -114,18 +113,17 @@ test.each(["777", "770", "1702"])("nothing is run from a cache folder of mode %s
   }),
 );
 
-test.runIf(process.getuid() === 0)("nothing is run from another user's cache folder, or through their link", () =>
-  withCommands(async ({ folder, cache, cc }) => {
-    const link = join(folder, "link");
-    symlinkSync(cache, link);
-    for (const HEDRON_CACHE of [link, cache]) {
-      await cc(compile, { HEDRON_CACHE });
-      expect(await cc(compile, { HEDRON_CACHE })).toMatchObject({ status: 0, startsNode: false });
-      lchownSync(HEDRON_CACHE, 12345, 12345);
-      expect((await cc(compile, { HEDRON_CACHE })).stderr).toContain("it belongs to another user");
-    }
-  }),
-);
+test("a link to the cache is followed only if it is the user's", () =>
+  withCommands(async ({ folder, bin, cache, cc }) => {
+    const env = { HEDRON_CACHE: join(folder, "link") };
+    symlinkSync(cache, env.HEDRON_CACHE);
+    // Only root could really give the link away.
+    const stat = `#!/bin/sh\n[ "$1" = -c ] && [ -n "$OWNER" ] && echo "$OWNER" || exec /usr/bin/stat "$@"\n`;
+    writeFileSync(join(bin, "stat"), stat, { mode: 0o755 });
+    await cc(compile, env);
+    expect(await cc(compile, env)).toMatchObject({ status: 0, startsNode: false });
+    expect(await cc(compile, { ...env, OWNER: "54321" })).toMatchObject({ startsNode: true });
+  }));
 
 test("preprocessing has a shortcut too, until a file of its fingerprint changes", () =>
   withCommands(async ({ folder, cc }) => {
