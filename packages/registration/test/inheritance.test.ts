@@ -12,16 +12,16 @@ const productOf = ({ before = "", after = "", type = "int", start = "" } = {}) =
 }`;
 const main = `#include <stdio.h>
 void product(long, int *, const int *, const int *);
-static int a[150 * 150], c[150 * 150];
+static int a[150 * 1000], c[150 * 150];
 int main(void) {
   unsigned hash = 0;
-  for (int i = 0; i < 150 * 150; i++) a[i] = i % 23;
+  for (int i = 0; i < 150 * 1000; i++) a[i] = i % 23;
   product(150, c, a, a);
   for (int i = 0; i < 150 * 150; i++) hash = hash * 31 + c[i];
   printf("%x\\n", hash);
 }`;
 const threaded = ["-polly-parallel", "-polly-process-unprofitable"];
-const transformed = /remark: .*(tiled|interchanged|interleaved)/;
+const transformed = /remark: .*(tiled|interchanged|interleaved|register tile)/;
 
 describe.each(["the bridge", "hedron opt"])("in %s", (host) => {
   /** Leaves the result in `out.ll`. */
@@ -142,12 +142,12 @@ describe.each(["the bridge", "hedron opt"])("in %s", (host) => {
     succeeded(assemble("-Werror=frame-larger-than"));
   });
 
-  // Its sums need a buffer of constant size.
+  // Its sums need a buffer of constant size, which takes 1.8 KB of the stack where there is no limit.
   const withBuffer = `void product(long n, int *__restrict c, const int *a, const int *b) {
-    for (long i = 0; i < n; i++) for (long j = 0; j < 100; j++) {
+    for (long j = 0; j < 400; j++) {
       long sum = 0;
-      for (long k = 0; k < n; k++) sum += (long)a[i * n + k] * b[k * n + j];
-      c[i * n + j] = sum >> 1;
+      for (long i = 0; i < n; i++) sum += (long)a[i * 1000 + j] * b[i];
+      c[j] = sum >> 1;
     }
   }`;
 

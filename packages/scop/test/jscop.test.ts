@@ -110,17 +110,19 @@ test("an edited access replaces the old one", () => {
 
 describe("the order of a file's lists", () => {
   test.each([
-    ["accesses", (document) => document.statements[0].accesses.reverse()],
+    ["accesses", ({ statements: [{ accesses }] }) => accesses.push(accesses.shift())],
     ["statements", (document) => document.statements.reverse()],
     ["arrays", (document) => document.arrays.reverse()],
-    [
-      "parameters",
-      (document) => Object.assign(document, { context: parameters.replace(/(\w), (\w)(.*)/, "$2, $1$3 { : }") }),
-    ],
   ])("means nothing for its %s", (_, reorder) => {
     const imported = importEdited(reorder);
     expect(imported.scop).toEqual(scop);
     expect(printScheduleTree(imported.tree)).toBe(printScheduleTree(originalOrder(scop.statements)));
+  });
+
+  test("means nothing for its parameters, where the domains tell them apart", () => {
+    const context = parameters.replace(/(\w), (\w)(.*)/, "$2, $1$3 { : m <= 64 }");
+    const [{ test: added }] = importEdited((document) => Object.assign(document, { context })).scop.assumptions;
+    expect(added.set.variables()).toEqual(["m"]);
   });
 
   const readingInTurn = (first: string, second: string) => (document) => {
