@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { linesMarked } from "./support/marked-lines.ts";
 import { testProgram } from "./support/paths.ts";
-import { expectOptimized, runWithHedron, settings, toolchain } from "./support/programs.ts";
+import { expectOptimized, runPlain, runWithHedron, settings, toolchain } from "./support/programs.ts";
 
 const x86 = (cpu) => ({
   flags: ["--target=x86_64-linux-gnu", `-march=${cpu}`, "-static"],
@@ -86,6 +86,16 @@ test.each([
     { ...withFma, flags: [...withFma.flags, "-ffp-contract=fast", ...flags], options },
   );
   expect(at(remarks, path, "two products").message).toContain(cause);
+});
+
+test.each([
+  ["unrolled", machines["x86 without FMA"].flags, "folds some of them to constants"],
+  ["arguments", [...withFma.flags, "-flto", "-fuse-ld=lld"], "optimized again at link time"],
+])("a multiply-add that the plain build folds later keeps its bits: %s", async (mark, flags, cause) => {
+  const path = testProgram("rounding/late-folding.c");
+  const { output, remarks } = await runWithHedron({ path }, { ...withFma, flags });
+  expect(output).toBe((await runPlain({ path }, { ...withFma, flags })).output);
+  expect(at(remarks, path, mark).message).toContain(cause);
 });
 
 const flagCases = Object.keys(machines).flatMap((name) => [

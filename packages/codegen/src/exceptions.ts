@@ -1,6 +1,7 @@
 /** Which nodes of a statement's body may raise a floating-point flag, and when the original computes them. */
 import { type Instruction, sameValue, usersOf } from "@hedron/ir";
 import { type Expression, nodesOf, type Operation, operandsOf, type Target } from "@hedron/scop";
+import { mayTrap } from "./evaluation.ts";
 
 /** Operands on which a node raises nothing. */
 export type Harmless = "nan" | "zero";
@@ -8,8 +9,14 @@ export type Harmless = "nan" | "zero";
 const arithmetic = ["fadd", "fsub", "fmul", "fdiv", "frem", "fpext", "fptrunc"];
 const significandBits: Readonly<Record<string, number>> = { float: 24, double: 53 };
 
-/** Absent if it raises nothing on any. */
+/** A function that is called only where the original calls it, and may fault or hang on other arguments. */
+function isForeignCall(node: Expression): boolean {
+  return node.kind === "call" && !/^(llvm\.|sqrtf?$)/.test(node.callee);
+}
+
+/** Absent if it raises nothing on any, or runs in active lanes only. */
 export function harmlessOperandsOf(node: Expression): Harmless | undefined {
+  if (isForeignCall(node)) return undefined;
   if (node.kind === "call") {
     if (/^llvm\.(fabs|copysign|arithmetic\.fence|is\.fpclass)\./.test(node.callee)) return undefined;
     if (!node.operands.some(({ type }) => type.kind === "float")) return undefined;
@@ -57,7 +64,7 @@ export function armsOf(root: Expression): ReadonlyMap<Expression, Arm | undefine
   if (known) return known;
   const arms = new Map<Expression, Arm | undefined>([[root, undefined]]);
   for (const node of nodesOf(root).reverse()) {
-    if (node.kind === "call" && node.effect === "errno") arms.set(node, undefined);
+    if (needsTrueOperands(node)) arms.set(node, undefined);
     const outer = arms.get(node);
     const operands = operandsOf(node);
     const isSelect = node.kind === "operation" && node.opcode === "select";
@@ -68,6 +75,12 @@ export function armsOf(root: Expression): ReadonlyMap<Expression, Arm | undefine
   }
   armsByRoot.set(root, arms);
   return arms;
+}
+
+/** It runs in either arm, and other operands than the original's could make it fault or have another effect. */
+function needsTrueOperands(node: Expression): boolean {
+  if (node.kind === "call") return isForeignCall(node) || node.effect === "errno";
+  return mayTrap(node) || ["indirectRead", "conditional", "piecewise"].includes(node.kind);
 }
 
 function commonArm(first: Arm | undefined, second: Arm | undefined): Arm | undefined {

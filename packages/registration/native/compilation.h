@@ -103,6 +103,11 @@ private:
     return !entry->second.run(function, analyses).areAllPreserved();
   }
 
+  json::Value sequel() const {
+    if (!isInDefaultPipeline) return nullptr;
+    return !laterPasses ? json::Value("unknown") : laterPasses->precedeLink ? json::Value("link") : nullptr;
+  }
+
   /// Empty where the passes that follow are not known. A pipeline of the user's is taken to end with our pass.
   json::Object plainBuildOf(Function &function, FunctionAnalysisManager &analyses) {
     std::optional<LaterPasses> later = isInDefaultPipeline ? laterPasses : LaterPasses();
@@ -142,6 +147,7 @@ private:
          {"promising", promising},
          {"isLast", isLast},
          {"annotations", annotationsOf(function)},
+         {"sequel", sequel()},
          {"fusion", backEnd.fusionIn(function)},
          {"vectorBits", target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue()},
          {"vectorRegisters", target.getNumberOfRegisters(target.getRegisterClassForType(true))}},

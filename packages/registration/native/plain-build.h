@@ -117,7 +117,6 @@ inline json::Object describePlainBuild(Function &function, FunctionAnalysisManag
   return json::Object{{"text", validText(text)},
                       {"origins", std::move(origins)},
                       {"bundles", std::move(bundles)},
-                      {"selected", backEnd.selectInstructions(slice)},
-                      {"precedesLink", later.precedeLink}};
+                      {"selected", backEnd.selectInstructions(slice)}};
 }
 } // namespace hedron

@@ -3,7 +3,7 @@ import type { Runtime } from "@hedron/codegen";
 import type { Block, Edit, Instruction, IrFunction, Loop, SourceLocation, Value } from "@hedron/ir";
 import type { PassBuilder, Pipeline } from "@hedron/pass-manager";
 import type { Fusion } from "@hedron/scop";
-import type { PlainBuild } from "@hedron/scop-detection";
+import type { BackEnd, PlainBuild } from "@hedron/scop-detection";
 import type { VectorFacts } from "./target.ts";
 
 /** An instruction, or the header of a loop, which stands for that loop. */
@@ -23,7 +23,8 @@ export interface HostFunction {
   readonly module: ModuleState;
   readonly vectors?: VectorFacts;
   readonly fusion?: Fusion;
-  /** Absent if the host has no back end. Gives nothing if the passes that follow ours are not known. */
+  readonly sequel?: BackEnd["sequel"];
+  /** Absent if the host has no back end. */
   readonly plainBuild?: () => PlainBuild | undefined;
   /** The strings of `__attribute__((annotate(…)))`. */
   readonly annotations: readonly string[];

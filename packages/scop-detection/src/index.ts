@@ -2,4 +2,5 @@ export { type DetectedScop, type Detection, type DetectionOptions, detectScops }
 export { printDetection, regionName } from "./print.ts";
 export type { Rejection, RejectionReason } from "./rejection.ts";
 export type { PlainBuild } from "./rounding/plain-build.ts";
+export type { BackEnd } from "./rounding/roundings.ts";
 export { wordedFor } from "./wording.ts";

@@ -72,6 +72,35 @@ NEST(missing_values) {
       if (a[i * n + j] > 4) c[j] += b[i * n + j];
 }
 
+// Without FMA the product is an operation of its own.
+NEST(guarded_distance) {
+  for (int i = 0; i < n; i++) // nest
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) {
+        double gap = a[i * n + k] - b[k * n + j];
+        if (gap < 1e100) c[i * n + j] += gap * gap;
+      }
+}
+
+NEST(large_unsigned) {
+  for (int j = 0; j < n; j++) // nest
+    for (int i = 0; i < n; i++) c[j] += (unsigned)a[i * n + j] % 7;
+}
+
+// The call is made whichever arm is chosen, and faults on a NaN or a zero.
+__attribute__((const, noinline)) static double look_up(double x) {
+  static const double table[] = {1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41};
+  return table[(int)x] + 100 / (int)x;
+}
+
+NEST(chosen_call) {
+  for (int j = 0; j < n; j++) // nest
+    for (int i = 0; i < n; i++) {
+      double found = look_up(a[i * n + j] * 1.01);
+      c[j] += b[i * n + j] > 0 ? found : 1.0;
+    }
+}
+
 static void run(void (*nest)(int, const double *, const double *, double *), double special, double offset) {
   for (int i = 0; i < N * N; i++) a[i] = i % 5 == 3 ? special : 1 + i % 13, b[i] = i % 7 + offset, c[i] = 0;
   feclearexcept(FE_ALL_EXCEPT);
@@ -93,4 +122,7 @@ int main(void) {
   run(shifted_divisor, 2, 1);
   run(unused_quotient, 2, 0);
   run(missing_values, NAN, 1);
+  run(guarded_distance, 1e200, 1);
+  run(large_unsigned, 3e9, 1);
+  run(chosen_call, 2, -3);
 }

@@ -4,6 +4,8 @@ import {
   type FloatPredicate,
   type IntegerPredicate,
   type IntegerType,
+  i32,
+  i64,
   integerConstant,
   isBinaryOpcode,
   isCastOpcode,
@@ -272,6 +274,11 @@ export class Evaluator {
     if (opcode === "fmul") return roundedProduct(this.frame, writer.binary(opcode, first, second, flags), flags);
     if (isBinaryOpcode(opcode))
       return writer.binary(opcode, first, mayTrap(node) ? this.safeDivisor(second, mask) : second, flags);
+    if (opcode === "fptoui" && node.type === i32 && this.frame.kernel.target.architecture === "x86") {
+      // As in scalar code. A vector would go through signed conversions to 32 bits, which raise "invalid" from 2³¹ on.
+      const wide = writer.cast("fptosi", first, withShapeOf(first.type, i64));
+      return writer.cast("trunc", wide, withShapeOf(first.type, i32));
+    }
     if (isCastOpcode(opcode))
       return writer.cast(opcode, first, this.points.lanes > 1 ? withShapeOf(first.type, node.type) : node.type, flags);
     if (opcode === "icmp") return writer.compare(predicate as IntegerPredicate, first, second);

@@ -44,7 +44,8 @@ export class IdleLanes {
     const safe = operands.map(({ value, usedIn = [mask], isQuiet }) =>
       isQuiet || scalarType(value.type).kind !== "float" ? value : this.withNaNs(value, usedIn),
     );
-    const covered = new Set(safe.flatMap((value) => [...(this.nanUnless.get(value) ?? [])]));
+    // The NaN of a multiply-add must be a factor, since the product may be computed apart.
+    const covered = new Set(safe.slice(0, 2).flatMap((value) => [...(this.nanUnless.get(value) ?? [])]));
     const first = safe.findIndex(({ type }) => scalarType(type).kind === "float");
     if (!required.every((condition) => covered.has(condition))) safe[first] = this.withNaNs(safe[first], [mask]);
     const result = compute(safe);

@@ -8,11 +8,11 @@ import type { FunctionContext } from "./context.ts";
 import { reportFault } from "./fault.ts";
 
 export function detect(context: FunctionContext): Detection {
-  const { fn, options, target, fusion, plainBuild } = context;
+  const { fn, options, target, fusion, sequel, plainBuild } = context;
   const exclusion = whyExcluded(context);
   if (exclusion) return rejectAll(context, exclusion);
   const steps = stepsPerRegion(options);
-  const backEnd = { fusion: fusion ?? usualFusion(target.fusedMultiplyAdd), plainBuild };
+  const backEnd = { fusion: fusion ?? usualFusion(target.fusedMultiplyAdd), sequel, plainBuild };
   const settings = { stepsPerRegion: steps, ignoreAliasing: options["polly-ignore-aliasing"], backEnd };
   try {
     // Detection tries smaller regions when one fails, so the function as a whole has a bound too.

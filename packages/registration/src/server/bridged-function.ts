@@ -27,6 +27,7 @@ export class BridgedFunction {
       module,
       vectors: request,
       fusion: request.fusion ?? undefined,
+      sequel: request.sequel ?? undefined,
       plainBuild: () => readPlainBuild(plainBuild.parse(this.ask({ kind: "plain-build" })), this.numbering),
       annotations: request.annotations,
       promising: request.promising,

@@ -12,7 +12,6 @@ export function readPlainBuild({ build }: z.infer<typeof plainBuild>, host: Numb
   const bundles = new Set(build.bundles);
   return {
     fn,
-    precedesLink: build.precedesLink,
     originOf: (instruction): Instruction | undefined => {
       const origin = host.locals[build.origins[of(instruction)]];
       return origin?.kind === "instruction" ? origin : undefined;

@@ -30,6 +30,8 @@ export const request = z.discriminatedUnion("kind", [
     /** No later pass will ask about this function, so its analyses can go. */
     isLast: z.boolean(),
     annotations: z.array(z.string()),
+    /** What follows our pass, unless it is the known rest of a pipeline: `-flto`'s link, or unknown passes. */
+    sequel: z.nullable(z.enum(["link", "unknown"])),
     /** Null if LLVM has no machine for the target. */
     fusion: z.nullable(z.object({ types: z.array(z.string()), ignoresFlags: z.boolean() })),
     vectorBits: z.number(),
@@ -67,7 +69,6 @@ export const plainBuild = z.object({
       selected: z.array(z.array(z.string())),
       /** The numbers of the vectors whose lanes have different origins. */
       bundles: z.array(z.number()),
-      precedesLink: z.boolean(),
     }),
   ),
 });

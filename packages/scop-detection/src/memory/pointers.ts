@@ -40,6 +40,19 @@ export function withoutConstantOffset(address: Value, region: Region): { pointer
   return { pointer, bytes: bytes + step.bytes };
 }
 
+export interface Cell {
+  readonly pointer: Value;
+  readonly bytes: bigint;
+}
+
+/** The same, through all constant offsets in the function. */
+export function cellAt(address: Value, layout: DataLayout): Cell {
+  const step = addressStep(address, layout);
+  if (!step || step.indices.length > 0) return { pointer: address, bytes: 0n };
+  const { pointer, bytes } = cellAt(step.pointer, layout);
+  return { pointer, bytes: bytes + step.bytes };
+}
+
 /** The pointer that the address is derived from by offsets alone. */
 export function underlyingPointer(address: Value, layout: DataLayout): Value {
   const step = addressStep(address, layout);

@@ -11,24 +11,33 @@ import {
   type LoopInfo,
   scalarType,
   textConstant,
+  type UseLists,
   type Value,
 } from "@hedron/ir";
-import { underlyingPointer } from "../memory/pointers.ts";
+import { cellAt, underlyingPointer } from "../memory/pointers.ts";
 import { argumentsOf } from "../operations.ts";
 import { isPure } from "../regions/effects.ts";
 import type { PlainBuild } from "./plain-build.ts";
 
-/** The instructions that may be a constant in some copy of their loop. */
-export function foldableInstructions(instructions: readonly Instruction[]): (value: Value) => boolean {
+/**
+ * The values that may be a constant in some copy of their loop. If the function `isInlinedLater`, so may its scalar
+ * arguments, and the scalars that it loads from fixed addresses.
+ */
+export function foldableValues(
+  instructions: readonly Instruction[],
+  isInlinedLater: boolean,
+): (value: Value) => boolean {
   const foldable = new Set<Value>();
   const isFoldable = (value: Value): boolean =>
-    value.kind === "instruction" ? foldable.has(value) : value.kind !== "argument";
+    value.kind === "instruction" ? foldable.has(value) : value.kind !== "argument" || isInlinedLater;
   const folds = (instruction: Instruction): boolean => {
     const { opcode, operands } = instruction;
     if (opcode === "phi") return operands.some(isFoldable);
     if (opcode === "select") return operands.slice(1).some(isFoldable);
     if (opcode !== "load") return isPure(instruction) && argumentsOf(instruction).every(isFoldable);
-    const table = underlyingPointer(operands[0], instruction.parent.parent.parent.dataLayout);
+    const layout = instruction.parent.parent.parent.dataLayout;
+    const table = underlyingPointer(operands[0], layout);
+    if (isInlinedLater && cellAt(operands[0], layout).pointer.kind !== "instruction") return true;
     return table.kind === "global" && table.keyword === "constant" && isFoldable(operands[0]);
   };
   for (let known = -1; known < foldable.size; ) {
@@ -38,8 +47,39 @@ export function foldableInstructions(instructions: readonly Instruction[]): (val
   return isFoldable;
 }
 
+/** Tells the host's operations of which the plain build has folded some copy, or may have. */
+export function foldedIn(
+  build: PlainBuild,
+  host: readonly Instruction[],
+  loops: LoopInfo,
+  uses: UseLists,
+): (operation: Instruction) => boolean {
+  const copies = new Map<Instruction | undefined, Instruction[]>();
+  for (const copy of instructionsOf(build.fn))
+    copies.set(build.originOf(copy), [...(copies.get(build.originOf(copy)) ?? []), copy]);
+  const constantsOf = ({ operands }: Instruction): number =>
+    operands.filter(({ kind }) => kind === "constant" || kind === "integer").length;
+  const copiesOf = (original: Instruction): Instruction[] =>
+    (copies.get(original) ?? []).filter(({ opcode }) => opcode === original.opcode);
+  const hasGainedConstant = (user: Instruction): boolean =>
+    user.opcode !== "phi" && copiesOf(user).some((copy) => constantsOf(copy) > constantsOf(user));
+  const isFoldable = foldableValues(host, false);
+  const nests = [...nestsWithFoldedValues(build, host, loops)];
+  return (operation) => {
+    const derived = new Set([operation]);
+    for (const value of derived)
+      if (value === operation || isFoldable(value)) for (const user of uses.usersOf(value)) derived.add(user);
+    derived.delete(operation);
+    return (
+      copiesOf(operation).length === 0 ||
+      [...derived].some(hasGainedConstant) ||
+      nests.some((nest) => nest.contains(operation.parent))
+    );
+  };
+}
+
 /** The outermost loops of the host in whose plain build a floating-point constant appears that the host lacks. */
-export function nestsWithFoldedValues(build: PlainBuild, host: readonly Instruction[], loops: LoopInfo): Set<Loop> {
+function nestsWithFoldedValues(build: PlainBuild, host: readonly Instruction[], loops: LoopInfo): Set<Loop> {
   const known = new Set([0, ...host.flatMap(magnitudesIn)]);
   const nests = new Set<Loop>();
   for (const instruction of instructionsOf(build.fn)) {

@@ -3,9 +3,9 @@
  * origin. A bundle, such as the two parts of a complex number, names that of one lane only, so each lane's operands
  * are compared with those of the host's products nearby. In doubt a lane counts as a copy of several.
  */
-import { type DataLayout, type Instruction, instructionsOf, type LoopInfo, scalarType, type Value } from "@hedron/ir";
+import { type Instruction, instructionsOf, type LoopInfo, scalarType, type Value } from "@hedron/ir";
 import { spend } from "@hedron/polyhedra";
-import { addressStep } from "../memory/pointers.ts";
+import { type Cell, cellAt } from "../memory/pointers.ts";
 import type { PlainBuild } from "./plain-build.ts";
 import { isProduct, isSum, withoutSign } from "./terms.ts";
 
@@ -111,16 +111,4 @@ function mayLoadLane(bundle: Instruction, index: number, origin: Instruction, ca
     .filter((start) => offsets.every((offset) => loaded.includes(start + offset)));
   const wanted = cellOf(candidate);
   return starts.length === 0 || (wanted.pointer === pointer && starts.includes(wanted.bytes - offsets[index]));
-}
-
-interface Cell {
-  readonly pointer: Value;
-  readonly bytes: bigint;
-}
-
-function cellAt(address: Value, layout: DataLayout): Cell {
-  const step = addressStep(address, layout);
-  if (!step || step.indices.length > 0) return { pointer: address, bytes: 0n };
-  const { pointer, bytes } = cellAt(step.pointer, layout);
-  return { pointer, bytes: bytes + step.bytes };
 }

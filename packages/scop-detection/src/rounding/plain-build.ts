@@ -3,8 +3,6 @@ import type { Instruction, IrFunction } from "@hedron/ir";
 /** What becomes of a function without Hedron, once LLVM has vectorized and unrolled it and selected instructions. */
 export interface PlainBuild {
   readonly fn: IrFunction;
-  /** The linker will optimize the function again, with what it learns of the callers. */
-  readonly precedesLink: boolean;
   /** The instruction of the host's function that this one derives from; of a bundle, that of one lane. */
   originOf(instruction: Instruction): Instruction | undefined;
   /** Whether its lanes stand for different instructions of the host, and not for iterations of one. */

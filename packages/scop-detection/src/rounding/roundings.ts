@@ -14,7 +14,7 @@ import {
   UseLists,
 } from "@hedron/ir";
 import type { Fusion } from "@hedron/scop";
-import { foldableInstructions, nestsWithFoldedValues } from "./folding.ts";
+import { foldableValues, foldedIn } from "./folding.ts";
 import { LaneOrigins } from "./lane-origins.ts";
 import type { PlainBuild } from "./plain-build.ts";
 import { Selection, type Treatment } from "./selection.ts";
@@ -22,7 +22,9 @@ import { consumersOf, isProduct, isSum, withoutSign } from "./terms.ts";
 
 export interface BackEnd {
   readonly fusion: Fusion;
-  /** Gives nothing if the rest of the compile is not known. Absent if no compile follows, as in `hedron opt`. */
+  /** What follows our pass, if not just passes that `plainBuild` knows. */
+  readonly sequel?: "link" | "unknown";
+  /** Gives nothing if it fails. Absent if no compile follows, as in `hedron opt`. */
   readonly plainBuild?: () => PlainBuild | undefined;
 }
 
@@ -97,12 +99,18 @@ class Inquiry {
     for (const product of this.untold.keys()) this.fused.delete(product);
   }
 
+  private whyUnfinished(): string | undefined {
+    const { sequel } = this.backEnd;
+    if (sequel === "link") return "the function is optimized again at link time";
+    return sequel === "unknown" ? "the passes that follow are not known" : undefined;
+  }
+
   private whyUnknown(): string | undefined {
-    if (!this.backEnd.plainBuild) return undefined;
-    if (this.fn.attributes.list.some(({ name }) => /^sanitize_/.test(name)))
-      return "a sanitizer's checks are added later";
-    if (!this.build) return "the passes that follow are not known";
-    return this.build.precedesLink ? "the function is optimized again at link time" : undefined;
+    const isSanitized = this.fn.attributes.list.some(({ name }) => name.startsWith("sanitize_"));
+    return (
+      this.whyUnfinished() ??
+      (isSanitized && this.backEnd.plainBuild ? "a sanitizer's checks are added later" : undefined)
+    );
   }
 
   private treatmentsIn(build: PlainBuild, products: readonly Instruction[]): Map<Instruction, Set<Treatment>> {
@@ -141,15 +149,13 @@ class Inquiry {
       (each) => (this.fused.has(each) || isMultiplyAdd(each)) && this.loops.loopFor(each.parent),
     );
     if (multiplyAdds.length === 0) return;
-    const isFoldable = foldableInstructions(this.instructions);
+    const obstacle = this.whyUnfinished();
+    const isFoldable = foldableValues(this.instructions, obstacle !== undefined);
     const exposed = multiplyAdds.filter((each) => each.operands.slice(0, this.fuses(each) ? 2 : 3).every(isFoldable));
     if (exposed.length === 0) return;
-    const nests = this.build
-      ? [...nestsWithFoldedValues(this.build, this.instructions, this.loops)]
-      : this.loops.topLevel;
-    for (const each of exposed)
-      if (nests.some((nest) => nest.contains(each.parent)))
-        this.untold.set(each, this.build ? folded : "the passes that follow are not known");
+    const build = obstacle ? undefined : this.build;
+    const isFolded = build ? foldedIn(build, this.instructions, this.loops, this.uses) : () => true;
+    for (const each of exposed.filter(isFolded)) this.untold.set(each, obstacle ?? folded);
   }
 }
 
