@@ -213,3 +213,16 @@ end
       expect(await traceOf(shell, configure("-hedron-trace"))).toContainEqual(expect.objectContaining({ new: 1 }));
     }));
 });
+
+test("ccache gives the object of the options for preprocessed source too", () =>
+  withCcache(files, async ({ shell }) => {
+    await shell(`${clang} -E k.c -o k.i`);
+    const traces = [];
+    for (const options of ["-hedron-trace -hedron-bisect=0", "-hedron-trace"]) {
+      const { stderr } = await shell(
+        `HEDRON_OPTIONS='${options}' ccache hedron-cc -O3 -c k.i; ${clang} k.o main.c; ./a.out`,
+      );
+      traces.push(parseTrace(stderr));
+    }
+    expect(traces).toEqual([[], [ranNewCode]]);
+  }));

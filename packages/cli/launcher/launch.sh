@@ -18,6 +18,8 @@ hedron_launch() {
   done
   [ -n "$hedron_kind" ] && [ "$*" != --help ] || return
 
+  case "$* " in *'.i '* | *'.ii '* | *cpp-output*) hedron_evade_ccache "$@" ;; esac
+
   hedron_note= hedron_heading= hedron_key=
   hedron_name_note "$@" && hedron_read_note && hedron_run_as_noted "$@"
 
@@ -28,6 +30,21 @@ hedron_launch() {
   ) || exit
   # A wrapper around Node may have printed something first.
   eval "${hedron_script#*"# hedron script"}"
+  exit
+}
+
+# ccache does not preprocess what is preprocessed, so it would never see the fingerprint. It stores no empty object:
+# given one, it runs the same command again in its own place, and that run compiles.
+hedron_evade_ccache() {
+  case $(readlink "/proc/$PPID/exe" 2>/dev/null) in */ccache) ;; *) return 0 ;; esac
+  hedron_output= hedron_last=
+  for hedron_word; do
+    [ "$hedron_word" != -E ] || return 0
+    [ "$hedron_last" != -o ] || hedron_output=$hedron_word
+    hedron_last=$hedron_word
+  done
+  case $hedron_output in '' | /dev/*) return 0 ;; esac
+  : >"$hedron_output"
   exit
 }
 

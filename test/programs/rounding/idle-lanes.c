@@ -88,7 +88,7 @@ NEST(large_unsigned) {
 }
 
 // The call is made whichever arm is chosen, and faults on a NaN or a zero.
-__attribute__((const, noinline)) static double look_up(double x) {
+__attribute__((const, weak)) double look_up(double x) {
   static const double table[] = {1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41};
   return table[(int)x] + 100 / (int)x;
 }

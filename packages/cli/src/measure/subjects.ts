@@ -4,7 +4,7 @@ import { splitWords } from "../driver/response-files.ts";
 import { readInput } from "../files.ts";
 import type { Toolchain } from "../toolchain/discovery.ts";
 import { UserError } from "../user-error.ts";
-import { buildProgram, driverFor, type Optimizer } from "./builds.ts";
+import { buildProgram, type Optimizer } from "./builds.ts";
 import { describeMachine } from "./machine.ts";
 import { buildProject } from "./project.ts";
 import type { Remark } from "./reports.ts";
@@ -65,8 +65,7 @@ export function subjectsOf(files: readonly string[], choices: SubjectChoices, se
 }
 
 function programOf(sources: readonly string[], args: readonly string[], setting: Setting): Subject {
-  // By default flang lets the back end choose which operations to fuse, and its choice changes the bits.
-  const flags = [...(driverFor(sources) === "flang" ? ["-ffp-contract=off"] : []), ...setting.flags, "-lm"];
+  const flags = [...setting.flags, "-lm"];
   return {
     name: sources[0],
     build: async ({ overrides = [], ...order }) => {
