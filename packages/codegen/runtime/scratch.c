@@ -1,6 +1,6 @@
 // Scratch memory: blocks of pages, kept between calls.
 //
-// A call claims a desk, where a small block usually waits from the last call. Other blocks wait in slots. A desk or a
+// A call claims a desk, where a block usually waits from the last call. Other blocks wait in slots. A desk or a
 // slot's block changes hands in one atomic step, so there is no state in between for a signal handler, another thread
 // or a forked child to find. A call that a longjmp ends leaves its block on the desk, where a later call finds it.
 #include "pages.h"
@@ -8,8 +8,8 @@
 enum {
   slot_count = 64,
   least_logarithm = 16,
-  /// Blocks up to this size stay on their desks, which takes at most 8 MiB.
-  small_block = 128 << 10,
+  /// A block stays on its desk only while all blocks together are within this, which so caps those on desks.
+  most_on_desks = 8 << 20,
   /// The cap on all blocks in slots together.
   most_kept = 32 << 20,
 };
@@ -37,6 +37,10 @@ struct {
   _Alignas(cache_line) Ticket ticket;
 } hedron_scratch_slots[slot_count];
 Desk hedron_scratch_desks[slot_count];
+/// Of all blocks with tickets, in use or not. An interrupted call can only leave it too high, which is safe.
+size_t hedron_scratch_total;
+
+static size_t total(void) { return __atomic_load_n(&hedron_scratch_total, __ATOMIC_SEQ_CST); }
 
 static Block *block_of(Ticket ticket) { return (Block *)(ticket & ~(Ticket)logarithm_mask); }
 static size_t bytes_of(Ticket ticket) { return ticket ? (size_t)1 << (ticket & logarithm_mask) : 0; }
@@ -47,8 +51,14 @@ static bool replace(size_t index, Ticket old, Ticket new) {
   return __atomic_compare_exchange_n(slot(index), &old, new, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
+static void unmap(Block *block) {
+  size_t counted = bytes_of(block->ticket);
+  unmap_pages(block, block->bytes);
+  __atomic_fetch_sub(&hedron_scratch_total, counted, __ATOMIC_SEQ_CST);
+}
+
 static void discard(size_t index, Ticket ticket) {
-  if (replace(index, ticket, 0)) unmap_pages(block_of(ticket), bytes_of(ticket));
+  if (replace(index, ticket, 0)) unmap(block_of(ticket));
 }
 
 static size_t hash(uintptr_t number) { return number * 0x9e3779b97f4a7c15 >> 58; }
@@ -96,7 +106,7 @@ static bool keep(Ticket ticket) {
   size_t home = home_slot();
   for (size_t index = home; index < home + slot_count; index++) {
     if (peek(index) || !replace(index, 0, ticket)) continue;
-    enforce_cap(index);
+    if (total() > most_kept) enforce_cap(index);
     return true;
   }
   return false;
@@ -114,11 +124,12 @@ static Block *take(size_t bytes) {
   if (!block) return NULL;
   block->bytes = bytes;
   block->ticket = logarithm ? (uintptr_t)block + logarithm : 0;
+  __atomic_fetch_add(&hedron_scratch_total, bytes_of(block->ticket), __ATOMIC_SEQ_CST);
   return block;
 }
 
 __attribute__((noinline)) static void give_back(Block *block) {
-  if (!block->ticket || !keep(block->ticket)) unmap_pages(block, block->bytes);
+  if (!block->ticket || !keep(block->ticket)) unmap(block);
 }
 
 /// Two live frames never have one address, so if this one owns the desk already, an earlier call was abandoned.
@@ -159,7 +170,7 @@ void hedron_scratch_release(char *memory) {
   Block *block = (Block *)(memory - sizeof(Block));
   Desk *desk = block->desk;
   if (!desk) return give_back(block);
-  if (!block->ticket || block->bytes > small_block) clear(desk);
+  if (!block->ticket || total() > most_on_desks) clear(desk);
   leave(desk);
 }
 
