@@ -14,7 +14,7 @@ export interface BuildChoices {
 }
 
 /** The length shares no factor with the number of settings, so each language meets each of them. */
-const turns: readonly Language[] = ["c", "fortran", "c++", "c", "fortran", "c", "c++"];
+const turns: readonly Language[] = ["c", "fortran", "c++", "c", "c"];
 
 /** On x86-64, the default processor and Sandy Bridge have no FMA. */
 const processors: readonly (readonly string[])[] =
