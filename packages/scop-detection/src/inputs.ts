@@ -82,6 +82,7 @@ export class Inputs {
       return;
     }
     const when = this.whenSafe(invariant);
+    if (this.isRisky(invariant)) this.requireCurrent(dependenciesOf(invariant), this.instancesOf(invariant));
     for (const name of when.variables()) this.addParameter(name);
     const operands = dependenciesOf(invariant).map((operand) => {
       const expression = invariants.expressionOf(operand);
@@ -97,6 +98,27 @@ export class Inputs {
       value = { kind: "read", type, access, origin: source.instruction };
     }
     this.inputs.push({ name: invariants.nameOf(invariant), type, source: { kind: "computed", value, when } });
+  }
+
+  /**
+   * The guard computes its inputs before it can test for overlap. So what `users` follow or divide by must not come
+   * from a cell that the region may have set by then: until then it might hold anything.
+   */
+  private requireCurrent(operands: readonly Invariant[], [user]: readonly Instruction[]): void {
+    const { flow, arrays } = this;
+    const { region } = this.modelling;
+    const sources = new Set(operands);
+    for (const invariant of sources) {
+      for (const operand of dependenciesOf(invariant)) sources.add(operand);
+      const loads = this.instancesOf(invariant).filter((load) => user && flow.orderOf(load) <= flow.orderOf(user));
+      if (invariant.source.kind !== "cell" || loads.length === 0) continue;
+      const [nest] = region.loopsAround(region.loopOf(user.parent));
+      const comesFirst = (store: Instruction): boolean =>
+        loads.some((load) => flow.orderOf(store) < flow.orderOf(load)) ||
+        (store.operands[0].type.kind === "pointer" && store.opcode === "store" && !!nest?.contains(store.parent));
+      if (arrays.storesThatMayReach(invariant.source.pointer, loads).some(comesFirst))
+        throw new Declined("size-overwritten", loads[0]);
+    }
   }
 
   private rowsOf(length: Invariant, pairs: readonly RowEnds[]): RowRange[] {
@@ -119,6 +141,7 @@ export class Inputs {
     if (ranges.length === 0) throw new NotHoistable(loads);
     for (const { table, offset, count, when } of ranges) {
       this.addNamed(table);
+      this.requireCurrent([this.modelling.invariants.named(table)], loads);
       for (const name of [offset, count, when].flatMap((part) => part.variables())) this.addParameter(name);
     }
     return ranges;

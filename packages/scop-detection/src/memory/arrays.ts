@@ -213,6 +213,17 @@ export class Arrays {
     };
   }
 
+  /** The stores that only an overlap test keeps from the cell at that pointer, which these instructions load. */
+  storesThatMayReach(pointer: Invariant, loads: readonly Instruction[]): Instruction[] {
+    const object = pointer.source.kind === "host" ? pointer.source.value : undefined;
+    return this.arrays.flatMap((array) => {
+      const other = this.objectOf(array);
+      if (object && (isReadOnlyObject(object) || (other && areDistinctObjects(object, other)))) return [];
+      const stores = array.references.flatMap(({ writes, instruction }) => (writes ? [instruction] : []));
+      return stores.filter((store) => !neverSee(loads, [store]));
+    });
+  }
+
   /** Whether an access may be to `errno` itself. */
   reachesErrno(): boolean {
     return this.arrays.some(({ base }) => {
