@@ -122,7 +122,7 @@ test.each([
   [["absent.ll"], /cannot read absent\.ll: no such file/],
   [["in.ll", "-passes=scop(polly-codgen)"], /column 6: unknown pass 'polly-codgen'.*polly-codegen/],
   [["in.ll", "-passes=scop(polly-codegen"], /pipeline, column \d+/],
-  [["in.ll", "-polly-default-tile-size=-1"], /-polly-default-tile-size takes .* not '-1'/],
+  [["in.ll", "-polly-default-tile-size=big"], /-polly-default-tile-size takes .* not 'big'/],
   [["in.ll", "-pass-remarks=("], /pass-remarks.*regular expression/],
   [["in.ll", "-pases=dce"], /unknown option '--pases=dce'/],
   [["in.ll", "-load-pass-plugin=absent.ts"], /cannot load the plugin absent\.ts: there is no such file/],

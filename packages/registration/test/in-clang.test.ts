@@ -190,7 +190,7 @@ describe("options", () => {
 
 test("new code is instrumented by AddressSanitizer, and its lines are the source's", () => {
   const { ir } = compile(kernelOf(product), [], ["-fsanitize=address", "-g"]);
-  const [, location] = /call <\d+ x double> @llvm.fma.*!dbg (!\d+)/.exec(ir) ?? [];
+  const [, location] = /fmul <\d+ x double> .*!dbg (!\d+)/.exec(ir) ?? [];
   expect(ir).toMatch(new RegExp(`^${location} = !DILocation\\(line: 5,`, "m"));
   expect(ir).toMatch(/__asan_report_store(_n|16)/);
 });
