@@ -5,7 +5,7 @@ import { requireTool, withScratchFolder } from "@hedron/cli";
 import { Affine, equal, type Polyhedron } from "@hedron/polyhedra";
 import { type Dependence, dependencesOf, primed } from "@hedron/schedule";
 import { type Access, countersOf, readsOf, type Scop, type Statement } from "@hedron/scop";
-import { Dataflow } from "../../packages/schedule/src/dataflow.ts";
+import { Dataflow } from "../../packages/schedule/src/analysis/dependences/dataflow.ts";
 import { testProgram } from "./paths.ts";
 import { toolchain } from "./programs.ts";
 

@@ -4,6 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { writeAtomically } from "../src/files.ts";
 import { checkoutRoot, commandPath, serverBundle } from "../src/layout.ts";
+import { listMachines } from "./list-machines.ts";
 
 /** Lets esbuild leave out the modules of Hedron's packages whose exports are unused. */
 const workspacesHaveNoSideEffects: Plugin = {
@@ -67,6 +68,7 @@ function linkCommands(): void {
 }
 
 try {
+  listMachines();
   await Promise.all([bundleCommand(), bundleServer()]);
   linkCommands();
 } catch (error) {

@@ -1,6 +1,7 @@
 /** The machine that a function is compiled for, from its attributes and what the host knows. */
 import type { IrFunction } from "@hedron/ir";
 import { cacheSizesAttribute } from "@hedron/pass-manager";
+import { cachesOf } from "@hedron/schedule";
 import type { Fusion, Target } from "@hedron/scop";
 import { platformOf } from "./platform.ts";
 import { forbidsVectors } from "./regions/demands.ts";
@@ -12,24 +13,6 @@ export interface VectorFacts {
 }
 
 const noVectors: VectorFacts = { vectorBits: 0, vectorRegisters: 0 };
-
-const [KiB, MiB] = [2 ** 10, 2 ** 20];
-
-/** The first match counts. The third size is that of the cache that one core can reach. */
-const cachesByCpu: readonly (readonly [RegExp, Target["caches"]])[] = [
-  [/^znver1$/, [32 * KiB, 512 * KiB, 8 * MiB]],
-  [/^znver2$/, [32 * KiB, 512 * KiB, 16 * MiB]],
-  [/^znver3$/, [32 * KiB, 512 * KiB, 32 * MiB]],
-  [/^znver4$/, [32 * KiB, MiB, 32 * MiB]],
-  [/^znver/, [48 * KiB, MiB, 32 * MiB]],
-  [/^(skylake-avx512|skx|cascadelake|cooperlake|x86-64-v4)$/, [32 * KiB, MiB, 16 * MiB]],
-  [/^(icelake-client|rocketlake)$/, [48 * KiB, 512 * KiB, 8 * MiB]],
-  [/^(icelake-server|tigerlake|alderlake)$/, [48 * KiB, 1280 * KiB, 12 * MiB]],
-  [/^(\w+rapids(-d)?|raptorlake|meteorlake|arrowlake(-s)?|lunarlake|pantherlake)$/, [48 * KiB, 2 * MiB, 24 * MiB]],
-  [/^apple-/, [128 * KiB, 4 * MiB, 12 * MiB]],
-  [/^(neoverse-[nv]\d|grace)/, [64 * KiB, MiB, 32 * MiB]],
-];
-const modestCaches: Target["caches"] = [32 * KiB, 256 * KiB, 8 * MiB];
 
 /** For IR that names a CPU and no features, as rustc's does. */
 const featuresByCpu: readonly (readonly [RegExp, readonly string[]])[] = [
@@ -69,7 +52,7 @@ export function targetOf(
     maskedMemory: features.has("avx"),
     fusedMultiplyAdd,
     fusion: fn.attributes.has("target-cpu") ? (facts.fusion ?? listed) : undefined,
-    caches: caches ?? attachedCaches(fn) ?? cachesByCpu.find(([pattern]) => pattern.test(cpu))?.[1] ?? modestCaches,
+    caches: caches ?? attachedCaches(fn) ?? cachesOf(cpu),
     sanitizer,
     ...platformOf(fn),
   };

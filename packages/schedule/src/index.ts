@@ -1,6 +1,6 @@
-export { checkSchedule } from "./check/legality.ts";
-export { type Dependence, dependencesOf, primed } from "./dependences.ts";
-export { markIndependent } from "./independence.ts";
+export { checkSchedule } from "./analysis/check/legality.ts";
+export { type Dependence, dependencesOf, primed } from "./analysis/dependences/dependences.ts";
+export { markIndependent } from "./analysis/dependences/independence.ts";
 export {
   eliminateDeadCode,
   expandScalars,
@@ -8,7 +8,8 @@ export {
   mapScalars,
   normalize,
   simplify,
-} from "./normalize/index.ts";
-export { keepOrder, type Outcome, optimize } from "./optimize.ts";
-export type { ScheduleOptions } from "./options.ts";
-export { UnboundedTemporary, withStorage } from "./storage.ts";
+} from "./analysis/normalize/index.ts";
+export { UnboundedTemporary, withStorage } from "./analysis/storage/layout.ts";
+export { cachesOf } from "./cpu/machine.ts";
+export { keepOrder, type Outcome, optimize } from "./planner/optimize.ts";
+export type { ScheduleOptions } from "./planner/options.ts";

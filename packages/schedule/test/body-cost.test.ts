@@ -1,14 +1,14 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { bodyCost } from "../src/cost/body.ts";
-import { CostModel } from "../src/cost/model.ts";
-import { Sizes } from "../src/cost/sizes.ts";
+import { bodyCost } from "../src/cpu/cost/body.ts";
+import { Problem } from "../src/planner/workload/problem.ts";
+import { Sizes } from "../src/planner/workload/sizes.ts";
 import { avx512 } from "./support/targets.ts";
 
 /** For vectors along j, in a loop over i. */
 function cyclesOf(cell) {
   const scop = parseScop(`for (i = 0; i < n; i++) for (j = 0; j < n; j++) C[${cell}] += A[i] * B[j];`);
-  return bodyCost(new CostModel(scop, new Sizes(scop), avx512, false), scop.statements[0], {
+  return bodyCost(new Problem(scop, new Sizes(scop), avx512, false), scop.statements[0], {
     inner: [1, 0],
     points: [{ direction: [0, 1], size: 32 }],
     lanes: 8,

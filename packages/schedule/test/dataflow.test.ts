@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sampling } from "../../../test/support/environment.ts";
 import { type Instance, instancesOf } from "../../scop/test/support/instances.ts";
-import { Dataflow, readTouches } from "../src/dataflow.ts";
+import { Dataflow, readTouches } from "../src/analysis/dependences/dataflow.ts";
 import { nestsWithScalars } from "./normalize/random-models.ts";
 
 /** Each instance of `reader` in `where` reads the value that `writer` stored at `instance`. */

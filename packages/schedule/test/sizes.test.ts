@@ -1,6 +1,6 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { Sizes } from "../src/cost/sizes.ts";
+import { Sizes } from "../src/planner/workload/sizes.ts";
 
 function spansOf(text) {
   const scop = parseScop(text);

@@ -19,6 +19,8 @@ export interface Target {
   /** New code can get memory beyond the stack. */
   readonly hasScratchMemory: boolean;
   readonly hasThreads: boolean;
+  /** Numbers of the cost model, by name, in place of those in the CPU's data file. The fit tries its own so. */
+  readonly rates?: Readonly<Record<string, number>>;
 }
 
 /** When the back end rounds a product and a sum only once. */
@@ -31,3 +33,6 @@ export interface Fusion {
 
 /** In elements: up to this step between lanes, loading the gaps as well and dropping them beats loading lane by lane. */
 export const widestLaneGap = 4;
+
+/** Cells up to this far apart are fields of one element, as in a pixel or a fluid's state. LLVM loads those together. */
+export const mostFields = 8;

@@ -11,12 +11,12 @@ import { simplifyCases } from "./cases.ts";
 import { mapAssignment } from "./coordinates.ts";
 import { type Assignment, type AstNode, type Buffer, branch, joined } from "./nodes.ts";
 import type { Placed } from "./placed.ts";
-import { type Plan, statementsIn } from "./plan.ts";
 import { around, firstValue, linearBeyond, onlyValue, type Range, rangeOf } from "./range.ts";
 import { type Allowance, type Group, separate } from "./separation.ts";
+import { type Skeleton, statementsIn } from "./skeleton.ts";
 import { attainable, forAllPoints, masking, narrowTiles, variesInTile, withinTile } from "./tiles.ts";
 
-type LoopPlan = Extract<Plan, { kind: "loop" }>;
+type LoopPlan = Extract<Skeleton, { kind: "loop" }>;
 
 export interface Position {
   readonly buffers: readonly Buffer[];
@@ -31,16 +31,16 @@ export interface Position {
   readonly inTiledLoop: boolean;
 }
 
-export function scan(plan: Plan, at: Position): readonly AstNode[] {
-  switch (plan.kind) {
+export function scan(skeleton: Skeleton, at: Position): readonly AstNode[] {
+  switch (skeleton.kind) {
     case "statement":
-      return at.live.has(plan.statement) ? scanStatement(plan.statement, at) : [];
+      return at.live.has(skeleton.statement) ? scanStatement(skeleton.statement, at) : [];
     case "sequence":
-      return joined(plan.children.flatMap((child) => scan(child, at)));
+      return joined(skeleton.children.flatMap((child) => scan(child, at)));
     case "loop":
-      return scanLoop(plan, at);
+      return scanLoop(skeleton, at);
     case "buffer":
-      return [{ kind: "allocate", buffer: plan.buffer, body: scan(plan.child, at) }];
+      return [{ kind: "allocate", buffer: skeleton.buffer, body: scan(skeleton.child, at) }];
   }
 }
 
@@ -94,17 +94,17 @@ function scanStatement(statement: Placed, outside: Position): readonly AstNode[]
   );
 }
 
-function scanLoop(plan: LoopPlan, at: Position): readonly AstNode[] {
-  const statements = statementsIn(plan).filter((statement) => at.live.has(statement));
+function scanLoop(skeleton: LoopPlan, at: Position): readonly AstNode[] {
+  const statements = statementsIn(skeleton).filter((statement) => at.live.has(statement));
   if (statements.length === 0) return [];
-  const depth = statements[0].loops.indexOf(plan.variable);
-  const loop = { plan, depth, statements, isInnermost: Math.max(...statements.map((s) => s.innermost)) === depth };
-  const held = plan.marks.holdsWrite ? scanHeld(loop, at) : undefined;
+  const depth = statements[0].loops.indexOf(skeleton.variable);
+  const loop = { skeleton, depth, statements, isInnermost: Math.max(...statements.map((s) => s.innermost)) === depth };
+  const held = skeleton.marks.holdsWrite ? scanHeld(loop, at) : undefined;
   return held ?? scanSlices(loop, at);
 }
 
 interface LoopScan {
-  readonly plan: LoopPlan;
+  readonly skeleton: LoopPlan;
   readonly depth: number;
   readonly statements: readonly Placed[];
   readonly isInnermost: boolean;
@@ -145,7 +145,7 @@ function surelyTouchesCell({ predicate, write }: Assignment): boolean {
 }
 
 function scanSlices(loop: LoopScan, at: Position): readonly AstNode[] {
-  const { variable } = loop.plan;
+  const { variable } = loop.skeleton;
   const groups = groupsOf(loop, at);
   if (groups.length === 0) return [];
   const assignmentOf = (statement: Placed): Assignment => assignmentAt(statement, at);
@@ -157,27 +157,27 @@ function scanSlices(loop: LoopScan, at: Position): readonly AstNode[] {
     const statements = slice.groups.flatMap((group) => group.statements);
     const range = rangeOf(slice, variable, at.context, sharedStride({ ...loop, statements }, at));
     const inside = { ...assuming(at, range.conditions), live: new Set(statements) };
-    const sortsTiles = loop.isInnermost && !loop.plan.marks.threads;
-    const body = sortsTiles ? scanTiles(loop, range, inside) : scanRange(loop.plan, range, inside);
+    const sortsTiles = loop.isInnermost && !loop.skeleton.marks.threads;
+    const body = sortsTiles ? scanTiles(loop, range, inside) : scanRange(loop.skeleton, range, inside);
     return branch(range.conditions, body);
   });
   return joined(nodes);
 }
 
 /** Only innermost loops are worth copies of statements: there a guard would stop vectorization. */
-function allowanceOf({ plan, statements, isInnermost }: LoopScan): Allowance {
-  if (!isInnermost || plan.marks.threads) return { weight: 0, cuts: 0 };
+function allowanceOf({ skeleton, statements, isInnermost }: LoopScan): Allowance {
+  if (!isInnermost || skeleton.marks.threads) return { weight: 0, cuts: 0 };
   return { weight: 600, cuts: statements.some(({ tile }) => tile.dimensions.length > 0) ? 2 : 6 };
 }
 
-function groupsOf({ plan, depth, statements }: LoopScan, { context, fixed }: Position): Group[] {
+function groupsOf({ skeleton, depth, statements }: LoopScan, { context, fixed }: Position): Group[] {
   const groups = new Map<string, { readonly range: Polyhedron; readonly statements: Placed[] }>();
   const ranges = new Map<string, Polyhedron | undefined>();
   for (const statement of statements) {
     const shadow = statement.shadows[depth].substitute(fixed);
     if (!ranges.has(shadow.key)) {
       const isEmpty = context.intersect(shadow).isEmpty();
-      ranges.set(shadow.key, isEmpty ? undefined : linearBeyond(context, shadow, plan.variable));
+      ranges.set(shadow.key, isEmpty ? undefined : linearBeyond(context, shadow, skeleton.variable));
     }
     const range = ranges.get(shadow.key);
     if (range === undefined) continue;
@@ -188,8 +188,10 @@ function groupsOf({ plan, depth, statements }: LoopScan, { context, fixed }: Pos
   return [...groups.values()];
 }
 
-function sharedStride({ plan, depth, statements }: LoopScan, { fixed }: Position): Stride | undefined {
-  const [first, ...others] = statements.map(({ shadows }) => strideOf(shadows[depth].substitute(fixed), plan.variable));
+function sharedStride({ skeleton, depth, statements }: LoopScan, { fixed }: Position): Stride | undefined {
+  const [first, ...others] = statements.map(({ shadows }) =>
+    strideOf(shadows[depth].substitute(fixed), skeleton.variable),
+  );
   const agrees = (other: Stride | undefined): boolean =>
     other?.step === first?.step && !!first && !!other?.residue.equals(first.residue);
   return others.every(agrees) ? first : undefined;
@@ -200,20 +202,22 @@ function sharedStride({ plan, depth, statements }: LoopScan, { fixed }: Position
  * gives a range without masks, with masked iterations before and after it.
  */
 function scanTiles(loop: LoopScan, range: Range, outside: Position): readonly AstNode[] {
-  const { plan, depth } = loop;
+  const { skeleton, depth } = loop;
   const iterations = outside.context.and(...range.known);
   const wanted = [...outside.live].flatMap(({ domain, tile, loops }) =>
     forAllPoints(domain.substitute(outside.fixed), tile, iterations).filter(({ expression }) =>
       loops.slice(depth + 1).every((inner) => !expression.mentions(inner)),
     ),
   );
-  const moves = ({ expression }: Constraint): boolean => expression.mentions(plan.variable);
+  const moves = ({ expression }: Constraint): boolean => expression.mentions(skeleton.variable);
   const full = attainable(outside.isPartial ? wanted.filter(moves) : wanted, iterations);
-  const moving = full.filter((constraint) => moves(constraint) && !occursInFloor(constraint.expression, plan.variable));
+  const moving = full.filter(
+    (constraint) => moves(constraint) && !occursInFloor(constraint.expression, skeleton.variable),
+  );
   const fixed = full.filter((constraint) => !moves(constraint));
   return fullAndPartial(fixed, { ...outside, inTiledLoop: true }, (at, isFull) => {
     const parts = isFull && moving.length > 0 ? around(range, moving, at.context) : [range];
-    return parts.flatMap((part) => scanRange(plan, part, at));
+    return parts.flatMap((part) => scanRange(skeleton, part, at));
   });
 }
 

@@ -1,8 +1,8 @@
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { printAssignment } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { Dataflow } from "../../src/dataflow.ts";
-import { normalize } from "../../src/normalize/index.ts";
+import { Dataflow } from "../../src/analysis/dependences/dataflow.ts";
+import { normalize } from "../../src/analysis/normalize/index.ts";
 import { expectSameBehaviour, model } from "./support.ts";
 
 const withDivisions = model(`

@@ -1,7 +1,7 @@
 import { IntegerSet } from "@hedron/polyhedra";
 import { printAssignment } from "@hedron/scop";
 import { describe, expect, test } from "vitest";
-import { normalize } from "../../src/normalize/index.ts";
+import { normalize } from "../../src/analysis/normalize/index.ts";
 import { assignmentsAfter, expectSameBehaviour, model } from "./support.ts";
 
 /** The two texts normalize to the same statements, over the same domains, and the second needs no change. */

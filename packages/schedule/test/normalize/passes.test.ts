@@ -1,7 +1,13 @@
 import { IntegerSet, parseConditions } from "@hedron/polyhedra";
 import { printAssignment, type Scop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { eliminateDeadCode, expandScalars, forwardOperands, mapScalars, simplify } from "../../src/normalize/index.ts";
+import {
+  eliminateDeadCode,
+  expandScalars,
+  forwardOperands,
+  mapScalars,
+  simplify,
+} from "../../src/analysis/normalize/index.ts";
 import { assignmentsAfter, model } from "./support.ts";
 
 function expectDomain({ statements }: Scop, index: number, conditions: string): void {

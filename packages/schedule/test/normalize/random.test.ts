@@ -2,7 +2,7 @@ import { printAssignment, type Scop } from "@hedron/scop";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sampling } from "../../../../test/support/environment.ts";
-import * as passes from "../../src/normalize/index.ts";
+import * as passes from "../../src/analysis/normalize/index.ts";
 import { nestsWithScalars } from "./random-models.ts";
 import { expectSameBehaviour, model } from "./support.ts";
 

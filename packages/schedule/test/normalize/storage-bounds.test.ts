@@ -2,8 +2,8 @@
 import { parseConditions } from "@hedron/polyhedra";
 import { originalOrder } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { expandScalars, simplify } from "../../src/normalize/index.ts";
-import { withStorage } from "../../src/storage.ts";
+import { expandScalars, simplify } from "../../src/analysis/normalize/index.ts";
+import { withStorage } from "../../src/analysis/storage/layout.ts";
 import { expectSameBehaviour, model } from "./support.ts";
 
 function assuming(conditions: string, scop) {

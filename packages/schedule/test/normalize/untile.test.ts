@@ -1,7 +1,7 @@
 import { depthOf } from "@hedron/scop";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { normalize } from "../../src/normalize/index.ts";
+import { normalize } from "../../src/analysis/normalize/index.ts";
 import { expectSameBehaviour, model } from "./support.ts";
 
 const sizes = [

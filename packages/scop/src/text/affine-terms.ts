@@ -14,7 +14,7 @@ import type { Application, Term } from "./syntax.ts";
 import { ScopSyntaxError } from "./tokens.ts";
 
 /** The values of the loop variables and parameters that are in scope. */
-export type Scope = ReadonlyMap<string, Affine>;
+export type Bindings = ReadonlyMap<string, Affine>;
 
 export interface Piece<Value> {
   readonly where: Polyhedron;
@@ -39,17 +39,17 @@ export function notAffine({ place }: Term): never {
   throw new ScopSyntaxError(place, "expected an affine expression of loop variables and parameters");
 }
 
-export function affineOf(term: Term, scope: Scope): Affine {
-  const pieces = piecesOf(term, scope);
+export function affineOf(term: Term, bindings: Bindings): Affine {
+  const pieces = piecesOf(term, bindings);
   return pieces.length === 1 ? pieces[0].value : notAffine(term);
 }
 
 /** Every choice of one piece for each term, with the terms' values there. */
-export function jointPieces(terms: readonly Term[], scope: Scope): Piece<Affine[]>[] {
+export function jointPieces(terms: readonly Term[], bindings: Bindings): Piece<Affine[]>[] {
   return terms.reduce<Piece<Affine[]>[]>(
     (joint, term) =>
       joint.flatMap((left) =>
-        piecesOf(term, scope).map(({ where, value }) => ({
+        piecesOf(term, bindings).map(({ where, value }) => ({
           where: left.where.intersect(where),
           value: [...left.value, value],
         })),
@@ -58,21 +58,21 @@ export function jointPieces(terms: readonly Term[], scope: Scope): Piece<Affine[
   );
 }
 
-function piecesOf(term: Term, scope: Scope): Piece<Affine>[] {
+function piecesOf(term: Term, bindings: Bindings): Piece<Affine>[] {
   const where = Polyhedron.universe;
   if (term.kind === "number")
     return /^\d+$/.test(term.text) ? [{ where, value: Affine.constant(BigInt(term.text)) }] : notAffine(term);
   if (term.kind === "reference")
-    return [{ where, value: (term.operands.length === 0 && scope.get(term.name)) || notAffine(term) }];
+    return [{ where, value: (term.operands.length === 0 && bindings.get(term.name)) || notAffine(term) }];
   if (term.operator === "?") {
-    const { holds, fails } = partitionOf(term.operands[0], scope);
+    const { holds, fails } = partitionOf(term.operands[0], bindings);
     return [holds, fails].flatMap((sets, arm) =>
-      piecesOf(term.operands[arm + 1], scope).flatMap(({ where, value }) =>
+      piecesOf(term.operands[arm + 1], bindings).flatMap(({ where, value }) =>
         sets.map((set) => ({ where: set.intersect(where), value })),
       ),
     );
   }
-  return jointPieces(term.operands, scope).flatMap(({ where, value: [a, b] }) => {
+  return jointPieces(term.operands, bindings).flatMap(({ where, value: [a, b] }) => {
     if (b === undefined || (term.operator !== "min" && term.operator !== "max"))
       return [{ where, value: apply(term, a, b) }];
     const [low, high] = term.operator === "min" ? [a, b] : [b, a];
@@ -108,21 +108,21 @@ function both(a: Partition, b: Partition): Partition {
   return { holds: intersections(a.holds, b.holds), fails: [...a.fails, ...intersections(a.holds, b.fails)] };
 }
 
-export function partitionOf(term: Term, scope: Scope): Partition {
+export function partitionOf(term: Term, bindings: Bindings): Partition {
   if (term.kind !== "application") return notAffine(term);
   const { operator, operands } = term;
-  const operand = (index: number): Partition => partitionOf(operands[index], scope);
+  const operand = (index: number): Partition => partitionOf(operands[index], bindings);
   if (operator === "!") return negate(operand(0));
   if (operator === "&&") return both(operand(0), operand(1));
   if (operator === "||") return negate(both(negate(operand(0)), negate(operand(1))));
-  if (operator === "!=") return negate(partitionOf({ ...term, operator: "==" }, scope));
+  if (operator === "!=") return negate(partitionOf({ ...term, operator: "==" }, bindings));
   const compare = comparisons.get(operator) ?? notAffine(term);
   const [left, right] = operands;
   // x < min(a, b) and x > max(a, b) are convex, so they need no case distinction.
   if (right.kind === "application" && right.operator === { "<": "min", ">": "max" }[operator[0]]) {
-    return right.operands.map((bound) => partitionOf({ ...term, operands: [left, bound] }, scope)).reduce(both);
+    return right.operands.map((bound) => partitionOf({ ...term, operands: [left, bound] }, bindings)).reduce(both);
   }
-  const cases = jointPieces(operands, scope).map(
+  const cases = jointPieces(operands, bindings).map(
     ({ where, value: [a, b] }): Piece<Constraint> => ({ where, value: compare(a, b) }),
   );
   return {

@@ -4,7 +4,7 @@ import type { Expression } from "../expression.ts";
 import { affineFormula, type Formula } from "../formula.ts";
 import type { Input, Scop, ScopArray, Statement } from "../model.ts";
 import { counter } from "../statement.ts";
-import { affineOf, intersections, jointPieces, partitionOf, type Scope } from "./affine-terms.ts";
+import { affineOf, type Bindings, intersections, jointPieces, partitionOf } from "./affine-terms.ts";
 import {
   type Assignment,
   type Command,
@@ -41,7 +41,7 @@ export function parseScop(text: string): Scop {
 
 /** What encloses a command. */
 interface Surroundings {
-  readonly scope: Scope;
+  readonly bindings: Bindings;
   readonly domain: readonly Polyhedron[];
   /** The positions of the enclosing loops. */
   readonly prefix: readonly number[];
@@ -51,7 +51,7 @@ interface Surroundings {
 
 class ModelBuilder {
   private readonly written: ReadonlySet<string>;
-  private readonly parameters: Scope;
+  private readonly parameters: Bindings;
   private readonly inputs = new Map<string, Input>();
   private readonly arrays = new Map<string, ScopArray>();
   private readonly statements: Statement[] = [];
@@ -67,7 +67,7 @@ class ModelBuilder {
     const names = [...this.parameters.keys()];
     for (const name of names) this.addInput(name, this.program.declarations.get(name)?.type ?? i32);
     this.addCommands(this.program.body, {
-      scope: this.parameters,
+      bindings: this.parameters,
       domain: [Polyhedron.universe],
       prefix: [],
       cursor: { next: 0 },
@@ -91,8 +91,8 @@ class ModelBuilder {
   }
 
   private addBranch(condition: Term, arms: readonly (readonly Command[])[], around: Surroundings): void {
-    if (isAffineCondition(condition, around.scope)) {
-      const { holds, fails } = partitionOf(condition, around.scope);
+    if (isAffineCondition(condition, around.bindings)) {
+      const { holds, fails } = partitionOf(condition, around.bindings);
       this.addCommands(arms[0], { ...around, domain: intersections(around.domain, holds) });
       this.addCommands(arms[1], { ...around, domain: intersections(around.domain, fails) });
       return;
@@ -101,21 +101,21 @@ class ModelBuilder {
     if (only?.kind !== "assignment" || others.length + arms[1].length > 0) {
       throw new ScopSyntaxError(condition.place, "an 'if' that depends on data must hold one assignment and no 'else'");
     }
-    this.addAssignment(only, around, conditionOfTerm(condition, around.scope, this.resolve));
+    this.addAssignment(only, around, conditionOfTerm(condition, around.bindings, this.resolve));
   }
 
   private addAssignment(assignment: Assignment, around: Surroundings, predicate?: Expression): void {
     const { label = `S${this.assignments}`, target } = assignment;
-    const { scope, domain, prefix, cursor } = around;
+    const { bindings, domain, prefix, cursor } = around;
     this.assignments++;
-    if (scope.has(target.name))
+    if (bindings.has(target.name))
       throw new ScopSyntaxError(target.place, `the loop variable '${target.name}' is assigned`);
     if (this.statements.some(({ name }) => name === label))
       throw new ScopSyntaxError(target.place, `two statements are named '${label}'`);
     const { type } = this.resolve(target);
-    const value = convert(valueOfTerm(assignment.value, scope, this.resolve), type);
+    const value = convert(valueOfTerm(assignment.value, bindings, this.resolve), type);
     const position = [...prefix, cursor.next++];
-    const pieces = jointPieces(target.operands, scope).flatMap(({ where, value: subscripts }) =>
+    const pieces = jointPieces(target.operands, bindings).flatMap(({ where, value: subscripts }) =>
       domain.map((piece) => ({ domain: piece.intersect(where), write: { array: target.name, subscripts } })),
     );
     for (const [index, piece] of pieces.entries()) {
@@ -153,16 +153,16 @@ class ModelBuilder {
 
 function enterLoop({ name, start, condition, step }: Loop, around: Surroundings): Surroundings {
   const count = Affine.variable(counter(around.prefix.length));
-  const value = step === 1n ? count : affineOf(start, around.scope).plus(count.times(step));
-  const scope = new Map([...around.scope, [name, value]]);
+  const value = step === 1n ? count : affineOf(start, around.bindings).plus(count.times(step));
+  const bindings = new Map([...around.bindings, [name, value]]);
   const { place } = start;
   const variable: Term = { kind: "reference", name, operands: [], place };
   const started =
     step === 1n
-      ? partitionOf({ kind: "application", operator: ">=", operands: [variable, start], place }, scope).holds
+      ? partitionOf({ kind: "application", operator: ">=", operands: [variable, start], place }, bindings).holds
       : [Polyhedron.of([atLeast(count, 0)])];
-  const domain = intersections(around.domain, intersections(started, partitionOf(condition, scope).holds));
-  return { scope, domain, prefix: [...around.prefix, around.cursor.next++], cursor: { next: 0 } };
+  const domain = intersections(around.domain, intersections(started, partitionOf(condition, bindings).holds));
+  return { bindings, domain, prefix: [...around.prefix, around.cursor.next++], cursor: { next: 0 } };
 }
 
 function arrayOf(name: string, type: Type, extents: readonly Affine[]): ScopArray {

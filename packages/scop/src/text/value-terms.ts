@@ -2,7 +2,7 @@
 import { f32, f64, floatConstant, i1, i32, intrinsicSuffix, type Type } from "@hedron/ir";
 import { IntegerSet } from "@hedron/polyhedra";
 import type { Access, Expression } from "../expression.ts";
-import { jointPieces, partitionOf, type Scope } from "./affine-terms.ts";
+import { type Bindings, jointPieces, partitionOf } from "./affine-terms.ts";
 import { type Application, type Reference, subterms, type Term } from "./syntax.ts";
 import { ScopSyntaxError } from "./tokens.ts";
 
@@ -49,41 +49,42 @@ const intrinsics = new Map<string, readonly string[]>(
 
 const errnoFunctions = new Set(["sqrt", "exp", "log", "pow", "sin", "cos"]);
 
-export function isAffineCondition(term: Term, scope: Scope): boolean {
-  return subterms(term).every((part) => part.kind !== "reference" || scope.has(part.name));
+export function isAffineCondition(term: Term, bindings: Bindings): boolean {
+  return subterms(term).every((part) => part.kind !== "reference" || bindings.has(part.name));
 }
 
-export function valueOfTerm(term: Term, scope: Scope, resolve: Resolver): Expression {
+export function valueOfTerm(term: Term, bindings: Bindings, resolve: Resolver): Expression {
   if (term.kind === "number") {
     if (/^\d+$/.test(term.text)) return { kind: "constant", type: i32, text: term.text };
     return floatLiteral(term.text.endsWith("f") ? f32 : f64, Number.parseFloat(term.text));
   }
-  if (term.kind === "reference") return valueOfReference(term, scope, resolve);
-  const values = (terms: readonly Term[]): Expression[] => terms.map((operand) => valueOfTerm(operand, scope, resolve));
+  if (term.kind === "reference") return valueOfReference(term, bindings, resolve);
+  const values = (terms: readonly Term[]): Expression[] =>
+    terms.map((operand) => valueOfTerm(operand, bindings, resolve));
   if (term.operator !== "?") return applyOperator(term, unify(values(term.operands)));
   const [condition, ...rest] = term.operands;
   const arms = unify(values(rest));
   const { type } = arms[0];
-  if (!isAffineCondition(condition, scope)) {
-    return { kind: "conditional", type, operands: [conditionOfTerm(condition, scope, resolve), ...arms] };
+  if (!isAffineCondition(condition, bindings)) {
+    return { kind: "conditional", type, operands: [conditionOfTerm(condition, bindings, resolve), ...arms] };
   }
-  const { holds, fails } = partitionOf(condition, scope);
+  const { holds, fails } = partitionOf(condition, bindings);
   const cases = [holds, fails].map((sets, arm) => ({ where: IntegerSet.of(...sets), value: arms[arm] }));
   return { kind: "piecewise", type, cases };
 }
 
-export function conditionOfTerm(term: Term, scope: Scope, resolve: Resolver): Expression {
-  const value = valueOfTerm(term, scope, resolve);
+export function conditionOfTerm(term: Term, bindings: Bindings, resolve: Resolver): Expression {
+  const value = valueOfTerm(term, bindings, resolve);
   if (value.type !== i1) throw new ScopSyntaxError(term.place, "expected a comparison");
   return value;
 }
 
-function valueOfReference(term: Reference, scope: Scope, resolve: Resolver): Expression {
-  const index = scope.get(term.name);
+function valueOfReference(term: Reference, bindings: Bindings, resolve: Resolver): Expression {
+  const index = bindings.get(term.name);
   if (index !== undefined) return { kind: "index", type: i32, value: index };
   const { kind, type } = resolve(term);
   if (kind === "input") return { kind, type, name: term.name };
-  const cases = jointPieces(term.operands, scope).map(({ where, value: subscripts }) => {
+  const cases = jointPieces(term.operands, bindings).map(({ where, value: subscripts }) => {
     const access: Access = { array: term.name, subscripts };
     return { where: IntegerSet.of(where), value: { kind: "read", type, access } as const };
   });

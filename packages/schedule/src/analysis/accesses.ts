@@ -1,0 +1,67 @@
+import {
+  type Access,
+  accessKey,
+  type Expression,
+  nodesOf,
+  operandsOf,
+  readsOf,
+  type Scop,
+  type Statement,
+} from "@hedron/scop";
+import { memo } from "../memo.ts";
+
+const distinctAccesses = new WeakMap<Statement, readonly Access[]>();
+
+/** The write, then each different read that is not of the written cell. */
+export function accessesOf(statement: Statement): readonly Access[] {
+  let accesses = distinctAccesses.get(statement);
+  if (accesses === undefined) {
+    const all = [statement.write, ...readsOf(statement).map(({ access }) => access)];
+    accesses = [...new Map(all.map((access) => [accessKey(access), access])).values()];
+    distinctAccesses.set(statement, accesses);
+  }
+  return accesses;
+}
+
+/** The nodes that every instance evaluates, whatever its data. */
+export function certainNodes(statement: Statement): Set<Expression> {
+  const certain = new Set<Expression>([statement.predicate ?? statement.value]);
+  for (const node of certain) {
+    if (node.kind === "piecewise") continue;
+    for (const operand of node.kind === "conditional" ? node.operands.slice(0, 1) : operandsOf(node))
+      certain.add(operand);
+  }
+  return certain;
+}
+
+/** The keys of the reads among them: those that may be made early. */
+export function certainReads(statement: Statement): Set<string> {
+  return new Set(
+    [...certainNodes(statement)].flatMap((node) => (node.kind === "read" ? [accessKey(node.access)] : [])),
+  );
+}
+
+export function mayReassociate(node: Expression): boolean {
+  return "flags" in node && node.flags.some((flag) => flag === "reassoc" || flag === "fast");
+}
+
+const bodies = new WeakMap<Statement, readonly Expression[]>();
+
+export function bodyOf(statement: Statement): readonly Expression[] {
+  return bodies.get(statement) ?? memo(bodies, statement, () => nodesOf(statement.predicate, statement.value));
+}
+
+export function statementNamed(scop: Scop, name: string): Statement {
+  const statement = scop.statements.find((candidate) => candidate.name === name);
+  if (statement === undefined) throw new Error(`the model has no statement ${name}`);
+  return statement;
+}
+
+/** The one type of the array's cells, if a temporary can stand for it: it is written, and never under a predicate. */
+export function typeAsTemporary({ statements }: Scop, array: string): Expression["type"] | undefined {
+  const writers = statements.filter(({ write }) => write.array === array);
+  if (writers.length === 0 || writers.some(({ predicate }) => predicate)) return undefined;
+  const reads = statements.flatMap(bodyOf).filter((node) => node.kind === "read" && node.access.array === array);
+  const [{ type }, ...others] = [...writers.map(({ value }) => value), ...reads];
+  return others.every((other) => other.type.text === type.text) ? type : undefined;
+}

@@ -1,0 +1,38 @@
+import { Affine, type Bounds, boundsOn, equal, type Variable } from "@hedron/polyhedra";
+import { affineFormula, countersOf, type Formula, isCounter, type Statement } from "@hedron/scop";
+import { memo } from "../memo.ts";
+
+/** Functions of the parameters between which `value` stays over the statement's domain. */
+export function rangeOver(statement: Statement, value: Affine): Bounds {
+  const name = "(value)";
+  const image = statement.domain.and(equal(Affine.variable(name), value)).shadow(countersOf(statement));
+  return boundsOn(image.constraints, name);
+}
+
+/** At least the number of values that `value` takes over the statement's domain, if that is not empty. */
+export function spanOver(statement: Statement, value: Affine): Formula | undefined {
+  return leastOf(lengthsBetween(rangeOver(statement, value)));
+}
+
+/** The length of a loop whose two ends slide along with an outer one, such as 2w + 1 for i - w ≤ j ≤ i + w. */
+export function widthOfBand(statement: Statement, depth: number): Formula | undefined {
+  return memo(bandWidths, statement, () => countersOf(statement).map((name) => slidingLength(statement, name)))[depth];
+}
+
+const bandWidths = new WeakMap<Statement, readonly (Formula | undefined)[]>();
+
+function slidingLength({ domain }: Statement, name: Variable): Formula | undefined {
+  const { lower, upper } = boundsOn(domain.constraints, name);
+  const slides = (value: Affine): boolean => value.variables().some(isCounter);
+  const lengths = lengthsBetween({ lower: lower.filter(slides), upper: upper.filter(slides) });
+  return leastOf(lengths.filter((length) => !slides(length)));
+}
+
+function lengthsBetween({ lower, upper }: Bounds): Affine[] {
+  return upper.flatMap((greatest) => lower.map((least) => greatest.minus(least).plus(1)));
+}
+
+function leastOf(values: readonly Affine[]): Formula | undefined {
+  const operands = values.map(affineFormula);
+  return operands.length > 1 ? { kind: "min", operands } : operands[0];
+}

@@ -1,0 +1,189 @@
+import {
+  type Access,
+  accessKey,
+  type Expression,
+  mostFields,
+  operandsOf,
+  type Statement,
+  widestLaneGap,
+} from "@hedron/scop";
+import { accessesOf, bodyOf } from "../../analysis/accesses.ts";
+import { slopesOf } from "../../analysis/rows.ts";
+import { identityOf, memo } from "../../memo.ts";
+import { type Direction, dot, moves } from "../../planner/workload/directions.ts";
+import type { Layouts } from "../../planner/workload/layouts.ts";
+import type { Problem } from "../../planner/workload/problem.ts";
+import { machineOf } from "../machine.ts";
+import type { Rates } from "../rates.ts";
+import { bitsOf, operationCost } from "./operations.ts";
+
+/** How a statement is run in one iteration of its innermost loop. */
+export interface Motion {
+  /** Of the loop; absent if the statement runs only once in it. */
+  readonly inner?: Direction;
+  /** The dimensions of a register tile. The last is in vector lanes if there are several. */
+  readonly points: readonly { readonly direction: Direction; readonly size: number }[];
+  readonly lanes: number;
+  readonly registerBits: number;
+  /** Keys of the accesses whose lanes are neighbours in a buffer. */
+  readonly packed: ReadonlySet<string>;
+  /** Temporaries that never leave the registers. */
+  readonly inRegisters: ReadonlySet<string>;
+  readonly holdsWrite: boolean;
+}
+
+export interface BodyCost {
+  /** Cycles for one iteration, if nothing waits for a result. */
+  readonly cycles: number;
+  /** Cycles spent once for each execution of the loop. */
+  readonly setup: number;
+  readonly instructions: number;
+  /** LLVM would have to put some vector together lane by lane. */
+  readonly hasScalarLanes: boolean;
+}
+
+class Ports {
+  slots = 0;
+  loads = 0;
+  stores = 0;
+  divider = 0;
+
+  get instructions(): number {
+    return this.slots + this.loads + this.stores;
+  }
+
+  cycles({ arithmeticSlot, load, store, instruction }: Rates): number {
+    const busiest = Math.max(this.slots * arithmeticSlot, this.loads * load, this.stores * store, this.divider);
+    return busiest + this.instructions * instruction;
+  }
+}
+
+const innerBit = 1;
+const pointBit = (dimension: number): number => 2 << dimension;
+
+const knownCosts = new WeakMap<Layouts, Map<Statement, Map<string, BodyCost>>>();
+
+export function bodyCost(problem: Problem, statement: Statement, motion: Motion): BodyCost {
+  const byMotion = memo(
+    memo(knownCosts, problem.code, () => new Map()),
+    statement,
+    () => new Map(),
+  );
+  return memo(byMotion, keyOf(statement, motion), () => countOperations(problem, statement, motion));
+}
+
+function keyOf(
+  statement: Statement,
+  { inner, points, lanes, registerBits, packed, inRegisters, holdsWrite }: Motion,
+): string {
+  let key = `${inner ? identityOf(inner) : ""} ${lanes} ${registerBits} ${holdsWrite}`;
+  for (let d = 0; d < points.length; d++) key += ` ${identityOf(points[d].direction)}×${points[d].size}`;
+  if (packed.size + inRegisters.size === 0) return key;
+  for (const access of accessesOf(statement))
+    key += inRegisters.has(access.array) ? "r" : packed.has(accessKey(access)) ? "p" : "-";
+  return key;
+}
+
+/** Counts each node once for each point of the tile that gives it another value, and not at all if the loop does not. */
+function countOperations(problem: Problem, statement: Statement, motion: Motion): BodyCost {
+  const { inner, points, lanes } = motion;
+  const machine = machineOf(problem);
+  const { rates } = machine;
+  const laneBit = lanes > 1 ? pointBit(points.length - 1) : 0;
+  const variation = (changes: (direction: Direction) => boolean): number =>
+    points.reduce(
+      (bits, { direction }, d) => bits | (changes(direction) ? pointBit(d) : 0),
+      inner && !changes(inner) ? 0 : innerBit,
+    );
+  const copies = (bits: number): number =>
+    points.reduce((count, { size }, d) => (bits & pointBit(d) ? count * size : count), 1) /
+    (bits & laneBit ? lanes : 1);
+  const registersFor = (node: Expression, bits: number): number =>
+    bits & laneBit ? Math.ceil((lanes * bitsOf(node.type)) / motion.registerBits) : 1;
+
+  const [loop, setup] = [new Ports(), new Ports()];
+  let hasScalarLanes = false;
+  const transfer = (access: Access, node: Expression, port: "loads" | "stores", ports: Ports): void => {
+    if (motion.inRegisters.has(access.array)) return;
+    const bits = variation((direction) => moves(access, direction));
+    const inLanes = bits & laneBit && !motion.packed.has(accessKey(access));
+    const stride = inLanes
+      ? problem.stepBytes(access, points[points.length - 1].direction) / problem.array(access.array).cellBytes
+      : 1;
+    // Lanes in rows along which the loop walks are moved in blocks, and transposed in registers.
+    const isTransposed =
+      stride > widestLaneGap && problem.stepBytes(access, inner ?? []) === problem.array(access.array).cellBytes;
+    const pieces = stride === 1 ? registersFor(node, bits) : isTransposed ? Math.max(2, lanes / 4) : lanes;
+    ports[port] += copies(bits) * pieces;
+    if (stride !== 1) ports.slots += copies(bits) * pieces * (isTransposed ? rates.transposeSlots : rates.gatherSlots);
+    hasScalarLanes ||= stride > mostFields || stride < 1;
+  };
+
+  const written = accessKey(statement.write);
+  const writeBits = variation((direction) => moves(statement.write, direction));
+  // The value that the iteration before has stored is still in its register.
+  const isCarried = ({ array, subscripts }: Access): boolean =>
+    array === statement.write.array &&
+    (writeBits & innerBit) !== 0 &&
+    subscripts.every((value, d) =>
+      value.plus(Math.round(dot(slopesOf(value), inner ?? []))).equals(statement.write.subscripts[d]),
+    );
+  const varies = new Map<Expression, number>();
+  const seen = new Set<string>();
+  // A value that several points share stays in a register while they use it; the scarcer kind is loaded in turn.
+  const shared = points.map(() => 0);
+  for (const node of bodyOf(statement)) {
+    let bits = operandsOf(node).reduce((all, operand) => all | (varies.get(operand) ?? 0), 0);
+    if (node.kind === "read") {
+      const key = accessKey(node.access);
+      const own = variation((direction) => moves(node.access, direction));
+      bits = key === written ? ~0 : own;
+      if (!seen.has(key) && !isCarried(node.access))
+        transfer(node.access, node, "loads", own & innerBit ? loop : setup);
+      if (!seen.has(key) && points.length === 2 && own & laneBit && !(own & pointBit(0))) shared[1] += copies(own);
+      seen.add(key);
+    } else if (node.kind === "index") {
+      bits = variation((direction) => dot(slopesOf(node.value), direction) !== 0);
+      (bits & innerBit ? loop : setup).slots += copies(bits);
+    } else if (node.kind !== "constant" && node.kind !== "input") {
+      const ports = bits & innerBit ? loop : setup;
+      const cost = node.kind === "operation" || node.kind === "call" ? operationCost(rates, node) : undefined;
+      const byLane = (cost?.scalarOnly ?? node.kind === "indirectRead") && (bits & laneBit) !== 0;
+      const count = copies(bits) * (byLane ? lanes : registersFor(node, bits));
+      const isSplit = !machine.fusedMultiplyAdd && node.kind === "call" && node.callee.startsWith("llvm.fmuladd");
+      ports.slots += count * ((cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0));
+      ports.divider +=
+        count * (cost?.divider ?? 0) * (bits & laneBit && !byLane ? Math.max(1, motion.registerBits / 256) : 1);
+      hasScalarLanes ||= byLane;
+    }
+    varies.set(node, bits);
+  }
+  const staysInRegister = !(writeBits & innerBit) && (motion.holdsWrite || points.length === 0);
+  transfer(statement.write, statement.value, "stores", staysInRegister ? setup : loop);
+
+  if (writeBits & laneBit && seen.has(written) && !staysInRegister && !motion.packed.has(written))
+    loop.stores += copies(writeBits) * reloadStall(problem, statement.write, motion);
+
+  const accumulators = writeBits & innerBit ? 0 : copies(writeBits) * registersFor(statement.value, writeBits);
+  const working = (machine.fusedMultiplyAdd ? 0 : 1) + Math.min(4, Math.max(1, seen.size - 2));
+  const spilled = Math.max(0, accumulators + Math.max(0, ...shared) + working - machine.registers);
+  loop.loads += 2 * spilled;
+  loop.stores += 2 * spilled;
+  loop.slots += 2 * spilled;
+  return { cycles: loop.cycles(rates), setup: setup.cycles(rates), instructions: loop.instructions, hasScalarLanes };
+}
+
+/**
+ * A vector load waits for the stores of the iteration before if it takes its lanes from several of them: when it has
+ * slid by part of its length, or when it spans gaps and its lanes were stored one by one.
+ */
+function reloadStall(problem: Problem, cell: Access, { inner, points, lanes }: Motion): number {
+  const { direction } = points[points.length - 1];
+  if (inner === undefined || inner === direction) return 0;
+  const laneBytes = problem.stepBytes(cell, direction);
+  const stride = laneBytes / problem.array(cell.array).cellBytes;
+  const slide = problem.stepBytes(cell, inner);
+  if (slide >= lanes * laneBytes || stride > widestLaneGap) return 0;
+  const { rates } = machineOf(problem);
+  return stride > 1 ? rates.gatheredReload : slide > 0 ? rates.straddledReload : 0;
+}

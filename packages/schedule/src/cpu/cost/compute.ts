@@ -1,0 +1,115 @@
+import type { BandMember } from "@hedron/scop";
+import { widthOfBand } from "../../analysis/bounds.ts";
+import { memo } from "../../memo.ts";
+import {
+  type Box,
+  directionOf,
+  fillOf,
+  isSlanted,
+  leavesOf,
+  type Nest,
+  type Step,
+} from "../../planner/workload/boxes.ts";
+import type { Problem } from "../../planner/workload/problem.ts";
+import { machineOf } from "../machine.ts";
+import { bodyCost, type Motion } from "./body.ts";
+import { recurrenceLatency } from "./latency.ts";
+import { cyclesIfLlvmVectorizes } from "./llvm-vectorizer.ts";
+import { isOrderFree, type Run } from "./run.ts";
+import { gainWithinSum } from "./unrolled-sums.ts";
+
+/** The cycles that the nest takes if all its data is in the first cache. */
+export function computeCycles(problem: Problem, nest: Nest): number {
+  return problem.hasThreads ? memo(known, nest, () => cyclesOf(problem, nest)) : cyclesOf(problem, nest);
+}
+
+/** Sharing the work among threads asks again about the parts of a nest. */
+const known = new WeakMap<Nest, number>();
+
+function cyclesOf(problem: Problem, nest: Nest): number {
+  if (nest.loop && !nest.children.some(hasLoop)) return loopCycles(problem, leavesOf(nest), nest.loop);
+  if (nest.children.length === 0) return loopCycles(problem, [nest], undefined);
+  return nest.children.reduce((sum, child) => sum + computeCycles(problem, child), 0);
+}
+
+function hasLoop(nest: Nest): boolean {
+  return nest.loop !== undefined || nest.children.some(hasLoop);
+}
+
+function loopCycles(problem: Problem, leaves: readonly Nest[], loop: BandMember | undefined): number {
+  const runs = leaves.map((leaf) => runOf(problem, leaf, loop));
+  const looped = runs.filter(({ motion }) => motion.inner);
+  const once = runs.filter(({ motion }) => !motion.inner);
+  const straight = once.reduce(
+    (sum, run) => sum + run.iterations * (bodyCost(problem, run.statement, run.motion).cycles + 1),
+    0,
+  );
+  if (loop === undefined || looped.length === 0) return straight;
+  const scalar = cyclesAsWritten(problem, looped, loop);
+  return straight + Math.min(scalar, cyclesIfLlvmVectorizes(problem, looped, loop, scalar));
+}
+
+function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined): Run {
+  const [box] = leaf.boxes;
+  const step = box.steps.find(({ member }) => member === loop);
+  const held = box.steps.findIndex(({ member }) => member?.holdsWrite);
+  const motion: Motion = {
+    inner: step && directionOf(box, step),
+    points: (box.jam?.steps ?? []).map((point) => ({ direction: directionOf(box, point), size: point.trips })),
+    lanes: box.jam?.lanes ?? 1,
+    registerBits: machineOf(problem).tileBits,
+    packed: box.packed,
+    inRegisters: leaf.reusable,
+    holdsWrite: held >= 0,
+  };
+  const rounds = held < 0 ? 1 : box.steps.slice(held, -1).reduce((count, { trips }) => count * trips, 1);
+  const followsLast = rounds > 1 || box.steps.at(-2)?.member?.independent === false;
+  const iterations = problem.sizes.shapeOf(box.statement).instances / usefulPoints(problem, box);
+  const widest =
+    step && isInBand(box, step)
+      ? fillOf(problem, box) * problem.sizes.shapeOf(box.statement).spans[step.counter]
+      : Infinity;
+  return {
+    statement: box.statement,
+    motion,
+    iterations,
+    trips: Math.min(step?.trips ?? 1, Math.max(1, widest)),
+    rounds,
+    followsLast,
+  };
+}
+
+function isInBand({ statement }: Box, step: Step | undefined): boolean {
+  return step !== undefined && widthOfBand(statement, step.counter) !== undefined;
+}
+
+/** Of the points of a register tile, how many lie in the domain on average. A slanted edge wastes half a tile more. */
+function usefulPoints(problem: Problem, box: Box): number {
+  const { spans } = problem.sizes.shapeOf(box.statement);
+  const slantedShare = isInBand(box, box.steps.at(-1)) ? machineOf(problem).rates.bandEdge / fillOf(problem, box) : 1;
+  const edgeShare = isSlanted(problem, box) ? slantedShare : 0;
+  return (box.jam?.steps ?? []).reduce((points, { counter, trips }) => {
+    if (counter < 0) return points;
+    return (points * box.extents[counter]) / (1 + (edgeShare * trips) / spans[counter]);
+  }, 1);
+}
+
+function cyclesAsWritten(problem: Problem, runs: readonly Run[], loop: BandMember): number {
+  const { iterations, trips, motion } = runs.reduce((a, b) => (b.iterations > a.iterations ? b : a));
+  const { rates } = machineOf(problem);
+  let [busy, instructions] = [iterations * rates.loopBranch, 0];
+  let entry = motion.points.length > 0 ? rates.vectorLoopEntry : rates.loopEntry;
+  for (const run of runs) {
+    const cost = bodyCost(problem, run.statement, run.motion);
+    busy +=
+      (run.iterations * cost.cycles) /
+      (run.motion.points.length === 0 && isOrderFree(run) ? gainWithinSum(run.statement) : 1);
+    instructions += cost.instructions;
+    entry += cost.setup / run.rounds;
+  }
+  const overlap = runs.some(({ followsLast }) => followsLast)
+    ? 1
+    : Math.max(1, rates.window / (trips * (instructions + 2)));
+  const waiting = loop.independent ? 0 : (iterations * recurrenceLatency(rates, runs)) / overlap;
+  return Math.max(busy, waiting) + Math.min(busy, waiting) / 10 + (iterations / trips) * entry;
+}

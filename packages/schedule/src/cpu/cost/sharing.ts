@@ -1,0 +1,56 @@
+import { placementOf } from "@hedron/scop";
+import { type Box, executionsOf, type Nest } from "../../planner/workload/boxes.ts";
+import type { Problem } from "../../planner/workload/problem.ts";
+import { machineOf } from "../machine.ts";
+import { computeCycles } from "./compute.ts";
+
+/** The number of threads is not known until run time. This many favours loops that would also feed more. */
+const assumedThreads = 4;
+
+export interface Sharing {
+  readonly cycles: number;
+  /** The loops that get threads, with the cycles of one execution on one thread. */
+  readonly loops: readonly { readonly nest: Nest; readonly cycles: number }[];
+}
+
+export function heaviestBox({ sizes }: Problem, { boxes }: Nest): Box {
+  return boxes.reduce((a, b) => (sizes.shapeOf(b.statement).instances > sizes.shapeOf(a.statement).instances ? b : a));
+}
+
+/** How much longer than its computing the nest takes. Capped, as small statements must not inherit a large one's wait. */
+export function slowdownBy(memory: number, compute: number): number {
+  return Math.min(4, 1 + memory / compute);
+}
+
+/**
+ * The best places for threads, and the time that results. `slowdown` spreads the wait for memory evenly over the
+ * computing.
+ */
+export function shareOut(problem: Problem, nest: Nest, slowdown: number): Sharing {
+  const serial = computeCycles(problem, nest) * slowdown;
+  const main = heaviestBox(problem, nest);
+  if (main.jam || nest.children.length === 0) return { cycles: serial, loops: [] };
+  const inner = nest.children.map((child) => shareOut(problem, child, slowdown));
+  const loops = inner.flatMap((sharing) => sharing.loops);
+  const below = { cycles: loops.length > 0 ? inner.reduce((sum, { cycles }) => sum + cycles, 0) : serial, loops };
+  if (!nest.loop?.independent) return below;
+
+  const { teamStart, teamWake } = machineOf(problem).rates;
+  const inside = nest.children[0].boxes.find(({ statement }) => statement === main.statement);
+  const length = inside?.steps.find(({ member }) => member === nest.loop)?.trips ?? 1;
+  const narrowing = wavefrontNarrowing(main, length);
+  const trips = Math.max(1, length / narrowing);
+  const executions = Math.max(1, executionsOf(problem, main)) * narrowing;
+  const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + executions * teamStart;
+  // With only two threads, half of the work must already pay for the team.
+  const pays = serial / 2 > teamWake + executions * teamStart && cycles < Math.min(serial, below.cycles * 1.05);
+  return pays ? { cycles, loops: [{ nest, cycles: serial / executions }] } : below;
+}
+
+/** A grid of a × b tiles has a + b - 1 wavefronts, where the box counts b executions of a loop of a trips. */
+function wavefrontNarrowing({ statement, steps }: Box, length: number): number {
+  const { member, trips = 1 } = steps.at(-1) ?? {};
+  if (member?.tile === undefined) return 1;
+  const ownTiles = placementOf(member.tile.values, statement.name).floorDiv(member.tile.size);
+  return ownTiles.equals(placementOf(member.values, statement.name)) ? 1 : (length + trips - 1) / trips;
+}

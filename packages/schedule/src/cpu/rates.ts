@@ -1,0 +1,63 @@
+/**
+ * The numbers of the cost model. Their values are in `machines/generic.json`, unless a CPU's own file has others.
+ * Each has one of three sources:
+ *
+ * - published: typical of the instruction tables of current x86 and Arm cores;
+ * - fitted: by `npm run bench -- fit`, to the timings in `benchmarks/fit/timings/`;
+ * - estimated: chosen so that the trees of the benchmarks rank as they were measured to.
+ */
+
+interface Rate {
+  readonly unit: "cycles" | "slots" | "instructions" | "lines" | "steps" | "factor";
+  readonly source: "published" | "fitted" | "estimated";
+  readonly of: string;
+}
+
+export const rateTable = {
+  // Ports
+  arithmeticSlot: { unit: "cycles", source: "published", of: "an instruction on the arithmetic ports" },
+  load: { unit: "cycles", source: "published", of: "a load from the first cache" },
+  store: { unit: "cycles", source: "published", of: "a store to the first cache" },
+  instruction: { unit: "cycles", source: "estimated", of: "any instruction, beside the time of the busiest port" },
+  floatLatency: { unit: "cycles", source: "published", of: "the wait for a floating-point sum or product" },
+  divideLatency: { unit: "cycles", source: "published", of: "the wait for a quotient" },
+  divide: { unit: "cycles", source: "published", of: "the divider, for 256 bits of quotients" },
+  rootLatency: { unit: "cycles", source: "published", of: "the wait for a square root" },
+  root: { unit: "cycles", source: "published", of: "the divider, for 256 bits of square roots" },
+  libraryCall: { unit: "slots", source: "estimated", of: "a call of the math library, which takes as many cycles" },
+
+  // Lanes
+  transposeSlots: { unit: "slots", source: "estimated", of: "the shuffles for each piece of a transposed block" },
+  gatherSlots: { unit: "slots", source: "estimated", of: "moving one lane into or out of a vector" },
+  pairShuffle: { unit: "cycles", source: "published", of: "taking real and imaginary parts apart" },
+  straddledReload: { unit: "cycles", source: "estimated", of: "a load that spans two recent stores" },
+  gatheredReload: { unit: "cycles", source: "estimated", of: "a load of lanes that were just stored one by one" },
+
+  // Loops
+  loopEntry: { unit: "cycles", source: "estimated", of: "entering a scalar loop" },
+  vectorLoopEntry: { unit: "cycles", source: "estimated", of: "entering a loop of vectors" },
+  loopBranch: { unit: "cycles", source: "estimated", of: "the branch of one iteration" },
+  window: { unit: "instructions", source: "estimated", of: "the distance over which short chains overlap" },
+  bandEdge: { unit: "steps", source: "estimated", of: "both edges of a band, for each point of a tile" },
+
+  // Memory
+  lineFromSecond: { unit: "cycles", source: "estimated", of: "a streamed line that enters the first cache" },
+  lineFromThird: { unit: "cycles", source: "estimated", of: "a streamed line that enters the second cache" },
+  lineFromMemory: { unit: "cycles", source: "estimated", of: "a streamed line that enters the third cache" },
+  writeBack: { unit: "factor", source: "estimated", of: "a written line, against one that is only read" },
+  jump: { unit: "lines", source: "estimated", of: "a jump in a stream, after which the prefetchers start anew" },
+  prefetchedJump: { unit: "lines", source: "estimated", of: "a jump to lines that the code has asked for" },
+  pageFault: { unit: "cycles", source: "estimated", of: "a byte of fresh pages" },
+  packedCell: { unit: "cycles", source: "estimated", of: "copying one cell to a packed buffer" },
+  packStart: { unit: "cycles", source: "estimated", of: "starting one packed copy" },
+
+  // Threads and the guard
+  teamStart: { unit: "cycles", source: "estimated", of: "starting a team, and waiting for its slowest member" },
+  teamWake: { unit: "cycles", source: "estimated", of: "creating threads, or waking them after serial work" },
+  guard: { unit: "cycles", source: "estimated", of: "the guard" },
+} as const satisfies Record<string, Rate>;
+
+export type RateName = keyof typeof rateTable;
+export type Rates = Readonly<Record<RateName, number>>;
+
+export const rateNames = Object.keys(rateTable) as RateName[];

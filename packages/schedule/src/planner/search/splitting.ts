@@ -1,0 +1,141 @@
+import { type Affine, type Constraint, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
+import { isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { accessesOf } from "../../analysis/accesses.ts";
+import { type Dependence, primed } from "../../analysis/dependences/dependences.ts";
+import { slopesOf } from "../../analysis/rows.ts";
+import type { Problem } from "../workload/problem.ts";
+
+// Index-set splitting. In A[i][j] -= A[i][k]·A[k][j], step k reads row and column k, so only the instances with
+// i or j in the same block as k feed others of that block. Cut off from them, the rest is free of those dependences.
+
+const parents = new WeakMap<Statement, Statement>();
+
+/** The row for exactly these statements; a piece has the value of the statement that it was cut from. */
+export function inherited(row: Placement, statements: readonly Statement[]): Placement {
+  if (row.size === statements.length && statements.every(({ name }) => row.has(name))) return row;
+  const valueFor = (statement: Statement): Affine => {
+    const parent = parents.get(statement);
+    return row.has(statement.name) || parent === undefined ? placementOf(row, statement.name) : valueFor(parent);
+  };
+  return new Map(statements.map((statement) => [statement.name, valueFor(statement)]));
+}
+
+/** The statement of the model that this one was cut from. */
+export function originOf(statement: Statement): Statement {
+  return parents.get(statement) ?? statement;
+}
+
+/** The legality check sees only the pieces, so that they have each instance once is proved here. */
+export function assertPartition(originals: readonly Statement[], statements: readonly Statement[]): void {
+  for (const original of originals.filter((statement) => !statements.includes(statement))) {
+    const domains = statements.filter((piece) => originOf(piece) === original).map(({ domain }) => domain);
+    const overlap = domains.some((a, index) => domains.slice(0, index).some((b) => !a.intersect(b).isEmpty()));
+    if (overlap || !IntegerSet.of(original.domain).isSubsetOf(IntegerSet.of(...domains)))
+      throw new Error(`the pieces of ${original.name} do not have each of its instances once`);
+  }
+}
+
+export function isPiece(statement: Statement): boolean {
+  return parents.has(statement);
+}
+
+/**
+ * Where the statement reads and writes one array at different subscripts, one of which follows the row:
+ * the other subscript, as the value that the row has when it gets there.
+ */
+export function cutsOf(statement: Statement, row: Affine, lastSubscriptOnly: boolean): Affine[] {
+  const cuts = new Map<string, Affine>();
+  const { array, subscripts } = statement.write;
+  for (const read of accessesOf(statement).filter((access) => access.array === array)) {
+    for (let d = lastSubscriptOnly ? subscripts.length - 1 : 0; d >= 0 && d < subscripts.length; d++) {
+      for (const [follower, other] of [
+        [subscripts[d], read.subscripts[d]],
+        [read.subscripts[d], subscripts[d]],
+      ]) {
+        for (const sign of [1, -1]) {
+          const gap = other.minus(follower).times(sign);
+          const follows = hasCounters(row) && !hasCounters(follower.times(sign).minus(row));
+          if (follows && hasCounters(gap) && hasCounters(other) && !gap.hasFloors) cuts.set(gap.key, row.plus(gap));
+        }
+      }
+    }
+  }
+  return [...cuts.values()];
+}
+
+function hasCounters(value: Affine): boolean {
+  return value.variables().some(isCounter);
+}
+
+export interface Split {
+  readonly statements: readonly Statement[];
+  readonly dependences: readonly Dependence[];
+}
+
+/** At a single pivot, vectors need only the innermost loop freed; threads need the outer ones too. */
+export function cutsInnermostOnly({ hasThreads }: Problem, size: number): boolean {
+  return size === 1 && !hasThreads;
+}
+
+/** Cuts each statement into its instances before, in and after the row's current block of `size` values. */
+export function splitAtBlocks(whole: Split, row: Placement, size: number, problem: Problem): Split {
+  const pieces = new Map(
+    whole.statements.map((statement) => [
+      statement,
+      piecesOf(statement, placementOf(row, statement.name), size, problem),
+    ]),
+  );
+  const dependences = whole.dependences.flatMap((dependence) => {
+    const sameBlock = equal(
+      placementOf(row, dependence.source.name).floorDiv(size),
+      placementOf(row, dependence.target.name).floorDiv(size).rename(primed),
+    );
+    const inBlock = dependence.pairs.and(sameBlock);
+    if (inBlock.isEmpty()) return [];
+    return (pieces.get(dependence.source) ?? []).flatMap((source) =>
+      (pieces.get(dependence.target) ?? []).flatMap((target) => {
+        const pairs = inBlock.intersect(source.domain).intersect(target.domain.rename(primed));
+        return pairs.isEmpty() ? [] : [{ ...dependence, source, target, pairs }];
+      }),
+    );
+  });
+  return { statements: [...pieces.values()].flat(), dependences };
+}
+
+function piecesOf(statement: Statement, row: Affine, size: number, problem: Problem): Statement[] {
+  const { sizes } = problem;
+  const { instances, spans } = sizes.shapeOf(statement);
+  let parts = [{ cut: Polyhedron.universe, label: "", share: 1, spans }];
+  for (const value of cutsOf(statement, row, cutsInnermostOnly(problem, size))) {
+    const [block, current] = [value.floorDiv(size), row.floorDiv(size)];
+    const counter = slopesOf(value).findLastIndex(Boolean);
+    const sides: [string, Constraint][] = [
+      ["b", lessThan(block, current)],
+      ["i", equal(block, current)],
+      ["a", greaterThan(block, current)],
+    ];
+    parts = parts.flatMap((part) =>
+      sides.flatMap(([label, side]) => {
+        const cut = part.cut.and(side);
+        if (statement.domain.intersect(cut).isEmpty()) return [];
+        if (label !== "i") return [{ ...part, cut, label: part.label + label }];
+        const share = part.share * Math.min(1, (1.5 * size) / spans[counter]);
+        return [
+          { cut, label: part.label + label, share, spans: part.spans.with(counter, Math.min(size, spans[counter])) },
+        ];
+      }),
+    );
+  }
+  if (parts.length <= 1) return [statement];
+  const total = parts.reduce((sum, { share }) => sum + share, 0);
+  return parts.map((part) => {
+    const piece = {
+      ...statement,
+      name: `${statement.name}_${size}${part.label}`,
+      domain: statement.domain.intersect(part.cut),
+    };
+    parents.set(piece, statement);
+    sizes.assume(piece, { instances: (instances * part.share) / total, spans: part.spans });
+    return piece;
+  });
+}
