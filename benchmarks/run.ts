@@ -3,9 +3,10 @@ import { findToolchain, pluginPath, runMain, splitWords, type Toolchain, wholeNu
 import { Command, InvalidArgumentError, Option } from "commander";
 import { compareWithBlas, products } from "./blas/compare.ts";
 import { allBenchmarks } from "./catalog.ts";
+import { timeCandidates } from "./fit/time-candidates.ts";
 import { print, whileOutputIsRead } from "./harness/output.ts";
 import { select } from "./harness/selection.ts";
-import { nests } from "./sweep/nests.ts";
+import { allNests, type Nest } from "./sweep/nests.ts";
 import { sweep } from "./sweep/sweep.ts";
 import { printTable } from "./table.ts";
 
@@ -60,10 +61,17 @@ tool("blas", products, ({ name }) => name, compareWithBlas)
   .option("--sizes <list>", "the sizes, separated by commas", sizeList, [256, 1000, 1024, 2000])
   .option("--rounds <count>", "the least number of calls of each build", wholeNumberFrom(2), 4);
 
-tool("sweep", nests, ({ name }) => name, sweep)
+const nestName = ({ group, name }: Nest): string => `${group}/${name}`;
+
+tool("sweep", allNests(), nestName, sweep)
   .description("look for sizes at which Hedron's build is slower than the plain one")
   .option("--points", "print every point")
   .option("--up-to <size>", "leave out the points with a larger size", wholeNumberFrom(2))
-  .option("--at <sizes>", "measure one point, such as 100x8x100", sizeList);
+  .option("--at <sizes>", "measure one point, such as 100x8x100", sizeList)
+  .option("--baseline <checkout>", "also time the Hedron of this other, built checkout");
+
+tool("candidates", allNests(), nestName, timeCandidates).description(
+  "time each version of the sweep's nests, and store the timings for the fit",
+);
 
 await program.parseAsync();

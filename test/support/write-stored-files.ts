@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Choice, Entry, Sighting } from "@hedron/registration/tuning";
+import { isDeepStrictEqual } from "node:util";
+import { type Choice, type Entry, entryOf, type Sighting } from "@hedron/registration/tuning";
 import type { JscopDocument } from "@hedron/scop";
 import { type StoredBuild, storedBuilds, storedFolder, storedSource } from "./stored-files.ts";
 
@@ -55,14 +56,14 @@ function store(llvm: number, build: StoredBuild): void {
   const tuning = join(cwd, "hedron-tuning.json");
   const untuned = sightings();
   const candidate = ({ entry, caches }: Sighting): Entry => {
-    return { ...entry, choice: { ...winners[entry.function.replace(/_$/, "")], caches }, schedule: undefined };
+    return { ...entry, choice: { ...winners[entry.function.replace(/_$/, "")], caches } };
   };
   saveEntries(tuning, untuned.map(candidate));
-  const tuned = sightings(`-hedron-tuning=${tuning}`).map(({ entry }) => entry);
-  for (const [at, { schedule, function: name }] of tuned.entries()) {
-    assert(![untuned[at].entry.schedule, "original"].includes(schedule), `tuning changes nothing in ${name}`);
+  const tuned = sightings(`-hedron-tuning=${tuning}`);
+  for (const [at, { tree, entry }] of tuned.entries()) {
+    assert(tree && !isDeepStrictEqual(tree, untuned[at].tree), `tuning changes nothing in ${entry.function}`);
   }
-  saveEntries(tuning, tuned);
+  saveEntries(tuning, tuned.map(entryOf));
 
   compile("-polly-export");
   rmSync(join(cwd, build.source));

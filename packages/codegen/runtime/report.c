@@ -23,6 +23,6 @@ void hedron_report_runs(const char *nest, const int64_t *new_code, const int64_t
   hedron_report_print("hedron: %s new=%lld fallback=%lld\n", nest, count_in(new_code), count_in(fallback));
 }
 
-void hedron_report_failures(const char *claim, const int64_t *failures) {
-  if (count_in(failures)) hedron_report_print("hedron:   %lld failed the test that %s\n", count_in(failures), claim);
+void hedron_report_calls(const char *fate, const int64_t *calls) {
+  if (count_in(calls)) hedron_report_print("hedron:   %lld %s\n", count_in(calls), fate);
 }

@@ -1,5 +1,5 @@
 import { createModule, type ReplaceRegion } from "@hedron/ir";
-import type { ScheduledScop, Target } from "@hedron/scop";
+import type { Target, Versions } from "@hedron/scop";
 import { Decline } from "./decline.ts";
 import { buildKernel, entryName, type GenerateOptions } from "./kernel.ts";
 import type { Runtime } from "./runtime/runtime.ts";
@@ -7,19 +7,14 @@ import type { Runtime } from "./runtime/runtime.ts";
 export type Generated =
   { readonly kind: "generated"; readonly edit: ReplaceRegion } | { readonly kind: "declined"; readonly reason: string };
 
-/** The edit that puts the scheduled loops, behind their guard, in front of the region. */
-export function generate(
-  scheduled: ScheduledScop,
-  target: Target,
-  runtime: Runtime,
-  options: GenerateOptions = {},
-): Generated {
-  const { site } = scheduled.scop;
+/** The edit that puts the versions, behind their guard, in front of the region. */
+export function generate(plan: Versions, target: Target, runtime: Runtime, options: GenerateOptions = {}): Generated {
+  const { site } = plan.versions[0].scop;
   if (site === undefined) return { kind: "declined", reason: "the model does not belong to a function" };
   const { start, end, blocks, fusedProducts, roundedProducts } = site;
   const kernel = createModule(site.nests[0]?.parent.parent.parent ?? blocks[0].parent.parent);
   try {
-    const built = buildKernel(kernel, scheduled, target, options);
+    const built = buildKernel(kernel, plan, target, options);
     const libraries = runtime.bind(kernel, blocks[0].parent);
     const edit: ReplaceRegion = {
       kind: "replace-region",
@@ -28,6 +23,7 @@ export function generate(
       blocks,
       kernel,
       entry: entryName,
+      epilogue: built.epilogue,
       arguments: built.arguments,
       liveOuts: site.liveOuts.map(({ instruction }) => instruction),
       libraries,

@@ -1,109 +1,210 @@
-/** The kernel: `i1 entry(host inputs…, one pointer per live-out)`, which is the guard and then the new loops. */
-
-import { addFunction, functionType, i1, type Module, ptr, type Value } from "@hedron/ir";
-import { type Assumption, arrayNamed, type ScheduledScop, type Target } from "@hedron/scop";
-import { buildAst } from "./ast/build.ts";
-import { descendants } from "./ast/nodes.ts";
+/**
+ * The kernel: `i1 entry(host inputs…, one pointer per live-out, a pointer to the ticket if calls are timed)`.
+ *
+ * With a selection, the entry only turns away the calls that are too small, since the host inlines it. The rest is in
+ * `hedron.attempt`: the choice of a version, the guard that all versions share, and the version's loops.
+ */
+import {
+  addFunction,
+  functionType,
+  type IrFunction,
+  i1,
+  i64,
+  type Module,
+  ptr,
+  type Value,
+  voidType,
+} from "@hedron/ir";
+import {
+  type Assumption,
+  type Formula,
+  printFormula,
+  type Scop,
+  type Selection,
+  type Target,
+  type Versions,
+  variablesOfFormula,
+} from "@hedron/scop";
 import { Decline } from "./decline.ts";
 import { AliasScopes } from "./emit/alias-scopes.ts";
+import { favouriteFor, MeasuredChoice, RoughSizes } from "./emit/choice.ts";
 import { Frame, type Kernel, type Threading } from "./emit/frame.ts";
-import { emitNodes } from "./emit/nodes.ts";
-import { emitOutlined } from "./emit/outline.ts";
-import { generatedAttributes, release } from "./emit/runtime.ts";
-import { teamSize } from "./emit/threads.ts";
-import { no, yes } from "./emit/writer.ts";
-import { emitGuard } from "./guard/inputs.ts";
-import { allocateHeapBuffers, stackBuffers } from "./guard/scratch.ts";
-import { type Fallback, Trace } from "./guard/trace.ts";
-import { Verification, type Wording } from "./verify/verification.ts";
+import { addOutlined, generatedAttributes } from "./emit/runtime.ts";
+import { emitVersion, type VersionOptions } from "./emit/version.ts";
+import { int64, no, Writer } from "./emit/writer.ts";
+import { defined } from "./guard/definedness.ts";
+import { bindInputs, requireMemoryAsAssumed } from "./guard/inputs.ts";
+import { Exits, type Fallback, Trace } from "./guard/trace.ts";
+import { Original } from "./verify/original.ts";
 
-export interface GenerateOptions extends Threading {
+export interface GenerateOptions extends Threading, VersionOptions {
   /** `FILE:LINE` of each nest. At exit the program prints, for each, how often the new code and the fallback ran. */
   readonly trace?: string | readonly string[];
   /** How the trace words an assumption that failed. By default, by its reason. */
   readonly claimOf?: (assumption: Assumption) => string;
-  /** The program also runs the original loops, and reports in these words where the results differ. */
-  readonly verify?: Wording;
-  /** The bytes that a frame should not exceed. The kernel then has its own, and fewer buffers on the stack. */
-  readonly frameLimit?: number;
+  /** How the trace names the length of a loop. */
+  readonly lengthText?: (length: Formula) => string;
 }
 
 export interface BuiltKernel {
   /** The host's values that the entry takes. */
   readonly arguments: readonly Value[];
+  /** Set if the entry takes a ticket. */
+  readonly epilogue?: string;
 }
 
 export const entryName = "hedron.kernel";
+const epilogueName = "hedron.epilogue";
+/** The claim of the test on a selection's work. */
+export const longEnough = "the loops are long enough to gain";
 
 /** Fills the empty `module`. Nothing in the program's memory is written before the last test has passed. */
-export function buildKernel(
-  module: Module,
-  scheduled: ScheduledScop,
-  target: Target,
-  { trace, claimOf = ({ reason }) => reason, verify, frameLimit, ...threading }: GenerateOptions,
-): BuiltKernel {
+export function buildKernel(module: Module, plan: Versions, target: Target, options: GenerateOptions): BuiltKernel {
   if (module.dataLayout.pointerBits() !== 64) throw new Decline("the target's pointers do not have 64 bits");
-  const { scop } = scheduled;
-  const { buffers, body } = buildAst(scheduled);
-  const onStack = stackBuffers(buffers, frameLimit);
-  const inMemory = [
-    ...scop.arrays.filter(({ storage }) => storage.kind === "memory"),
-    ...buffers.filter(({ extents }) => extents.length > 0),
-  ];
-  const names = inMemory.map(({ name }) => name);
-  const verification = verify && new Verification(scop, target, names, verify);
-  const scopes = verification?.accesses ?? new AliasScopes(names);
-  const kernel: Kernel = { scop, target, module, buffers, onStack, scopes, threading };
-  const frame = entryFrame(kernel, verification?.captured ?? []);
-  const { ir } = frame.writer;
-  if (frameLimit !== undefined) ir.fn.attributes = ir.fn.attributes.with("noinline");
-  const counts = trace === undefined ? undefined : new Trace(kernel, ir);
-  const fallback = ir.addBlock("fallback");
-  const exit: Fallback = (cause) => counts?.exitFor(typeof cause === "string" ? cause : claimOf(cause)) ?? fallback;
-
-  emitGuard(frame, exit);
-  const threaded = descendants(body).flatMap((node) => (node.kind === "loop" && node.threads ? [node.threads] : []));
-  if (threaded.length > 0 && target.hasThreads) frame.values.set("team", teamSize(frame, threaded));
-  const heap = allocateHeapBuffers(frame, exit("there is enough scratch memory"));
-
-  counts?.countNewRun();
-  const results = ir.fn.parameters.slice(ir.fn.parameters.length - (scop.site?.liveOuts.length ?? 0));
-  const runNewLoops = (within: Frame, liveOuts: readonly Value[]): void => {
-    emitNodes(within, body);
-    storeLiveOuts(within, liveOuts);
-  };
-  const hasTiles = descendants(body).some((node) => node.kind === "run" && node.tile.dimensions.length > 0);
-  if (verification) verification.emitAround(frame, () => runNewLoops(frame, results));
-  else if (hasTiles && target.hosted) emitOutlined(frame, results, runNewLoops);
-  else runNewLoops(frame, results);
-  if (heap) release(frame, heap);
-  ir.ret(yes);
-
-  counts?.finish([trace ?? []].flat(), fallback);
-  ir.positionAtEnd(fallback).ret(no);
-  const provided = scop.inputs.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
-  return { arguments: [...provided, ...(verification?.captured ?? [])] };
+  return new KernelBuilder(module, plan, target, options).build();
 }
 
-function entryFrame(kernel: Kernel, captured: readonly Value[]): Frame {
-  const { inputs, site } = kernel.scop;
-  const provided = inputs.filter(({ source }) => source.kind === "host");
-  const types = [...[...provided, ...captured].map(({ type }) => type), ...(site?.liveOuts.map(() => ptr) ?? [])];
-  const options = {
-    linkage: "internal",
-    attributes: generatedAttributes,
-    parameterNames: provided.map(({ name }) => name),
-  };
-  return new Frame(kernel, addFunction(kernel.module, entryName, functionType(i1, types), options));
-}
+class KernelBuilder {
+  /** For the guard. All versions model the same region under the same assumptions, so any one's model serves. */
+  private readonly kernel: Kernel;
+  private readonly provided: Scop["inputs"];
+  /** The host's values that only a copy of the original loops needs. */
+  private readonly captured: readonly Value[];
+  private readonly trace: Trace | undefined;
+  private readonly measured: MeasuredChoice | undefined;
 
-function storeLiveOuts(frame: Frame, results: readonly Value[]): void {
-  const { scop } = frame.kernel;
-  const { ir } = frame.writer;
-  const liveOuts = scop.site?.liveOuts ?? [];
-  for (const [index, { array }] of liveOuts.entries()) {
-    const { storage } = arrayNamed(scop, array);
-    if (storage.kind !== "temporary") throw new Error(`the live-out ${array} is not a temporary`);
-    ir.store(ir.load(storage.type, frame.valueFor(`buffer ${array}`)), results[index]);
+  constructor(
+    private readonly module: Module,
+    private readonly plan: Versions,
+    target: Target,
+    private readonly options: GenerateOptions,
+  ) {
+    const [{ scop }] = plan.versions;
+    const scopes = new AliasScopes([]);
+    this.kernel = { scop, target, module, buffers: [], onStack: new Map(), scopes, threading: options };
+    this.provided = scop.inputs.filter(({ source }) => source.kind === "host");
+    this.captured = options.verify && scop.site ? new Original(scop.site).captured : [];
+    this.trace = options.trace === undefined ? undefined : new Trace(module);
+    const { selection } = plan;
+    this.measured = selection?.isMeasured ? new MeasuredChoice(module, selection, Boolean(this.trace)) : undefined;
   }
+
+  build(): BuiltKernel {
+    const { module, provided, captured, measured, options, kernel } = this;
+    const { selection, versions } = this.plan;
+    const pointers = [...(kernel.scop.site?.liveOuts ?? []), ...(measured ? [measured] : [])].map(() => ptr);
+    const type = functionType(i1, [...[...provided, ...captured].map((value) => value.type), ...pointers]);
+    const parameterNames = provided.map(({ name }) => name);
+    const entry = addFunction(module, entryName, type, { ...inlined, parameterNames });
+    if (selection && kernel.target.hosted) {
+      const attempt = addOutlined(kernel, "hedron.attempt", type);
+      this.emitAttempt(attempt, this.emitSieve(entry, attempt, selection));
+    } else {
+      if (options.frameLimit !== undefined) entry.attributes = entry.attributes.with("noinline");
+      this.emitAttempt(entry, false);
+    }
+    if (measured) this.addEpilogue(measured);
+    const names = ["original", ...versions.map(({ name }) => name)];
+    this.trace?.finish([options.trace ?? []].flat(), (writer) =>
+      measured?.report(writer, options.lengthText ?? printFormula, names),
+    );
+    const hostValues = provided.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
+    return { arguments: [...hostValues, ...captured], epilogue: measured && epilogueName };
+  }
+
+  /** Returns whether it has tested the work, which it cannot if a size must first be loaded. */
+  private emitSieve(entry: IrFunction, attempt: IrFunction, { work, leastWork }: Selection): boolean {
+    const frame = new Frame(this.kernel, entry);
+    const { writer } = frame;
+    const { ir } = writer;
+    const exits = new Exits(ir, this.trace);
+    const fallback = this.fallbackTo(exits);
+    if (this.measured) ir.store(int64(0), ticketSlotOf(entry));
+    const values = new Map(
+      this.kernel.scop.parameters.flatMap(({ name, input, signed }) => {
+        const at = this.provided.findIndex((each) => each.name === input);
+        return at < 0 ? [] : [[name, { value: entry.parameters[at], signed }] as const];
+      }),
+    );
+    const isKnown = variablesOfFormula(work).every((name) => values.has(name));
+    const sizes = new RoughSizes(writer, (name) => {
+      const { value = int64(0), signed = true } = values.get(name) ?? {};
+      const settled = defined(frame, value, fallback("the sizes are initialized"));
+      return writer.pure("as i64", [settled], () => ir.resize(settled, i64, signed ? "sext" : "zext"));
+    });
+    if (isKnown && leastWork > 0) writer.require(sizes.isAtLeast(work, leastWork), fallback(longEnough));
+    ir.ret(ir.call(attempt, entry.parameters));
+    exits.close(no);
+    return isKnown;
+  }
+
+  private emitAttempt(fn: IrFunction, isWorkTested: boolean): void {
+    const { provided, captured, trace } = this;
+    const { versions, selection } = this.plan;
+    const frame = new Frame(this.kernel, fn);
+    const { writer, integers } = frame;
+    const exits = new Exits(writer.ir, trace);
+    const fallback = this.fallbackTo(exits);
+
+    const tests = bindInputs(frame, fallback);
+    const sizes = new RoughSizes(writer, (name) => integers.wrapped(integers.variable(name)));
+    if (selection && !isWorkTested && selection.leastWork > 0)
+      writer.require(sizes.isAtLeast(selection.work, selection.leastWork), fallback(longEnough));
+    const chosen = selection ? this.emitChoice(writer, sizes, selection, exits) : int64(1);
+    requireMemoryAsAssumed(frame, tests, fallback);
+
+    const extras = fn.parameters.slice(provided.length);
+    const liveOuts = this.kernel.scop.site?.liveOuts.length ?? 0;
+    const handover = {
+      standIns: extras.slice(0, captured.length),
+      results: extras.slice(captured.length).slice(0, liveOuts),
+    };
+    for (const [index, version] of versions.entries()) {
+      const next = index + 1 < versions.length ? writer.ir.addBlock("version") : undefined;
+      if (next) writer.require(writer.compare("eq", chosen, int64(index + 1)), next);
+      const count = (): void => {
+        trace?.countPath(writer.ir, "new", exits.calls);
+        if (versions.length > 1) trace?.countFate(writer.ir, `ran the ${version.name} version`, exits.calls);
+      };
+      writer.apart(() => emitVersion(frame, version, { ...this.options, ...handover, fallback, count }));
+      if (next) writer.ir.positionAtEnd(next);
+    }
+    exits.close(no);
+  }
+
+  /** Gives the number of a new version, or leaves for the original loops. */
+  private emitChoice(writer: Writer, sizes: RoughSizes, selection: Selection, exits: Exits): Value {
+    const { ir } = writer;
+    const call = this.measured?.begin(writer, sizes);
+    if (call) ir.store(call.ticket, ticketSlotOf(ir.fn));
+    if (call && this.trace) {
+      const explored = writer.cast("zext", call.isExploring(), i64);
+      this.trace.countFate(ir, "more explored another version", explored);
+      exits.calls = writer.binary("sub", int64(1), explored);
+    }
+    const version = call?.version ?? favouriteFor(writer, sizes, selection);
+    const isNew =
+      version.kind === "integer" && version.value > 0n ? undefined : writer.compare("ne", version, int64(0));
+    const fate = `took the original loops, which were ${call ? "predicted or measured" : "predicted"} to be faster`;
+    if (isNew) writer.require(isNew, exits.blockFor(fate));
+    return version;
+  }
+
+  private addEpilogue(measured: MeasuredChoice): void {
+    const fn = addFunction(this.module, epilogueName, functionType(voidType, [ptr]), inlined);
+    const writer = new Writer(fn);
+    measured.end(writer, writer.ir.load(i64, fn.parameters[0]));
+    writer.ir.ret();
+  }
+
+  private fallbackTo(exits: Exits): Fallback {
+    const { claimOf = ({ reason }) => reason } = this.options;
+    return (cause) => exits.blockFor(`failed the test that ${typeof cause === "string" ? cause : claimOf(cause)}`);
+  }
+}
+
+const inlined = { linkage: "internal", attributes: generatedAttributes };
+
+function ticketSlotOf({ parameters }: IrFunction): Value {
+  return parameters[parameters.length - 1];
 }

@@ -38,13 +38,14 @@ public:
       StringRef kind = textOf(edit, "kind");
       if (kind == "replace-region") regions.push_back(readRegion(edit));
       else if (kind == "set-loop-metadata") setLoopMetadata(edit);
-      else if (kind == "add-definitions") addDefinitions(edit, "");
+      else if (kind == "add-definitions") addDefinitions(edit);
       else expect(kind == "split-block", "edit");
     }
     // Ends go first: where one region ends at the start of the next, the join must come before the next test.
     for (Region &region : regions) makeJoin(region);
     for (Region &region : regions) makeDispatch(region);
     for (Region &region : regions) joinLiveOuts(region);
+    for (Region &region : regions) callEpilogue(region);
     for (const json::Value &each : edits)
       if (const json::Object &edit = objectOf(each); textOf(edit, "kind") == "split-block")
         splitBefore(named<Instruction>(edit, "before"), textOf(edit, "name"));
@@ -65,6 +66,7 @@ public:
     for (Region &region : regions) {
       Function &entry = *region.entry;
       if (region.addsCalls) dropPromises(function);
+      if (region.lastCall) inlineCall(*region.lastCall);
       if (entry.hasFnAttribute(Attribute::NoInline)) continue;
       uint64_t width = entry.getFnAttributeAsParsedInteger("min-legal-vector-width");
       AttributeFuncs::updateMinLegalVectorWidthAttr(function, width);
@@ -92,10 +94,10 @@ private:
     MDNode *loopAtEnd = nullptr;
     std::vector<Value *> arguments;
     std::vector<Instruction *> liveOuts, loaded;
-    Function *entry;
+    Function *entry, *epilogue = nullptr;
     bool addsCalls;
     DebugLoc location;
-    CallInst *call;
+    CallInst *call, *lastCall = nullptr;
     BasicBlock *original, *done, *join;
   };
 
@@ -130,9 +132,10 @@ private:
     return valueOf<Value>(name);
   }
 
-  Function *addDefinitions(const json::Object &edit, StringRef entryName, DebugLoc location = {}) {
+  void addDefinitions(const json::Object &edit, Region *region = nullptr) {
     std::unique_ptr<Module> kernel = parseVerified(textOf(edit, "module"), context);
-    Function *entry = kernel->getFunction(entryName);
+    if (region) region->entry = expect(kernel->getFunction(textOf(edit, "entry")), "entry");
+    if (region && edit.get("epilogue")) region->epilogue = expect(kernel->getFunction(textOf(edit, "epilogue")), "epilogue");
     for (Function &each : *kernel) {
       if (each.isDeclaration()) continue;
       markGenerated(each);
@@ -142,11 +145,10 @@ private:
         expect(index < origins.size(), "origins");
         const json::Value &origin = origins[index++];
         DebugLoc own = origin.getAsNull() ? DebugLoc() : valueOf<Instruction>(origin)->getDebugLoc();
-        if (!isa<AllocaInst>(instruction)) instruction.setDebugLoc(own ? own : location);
+        if (!isa<AllocaInst>(instruction)) instruction.setDebugLoc(own || !region ? own : region->location);
       }
     }
     append_range(added, moveDefinitions(*kernel, *function.getParent(), shown));
-    return entry;
   }
 
   Region readRegion(const json::Object &edit) {
@@ -173,7 +175,7 @@ private:
     for (const json::Value &name : listOf(edit, "fusedProducts")) roundings.fused.insert(valueOf<BinaryOperator>(name));
     for (const json::Value &name : listOf(edit, "roundedProducts")) roundings.rounded.insert(valueOf<BinaryOperator>(name));
     region.addsCalls = edit.getBoolean("addsCalls").value_or(true);
-    region.entry = expect(addDefinitions(edit, textOf(edit, "entry"), region.location), "entry");
+    addDefinitions(edit, &region);
     expect(region.entry->hasLocalLinkage() || is_contained(added, region.entry), "entry");
     return region;
   }
@@ -225,11 +227,11 @@ private:
     onTest.SetCurrentDebugLocation(region.location);
     onDone.SetCurrentDebugLocation(region.location);
     std::vector<Value *> arguments = region.arguments;
-    for (Instruction *value : region.liveOuts) {
-      BasicBlock &entry = function.getEntryBlock();
-      arguments.push_back(IRBuilder<>(&entry, entry.begin()).CreateAlloca(value->getType()));
-      region.loaded.push_back(onDone.CreateLoad(value->getType(), arguments.back()));
-    }
+    BasicBlock &entry = function.getEntryBlock();
+    auto addSlot = [&](Type *type) { return arguments.emplace_back(IRBuilder<>(&entry, entry.begin()).CreateAlloca(type)); };
+    for (Instruction *value : region.liveOuts)
+      region.loaded.push_back(onDone.CreateLoad(value->getType(), addSlot(value->getType())));
+    if (region.epilogue) addSlot(onTest.getInt64Ty());
     region.call = onTest.CreateCall(region.entry, arguments);
     onTest.CreateCondBr(region.call, region.done, region.original);
     onDone.CreateBr(region.join);
@@ -250,6 +252,13 @@ private:
       });
       for (BasicBlock *from : predecessors(region.join)) phi->addIncoming(from == region.done ? loaded : value, from);
     }
+  }
+
+  void callEpilogue(Region &region) {
+    if (!region.epilogue) return;
+    IRBuilder<> builder(region.join, region.join->getFirstInsertionPt());
+    builder.SetCurrentDebugLocation(region.location);
+    region.lastCall = builder.CreateCall(region.epilogue, region.call->getArgOperand(region.call->arg_size() - 1));
   }
 
   /// A kernel bypasses the lifetime markers of its region, so a slot that has one there loses all of them.

@@ -4,4 +4,5 @@ export { isOption, OptionError, type ParsedOptions, parseOptions } from "./optio
 export { type Options, optionTable } from "./options/table.ts";
 export { hedronPlugin } from "./plugin.ts";
 export type { ScopResult, ScopState, ScopTransform } from "./regions/scop-pass.ts";
+export { targetOf } from "./target.ts";
 export { loadUserPlugin } from "./user-plugins.ts";

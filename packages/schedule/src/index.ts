@@ -10,6 +10,9 @@ export {
   simplify,
 } from "./analysis/normalize/index.ts";
 export { UnboundedTemporary, withStorage } from "./analysis/storage/layout.ts";
-export { cachesOf } from "./cpu/machine.ts";
-export { keepOrder, type Outcome, optimize } from "./planner/optimize.ts";
+export { cachesOf, ratesOf } from "./cpu/machine.ts";
+export { type RateName, type Rates, rateNames, rateTable } from "./cpu/rates.ts";
+export { optimize, plannerFor } from "./optimize.ts";
 export type { ScheduleOptions } from "./planner/options.ts";
+export { keepOrder, type Outcome, type Planner } from "./planner/plan.ts";
+export { restoreOrder, type StoredOrder, UnfitOrder } from "./planner/stored-order.ts";

@@ -114,6 +114,18 @@ export function childrenOf(tree: ScheduleTree): readonly ScheduleTree[] {
   return tree.kind === "sequence" ? tree.children : [tree.child];
 }
 
+/** The tree with `change` applied to each node, from the leaves upward. */
+export function mapTree(tree: ScheduleTree, change: (node: ScheduleTree) => ScheduleTree): ScheduleTree {
+  if (tree.kind === "leaf") return change(tree);
+  if (tree.kind !== "sequence") return change({ ...tree, child: mapTree(tree.child, change) });
+  return change({ ...tree, children: tree.children.map((child) => mapTree(child, change)) });
+}
+
+/** The tree's nodes, each before its children. */
+export function treeNodes(tree: ScheduleTree): ScheduleTree[] {
+  return [tree, ...childrenOf(tree).flatMap(treeNodes)];
+}
+
 /** The names of the statements below, in the tree's order. */
 export function statementsOf(tree: ScheduleTree): string[] {
   return tree.kind === "leaf" ? [tree.statement] : childrenOf(tree).flatMap(statementsOf);

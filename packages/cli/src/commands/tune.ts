@@ -1,7 +1,9 @@
 /** `hedron tune`: times other schedules on the user's program, and saves those that are confirmed to be faster. */
+
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { basename } from "node:path";
+import { entryOf } from "@hedron/registration/tuning";
 import colors from "picocolors";
 import { valuesOf, withEnvironmentOptions } from "../driver/arguments.ts";
 import { withScratchFolder } from "../files.ts";
@@ -85,11 +87,7 @@ async function tuneSubject(subject: Subject, job: Job): Promise<void> {
         show("");
         console.log(`  ${line}`);
       };
-      const save = (): void =>
-        saveEntries(
-          path,
-          search.leader.nests.map(({ entry }) => entry),
-        );
+      const save = (): void => saveEntries(path, search.leader.nests.map(entryOf));
       await untilStopped(
         search.run({
           onStart: ({ place, copies }, choice) => show(`trying ${place}: ${describeChoice(choice, copies[0])}`),

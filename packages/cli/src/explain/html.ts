@@ -2,7 +2,7 @@
 import type { Picture } from "@hedron/registration/report";
 import { escaped } from "../markup.ts";
 import type { Explanation, Nest } from "./explanation.ts";
-import { leaderOf, tally } from "./text.ts";
+import { leaderOf, listingsOf, tally } from "./text.ts";
 
 const style = `
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; margin: 2rem auto; max-width: 110rem; padding: 0 1rem }
@@ -51,11 +51,14 @@ function section(nest: Nest, nests: readonly Nest[]): string {
   if (leader)
     return `${head}<pre>${lines}</pre><p>It shares the new loops of the nest at line ${leader.line}.</p></section>`;
   if (!transformation) return `${head}<pre>${lines}</pre></section>`;
-  const { loops, conditions, picture } = transformation;
+  const { conditions, picture } = transformation;
+  const listings = listingsOf(transformation).map(
+    ({ title, text }) => `<h3>${escaped(title)}</h3><pre>${escaped(text)}</pre>`,
+  );
   const claims = conditions.map(({ claim, test }) => (test ? `${claim}: ${test}` : claim));
   return `${head}<div class="pair">
 <div><h3>Source</h3><pre>${lines}</pre>${picture ? figure(picture) : ""}</div>
-<div><h3>New loops</h3><pre>${escaped(loops)}</pre>${list("They run if all of this holds, and otherwise the original loops do", claims)}</div>
+<div>${listings.join("")}${list("They run if all of this holds, and otherwise the original loops do", claims)}</div>
 </div></section>`;
 }
 

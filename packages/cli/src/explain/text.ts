@@ -1,4 +1,5 @@
 /** An explanation for the terminal. */
+import type { Transformation } from "@hedron/registration/report";
 import colors from "picocolors";
 import type { Explanation, Nest } from "./explanation.ts";
 
@@ -35,6 +36,18 @@ export function leaderOf(nest: Nest, nests: readonly Nest[]): Nest | undefined {
   return leader === nest ? undefined : leader;
 }
 
+/** The loops of each version, and the choice among them. */
+export function listingsOf({ loops, versions, choice, isMeasured }: Transformation): { title: string; text: string }[] {
+  const title = isMeasured
+    ? "The first choice of version, which the program's timings may overrule"
+    : "The choice of version";
+  return [
+    { title: versions.length > 0 ? "New loops for large shapes" : "New loops", text: loops },
+    ...versions.map(({ name, summary, loops: text }) => ({ title: `New loops for ${name} shapes (${summary})`, text })),
+    ...(choice ? [{ title, text: choice }] : []),
+  ];
+}
+
 function nestLines(nest: Nest, nests: readonly Nest[]): string[] {
   const { file, line, message, source, transformation } = nest;
   const verdict = transformation ? colors.green("transformed") : colors.yellow("left alone");
@@ -46,11 +59,13 @@ function nestLines(nest: Nest, nests: readonly Nest[]): string[] {
   if (!transformation) return head;
   const leader = leaderOf(nest, nests);
   if (leader) return [...head, `  It shares the new loops of the nest at line ${leader.line}.`];
-  const { loops, conditions } = transformation;
+  const { conditions } = transformation;
   return [
     ...head,
-    "  New loops:",
-    ...loops.split("\n").map((text) => `    ${text}`),
+    ...listingsOf(transformation).flatMap(({ title, text }) => [
+      `  ${title}:`,
+      ...text.split("\n").map((each) => `    ${each}`),
+    ]),
     ...(conditions.length > 0 ? ["  They run if all of this holds, and otherwise the original loops do:"] : []),
     ...conditions.map(({ claim, test }) => `    - ${claim}${test ? `: ${test}` : ""}`),
   ];

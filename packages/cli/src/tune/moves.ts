@@ -1,5 +1,5 @@
 /** The candidates around a choice, and their names. */
-import { type Choice, originalLoops, type Sighting } from "@hedron/registration/tuning";
+import type { Choice, Sighting } from "@hedron/registration/tuning";
 
 /**
  * The choices that differ from `current` in one respect, the likeliest to gain first. `nest` is the nest under the
@@ -33,7 +33,7 @@ export function candidatesAround(current: Choice, nest: Sighting): Choice[] {
     ...[32, 64, 128].map((tileSize) => ({ tileSize })),
   ];
   // The caches are recorded so that a build which takes them from the table of CPUs gets the same schedule.
-  const isDeclined = nest.entry.schedule === originalLoops;
+  const isDeclined = nest.tree === undefined;
   const start: Choice = { caches: nest.caches, ...(isDeclined && { forced: true }) };
   const centre = { ...start, ...(current.untouched ? {} : current) };
   return [isDeclined ? start : { untouched: true }, {}, ...moves.map((move) => ({ ...centre, ...move }))];

@@ -3,7 +3,15 @@
  * goes to the nest with the most influence on that time for each candidate that it has had. Short
  * contests miss gains that are smaller than the noise, so the best losers then meet in a long one, the final.
  */
-import { type Choice, type Entry, isDefault, isSameNest, type Sighting } from "@hedron/registration/tuning";
+import {
+  type Choice,
+  type Entry,
+  entryOf,
+  isDefault,
+  isSameNest,
+  isUntuned,
+  type Sighting,
+} from "@hedron/registration/tuning";
 import type { SpeedUp } from "../measure/statistics.ts";
 import { Contest, hopeless, type Result } from "./contest.ts";
 import { Disqualified, type Laboratory, type Variant } from "./laboratory.ts";
@@ -67,7 +75,7 @@ export class Search {
   /** Goes on from earlier winners. They stay until something, perhaps the default, is confirmed to be faster. */
   async resume(saved: readonly Entry[]): Promise<void> {
     const isHere = (entry: Entry): boolean => this.leader.nests.some((nest) => isSameNest(nest.entry, entry));
-    if (!saved.some((entry) => isHere(entry) && !isDefault(entry.choice))) return;
+    if (!saved.some((entry) => isHere(entry) && !isUntuned(entry))) return;
     const variant = await this.laboratory.build(saved);
     await variant.time();
     this.leader = variant;
@@ -116,9 +124,7 @@ export class Search {
 
   private async attempt(site: Site, choice: Choice): Promise<Trial["outcome"]> {
     const { leader } = this;
-    const entries = leader.nests.map(({ entry }) =>
-      isAt(site, entry) ? { ...entry, choice, schedule: undefined } : entry,
-    );
+    const entries = leader.nests.map((nest) => (isAt(site, nest.entry) ? { ...nest.entry, choice } : entryOf(nest)));
     const variant = await this.laboratory.build(entries);
     let isShortlisted = false;
     try {
@@ -192,7 +198,8 @@ function entriesAt(site: Site, { nests }: Variant): Entry[] {
 }
 
 function schedulesAt(site: Site, variant: Variant): string {
-  return [site.place, ...entriesAt(site, variant).map(({ schedule }) => schedule)].join(" ");
+  const copies = variant.nests.filter(({ entry }) => isAt(site, entry));
+  return JSON.stringify([site.place, ...copies.map(({ tree }) => tree)]);
 }
 
 /** A region that runs out of steps, or gets no code, gives way to its parts. */

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import {
   type Entry,
-  isDefault,
   isSameFunction,
   isSameTarget,
+  isUntuned,
   readTuningFile,
   TuningFileError,
   tuningFileText,
@@ -27,8 +27,6 @@ export function savedEntries(path: string): Entry[] {
 export function saveEntries(path: string, built: readonly Entry[]): void {
   const belongTogether = (a: Entry, b: Entry): boolean => isSameFunction(a, b) && isSameTarget(a, b);
   const kept = savedEntries(path).filter((old) => !built.some((entry) => belongTogether(entry, old)));
-  const added = built
-    .filter((entry) => built.some((other) => belongTogether(entry, other) && !isDefault(other.choice)))
-    .map((entry) => (isDefault(entry.choice) ? { ...entry, schedule: undefined } : entry));
+  const added = built.filter((entry) => built.some((other) => belongTogether(entry, other) && !isUntuned(other)));
   writeResult(path, tuningFileText([...kept, ...added]));
 }

@@ -1,10 +1,10 @@
 /** Which iterations of a threaded loop each member of the team runs. */
 
-import { fastMathFlags, i64, type Value } from "@hedron/ir";
-import { type Expression, nodesOf } from "@hedron/scop";
+import { i64, type Value } from "@hedron/ir";
+import { nodesOf } from "@hedron/scop";
 import { descendants, type Loop, type Threads } from "../ast/nodes.ts";
+import { isInexactCall, isRelaxed } from "../repeatability.ts";
 import { atomically } from "./atomics.ts";
-import { elementwiseName } from "./calls.ts";
 import type { Frame } from "./frame.ts";
 import { Context } from "./team-context.ts";
 import { int64 } from "./writer.ts";
@@ -23,14 +23,6 @@ export function mayRoundByPlace({ body }: Loop): boolean {
     node.kind === "run" ? [node.assignment.predicate, node.assignment.value] : [],
   );
   return nodesOf(...roots).some((node) => isRelaxed(node) || isInexactCall(node));
-}
-
-function isRelaxed(node: Expression): boolean {
-  return "flags" in node && fastMathFlags.some((flag) => node.flags.includes(flag));
-}
-
-function isInexactCall(node: Expression): boolean {
-  return node.kind === "call" && node.type.kind === "float" && elementwiseName(node) === undefined;
 }
 
 /** A multiple of the iterations that one round of LLVM's vector loops takes. */

@@ -14,7 +14,7 @@ export interface Threading {
   readonly backend?: "GNU" | "LLVM";
 }
 
-/** What all the functions of one kernel share. */
+/** What all the functions of one version share. */
 export interface Kernel {
   readonly scop: Scop;
   readonly target: Target;
@@ -33,7 +33,7 @@ export type Role = `input ${string}` | `buffer ${string}` | `slice ${string}` | 
 export class Frame {
   readonly writer: Writer;
   readonly integers: Integers;
-  readonly values = new Map<Role, Value>();
+  readonly values: Map<Role, Value>;
   /** Of the enclosing loop, if LLVM is told that its iterations are independent. */
   accessGroup: MetadataNode | undefined;
   /** The conditions of the enclosing branches that LLVM might turn into selects. */
@@ -44,9 +44,16 @@ export class Frame {
     fn: IrFunction,
     /** Several threads run the function at once. */
     private readonly isThreaded = false,
+    earlier?: Frame,
   ) {
-    this.writer = new Writer(fn);
-    this.integers = new Integers(this.writer);
+    this.writer = earlier?.writer ?? new Writer(fn);
+    this.integers = earlier?.integers ?? new Integers(this.writer);
+    this.values = new Map(earlier?.values);
+  }
+
+  /** The rest of the same function, with what is known so far, for one version of the region. */
+  continuedFor(kernel: Kernel): Frame {
+    return new Frame(kernel, this.writer.ir.fn, this.isThreaded, this);
   }
 
   /** No other thread uses the buffer while this function does. */

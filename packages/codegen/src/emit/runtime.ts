@@ -38,7 +38,7 @@ export const generatedAttributes: Attributes = Attributes.of(
 );
 
 /** A function that stays one: the host inlines all others. */
-export function addOutlined({ module }: Kernel, stem: string, type: FunctionType): IrFunction {
+export function addOutlined({ module }: Pick<Kernel, "module">, stem: string, type: FunctionType): IrFunction {
   let name = stem;
   for (let suffix = 1; module.functions.has(name); suffix++) name = `${stem}.${suffix}`;
   return addFunction(module, name, type, { linkage: "internal", attributes: generatedAttributes.with("noinline") });

@@ -216,6 +216,15 @@ export class Writer {
     this.ir.positionAtEnd(exit);
   }
 
+  /** Emits code that ends in a return, so that none of its values may be used afterwards. */
+  apart(body: () => void): void {
+    const outer = this.scope;
+    this.scope = { open: true };
+    body();
+    this.scope.open = false;
+    this.scope = outer;
+  }
+
   /** Goes on if the condition holds, and otherwise to `exit`. */
   require(condition: Value, exit: Block): void {
     if (truthOf(condition)) return;

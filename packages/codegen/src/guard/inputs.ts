@@ -1,7 +1,15 @@
 /** The order of the guard: the inputs one by one, and each test as soon as its parameters are known. */
 import type { Value } from "@hedron/ir";
 import { IntegerSet, Polyhedron } from "@hedron/polyhedra";
-import { convexParts, type Input, knownBehindGuard, type Parameter, type Test, variablesOfTest } from "@hedron/scop";
+import {
+  type Assumption,
+  convexParts,
+  type Input,
+  knownBehindGuard,
+  type Parameter,
+  type Test,
+  variablesOfTest,
+} from "@hedron/scop";
 import type { Frame } from "../emit/frame.ts";
 import { constant } from "../emit/integers.ts";
 import { defined } from "./definedness.ts";
@@ -14,47 +22,74 @@ import type { Fallback } from "./trace.ts";
 /** Larger parameters take the fallback. That leaves 18 bits for the coefficients in the bounds of the new loops. */
 const parameterLimit = 1n << 44n;
 
-/** The function's first parameters are the inputs that the host provides. */
-export function emitGuard(frame: Frame, fallback: Fallback): void {
-  const { writer, integers, kernel } = frame;
-  const { inputs, parameters, assumptions } = kernel.scop;
-  const provided = [...writer.ir.fn.parameters];
-  let pending = assumptions.flatMap((assumption) =>
-    assumption.kind === "holds" ? conjuncts(assumption.test).map((test) => ({ test, assumption })) : [],
-  );
-  const testWhatIsKnown = (): void => {
-    const ready = pending.filter(({ test }) => variablesOfTest(test).every((name) => integers.variables.has(name)));
-    pending = pending.filter((part) => !ready.includes(part));
+/** The tests of the assumptions on parameters. Each is made as soon as its parameters have their values. */
+export class ParameterTests {
+  private pending: readonly { readonly test: Test; readonly assumption: Assumption }[];
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly fallback: Fallback,
+  ) {
+    this.pending = frame.kernel.scop.assumptions.flatMap((assumption) =>
+      assumption.kind === "holds" ? conjuncts(assumption.test).map((test) => ({ test, assumption })) : [],
+    );
+    this.testWhatIsKnown();
+  }
+
+  bind(input: Input, value: Value): void {
+    const { frame } = this;
+    frame.values.set(`input ${input.name}`, value);
+    for (const parameter of frame.kernel.scop.parameters)
+      if (parameter.input === input.name) bindParameter(frame, parameter, value, this.fallback);
+    this.testWhatIsKnown();
+  }
+
+  assertDone(): void {
+    const [left] = this.pending;
+    if (left) throw new Error(`an assumption mentions ${variablesOfTest(left.test)}, not all of them parameters`);
+  }
+
+  private testWhatIsKnown(): void {
+    const { writer, integers } = this.frame;
+    const ready = this.pending.filter(({ test }) =>
+      variablesOfTest(test).every((name) => integers.variables.has(name)),
+    );
+    this.pending = this.pending.filter((part) => !ready.includes(part));
     for (const { test, assumption } of ready) {
-      writer.require(integers.test(test), fallback(assumption));
+      writer.require(integers.test(test), this.fallback(assumption));
       for (const part of convexParts(test)) integers.assume(part);
     }
-  };
-  const bind = (input: Input, value: Value): void => {
-    frame.values.set(`input ${input.name}`, value);
-    for (const parameter of parameters)
-      if (parameter.input === input.name) bindParameter(frame, parameter, value, fallback);
-    testWhatIsKnown();
-  };
-  testWhatIsKnown();
+  }
+}
+
+/** The first half of the guard, after which the sizes are known. The function's first parameters are the host's inputs. */
+export function bindInputs(frame: Frame, fallback: Fallback): ParameterTests {
+  const { writer, integers, kernel } = frame;
+  const { inputs } = kernel.scop;
+  const tests = new ParameterTests(frame, fallback);
   for (const [index, input] of inputs.filter(({ source }) => source.kind === "host").entries())
-    bind(input, provided[index]);
+    tests.bind(input, writer.ir.fn.parameters[index]);
   for (const input of inputs) {
     const { source } = input;
     if (source.kind === "rowLength")
-      bind(input, commonRowLength(frame, source.rows, fallback("all rows have one length, above zero")));
-    if (source.kind === "computed") bind(input, evaluateIf(frame, integers.within(source.when), source.value));
+      tests.bind(input, commonRowLength(frame, source.rows, fallback("all rows have one length, above zero")));
+    if (source.kind === "computed") tests.bind(input, evaluateIf(frame, integers.within(source.when), source.value));
   }
-  const scans = inputs.flatMap((input) => (input.source.kind === "scan" ? { input, source: input.source } : []));
-  const context = knownBehindGuard(kernel.scop).shadow(scans.map(({ input }) => input.name));
+  return tests;
+}
+
+/** The second half, which may take long: the tests for overlap, and the searches through data. */
+export function requireMemoryAsAssumed(frame: Frame, tests: ParameterTests, fallback: Fallback): void {
+  const { scop } = frame.kernel;
+  const scans = scop.inputs.flatMap((input) => (input.source.kind === "scan" ? { input, source: input.source } : []));
+  const context = knownBehindGuard(scop).shadow(scans.map(({ input }) => input.name));
   const overlap = new OverlapTests(frame, context, fallback);
   // Each step reads cells that the original is only sure to read if the steps before it have passed.
   overlap.requireFlatArraysApart();
   for (const { input, source } of scans)
-    bind(input, holdsSomewhere(frame, source, context, fallback("the data are initialized")));
+    tests.bind(input, holdsSomewhere(frame, source, context, fallback("the data are initialized")));
   overlap.requireRowsAndLookUpsApart();
-  if (pending.length > 0)
-    throw new Error(`an assumption mentions ${variablesOfTest(pending[0].test)}, not all of them parameters`);
+  tests.assertDone();
 }
 
 function bindParameter(frame: Frame, { name, signed }: Parameter, value: Value, fallback: Fallback): void {

@@ -7,6 +7,7 @@ import {
   functionType,
   i32,
   i64,
+  type Module,
   ptr,
   structType,
   textConstant,
@@ -15,7 +16,6 @@ import {
 } from "@hedron/ir";
 import type { Assumption } from "@hedron/scop";
 import { atomically } from "../emit/atomics.ts";
-import type { Kernel } from "../emit/frame.ts";
 import { addOutlined, callRuntime } from "../emit/runtime.ts";
 import { int64, Writer } from "../emit/writer.ts";
 import { addText } from "./messages.ts";
@@ -27,64 +27,79 @@ export type Cause = Assumption | string;
 export type Fallback = (cause: Cause) => Block;
 
 export class Trace {
-  /** By claim. */
-  private readonly exits = new Map<string, Block>();
-  private readonly runs: Value;
+  /** By the words that follow the number in the report. */
+  private readonly fates = new Map<string, Value>();
+  private readonly paths: Readonly<Record<"new" | "fallback", Value>>;
 
-  constructor(
-    private readonly kernel: Kernel,
-    private readonly ir: Builder,
-  ) {
-    this.runs = this.addCounter("new");
+  constructor(private readonly module: Module) {
+    this.paths = { new: this.addCounter("new"), fallback: this.addCounter("fallback") };
   }
 
-  exitFor(claim: string): Block {
-    const block = this.exits.get(claim) ?? this.ir.addBlock("failed");
-    this.exits.set(claim, block);
-    return block;
+  /** `calls` is 1, or 0 for a call that is counted elsewhere. */
+  countPath(ir: Builder, path: "new" | "fallback", calls: Value): void {
+    atomically(ir, "add", this.paths[path], calls);
   }
 
-  countNewRun(): void {
-    atomically(this.ir, "add", this.runs, int64(1));
+  countFate(ir: Builder, fate: string, calls: Value): void {
+    const counter = this.fates.get(fate) ?? this.addCounter(`fate.${this.fates.size}`);
+    this.fates.set(fate, counter);
+    atomically(ir, "add", counter, calls);
   }
 
-  /** Leads each exit to the empty block `fallback`, and adds the function that prints. */
-  finish(labels: readonly string[], fallback: Block): void {
-    const { ir } = this;
-    const countIn = (block: Block, name: string): Value => {
-      const counter = this.addCounter(name);
-      atomically(ir.positionAtEnd(block), "add", counter, int64(1));
-      return counter;
-    };
-    const failures = [...this.exits].map(([claim, block], index) => {
-      const counter = countIn(block, `failure.${index}`);
-      ir.br(fallback);
-      return { claim, counter };
-    });
-    addReport(this.kernel, labels, [this.runs, countIn(fallback, "fallback")], failures);
+  /** Adds the function that prints, and lets `addMore` append to it. */
+  finish(labels: readonly string[], addMore?: (writer: Writer) => void): void {
+    const { module } = this;
+    const report = addOutlined({ module }, "hedron.report", functionType(voidType, []));
+    const writer = new Writer(report);
+    const { ir } = writer;
+    const paths = [this.paths.new, this.paths.fallback];
+    for (const label of labels) callRuntime({ writer }, "report_runs", voidType, [addText(ir, label), ...paths]);
+    for (const [fate, counter] of this.fates)
+      callRuntime({ writer }, "report_calls", voidType, [addText(ir, fate), counter]);
+    addMore?.(writer);
+    ir.ret();
+    const entry = structType([i32, ptr, ptr]);
+    const list = arrayType(entry, 1);
+    const initializer = textConstant(list, `[${entry.text} { i32 65535, ptr @${report.name}, ptr null }]`);
+    addGlobal(module, "llvm.global_dtors", list, { linkage: "appending", initializer });
   }
 
   private addCounter(name: string): Value {
-    return addGlobal(this.kernel.module, `hedron.${name}.count`, i64, { initializer: int64(0), alignment: 8 });
+    return addGlobal(this.module, `hedron.${name}.count`, i64, { initializer: int64(0), alignment: 8 });
   }
 }
 
-function addReport(
-  kernel: Kernel,
-  labels: readonly string[],
-  paths: readonly Value[],
-  failures: readonly { readonly claim: string; readonly counter: Value }[],
-): void {
-  const { module } = kernel;
-  const report = addOutlined(kernel, "hedron.report", functionType(voidType, []));
-  const writer = new Writer(report);
-  const { ir } = writer;
-  for (const label of labels) callRuntime({ writer }, "report_runs", voidType, [addText(ir, label), ...paths]);
-  for (const { claim, counter } of failures)
-    callRuntime({ writer }, "report_failures", voidType, [addText(ir, claim), counter]);
-  ir.ret();
-  const entry = structType([i32, ptr, ptr]);
-  const list = arrayType(entry, 1);
-  const initializer = textConstant(list, `[${entry.text} { i32 65535, ptr @${report.name}, ptr null }]`);
-  addGlobal(module, "llvm.global_dtors", list, { linkage: "appending", initializer });
+/** The ways in which one function gives up a call, all of which return false. */
+export class Exits {
+  /** What a call adds to the counts from here on. It is 0 if the call explores. */
+  calls: Value = int64(1);
+  private readonly common: Block;
+  private readonly counted = new Map<string, { readonly block: Block; readonly calls: Value }>();
+
+  constructor(
+    private readonly ir: Builder,
+    private readonly trace: Trace | undefined,
+  ) {
+    this.common = ir.addBlock("fallback");
+  }
+
+  /** `fate` completes a sentence about a number of calls. */
+  blockFor(fate: string): Block {
+    const { trace, calls, ir } = this;
+    if (trace === undefined) return this.common;
+    const known = this.counted.get(fate);
+    if (known?.calls === calls) return known.block;
+    const [here, block] = [ir.block, ir.addBlock("failed")];
+    ir.positionAtEnd(block);
+    trace.countFate(ir, fate, calls);
+    trace.countPath(ir, "fallback", calls);
+    ir.br(this.common);
+    ir.positionAtEnd(here);
+    this.counted.set(fate, { block, calls });
+    return block;
+  }
+
+  close(result: Value): void {
+    this.ir.positionAtEnd(this.common).ret(result);
+  }
 }

@@ -36,6 +36,11 @@ export class Runtime {
   /** The tools are sought only once a kernel needs them. */
   constructor(private readonly findTools: () => RuntimeTools | undefined) {}
 
+  /** Whether there is a clang to compile it. */
+  get isAvailable(): boolean {
+    return this.compiler !== undefined || this.findTools() !== undefined;
+  }
+
   /** Gives the kernel's declarations their real names. Returns the text of each library, after those that it needs. */
   bind(kernel: Module, parent: Parent): string[] {
     const needed = new Set<Library>();

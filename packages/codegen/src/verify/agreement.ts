@@ -47,7 +47,9 @@ export class Agreement {
     );
     const precisions = instructions.flatMap(({ type }) => (type.kind === "float" ? significandBits[type.format] : []));
     this.tolerance = 2 ** (-Math.min(significandBits.double, ...precisions) / 2);
-    this.largestTerm = addGlobal(module, "hedron.largest", f64, { initializer: zeroOf(f64), alignment: 8 });
+    this.largestTerm =
+      module.globals.get("hedron.largest") ??
+      addGlobal(module, "hedron.largest", f64, { initializer: zeroOf(f64), alignment: 8 });
   }
 
   reset({ ir }: Writer): void {

@@ -21,7 +21,9 @@ export class Journal {
   private readonly state: Value;
 
   constructor({ module }: Kernel) {
-    this.state = addGlobal(module, "hedron.journal", room, { initializer: zeroOf(room), alignment: 16 });
+    this.state =
+      module.globals.get("hedron.journal") ??
+      addGlobal(module, "hedron.journal", room, { initializer: zeroOf(room), alignment: 16 });
   }
 
   /** Waits for this thread's turn, and gives its `errno`. LLVM believes that some calls which set it do not. */

@@ -28,7 +28,8 @@ export class Report {
     private readonly wording: Wording,
     private readonly isExact: boolean,
   ) {
-    this.hasReported = addGlobal(module, "hedron.reported", i1, { initializer: no });
+    this.hasReported =
+      module.globals.get("hedron.reported") ?? addGlobal(module, "hedron.reported", i1, { initializer: no });
   }
 
   /** A fault that no rounding explains. */

@@ -29,8 +29,6 @@ interface Tools {
 
 export class Verification {
   readonly accesses: NewAccesses;
-  /** The host's values that the entry takes between the model's inputs and the live-outs. */
-  readonly captured: readonly Value[];
   private readonly site: Site;
   private readonly original: Original;
 
@@ -44,22 +42,20 @@ export class Verification {
     if (!scop.site) throw new Decline("the model has no original loops to be compared with");
     this.site = scop.site;
     this.original = new Original(scop.site);
-    this.captured = this.original.captured;
     this.accesses = new NewAccesses(arrays);
   }
 
-  emitAround(frame: Frame, runNewLoops: () => void): void {
+  /** `standIns` are the values that the original loops capture, and `results` the places of the live-outs. */
+  emitAround(frame: Frame, standIns: readonly Value[], results: readonly Value[], runNewLoops: () => void): void {
     const { writer, kernel } = frame;
     const { ir } = writer;
     // Inlined, the journal's accesses would break what the host's attributes say of its pointers.
     ir.fn.attributes = Attributes.of("noinline").with(...ir.fn.attributes.list);
     const tools = this.toolsFor(kernel);
-    const results = ir.fn.parameters.slice(ir.fn.parameters.length - this.site.liveOuts.length);
-    const standIns = ir.fn.parameters.slice(0, ir.fn.parameters.length - results.length);
 
     const errno = tools.journal.open(writer);
     const errnoBefore = errno.get();
-    const expected = this.runOriginal(frame, standIns.slice(standIns.length - this.captured.length), tools);
+    const expected = this.runOriginal(frame, standIns, tools);
     const expectedErrno = errno.get();
     tools.journal.exchange(writer);
     errno.set(errnoBefore);

@@ -35,7 +35,8 @@ export interface Build extends GenerateOptions {
 /** The kernel's module, in which C can call the entry as `kernel`. */
 export function kernelText(scop: Scop, build: Build = {}): string {
   const module = createModule();
-  buildKernel(module, { scop, tree: build.tree ?? originalOrder(scop.statements) }, build.target ?? target, build);
+  const version = { name: "large", summary: "", scop, tree: build.tree ?? originalOrder(scop.statements) };
+  buildKernel(module, { versions: [version] }, build.target ?? target, build);
   const host = createModule();
   for (const library of runtime.bind(module, { attributes: Attributes.none, suffix: "", parent: host }))
     linkLibrary(host, library);

@@ -32,6 +32,11 @@ export interface ReplaceRegion {
   /** Holds `entry`, and any further functions, declarations, globals, constructors and destructors. */
   readonly kernel: Module;
   readonly entry: string;
+  /**
+   * A function `void(ptr)` of the kernel, to be called at `end` whichever loops have run. The entry then takes one more
+   * pointer, to an `i64` in which it leaves a word for this function.
+   */
+  readonly epilogue?: string;
   readonly arguments: readonly Value[];
   /** The region's instructions that are used after it, and the phis of `end.to`. */
   readonly liveOuts: readonly Instruction[];

@@ -13,7 +13,7 @@ import { specializedNode, subprogramOf } from "../core/debug-info.ts";
 import { addIncoming, callArguments, calleeName, type Instruction } from "../core/instructions.ts";
 import type { MetadataNode } from "../core/metadata.ts";
 import { addBlock, type Block, type IrFunction, instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
-import { functionType, i1, ptr, sameType } from "../core/types.ts";
+import { functionType, i1, i64, ptr, sameType } from "../core/types.ts";
 import type { Value } from "../core/values.ts";
 import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
@@ -45,7 +45,10 @@ interface LiveOut {
 export function checkReplacement(edit: ReplaceRegion): void {
   const entry = edit.kernel.functions.get(edit.entry);
   if (!entry) throw new Error(`the kernel module has no function '@${edit.entry}'`);
-  const expected = functionType(i1, [...edit.arguments.map(({ type }) => type), ...edit.liveOuts.map(() => ptr)]);
+  if (edit.epilogue && !edit.kernel.functions.has(edit.epilogue))
+    throw new Error(`the kernel module has no function '@${edit.epilogue}'`);
+  const pointers = [...edit.liveOuts, ...(edit.epilogue ? [edit.epilogue] : [])].map(() => ptr);
+  const expected = functionType(i1, [...edit.arguments.map(({ type }) => type), ...pointers]);
   if (!sameType(entry.functionType, expected)) {
     throw new Error(`kernel '@${edit.entry}' has type ${entry.functionType.text}, but is called as ${expected.text}`);
   }
@@ -130,6 +133,7 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
   const { edit, first, after, members } = site;
   const fn = first.parent;
   const entry = edit.kernel.functions.get(edit.entry) as IrFunction;
+  const epilogue = edit.epilogue === undefined ? undefined : edit.kernel.functions.get(edit.epilogue);
   entry.linkage = "internal";
   for (const library of edit.libraries ?? []) linkLibrary(fn.parent, library);
   placeWithParent(edit.kernel, fn);
@@ -141,7 +145,9 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
   const builder = Builder.atEnd(guard);
   builder.location = location;
   const slots = edit.liveOuts.map(({ type }) => builder.alloca(type, { name: "hedron.out" }));
-  builder.condBr(builder.call(entry, [...edit.arguments, ...slots], [], "hedron.ran"), results, first);
+  const word = epilogue ? [builder.alloca(i64, { name: "hedron.word" })] : [];
+  builder.condBr(builder.call(entry, [...edit.arguments, ...slots, ...word], [], "hedron.ran"), results, first);
+  if (epilogue) Object.assign(Builder.before(terminatorOf(join)), { location }).call(epilogue, word);
   builder.positionAtEnd(results);
   const loads = edit.liveOuts.map((value, k) =>
     builder.load(value.type, slots[k], { name: derivedName(value, "new") }),

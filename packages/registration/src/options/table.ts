@@ -62,7 +62,7 @@ export const optionTable = {
   "polly-process-unprofitable": option(
     onOff,
     false,
-    "No cost model and no size test: every modelled nest is regenerated.",
+    "Every modelled nest is regenerated, whatever the predicted gain, and its new code runs at any size.",
   ),
   "polly-only-scop-detection": option(onOff, false, "Stops after detection."),
   "polly-code-generation": option(
@@ -178,6 +178,15 @@ export const optionTable = {
     onOff,
     false,
     "At exit the program prints `hedron: FILE:LINE new=N fallback=M` for each transformed nest.",
+  ),
+  "hedron-measure": option(
+    onOff,
+    true,
+    "The program times the versions of a nest on its own calls, and keeps the fastest. If off, the cost model alone chooses.",
+  ),
+  "hedron-force-version": unset(
+    oneOf("original", "large", "small", "skinny"),
+    "Every call runs this version of its nest, at any size. A nest with no such version runs the large one.",
   ),
   "hedron-verify": option(
     onOff,

@@ -1,10 +1,18 @@
 import { buildAst, type GenerateOptions, generate } from "@hedron/codegen";
 import type { Value } from "@hedron/ir";
+import type { Versions } from "@hedron/scop";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";
 import { frameLimitOf, unmetDemand } from "../regions/demands.ts";
 import { carryProhibitions } from "../regions/hints.ts";
-import { declined, type ScopResult, type ScopState, type ScopTransform, scheduledOf } from "../regions/scop-pass.ts";
-import { claimOf } from "../report/nest-report.ts";
+import {
+  declined,
+  type ScopResult,
+  type ScopState,
+  type ScopTransform,
+  scheduledOf,
+  versionsOf,
+} from "../regions/scop-pass.ts";
+import { claimOf, formulaText } from "../report/nest-report.ts";
 import { SourceNames } from "../report/source-names.ts";
 import { violationIn } from "./legality.ts";
 
@@ -27,9 +35,10 @@ export const generateCode: ScopTransform = (state, context) => {
     variableOf: (value) => variableBehind(value, context),
     placeOf: (instruction) => (context.locate(instruction)?.line ? fileAndLine(context, instruction) : places()[0]),
   };
-  const generated = generate(scheduledOf(state), target, context.runtime, {
+  const generated = generate(versionsOf(state), target, context.runtime, {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
     claimOf: names && ((assumption) => claimOf(assumption, names)),
+    lengthText: names && ((length) => formulaText(length, names)),
     verify: options["hedron-verify"] ? wording : undefined,
     threadCount: options["polly-num-threads"] || undefined,
     chunkSize: options["polly-scheduling-chunksize"] || undefined,
@@ -47,7 +56,7 @@ export const generateCode: ScopTransform = (state, context) => {
       "stderr",
     );
   }
-  return { ...generated, summary: state.schedule?.summary ?? "regenerated in the original order" };
+  return { ...generated, summary: summaryOf(versionsOf(state)) };
 };
 
 /** The last pass of the default pipeline: without a predicted gain, the nest stays untouched. */
@@ -60,6 +69,11 @@ export const generateCodeIfFaster: ScopTransform = (state, context) => {
   return mode === "full" ? generateCode(state, context) : declined(`-polly-code-generation=${mode} stops before code`);
 };
 
+function summaryOf({ versions: [first, ...others] }: Versions): string {
+  const shapes = others.map(({ name }) => name).join(" and ");
+  return others.length === 0 ? first.summary : `${first.summary}, with other loops for ${shapes} shapes`;
+}
+
 /** The source's name for a value, which may be a merge of named ones. */
 function variableBehind(value: Value, context: FunctionContext, seen = new Set<Value>()): string | undefined {
   if (value.kind !== "instruction" || seen.has(value)) return undefined;
@@ -69,7 +83,7 @@ function variableBehind(value: Value, context: FunctionContext, seen = new Set<V
 }
 
 function refuseIfIllegal(state: ScopState, context: FunctionContext): ScopResult | undefined {
-  const violation = violationIn(scheduledOf(state));
+  const violation = versionsOf(state).versions.map(violationIn).find(Boolean);
   if (violation === undefined) return undefined;
   if (!state.schedule || state.schedule.isOurs) throw new Error(violation);
   warn(context, `${fileAndLine(context, state.scop.site.nests[0].parent)}: ${violation}`);

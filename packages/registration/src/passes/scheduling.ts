@@ -1,10 +1,11 @@
+import { hasOneResult } from "@hedron/codegen";
 import type { ScheduleOptions } from "@hedron/schedule";
-import type { BandMember, ScheduleTree } from "@hedron/scop";
+import { type BandMember, forecastsOf, type ScheduleTree, type Scop, type Selection, type Version } from "@hedron/scop";
 import type { Options } from "../options/table.ts";
 import type { FunctionContext } from "../regions/context.ts";
-import { forbidsVectors, hasRoomForTiles, prefersSmallCode } from "../regions/demands.ts";
+import { forbidsVectors, frameLimitOf, hasRoomForTiles, prefersSmallCode } from "../regions/demands.ts";
 import { loopsOf, prohibited } from "../regions/hints.ts";
-import type { ScopTransform } from "../regions/scop-pass.ts";
+import type { ScopState, ScopTransform } from "../regions/scop-pass.ts";
 import { optimizeAsTuned } from "../tuning/tuned-schedule.ts";
 
 export const reschedule: ScopTransform = (state, context) => {
@@ -16,16 +17,45 @@ export const reschedule: ScopTransform = (state, context) => {
   }
   const outcome = optimizeAsTuned(state, context, scheduleOptions(context, prohibited(loopsOf(site, context))));
   if (outcome.kind === "declined") return { kind: "changed", state: { ...state, noGain: outcome.reason } };
-  const { scop, tree } = outcome.scheduled;
-  const schedule = {
-    tree: shared(tree, options["polly-scheduling"]),
-    summary: outcome.summary,
-    isOurs: true,
+  const placed = (version: Version): Version & Pick<ScopState, "scop"> => ({
+    ...version,
+    scop: { ...version.scop, site: version.scop.site ?? site },
+    tree: shared(version.tree, options["polly-scheduling"]),
+  });
+  const [first, ...others] = outcome.versions.map(placed);
+  const isMeasured = outcome.selection?.isMeasured === true && mayMeasure(first.scop, context);
+  const selection = outcome.selection && { ...outcome.selection, isMeasured };
+  const planned = {
+    versions: [first, ...others],
+    selection: selection && isNeeded(selection) ? selection : undefined,
+  } as const;
+  return {
+    kind: "changed",
+    state: { scop: first.scop, schedule: { tree: first.tree, summary: first.summary, isOurs: true, planned } },
   };
-  return { kind: "changed", state: { scop: { ...scop, site: scop.site ?? site }, schedule } };
 };
 
-function scheduleOptions({ fn, options }: FunctionContext, banned: ReturnType<typeof prohibited>): ScheduleOptions {
+/** The counters of other processors trap, and the time of instrumented code says nothing. */
+function mayMeasure(scop: Scop, { fn, options, target, runtime }: FunctionContext): boolean {
+  return (
+    options["hedron-measure"] &&
+    !options["hedron-verify"] &&
+    target.hosted &&
+    target.architecture !== "other" &&
+    !fn.attributes.list.some(({ name }) => name.startsWith("sanitize_")) &&
+    hasOneResult(scop) &&
+    runtime.isAvailable
+  );
+}
+
+function isNeeded({ isMeasured, leastWork, decision }: Selection): boolean {
+  return isMeasured || leastWork > 0 || forecastsOf(decision).some(({ favourite }) => favourite !== 1);
+}
+
+function scheduleOptions(
+  { fn, options, target }: FunctionContext,
+  banned: ReturnType<typeof prohibited>,
+): ScheduleOptions {
   const width = options["polly-prevect-width"];
   const sizes = options["polly-tile-sizes"];
   return {
@@ -41,6 +71,8 @@ function scheduleOptions({ fn, options }: FunctionContext, banned: ReturnType<ty
     fusion: options["polly-opt-fusion"] === "min" ? "min" : undefined,
     vectorize: options["polly-vectorizer"] !== "none" && !banned.vectors && !forbidsVectors(fn),
     vectorLanes: width && 2 ** Math.floor(Math.log2(width)),
+    version: options["hedron-force-version"],
+    furtherVersions: target.hosted && frameLimitOf(fn) === undefined,
     secondLevelTiling: options["polly-2nd-level-tiling"],
   };
 }

@@ -1,6 +1,6 @@
 import type { ReplaceRegion } from "@hedron/ir";
 import { keepOrder } from "@hedron/schedule";
-import type { ScheduledScop, ScheduleTree, Scop, Site } from "@hedron/scop";
+import type { ScheduledScop, ScheduleTree, Scop, Site, Versions } from "@hedron/scop";
 import type { FunctionContext } from "./context.ts";
 
 /** A region between two scop passes. */
@@ -18,6 +18,8 @@ export interface Schedule {
   readonly summary: string;
   /** Made by Hedron's scheduler, so that breaking a dependence is a fault of ours and not bad input. */
   readonly isOurs?: boolean;
+  /** All that the planner has made. `scop` and `tree` are its first version's, unless a later pass has changed them. */
+  readonly planned?: Versions;
 }
 
 export type ScopResult =
@@ -42,6 +44,18 @@ export function checkedResult(result: ScopResult | undefined): ScopResult | unde
 
 export function scheduledOf({ scop, schedule }: ScopState): ScheduledScop {
   return schedule ? { scop, tree: schedule.tree } : keepOrder(scop);
+}
+
+/** A tree that a later pass has changed runs alone, in all calls but those that are too small. */
+export function versionsOf(state: ScopState): Versions {
+  const { scop, tree } = scheduledOf(state);
+  const { summary = "regenerated in the original order", planned } = state.schedule ?? {};
+  const own = { name: planned?.versions[0].name ?? "large", scop, tree, summary };
+  if (planned === undefined) return { versions: [own] };
+  const [first, ...others] = planned.versions;
+  if (first.scop === scop && first.tree === tree) return { ...planned, versions: [own, ...others] };
+  const decision = { kind: "forecast", favourite: 1, cyclesPerWork: [1, 1] } as const;
+  return { versions: [own], selection: planned.selection && { ...planned.selection, decision, isMeasured: false } };
 }
 
 export function declined(reason: string): ScopResult {

@@ -25,7 +25,14 @@ export const nestReport = z.object({
     z.object({
       /** The line of each nest that the new loops replace, this one among them. */
       lines: z.array(z.number()),
+      /** Those of the version for large sizes. */
       loops: z.string(),
+      /** The versions for other shapes. */
+      versions: z.array(z.object({ name: z.string(), summary: z.string(), loops: z.string() })),
+      /** The cost model's choice among the versions, as nested tests. Absent if it is always the first. */
+      choice: z.optional(z.string()),
+      /** The program times its calls, and may overrule that choice. */
+      isMeasured: z.boolean(),
       /** Unless all hold at run time, the original loops run. `test` is absent where `claim` says it all. */
       conditions: z.array(z.object({ claim: z.string(), test: z.optional(z.string()) })),
       picture: z.optional(picture),

@@ -1,9 +1,20 @@
-import { type Ast, buildAst, printAst } from "@hedron/codegen";
+import { type Ast, buildAst, longEnough, printAst } from "@hedron/codegen";
 import type { Instruction } from "@hedron/ir";
-import type { Assumption, Scop, Test } from "@hedron/scop";
+import { Affine } from "@hedron/polyhedra";
+import {
+  type Assumption,
+  affineFormula,
+  type Formula,
+  printFormula,
+  type Scop,
+  type Selection,
+  type Test,
+  type Version,
+} from "@hedron/scop";
 import { type FunctionContext, placeOfNest } from "../regions/context.ts";
-import { type ScopState, scheduledOf } from "../regions/scop-pass.ts";
+import { type ScopState, versionsOf } from "../regions/scop-pass.ts";
 import { assignmentText } from "./c-notation.ts";
+import { choiceText } from "./choice-text.ts";
 import { withoutRepetition } from "./conditions.ts";
 import type { NestReport, Transformation } from "./format.ts";
 import { pictureOf } from "./picture.ts";
@@ -18,17 +29,39 @@ export function reportNest(context: FunctionContext, nest: Instruction, message:
 }
 
 function transformationOf(state: ScopState, context: FunctionContext): Transformation {
-  const scheduled = scheduledOf(state);
-  const names = new SourceNames(scheduled.scop, context);
-  const ast = buildAst(scheduled);
+  const { versions, selection } = versionsOf(state);
+  const [first, ...others] = versions;
+  const names = new SourceNames(first.scop, context);
+  const loopsOf = (version: Version): string => {
+    const ast = buildAst(version);
+    const own = version === first ? names : new SourceNames(version.scop, context);
+    return inC(own.translate(printAst({ ...ast, body: withoutEqualArms(ast.body) }, assignmentText)));
+  };
   return {
     lines: [
       ...new Set(state.scop.site.nests.map(({ parent }) => context.locate(placeOfNest(context, parent))?.line ?? 0)),
     ],
-    loops: inC(names.translate(printAst({ ...ast, body: withoutEqualArms(ast.body) }, assignmentText))),
-    conditions: conditionsOf(scheduled.scop, names),
-    picture: pictureOf(scheduled, (array) => names.translate(array)),
+    loops: loopsOf(first),
+    versions: others.map((version) => ({ name: version.name, summary: version.summary, loops: loopsOf(version) })),
+    choice: selection && choiceText(selection.decision, versions, (size) => formulaText(size, names)),
+    isMeasured: selection?.isMeasured ?? false,
+    conditions: conditionsOf(withSizeTest(first.scop, selection), names),
+    picture: pictureOf(first, (array) => names.translate(array)),
   };
+}
+
+function withSizeTest(scop: Scop, selection: Selection | undefined): Scop {
+  if (!selection?.leastWork) return scop;
+  const test = {
+    kind: "atMost",
+    left: affineFormula(Affine.constant(selection.leastWork)),
+    right: selection.work,
+  } as const;
+  return { ...scop, assumptions: [{ kind: "holds", reason: longEnough, test }, ...scop.assumptions] };
+}
+
+export function formulaText(formula: Formula, names: SourceNames): string {
+  return inC(names.translate(printFormula(formula)));
 }
 
 /** A partial tile has copies for fewer vectors, which differ only in the machine code. One stands for all. */

@@ -121,6 +121,7 @@ export type WireEdit =
         readonly kind: "replace-region";
         readonly blocks: readonly number[];
         readonly entry: string;
+        readonly epilogue?: string;
         readonly arguments: readonly WireArgument[];
         readonly liveOuts: readonly number[];
         readonly libraries?: readonly string[];

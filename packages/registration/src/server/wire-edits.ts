@@ -47,6 +47,7 @@ export function toWire(edit: Edit, numbering: Numbering): WireEdit {
         ...definitions(edit.kernel, numbering),
         blocks: edit.blocks.map((block: Block) => of(block)),
         entry: edit.entry,
+        epilogue: edit.epilogue,
         arguments: edit.arguments.map((value) => argument(value, numbering)),
         liveOuts: edit.liveOuts.map(of),
         libraries: edit.libraries,

@@ -1,12 +1,19 @@
-import { type Outcome, optimize, type ScheduleOptions } from "@hedron/schedule";
+import { type Outcome, optimize, plannerFor, type ScheduleOptions } from "@hedron/schedule";
 import type { Scop, Target } from "@hedron/scop";
-import type { Choice } from "./format.ts";
+import type { Entry } from "./format.ts";
 
-/** The scheduler's answer, with the choice laid over the build's own options. */
-export function optimizeAsChosen(scop: Scop, target: Target, given: ScheduleOptions, choice: Choice): Outcome {
+/**
+ * The entry's tree, or else the planner's answer with the choice laid over the build's own options.
+ *
+ * @throws UnfitOrder
+ */
+export function optimizeAsChosen(scop: Scop, build: Target, given: ScheduleOptions, { choice, tree }: Entry): Outcome {
+  const target = { ...build, caches: choice.caches ?? build.caches };
   if (choice.untouched) return { kind: "declined", reason: "the original loops were the fastest in tuning" };
+  if (tree && scop.statements.length > 0) return plannerFor(scop, target, given).planStored(tree);
   const chosen: ScheduleOptions = {
-    measured: choice.forced,
+    isTuned: true,
+    isKnownToGain: choice.forced,
     alternative: choice.alternative,
     cacheTileScale: choice.cacheTileScale,
     registerTileScale: choice.registerTileScale,
@@ -18,5 +25,5 @@ export function optimizeAsChosen(scop: Scop, target: Target, given: ScheduleOpti
     vectorLanes: choice.lanes,
   };
   const changes = Object.fromEntries(Object.entries(chosen).filter(([, value]) => value !== undefined));
-  return optimize(scop, { ...target, caches: choice.caches ?? target.caches }, { ...given, ...changes });
+  return optimize(scop, target, { ...given, ...changes });
 }

@@ -9,7 +9,7 @@ const whole = (least: number, most: number): z.ZodMiniNumber => z.int().check(z.
 const cacheSize = whole(1, 2 ** 40);
 const caches = z.tuple([cacheSize, cacheSize, cacheSize]);
 
-/** How a nest's schedule departs from the default. It steers the scheduler, and so cannot name an illegal order. */
+/** How the tuner's search departed from the default to find a nest's tree. */
 const choice = z.partial(
   z.strictObject({
     untouched: z.literal(true),
@@ -26,7 +26,13 @@ const choice = z.partial(
   }),
 );
 
-const entry = z.strictObject({
+const tree = z.strictObject({
+  expanded: z.optional(z.literal(true)),
+  pieces: z.optional(z.readonly(z.array(z.strictObject({ of: z.string(), where: z.string() })))),
+  nodes: z.readonly(z.array(z.string())),
+});
+
+const identity = {
   /** The name of the compiled source, without its folder. */
   file: z.string(),
   function: z.string(),
@@ -36,23 +42,41 @@ const entry = z.strictObject({
   parallel: z.boolean(),
   /** A digest of the nest's model. */
   model: z.string(),
+};
+
+const entry = z.strictObject({
+  ...identity,
   choice,
-  /** A digest of the schedule that was measured. Without one, whatever the choice gives is taken. */
-  schedule: z.optional(z.string()),
+  /** The runner-up that a file of version 1 named. Its rank says nothing about today's search. */
+  lostAlternative: z.optional(whole(1, 99)),
+  /** The tree that was timed. Without one, the choice steers the search. */
+  tree: z.optional(tree),
 });
 
-const version = 1;
+const version = 2;
 const tuningFile = z.strictObject({ version: z.literal(version), nests: z.array(entry) });
 
-/** A nest as one compile scheduled it: an entry that would repeat this, and facts that guide a search. */
-export const sighting = z.object({ entry, depth: z.number(), lanes: z.number(), caches });
+/** Its `schedule` is the digest of a tree that only the release that wrote it could find again. */
+const firstEntry = z.strictObject({ ...identity, choice, schedule: z.optional(z.string()) });
+const firstTuningFile = z.strictObject({ version: z.literal(1), nests: z.array(firstEntry) });
+
+function migrated({ schedule: _, choice: { alternative, ...rest }, ...nest }: z.infer<typeof firstEntry>): Entry {
+  return { ...nest, choice: rest, ...(alternative && { lostAlternative: alternative }) };
+}
+
+/** A nest as one compile planned it, and facts that guide a search. `tree` is absent if it keeps its loops. */
+export const sighting = z.object({
+  entry,
+  tree: z.optional(tree),
+  isTuned: z.boolean(),
+  depth: z.number(),
+  lanes: z.number(),
+  caches,
+});
 
 export type Choice = z.infer<typeof choice>;
 export type Entry = z.infer<typeof entry>;
 export type Sighting = z.infer<typeof sighting>;
-
-/** The `schedule` of a nest that keeps its loops. */
-export const originalLoops = "original";
 
 /** The file is missing or damaged. The message is for the user. */
 export class TuningFileError extends Error {}
@@ -63,16 +87,27 @@ export function readTuningFile(path: string): Entry[] {
   if (written !== undefined && written > version) {
     throw new TuningFileError(`the tuning file ${path} has version ${written}, which needs a later Hedron`);
   }
-  const result = tuningFile.safeParse(data, { error: english().localeError });
-  if (result.success) return result.data.nests;
+  const options = { error: english().localeError };
+  const result = written === 1 ? firstTuningFile.safeParse(data, options) : tuningFile.safeParse(data, options);
+  if (result.success) return result.data.version === 1 ? result.data.nests.map(migrated) : result.data.nests;
   const [{ path: keys, message }] = result.error.issues;
   throw damaged(path, keys.length > 0 ? `at ${keys.join(".")}: ${message}` : message);
 }
 
-/** One entry to a line, in a fixed order, so that the file's changes are easy to review and to merge. */
+/** One line to an entry and to each node of its tree, in a fixed order, so that changes are easy to review and merge. */
 export function tuningFileText(entries: readonly Entry[]): string {
-  const lines = entries.map((each) => `\n    ${JSON.stringify(entry.parse(each))}`).sort();
-  return `{\n  "version": ${version},\n  "nests": [${lines.join(",")}\n  ]\n}\n`;
+  const texts = entries.map((each) => {
+    const { tree, ...fields } = entry.parse(each);
+    const nodes = tree?.nodes.map((node) => `\n      ${JSON.stringify(node)}`).join(",");
+    const text = JSON.stringify(tree ? { ...fields, tree: { ...tree, nodes: [] } } : fields);
+    return `\n    ${tree ? `${text.slice(0, -"]}}".length)}${nodes}\n    ]}}` : text}`;
+  });
+  return `{\n  "version": ${version},\n  "nests": [${texts.sort().join(",")}\n  ]\n}\n`;
+}
+
+/** The entry that makes a later build plan the nest as this one did. */
+export function entryOf({ entry, tree, isTuned }: Sighting): Entry {
+  return isTuned && tree ? { ...entry, tree } : entry;
 }
 
 export function isSameFunction(a: Entry, b: Entry): boolean {
@@ -89,6 +124,10 @@ export function isSameNest(a: Entry, b: Entry): boolean {
 
 export function isDefault(chosen: Choice): boolean {
   return Object.keys(chosen).length === 0;
+}
+
+export function isUntuned({ choice, tree }: Entry): boolean {
+  return isDefault(choice) && tree === undefined;
 }
 
 function readJson(path: string): unknown {

@@ -1,10 +1,9 @@
-/** What tells nests, and their schedules, apart from one compile to the next. */
+/** What tells nests apart from one compile to the next. */
 import { basename } from "node:path";
-import type { Outcome } from "@hedron/schedule";
-import { printAssignment, printFormula, printScheduleTree, type Scop } from "@hedron/scop";
+import { printAssignment, printFormula, type Scop } from "@hedron/scop";
 import { type FunctionContext, fileAndLine, placeOfNest } from "../regions/context.ts";
 import type { ScopState } from "../regions/scop-pass.ts";
-import { type Entry, originalLoops } from "./format.ts";
+import type { Entry } from "./format.ts";
 
 /** Lines take no part in it: most builds have none, and an edit elsewhere moves them. */
 export function defaultEntryOf({ scop }: ScopState, context: FunctionContext): Entry {
@@ -19,13 +18,6 @@ export function defaultEntryOf({ scop }: ScopState, context: FunctionContext): E
     model: modelDigest(scop),
     choice: {},
   };
-}
-
-export function scheduleDigest(outcome: Outcome): string {
-  if (outcome.kind === "declined") return originalLoops;
-  const { scop, tree } = outcome.scheduled;
-  // The test in front of threads is left out, since the order of its terms follows their names.
-  return digest(withoutNames(printScheduleTree(tree).replace(/ threads if .*/g, " threads"), scop));
 }
 
 /** Of the statements, their domains and the layout of their arrays. */

@@ -1,6 +1,6 @@
 /** Schedules a nest as the file of `-hedron-tuning` says, where it has a valid entry, and otherwise by default. */
 import { appendFileSync } from "node:fs";
-import { type Outcome, optimize, type ScheduleOptions } from "@hedron/schedule";
+import { type Outcome, optimize, type ScheduleOptions, UnfitOrder } from "@hedron/schedule";
 import { childrenOf, depthOf, type ScheduleTree } from "@hedron/scop";
 import type { ModuleState } from "../host.ts";
 import { causeOf } from "../passes/files.ts";
@@ -9,15 +9,15 @@ import type { ScopState } from "../regions/scop-pass.ts";
 import { optimizeAsChosen } from "./choice.ts";
 import {
   type Entry,
-  isDefault,
   isSameFunction,
   isSameNest,
   isSameTarget,
+  isUntuned,
   readTuningFile,
   type Sighting,
   TuningFileError,
 } from "./format.ts";
-import { defaultEntryOf, scheduleDigest } from "./identity.ts";
+import { defaultEntryOf } from "./identity.ts";
 
 export function optimizeAsTuned(state: ScopState, context: FunctionContext, given: ScheduleOptions): Outcome {
   const { options, target } = context;
@@ -26,21 +26,43 @@ export function optimizeAsTuned(state: ScopState, context: FunctionContext, give
   const nest = defaultEntryOf(state, context);
   const ofFunction = entriesFor(context).filter((each) => isSameFunction(each, nest));
   const entry = ofFunction.find((each) => isSameNest(each, nest));
-  if (entry && !isDefault(entry.choice)) {
-    // Entries of earlier releases were measured with tiles from zero.
-    for (const tilesFromZero of [false, true]) {
-      const outcome = optimizeAsChosen(state.scop, target, { ...given, tilesFromZero }, entry.choice);
-      if (entry.schedule !== undefined && entry.schedule !== scheduleDigest(outcome)) continue;
-      log(state, context, { ...nest, choice: entry.choice }, outcome);
-      return outcome.kind === "optimized" ? { ...outcome, summary: `${outcome.summary}, as tuned` } : outcome;
-    }
-    notice(context, nest, "these options, or this release of Hedron, do not give the schedule that was measured");
+  if (entry?.lostAlternative) {
+    const reason = "these options, or this release of Hedron, do not give the schedule that was measured";
+    notice(context, nest, reason, "the alternative in an entry");
+  }
+  const tuned = entry && isSteering(entry) && given.version !== "original" && asEntered(state, context, given, entry);
+  if (tuned) {
+    log(state, context, { ...nest, choice: entry.choice }, tuned, true);
+    if (tuned.kind === "declined") return tuned;
+    const [version] = tuned.versions;
+    return { ...tuned, versions: [{ ...version, summary: `${version.summary}, as tuned` }] };
   }
   // This comes first: a region that runs out of steps here has no entry, though its parts may.
   const outcome = optimize(state.scop, target, given);
   if (!entry && ofFunction.length > 0) notice(context, nest, whyNoneFits(ofFunction, nest));
-  log(state, context, nest, outcome);
+  log(state, context, nest, outcome, false);
   return outcome;
+}
+
+/** The tuner records the caches beside every choice. Of a lost alternative they may be all that is left. */
+function isSteering(entry: Entry): boolean {
+  const isLeftOver = entry.lostAlternative && Object.keys(entry.choice).every((field) => field === "caches");
+  return !isUntuned(entry) && !isLeftOver;
+}
+
+function asEntered(
+  state: ScopState,
+  context: FunctionContext,
+  given: ScheduleOptions,
+  entry: Entry,
+): Outcome | undefined {
+  try {
+    return optimizeAsChosen(state.scop, context.target, given, entry);
+  } catch (error) {
+    if (!(error instanceof UnfitOrder)) throw error;
+    notice(context, entry, `its tree does not fit: ${error.message}`);
+    return undefined;
+  }
 }
 
 /** A tuned function has an entry for each of its nests, so one without is new or has changed. */
@@ -50,8 +72,8 @@ function whyNoneFits(ofFunction: readonly Entry[], nest: Entry): string {
   return `it was tuned for ${[...new Set(ofFunction.map(describe))].join(" and ")}, not for ${describe(nest)}`;
 }
 
-function notice({ module, options, print }: FunctionContext, nest: Entry, reason: string): void {
-  const message = `${options["hedron-tuning"]}: an entry for ${nest.function} in ${nest.file} is ignored: ${reason}`;
+function notice({ module, options, print }: FunctionContext, nest: Entry, reason: string, subject = "an entry"): void {
+  const message = `${options["hedron-tuning"]}: ${subject} for ${nest.function} in ${nest.file} is ignored: ${reason}`;
   if (!module.warnings.has(message)) print(`hedron: note: ${message}; run \`hedron tune\` again\n`, "stderr");
   module.warnings.add(message);
 }
@@ -72,13 +94,15 @@ function entriesFor({ module, options, remark }: FunctionContext): readonly Entr
 }
 
 /** Each line is one append, so the compilers of a parallel build can share the file. */
-function log({ scop }: ScopState, context: FunctionContext, entry: Entry, outcome: Outcome): void {
+function log({ scop }: ScopState, context: FunctionContext, entry: Entry, outcome: Outcome, isTuned: boolean): void {
   const path = context.options["hedron-tuning-log"];
   if (!path) return;
   const seen: Sighting = {
-    entry: { ...entry, schedule: scheduleDigest(outcome) },
+    entry,
+    tree: outcome.kind === "optimized" ? outcome.stored() : undefined,
+    isTuned,
     depth: Math.max(0, ...scop.statements.map(depthOf)),
-    lanes: outcome.kind === "optimized" ? mostLanes(outcome.scheduled.tree) : 1,
+    lanes: outcome.kind === "optimized" ? mostLanes(outcome.versions[0].tree) : 1,
     caches: [...context.target.caches],
   };
   try {

@@ -59,7 +59,7 @@ export function machineOf({ target }: { readonly target: Target }): Machine {
 
 function describe(target: Target): Machine {
   const [first, second, third] = target.caches;
-  const hasAvx512 = target.architecture === "x86" && target.vectorRegisters === 32;
+  const hasAvx512 = target.architecture === "x86" && target.vectorRegisters === 32 && target.sanitizer !== "thread";
   const rates = { ...ratesOf(target.cpu), ...target.rates };
   return {
     tileBits: hasAvx512 ? 512 : target.vectorBits,

@@ -54,7 +54,11 @@ export const rateTable = {
   // Threads and the guard
   teamStart: { unit: "cycles", source: "estimated", of: "starting a team, and waiting for its slowest member" },
   teamWake: { unit: "cycles", source: "estimated", of: "creating threads, or waking them after serial work" },
-  guard: { unit: "cycles", source: "estimated", of: "the guard" },
+  guard: { unit: "cycles", source: "fitted", of: "the choice of a version, the calls, and the tests on sizes" },
+  overlapTest: { unit: "cycles", source: "estimated", of: "testing two arrays for overlap" },
+  testedRow: { unit: "cycles", source: "fitted", of: "testing one row behind a pointer, in rows of any order" },
+  scannedCell: { unit: "cycles", source: "fitted", of: "one cell of the guard's search through data" },
+  scratch: { unit: "cycles", source: "fitted", of: "taking scratch memory and giving it back" },
 } as const satisfies Record<string, Rate>;
 
 export type RateName = keyof typeof rateTable;

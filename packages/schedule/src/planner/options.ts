@@ -26,16 +26,20 @@ export interface ScheduleOptions {
   readonly vectorLanes?: number;
   /** Tile as for `tileSizes`, and tile each tile again at half the size. */
   readonly secondLevelTiling?: boolean;
-  /** A measurement has shown a gain: transform whatever is predicted, but still test the sizes at run time. */
-  readonly measured?: boolean;
+  /** A measurement has shown a gain: transform whatever is predicted, but still send small calls to the original loops. */
+  readonly isKnownToGain?: boolean;
+  /** The other options come from a tuning file. The nest gets one version, and no measured choice. */
+  readonly isTuned?: boolean;
+  /** Every call runs the version for this shape, or the large one if the shape has none of its own. */
+  readonly version?: "original" | "large" | "small" | "skinny";
+  /** False: only the version for large sizes. */
+  readonly furtherVersions?: boolean;
   /** The runner-up of this rank, in which the heaviest statements have other loops or tiles; 0 is the best plan. */
   readonly alternative?: number;
   /** Register tiles get about this multiple of the points that the model would choose. */
   readonly registerTileScale?: number;
   /** Each side of a cache tile is about this multiple of what the model would choose. */
   readonly cacheTileScale?: number;
-  /** Tiles begin at multiples of their size, wherever their loop begins. */
-  readonly tilesFromZero?: boolean;
 }
 
 export function hasOwnTileSizes({ tiling, tileSizes, defaultTileSize, secondLevelTiling }: ScheduleOptions): boolean {
@@ -44,5 +48,5 @@ export function hasOwnTileSizes({ tiling, tileSizes, defaultTileSize, secondLeve
 
 /** Whether the user has asked for a transformation, so that the source's order is no candidate. */
 export function isForced(options: ScheduleOptions): boolean {
-  return Boolean(options.processUnprofitable || options.measured) || hasOwnTileSizes(options);
+  return Boolean(options.processUnprofitable || options.isKnownToGain) || hasOwnTileSizes(options);
 }

@@ -94,6 +94,7 @@ function printConstant(type: Type, text: string): string {
 export function printFormula(formula: Formula): string {
   if (formula.kind === "affine") return `${formula.value}`;
   const operands = formula.operands.map(printFormula);
+  if (operands.length === 0) return formula.kind === "sum" ? "0" : "1";
   if (formula.kind === "sum") return operands.join(" + ");
   if (formula.kind === "product") return operands.map((text) => (text.includes(" ") ? `(${text})` : text)).join(" * ");
   return `${formula.kind}(${operands.join(", ")})`;

@@ -1,11 +1,4 @@
 import type { Assumption, Input, Scop, ScopArray, Statement } from "../model.ts";
-import {
-  type BandMember,
-  type BufferDimension,
-  childrenOf,
-  type Placement,
-  type ScheduleTree,
-} from "../schedule-tree.ts";
 import { countersOf } from "../statement.ts";
 import { printAccess, printExpression, printFormula, printTest } from "./print-expression.ts";
 
@@ -65,51 +58,4 @@ function printHeading(statement: Statement): string {
 /** What one instance does: `A[i0] = A[i0] + 1.0`. */
 export function printAssignment({ predicate, write, value }: Statement): string {
   return `${predicate ? `if (${printExpression(predicate)}) ` : ""}${printAccess(write)} = ${printExpression(value)}`;
-}
-
-/** One node to a line, with children indented. */
-export function printScheduleTree(tree: ScheduleTree): string {
-  return `${treeLines(tree).join("\n")}\n`;
-}
-
-function treeLines(tree: ScheduleTree): string[] {
-  const [heading, ...details] = nodeLines(tree);
-  return [heading, ...[...details, ...childrenOf(tree).flatMap(treeLines)].map((line) => `  ${line}`)];
-}
-
-function nodeLines(tree: ScheduleTree): string[] {
-  switch (tree.kind) {
-    case "leaf":
-      return [tree.statement];
-    case "sequence":
-      return ["sequence"];
-    case "band":
-      return [tree.permutable ? "permutable band" : "band", ...tree.members.map(printMember)];
-    case "jam":
-      return [
-        `jam, ${tree.lanes} lanes`,
-        ...tree.dimensions.map(({ values, size }) => `${size} of ${printPlacement(values)}`),
-      ];
-    case "pack":
-      return [`pack ${printAccess(tree.read)} of ${tree.statement} as ${printLayout(tree.layout)}`];
-    case "local":
-      return [`local ${tree.array} as ${printLayout(tree.layout)}`];
-  }
-}
-
-function printMember({ values, independent, threads, holdsWrite }: BandMember): string {
-  const notes = [
-    independent && "independent",
-    threads && `${threads.balance} threads if ${printTest(threads.when)}`,
-    holdsWrite && "holds its write",
-  ];
-  return [`for ${printPlacement(values)}`, ...notes.filter(Boolean)].join(", ");
-}
-
-function printPlacement(values: Placement): string {
-  return `{ ${[...values].map(([statement, value]) => `${statement}: ${value}`).join("; ")} }`;
-}
-
-function printLayout(layout: readonly BufferDimension[]): string {
-  return layout.map(({ index, extent }) => `[${index} < ${printFormula(extent)}]`).join("") || "one cell";
 }

@@ -1,6 +1,7 @@
 import { type Affine, atLeast, equal, Polyhedron, spend } from "@hedron/polyhedra";
 import { accessKey, type Band, type Jam, type ScheduledScop, type ScheduleTree, statementsOf } from "@hedron/scop";
 import { type Dependence, dependencesOf, distance } from "../dependences/dependences.ts";
+import { checkForm } from "./form.ts";
 import { checkStorage } from "./storage.ts";
 
 /**
@@ -14,6 +15,8 @@ export function checkSchedule({ scop, tree }: ScheduledScop): string[] {
   if (scheduled !== modelled.sort().join(", ")) {
     return [`the schedule runs ${scheduled}, but the model has ${modelled.join(", ")}`];
   }
+  const malformed = checkForm(scop, tree);
+  if (malformed.length > 0) return [...new Set(malformed)];
   const violations = dependencesOf(scop).flatMap((dependence) => {
     const fault = follow(dependence, dependence.pairs, tree, undefined);
     const { kind, source, target, sourceAccess } = dependence;

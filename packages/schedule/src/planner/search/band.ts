@@ -35,7 +35,7 @@ export function findBand(
   const ends = dependences.map(
     ({ kind, source, target, pairs }) => `${kind[0]}${identityOf(source)} ${identityOf(target)} ${identityOf(pairs)}`,
   );
-  const key = `${statements.map(identityOf).join()}|${ends.join()}|${search.options.tilesFromZero}`;
+  const key = `${statements.map(identityOf).join()}|${ends.join()}`;
   const rows = memo(foundRows, statements[0], () => new Map());
   const origins = new Origins(search, statements);
   const band: Placement[] = [];

@@ -39,7 +39,6 @@ export class Origins {
    * stencil gains more by aligned vectors than it loses by a partial one.
    */
   private of({ position }: Statement, depth: number): number {
-    if (this.search.options.tilesFromZero) return 0;
     const loop = position.slice(0, depth + 1);
     return memo(this.byLoop, loop.join(), () => {
       const inLoop = this.statements.filter((other) => loop.every((place, d) => other.position[d] === place));

@@ -1,9 +1,10 @@
-import { type Affine, type Constraint, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
+import { type Affine, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
 import { isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
 import { type Dependence, primed } from "../../analysis/dependences/dependences.ts";
 import { slopesOf } from "../../analysis/rows.ts";
 import type { Problem } from "../workload/problem.ts";
+import { deriveShape, hardlyAny } from "../workload/sizes.ts";
 
 // Index-set splitting. In A[i][j] -= A[i][k]·A[k][j], step k reads row and column k, so only the instances with
 // i or j in the same block as k feed others of that block. Cut off from them, the rest is free of those dependences.
@@ -102,40 +103,50 @@ export function splitAtBlocks(whole: Split, row: Placement, size: number, proble
   return { statements: [...pieces.values()].flat(), dependences };
 }
 
+/** The instances of the statement in `cut`. */
+export function pieceOf(statement: Statement, name: string, cut: Polyhedron): Statement {
+  const piece = { ...statement, name, domain: statement.domain.intersect(cut) };
+  parents.set(piece, statement);
+  return piece;
+}
+
+/** For each cut, whether a piece lies before, in or after the current block. */
+type Sides = readonly ("b" | "i" | "a")[];
+
 function piecesOf(statement: Statement, row: Affine, size: number, problem: Problem): Statement[] {
-  const { sizes } = problem;
-  const { instances, spans } = sizes.shapeOf(statement);
-  let parts = [{ cut: Polyhedron.universe, label: "", share: 1, spans }];
-  for (const value of cutsOf(statement, row, cutsInnermostOnly(problem, size))) {
+  const cuts = cutsOf(statement, row, cutsInnermostOnly(problem, size));
+  let parts = [{ cut: Polyhedron.universe, sides: [] as Sides }];
+  for (const value of cuts) {
     const [block, current] = [value.floorDiv(size), row.floorDiv(size)];
-    const counter = slopesOf(value).findLastIndex(Boolean);
-    const sides: [string, Constraint][] = [
+    const halves = [
       ["b", lessThan(block, current)],
       ["i", equal(block, current)],
       ["a", greaterThan(block, current)],
-    ];
-    parts = parts.flatMap((part) =>
-      sides.flatMap(([label, side]) => {
-        const cut = part.cut.and(side);
-        if (statement.domain.intersect(cut).isEmpty()) return [];
-        if (label !== "i") return [{ ...part, cut, label: part.label + label }];
-        const share = part.share * Math.min(1, (1.5 * size) / spans[counter]);
-        return [
-          { cut, label: part.label + label, share, spans: part.spans.with(counter, Math.min(size, spans[counter])) },
-        ];
-      }),
-    );
+    ] as const;
+    parts = parts
+      .flatMap(({ cut, sides }) => halves.map(([side, half]) => ({ cut: cut.and(half), sides: [...sides, side] })))
+      .filter(({ cut }) => !statement.domain.intersect(cut).isEmpty());
   }
   if (parts.length <= 1) return [statement];
-  const total = parts.reduce((sum, { share }) => sum + share, 0);
-  return parts.map((part) => {
-    const piece = {
-      ...statement,
-      name: `${statement.name}_${size}${part.label}`,
-      domain: statement.domain.intersect(part.cut),
-    };
-    parents.set(piece, statement);
-    sizes.assume(piece, { instances: (instances * part.share) / total, spans: part.spans });
+  const counters = cuts.map((value) => slopesOf(value).findLastIndex(Boolean));
+  return parts.map(({ cut, sides }) => {
+    const piece = pieceOf(statement, `${statement.name}_${size}${sides.join("")}`, cut);
+    deriveShape(piece, (sizes) => {
+      const { instances, spans } = sizes.shapeOf(statement);
+      const weightOf = (of: Sides): number =>
+        of.reduce((weight, side, at) => weight * shareOfSide(side, size, spans[counters[at]]), 1);
+      const total = parts.reduce((sum, part) => sum + weightOf(part.sides), 0);
+      const isInBlock = (depth: number): boolean => sides.some((side, at) => side === "i" && counters[at] === depth);
+      return {
+        instances: Math.max(hardlyAny, (instances * weightOf(sides)) / total || 0),
+        spans: spans.map((span, depth) => (isInBlock(depth) ? Math.min(size, span) : span)),
+      };
+    });
     return piece;
   });
+}
+
+/** Against the other sides. A loop no longer than one block has nothing before or after it. */
+function shareOfSide(side: Sides[number], size: number, span: number): number {
+  return Math.min(1, side === "i" ? (1.5 * size) / span : Math.max(0, span / size - 1));
 }

@@ -31,6 +31,8 @@ export interface Step {
 export interface Box {
   readonly statement: Statement;
   readonly extents: readonly number[];
+  /** The spans at large sizes. A counter with one value there has no loop in the code. */
+  readonly largeSpans: readonly number[];
   /** The loops around the node that move this statement, outermost first. */
   readonly steps: readonly Step[];
   readonly jam: { readonly steps: readonly Step[]; readonly lanes: number } | undefined;
@@ -100,6 +102,7 @@ export function nestOf(problem: Problem, statements: readonly Statement[], root:
     statements.map((statement) => ({
       statement,
       extents: problem.sizes.shapeOf(statement).spans,
+      largeSpans: problem.sizes.large.shapeOf(statement).spans,
       steps: [],
       jam: undefined,
       fixed: [],
@@ -112,9 +115,9 @@ export function nestOf(problem: Problem, statements: readonly Statement[], root:
 const nothingPacked: ReadonlySet<string> = new Set();
 
 /** Rows are mostly triangular, so a row runs through its innermost counter that no outer row has taken; else -1. */
-function counterOf(slopes: readonly number[], extents: readonly number[], fixed: readonly Step[]): number {
+function counterOf(slopes: readonly number[], spans: readonly number[], fixed: readonly Step[]): number {
   for (let depth = slopes.length - 1; depth >= 0; depth--) {
-    let isOpen = slopes[depth] !== 0 && extents[depth] > 1;
+    let isOpen = slopes[depth] !== 0 && spans[depth] > 1;
     for (let i = 0; isOpen && i < fixed.length; i++) isOpen = fixed[i].counter !== depth;
     if (isOpen) return depth;
   }
@@ -122,15 +125,16 @@ function counterOf(slopes: readonly number[], extents: readonly number[], fixed:
 }
 
 function enterLoop(box: Box, member: BandMember): Box {
-  const { statement, extents, steps, jam, fixed, packed } = box;
+  const { statement, extents, largeSpans, steps, jam, fixed, packed } = box;
   const slopes = slopesOf(placementOf(member.tile?.values ?? member.values, statement.name));
-  const counter = counterOf(slopes, extents, fixed);
+  const counter = counterOf(slopes, largeSpans, fixed);
   if (counter < 0) return box;
   const stride = member.tile?.size ?? 1;
   const step = { slopes, counter, trips: Math.ceil(extents[counter] / stride), stride, member };
   return {
     statement,
     extents: extents.with(counter, extents[counter] / step.trips),
+    largeSpans,
     steps: [...steps, step],
     jam,
     fixed: stride === 1 ? [...fixed, step] : fixed,
@@ -139,18 +143,18 @@ function enterLoop(box: Box, member: BandMember): Box {
 }
 
 function enterJam(box: Box, { dimensions, lanes }: Jam, reusable: ReadonlySet<string>): Box {
-  const { statement, extents, steps } = box;
+  const { statement, extents, largeSpans, steps } = box;
   const own = accessesOf(statement).filter(({ array }) => reusable.has(array));
   const packed = own.length === 0 ? box.packed : new Set([...box.packed, ...own.map(accessKey)]);
   const fixed = steps.filter(({ stride }) => stride === 1);
   const points = dimensions.map(({ values, size }) => {
     const slopes = slopesOf(placementOf(values, statement.name));
-    const counter = counterOf(slopes, extents, fixed);
+    const counter = counterOf(slopes, largeSpans, fixed);
     const step = { slopes: counter < 0 ? [] : slopes, counter, trips: size, stride: 1, member: undefined };
     fixed.push(step);
     return step;
   });
-  return { statement, extents, steps, jam: { lanes, steps: points }, fixed, packed };
+  return { statement, extents, largeSpans, steps, jam: { lanes, steps: points }, fixed, packed };
 }
 
 /** The change of the counters in one step, with the other rows of the leaf's box held still. */

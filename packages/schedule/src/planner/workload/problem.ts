@@ -9,7 +9,6 @@ import type { Sizes } from "./sizes.ts";
 export class Problem {
   /** The layouts at these sizes. They decide what the caches do. */
   readonly data: Layouts;
-  private readonly privacy: Map<Placement, Map<string, boolean>>;
 
   /**
    * `code` has the layouts that instructions are chosen for. They are those at large sizes, whatever `sizes` are: code
@@ -20,15 +19,15 @@ export class Problem {
     readonly sizes: Sizes,
     readonly target: Target,
     readonly hasThreads: boolean,
-    readonly code: Layouts = new Layouts(scop, sizes),
-    privacy = new Map<Placement, Map<string, boolean>>(),
+    readonly code: Layouts = new Layouts(scop, sizes.large),
+    private readonly privacy = new Map<Placement, Map<string, boolean>>(),
   ) {
     this.data = new Layouts(scop, sizes);
-    this.privacy = privacy;
   }
 
   /** The same statements at other sizes. */
   at(sizes: Sizes): Problem {
+    if (sizes === this.sizes) return this;
     return new Problem(this.scop, sizes, this.target, this.hasThreads, this.code, this.privacy);
   }
 

@@ -1,0 +1,8 @@
+import type { Backend } from "../planner/backend.ts";
+import { entryCycles } from "./cost/entry.ts";
+import { estimate } from "./cost/estimate.ts";
+import { withPrefetches } from "./prefetch.ts";
+import { strategies } from "./strategies/table.ts";
+import { withThreads } from "./threads.ts";
+
+export const cpu: Backend = { strategies, estimate, entryCycles, withThreads, withDetails: withPrefetches };

@@ -1,0 +1,112 @@
+/** The best order of a region's statements at one choice of sizes. */
+import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } from "@hedron/scop";
+import { dependencesOf } from "../analysis/dependences/dependences.ts";
+import { withPartialResults } from "../analysis/storage/partial-results.ts";
+import { privatizeScratch } from "../analysis/storage/privatize.ts";
+import type { Backend } from "./backend.ts";
+import { isForced, type ScheduleOptions } from "./options.ts";
+import { mainForms } from "./search/alternatives.ts";
+import type { Candidate, Search } from "./search/candidate.ts";
+import { planStatements, sourceOrder } from "./search/grouping.ts";
+import { sourceRates } from "./search/relevance.ts";
+import { longBodiesAmong } from "./search/whole-body.ts";
+import { Problem } from "./workload/problem.ts";
+import type { Sizes } from "./workload/sizes.ts";
+
+/** A tree without storage, and the statements that it runs: those of the problem's model, or pieces of them. */
+export interface Order {
+  readonly problem: Problem;
+  readonly statements: readonly Statement[];
+  readonly tree: ScheduleTree;
+}
+
+/** A region's model as written, and with fewer dependences if its scratch arrays and reductions allow that. */
+export interface Spellings {
+  readonly asWritten: Problem;
+  readonly expanded: Problem | undefined;
+}
+
+export function spellingsOf(scop: Scop, sizes: Sizes, target: Target, options: ScheduleOptions): Spellings {
+  const hasThreads = Boolean(options.parallel || options.parallelForce) && target.hasThreads;
+  const privatized = target.hasScratchMemory ? privatizeScratch(scop) : scop;
+  const mayRegroup = target.hasScratchMemory && (hasThreads || scop.statements.some((each) => depthOf(each) > 1));
+  const expanded = mayRegroup ? withPartialResults(privatized) : privatized;
+  return {
+    asWritten: new Problem(scop, sizes, target, hasThreads),
+    expanded: expanded === scop ? undefined : new Problem(expanded, sizes, target, hasThreads),
+  };
+}
+
+const effort = 3000;
+/** A twentieth of what an instance takes in the best register tile. */
+const negligibleCyclesPerInstance = 0.004;
+/** The gain that pays for the doubled code and the model's errors. */
+const leastGain = 1.1;
+/**
+ * The model weighs each statement alone. In a long body the source shares loads, arithmetic and branches among them,
+ * and cases that exclude each other all count as run, so each further statement asks for more predicted gain.
+ */
+const [fewStatements, doubtPerStatement] = [8, 0.006];
+/** In cycles. A nest that saves less in a call is not worth its code. */
+const leastSaving = 1000;
+
+/** The factor by which new loops must be predicted to beat the original ones. */
+export function neededGain({ statements }: Scop): number {
+  return leastGain + doubtPerStatement * Math.max(0, statements.length - fewStatements);
+}
+
+interface Study {
+  readonly problem: Problem;
+  readonly source: Candidate;
+  readonly found: Candidate;
+  /** The cycles of the best order, even if a runner-up was asked for. */
+  readonly cycles: number;
+}
+
+function study({ estimate, strategies }: Backend, problem: Problem, options: ScheduleOptions): Study {
+  const { scop, sizes } = problem;
+  const negligible = sizes.shapeOf(sizes.heaviest(scop.statements)).instances * negligibleCyclesPerInstance;
+  const place = { above: [], dependences: dependencesOf(scop) };
+  const rates = sourceRates(estimate, problem, scop.statements, place.dependences);
+  const isSteered = isForced(options) || options.greedyFusion || options.fusion || options.alternative;
+  const longBodies = longBodiesAmong(isSteered ? [] : scop.statements);
+  const forms: string[] = [];
+  const search = (): Search => ({
+    problem,
+    options,
+    estimate,
+    strategies,
+    rates,
+    negligible,
+    effort,
+    longBodies,
+    candidates: new Map(),
+    ruledOut: new Set(forms),
+  });
+  const source = sourceOrder(search(), place, scop.statements);
+  const searchOnce = (): Candidate => planStatements(search(), place, scop.statements) ?? source;
+  const winner = searchOnce();
+  let found = winner;
+  for (let rank = 0; rank < (options.alternative ?? 0); rank++) {
+    forms.push(...mainForms(problem, found.statements, found.tree));
+    found = searchOnce();
+  }
+  return { problem, source, found, cycles: winner.cycles };
+}
+
+/** The orders that beat the source's at these sizes, the best first. The later one serves if it gets no storage. */
+export function ordersAt(backend: Backend, spellings: Spellings, sizes: Sizes, options: ScheduleOptions): Order[] {
+  const asWritten = study(backend, spellings.asWritten.at(sizes), options);
+  const expanded = spellings.expanded && study(backend, spellings.expanded.at(sizes), options);
+  const studies = expanded && expanded.cycles * leastGain < asWritten.cycles ? [expanded, asWritten] : [asWritten];
+  return studies.flatMap(({ problem, source, found, cycles }) => {
+    const entry = Math.max(leastSaving, backend.entryCycles(problem, found.tree));
+    const gains =
+      isForced(options) ||
+      Boolean(options.alternative) ||
+      (cycles + entry) * neededGain(problem.scop) < asWritten.source.cycles;
+    const { statements, tree: serial } = gains ? found : source;
+    const tree = problem.hasThreads ? backend.withThreads(problem, statements, serial, options) : serial;
+    return gains || tree !== serial ? [{ problem, statements, tree }] : [];
+  });
+}

@@ -1,0 +1,173 @@
+/** Plans the versions of a region, and the choice among them. */
+import { BudgetExceeded, stepsSpent, withBudget } from "@hedron/polyhedra";
+import {
+  forecastsOf,
+  originalOrder,
+  rewriteBody,
+  type ScheduledScop,
+  type Scop,
+  type Selection,
+  type Statement,
+  type Target,
+  type Version,
+  type Versions,
+} from "@hedron/scop";
+import { checkSchedule } from "../analysis/check/legality.ts";
+import { withStorage } from "../analysis/storage/layout.ts";
+import type { Backend } from "./backend.ts";
+import { versionOf } from "./lowering.ts";
+import { hasOwnTileSizes, type ScheduleOptions } from "./options.ts";
+import { type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
+import { Forecaster } from "./selection/forecaster.ts";
+import { isIllServed, isWorthItsCode, type ShapeName, sizesFor } from "./selection/shapes.ts";
+import { restoreOrder, type StoredOrder, storeOrder, UnfitOrder } from "./stored-order.ts";
+import type { Sizes } from "./workload/sizes.ts";
+import { Workload } from "./workload/workload.ts";
+
+export type Outcome =
+  | ({ readonly kind: "optimized" /** The first version, for a tuning file. */; stored(): StoredOrder } & Versions)
+  | { readonly kind: "declined"; readonly reason: string };
+
+/** The original order, with storage for the temporaries. */
+export function keepOrder(scop: Scop): ScheduledScop {
+  return { scop, tree: withStorage(scop, originalOrder(scop.statements)) };
+}
+
+interface Planned {
+  readonly order: Order;
+  readonly version: Version;
+}
+
+const noGain = "no other order of these loops is predicted to be faster";
+/** A tuned tree has won a measurement, so it runs wherever the model does not rate it far worse than at large sizes. */
+const gainOfTuned = 3;
+/** Only a nest that was this quick to plan gets further versions, and each may take as long again. */
+const stepsPerVersion = 400_000;
+
+export class Planner {
+  readonly workload: Workload;
+  readonly spellings: Spellings;
+  private knownForecaster: Forecaster | undefined;
+
+  /** The model must be normalized, and have a statement. */
+  constructor(
+    private readonly backend: Backend,
+    original: Scop,
+    target: Target,
+    private readonly options: ScheduleOptions,
+  ) {
+    const scop = { ...original, statements: original.statements.map(withoutOverflowFlags) };
+    this.workload = new Workload(scop);
+    this.spellings = spellingsOf(scop, this.workload.large, target, options);
+  }
+
+  get forecaster(): Forecaster {
+    this.knownForecaster ??= new Forecaster(this.backend, this.workload, this.spellings.asWritten);
+    return this.knownForecaster;
+  }
+
+  plan(): Outcome {
+    const { options } = this;
+    if (options.version === "original") return declined("-hedron-force-version=original keeps the loops");
+    const start = stepsSpent();
+    const orders = ordersAt(this.backend, this.spellings, this.workload.large, options);
+    const large = this.lowerFirst(orders, "large");
+    if (large === undefined)
+      return declined(orders.length > 0 ? "a temporary would need storage of unknown size" : noGain);
+    if (options.version === "large" || (options.processUnprofitable && !options.version)) return this.outcome([large]);
+    if (options.version) return this.outcome([this.planFor(options.version, [large]) ?? large]);
+    if (hasOwnTileSizes(options) || options.parallelForce) return this.outcome([large], this.beyondTinyCalls());
+    if (options.isTuned) return this.tuned(large);
+
+    const mayAdd = options.furtherVersions !== false && stepsSpent() - start <= stepsPerVersion;
+    const planned = mayAdd ? this.withFurtherVersions(large) : ([large] as const);
+    const selection = this.forecaster.select(planned.map(({ order }) => order));
+    if (forecastsOf(selection.decision).every(({ favourite }) => favourite === 0)) return declined(noGain);
+    return this.outcome(planned, { ...selection, isMeasured: true });
+  }
+
+  /** @throws UnfitOrder */
+  planStored(stored: StoredOrder): Outcome {
+    const order = restoreOrder(stored, this.spellings, this.options);
+    const version = UnfitOrder.onFault(() => versionOf(this.backend, order, "large", this.options));
+    if (version === undefined) throw new UnfitOrder("a temporary would need storage of unknown size");
+    const [violation] = UnfitOrder.onFault(() => checkSchedule(version));
+    if (violation) throw new UnfitOrder(violation);
+    const isForced = this.options.processUnprofitable || this.options.version;
+    return isForced ? this.outcome([{ order, version }]) : this.tuned({ order, version });
+  }
+
+  private tuned(planned: Planned): Outcome {
+    return this.outcome([planned], { ...this.forecaster.select([planned.order], gainOfTuned), isMeasured: false });
+  }
+
+  /** For a tree that the user has asked for. */
+  private beyondTinyCalls(): Selection {
+    const { work, lengths } = this.forecaster.measures;
+    const decision = { kind: "forecast", favourite: 1, cyclesPerWork: [1, 1] } as const;
+    return { work, lengths, leastWork: this.forecaster.leastWork(), decision, isMeasured: false };
+  }
+
+  private withFurtherVersions(large: Planned): [Planned, ...Planned[]] {
+    const { forecaster } = this;
+    const planned: [Planned, ...Planned[]] = [large];
+    for (const shape of ["small", "skinny"] as const) {
+      const orders = planned.map(({ order }) => order);
+      const sizes = sizesFor(shape, forecaster, orders);
+      if (sizes === undefined || !isIllServed(sizes, forecaster, orders)) continue;
+      const further = unlessCostly(() =>
+        this.planAt(sizes, shape, (order) => isWorthItsCode(order, forecaster, orders)),
+      );
+      if (further) planned.push(further);
+    }
+    return planned;
+  }
+
+  private planFor(shape: ShapeName, others: readonly Planned[]): Planned | undefined {
+    const orders = others.map(({ order }) => order);
+    const sizes = sizesFor(shape, this.forecaster, orders);
+    return sizes && this.planAt(sizes, shape, () => true);
+  }
+
+  private planAt(sizes: Sizes, shape: ShapeName, isWanted: (order: Order) => boolean): Planned | undefined {
+    return this.lowerFirst(ordersAt(this.backend, this.spellings, sizes, this.options).filter(isWanted), shape);
+  }
+
+  private lowerFirst(orders: readonly Order[], name: string): Planned | undefined {
+    for (const order of orders) {
+      const version = versionOf(this.backend, order, name, this.options);
+      if (version) return { order, version };
+    }
+    return undefined;
+  }
+
+  private outcome([first, ...others]: readonly [Planned, ...Planned[]], selection?: Selection): Outcome {
+    return {
+      kind: "optimized",
+      versions: [first.version, ...others.map(({ version }) => version)],
+      selection,
+      stored: () => storeOrder(first.order, this.spellings),
+    };
+  }
+}
+
+export function declined(reason: string): Outcome {
+  return { kind: "declined", reason };
+}
+
+function unlessCostly<Result>(action: () => Result): Result | undefined {
+  try {
+    return withBudget(stepsPerVersion, action);
+  } catch (error) {
+    if (error instanceof BudgetExceeded) return undefined;
+    throw error;
+  }
+}
+
+/** A sum that cannot overflow in the source's order may do so in another, and still end at the same value. */
+function withoutOverflowFlags(statement: Statement): Statement {
+  if (statement.reduction === undefined) return statement;
+  return rewriteBody(statement, (node) =>
+    node.kind === "operation" && node.opcode === statement.reduction ? { ...node, flags: [] } : node,
+  );
+}

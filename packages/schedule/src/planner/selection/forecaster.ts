@@ -1,0 +1,94 @@
+import { originalOrder, type Selection } from "@hedron/scop";
+import { dependencesOf } from "../../analysis/dependences/dependences.ts";
+import { markIndependent } from "../../analysis/dependences/independence.ts";
+import { memo } from "../../memo.ts";
+import type { Backend } from "../backend.ts";
+import { neededGain, type Order } from "../orders.ts";
+import { Problem } from "../workload/problem.ts";
+import type { Sizes } from "../workload/sizes.ts";
+import type { Workload } from "../workload/workload.ts";
+import { decide, type Verdict } from "./decision.ts";
+import { type Measures, measuresOf } from "./measures.ts";
+import { probesOf } from "./probes.ts";
+
+/** In cycles of the original loops. Below this, choosing and testing would eat any gain. */
+const shortestCall = 500;
+/** Weighing a tree takes time in its statements, so long nests get fewer probes. */
+const [statementProbes, fewestProbes, mostProbes] = [400, 12, 72];
+/** The large shape is where the most time is at stake. */
+const weightOfLarge = 4;
+
+/** Asks the cost model about whole calls of a region, at any sizes. */
+export class Forecaster {
+  readonly original: Order;
+  readonly measures: Measures;
+  private knownProbes: readonly Sizes[] | undefined;
+  private readonly known = new Map<Order, Map<Sizes, number>>();
+
+  constructor(
+    private readonly backend: Backend,
+    readonly workload: Workload,
+    { scop, target, code }: Problem,
+  ) {
+    const tree = markIndependent(originalOrder(scop.statements), dependencesOf(scop));
+    const problem = new Problem(scop, workload.large, target, false, code);
+    this.original = { problem, statements: scop.statements, tree };
+    this.measures = measuresOf(scop, workload.large);
+  }
+
+  /** The first is the large one. */
+  get probes(): readonly Sizes[] {
+    const count = Math.round(statementProbes / this.original.statements.length);
+    this.knownProbes ??= probesOf(
+      this.workload,
+      this.measures.work,
+      Math.min(mostProbes, Math.max(fewestProbes, count)),
+    );
+    return this.knownProbes;
+  }
+
+  /** The cycles of one call, with the guard unless it runs the original loops. */
+  cyclesOf(order: Order, sizes: Sizes): number {
+    return memo(
+      memo(this.known, order, () => new Map()),
+      sizes,
+      () => {
+        const problem = order.problem.at(sizes);
+        const entry = order === this.original ? 1 : this.backend.entryCycles(problem, order.tree);
+        return entry + this.backend.estimate(problem, order.statements, order.tree).cycles;
+      },
+    );
+  }
+
+  workAt(sizes: Sizes): number {
+    return Math.max(1, sizes.valueOf(this.measures.work));
+  }
+
+  /** With `knownGain`, the orders' times are scaled so that the first gains at least that much at large sizes. */
+  select(orders: readonly Order[], knownGain?: number): Omit<Selection, "isMeasured"> {
+    const { work, lengths, areas } = this.measures;
+    const { large } = this.workload;
+    const measures = lengths.length === 0 ? [] : [...lengths, ...areas, work];
+    const predictedGain = this.cyclesOf(this.original, large) / this.cyclesOf(orders[0], large);
+    const scale = knownGain === undefined ? 1 : Math.min(1, predictedGain / knownGain);
+    const isLong = (sizes: Sizes): boolean => sizes === large || this.cyclesOf(this.original, sizes) >= shortestCall;
+    const verdicts = this.probes.filter(isLong).map(
+      (sizes): Verdict => ({
+        measures: measures.map((measure) => sizes.valueOf(measure)),
+        work: this.workAt(sizes),
+        cycles: [this.cyclesOf(this.original, sizes), ...orders.map((order) => this.cyclesOf(order, sizes) * scale)],
+        weight: sizes === large ? weightOfLarge : 1,
+      }),
+    );
+    const decision = decide(measures, verdicts, neededGain(this.original.problem.scop));
+    return { work, lengths, leastWork: this.leastWork(), decision };
+  }
+
+  /** The work of the shortest call, at the rate of the quickest among the small probes. */
+  leastWork(): number {
+    if (this.measures.lengths.length === 0) return 0;
+    const small = this.probes.toSorted((a, b) => this.workAt(a) - this.workAt(b)).slice(0, 8);
+    const rates = small.map((sizes) => this.cyclesOf(this.original, sizes) / this.workAt(sizes)).sort((a, b) => a - b);
+    return Math.ceil(shortestCall / rates[Math.floor(rates.length / 4)]);
+  }
+}

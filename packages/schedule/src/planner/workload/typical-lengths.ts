@@ -1,0 +1,35 @@
+/** How long a loop of unknown length is taken to be in a large call, by the arrays that it indexes. */
+import { type Affine, boundsOn, type Variable } from "@hedron/polyhedra";
+import { depthOf, isCounter, type Statement } from "@hedron/scop";
+import { accessesOf } from "../../analysis/accesses.ts";
+
+/** The side of an array of each rank that is well beyond the second cache; at rank 0, a count of repetitions. */
+export const sideByRank = [100, 6000, 1200, 120, 96];
+const batchSize = 12;
+const planeCount = 48;
+const channelCount = 4;
+const streamLength = 1_000_000;
+const filterTaps = [0, 48, 5];
+
+export function typicalTrips(statement: Statement, name: Variable): number {
+  const indexed = accessesOf(statement).filter(({ subscripts }) => subscripts.some((value) => value.mentions(name)));
+  const rank = Math.max(0, ...indexed.map(({ subscripts }) => subscripts.length));
+  const isWindow = (value: Affine): boolean => value.variables().filter(isCounter).length > 1;
+  const slides = (value: Affine): boolean => value.mentions(name) && isWindow(value);
+  const isFilter = !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
+  // A counter that starts at another, as in a correlation at each lag, runs over the whole signal.
+  const startsAtOther = boundsOn(statement.domain.constraints, name).lower.some(
+    (bound) => bound.terms.length === 1 && bound.terms[0].coefficient === 1n && isCounter(bound.terms[0].atom.key),
+  );
+  if (isFilter && !startsAtOther) return filterTaps[Math.min(rank, 2)];
+  if (rank === 1 && depthOf(statement) === 1) return streamLength;
+  const widest = indexed.find(({ subscripts }) => subscripts.length === rank)?.subscripts ?? [];
+  const place = widest.findLastIndex((value) => value.mentions(name));
+  if (rank > 3) return place === 0 ? batchSize : place < rank - 2 ? planeCount : sideByRank[4];
+  // A filter slides over the picture, and what lies inside its pixels is their few channels.
+  const isFiltered = accessesOf(statement).some(
+    ({ subscripts }) => subscripts.slice(0, -1).some(isWindow) && !isWindow(subscripts[subscripts.length - 1]),
+  );
+  if (rank === 3 && isFiltered) return place === 2 ? channelCount : sideByRank[2];
+  return sideByRank[rank];
+}

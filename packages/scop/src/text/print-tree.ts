@@ -1,0 +1,57 @@
+/** The text form of schedule trees. `parse-tree.ts` reads it back. */
+import {
+  type BandMember,
+  type BufferDimension,
+  childrenOf,
+  type Placement,
+  type ScheduleTree,
+} from "../schedule-tree.ts";
+import { printAccess, printFormula, printTest } from "./print-expression.ts";
+
+/** One node to a line, with children indented. */
+export function printScheduleTree(tree: ScheduleTree): string {
+  return `${treeLines(tree).join("\n")}\n`;
+}
+
+function treeLines(tree: ScheduleTree): string[] {
+  const [heading, ...details] = nodeLines(tree);
+  return [heading, ...[...details, ...childrenOf(tree).flatMap(treeLines)].map((line) => `  ${line}`)];
+}
+
+function nodeLines(tree: ScheduleTree): string[] {
+  switch (tree.kind) {
+    case "leaf":
+      return [tree.statement, ...(tree.prefetches ?? []).map((cell) => `prefetch ${printAccess(cell)}`)];
+    case "sequence":
+      return ["sequence"];
+    case "band":
+      return [tree.permutable ? "permutable band" : "band", ...tree.members.map(printMember)];
+    case "jam":
+      return [
+        `jam, ${tree.lanes} lanes`,
+        ...tree.dimensions.map(({ values, size }) => `${size} of ${printPlacement(values)}`),
+      ];
+    case "pack":
+      return [`pack ${printAccess(tree.read)} of ${tree.statement} as ${printLayout(tree.layout)}`];
+    case "local":
+      return [`local ${tree.array} as ${printLayout(tree.layout)}`];
+  }
+}
+
+function printMember({ values, tile, independent, threads, holdsWrite }: BandMember): string {
+  const notes = [
+    tile && `tiles ${tile.size} of ${printPlacement(tile.values)}`,
+    independent !== undefined && (independent ? "independent" : "serial"),
+    threads && `${threads.balance} threads if ${printTest(threads.when)}`,
+    holdsWrite && "holds its write",
+  ];
+  return [`for ${printPlacement(values)}`, ...notes.filter(Boolean)].join(", ");
+}
+
+function printPlacement(values: Placement): string {
+  return `{ ${[...values].map(([statement, value]) => `${statement}: ${value}`).join("; ")} }`;
+}
+
+function printLayout(layout: readonly BufferDimension[]): string {
+  return layout.map(({ index, extent }) => `[${index} < ${printFormula(extent)}]`).join("") || "one cell";
+}
