@@ -3,7 +3,7 @@ import { BuildFailure, parseTrace, type Remark, type TraceCount, withScratchFold
 import { RunFailure, settings } from "../support/programs.ts";
 import { type Executable, type Run, Workbench } from "./executables.ts";
 import type { Nest } from "./nest.ts";
-import { differences, lastNest, safeTraps } from "./outputs.ts";
+import { differences, lastNest, safeTraps, withFlagsOf } from "./outputs.ts";
 import { type Program, printProgram } from "./print-program.ts";
 
 /** Small caches and odd tile sizes give even a small call several tiles, the last of them partial. */
@@ -11,6 +11,8 @@ export const fuzzSettings = {
   ...settings,
   threaded: [...settings.threaded, "-hedron-caches=4096,16384,65536"],
   tiled: [...settings.forced, "-polly-tile-sizes=5,3", "-polly-default-tile-size=7"],
+  small: [...settings.forced, "-hedron-force-version=small"],
+  skinny: [...settings.forced, "-hedron-force-version=skinny"],
 } as const;
 
 export type Setting = keyof typeof fuzzSettings;
@@ -70,7 +72,7 @@ export function judgeProgram(program: Program, chosen: readonly Setting[], compa
 /** With the `plain` program at hand, a build that passes is also run with traps. */
 export async function compare(
   bench: Workbench,
-  expected: string,
+  ofPlain: string,
   chosen: readonly Setting[],
   { options = [], hedron }: Comparison,
   plain?: Executable,
@@ -80,6 +82,8 @@ export async function compare(
     try {
       const built = await bench.buildWithHedron([...fuzzSettings[setting], ...options], hedron);
       const actual = await built.run();
+      const hasNewFlags = differences(ofPlain, actual.output).some(({ kind }) => kind === "new flag");
+      const expected = hasNewFlags ? withFlagsOf(ofPlain, await bench.unoptimizedOutput()) : ofPlain;
       const failures = failuresOf(expected, actual, "crash");
       const trapped = plain && !actual.ending ? await runWithTraps(built, plain, expected, failures) : [];
       verdicts.push({

@@ -47,6 +47,7 @@ const runEnvironment = {
 export class Workbench {
   private readonly source: string;
   private runtimeObject: Promise<unknown> | undefined;
+  private unoptimized: Promise<string> | undefined;
 
   constructor(
     private readonly folder: string,
@@ -61,15 +62,27 @@ export class Workbench {
     return this.build("plain", requireTool(toolchain, compilers[this.program.language].tool), []);
   }
 
+  /** LLVM may drop an operation whose result goes unused. Its flags are the program's own all the same. */
+  unoptimizedOutput(): Promise<string> {
+    const compiler = requireTool(toolchain, compilers[this.program.language].tool);
+    this.unoptimized ??= this.build("unoptimized", compiler, [], ["-O0"]).then(async ({ run }) => (await run()).output);
+    return this.unoptimized;
+  }
+
   buildWithHedron(options: readonly string[], checkout: string = inCheckout(".")): Promise<Executable> {
     const command = [commandIn(checkout), compilers[this.program.language].command, "--llvm", `${toolchain.version}`];
     const reports = ["-hedron-strict", "-hedron-trace", "-Rpass=polly", "-Rpass-missed=polly"];
     return this.build("hedron", process.execPath, [...command, ...reports, ...options]);
   }
 
-  private async build(name: string, compiler: string, before: readonly string[]): Promise<Executable> {
+  private async build(
+    name: string,
+    compiler: string,
+    before: readonly string[],
+    after: readonly string[] = [],
+  ): Promise<Executable> {
     const runtime = this.program.language === "fortran" ? [await this.runtimeForFortran()] : ["-I", generatedFolder];
-    const args = [...before, this.source, ...runtime, "-O3", ...this.flags, "-lm", "-lpthread", "-o", name];
+    const args = [...before, this.source, ...runtime, "-O3", ...this.flags, ...after, "-lm", "-lpthread", "-o", name];
     const remarks = parseRemarks(await this.compile(name, compiler, args));
     return { remarks, run: (traps) => this.run(name, traps) };
   }

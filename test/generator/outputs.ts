@@ -22,6 +22,16 @@ export function differences(expected: string, actual: string): Failure[] {
   return ranked.filter(({ nest }, at) => ranked.findIndex((other) => other.nest === nest) === at);
 }
 
+/** The output, in which each call has also raised what it does in the `other` one. */
+export function withFlagsOf(output: string, other: string): string {
+  const others = other.split("\n").map(parse);
+  const withMore = (line: string, at: number): string => {
+    const more = (others[at]?.flags ?? []).filter((flag) => !parse(line).flags.includes(flag));
+    return [line, ...more].join(" ");
+  };
+  return output.split("\n").map(withMore).join("\n");
+}
+
 /** The nest whose call began and never ended. */
 export function lastNest(output: string): string | undefined {
   return parse(output.slice(output.lastIndexOf("\n") + 1)).nest || undefined;

@@ -24,9 +24,12 @@ test.each(builds)("the nests of seed $seed in $language keep their bits and flag
   }
 });
 
+/** These once failed the compile, and have no call that new code could run. */
+const onlyCompiled = new Set(["complex-factor-in-a-loop-that-may-not-run.cpp", "equal-complex-products.cpp"]);
+
 test.each(readdirSync(generatedFolder).filter((name) => !name.endsWith(".h")))("%s", async (name) => {
   const { program, flags, options } = readFinding(readFileSync(join(generatedFolder, name), "utf8"));
   const [{ failures, ranNewCode }] = await judgeProgram(program, ["default"], { flags, options });
   expect(failures).toEqual([]);
-  expect(ranNewCode.size).toBe(1);
+  expect(ranNewCode.size).toBe(onlyCompiled.has(name) ? 0 : 1);
 });

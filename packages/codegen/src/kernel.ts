@@ -6,12 +6,14 @@
  */
 import {
   addFunction,
+  definedFunctions,
   functionType,
   type IrFunction,
   i1,
   i64,
   type Module,
   ptr,
+  stringAttribute,
   type Value,
   voidType,
 } from "@hedron/ir";
@@ -30,7 +32,7 @@ import { AliasScopes } from "./emit/alias-scopes.ts";
 import { favouriteFor, MeasuredChoice, RoughSizes } from "./emit/choice.ts";
 import { Frame, type Kernel, type Threading } from "./emit/frame.ts";
 import { addOutlined, generatedAttributes } from "./emit/runtime.ts";
-import { emitVersion, type VersionOptions } from "./emit/version.ts";
+import { emitVersion, mayPairFloats, type VersionOptions } from "./emit/version.ts";
 import { int64, no, Writer } from "./emit/writer.ts";
 import { defined } from "./guard/definedness.ts";
 import { bindInputs, requireMemoryAsAssumed } from "./guard/inputs.ts";
@@ -108,6 +110,10 @@ class KernelBuilder {
     this.trace?.finish([options.trace ?? []].flat(), (writer) =>
       measured?.report(writer, options.lengthText ?? printFormula, names),
     );
+    if (mayPairFloats(kernel.scop, kernel.target)) {
+      for (const fn of definedFunctions(module))
+        fn.attributes = fn.attributes.with(stringAttribute("hedron.fill-narrow-vectors"));
+    }
     const hostValues = provided.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
     return { arguments: [...hostValues, ...captured], epilogue: measured && epilogueName };
   }

@@ -2,6 +2,8 @@
 #pragma once
 #include "child.h"
 #include "slice.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
@@ -85,6 +87,9 @@ public:
     // Lowering leaves state in the machine, so the host's is not used.
     if (!own) own.reset(static_cast<Machine *>(copyOf(*host)));
     legacy::PassManager passes;
+    // By these the back end splits blocks, as at a square root that may set errno, and fuses only within one.
+    passes.add(createTargetTransformInfoWrapperPass(own->getTargetIRAnalysis()));
+    passes.add(new TargetLibraryInfoWrapperPass(own->getTargetTriple()));
     TargetPassConfig *configuration = own->createPassConfig(passes);
     auto *information = new MachineModuleInfoWrapperPass(own.get());
     own->getObjFileLowering()->Initialize(information->getMMI().getContext(), *own);

@@ -2,6 +2,7 @@
 // This is the only translation unit, because each would spend most of its time in LLVM's headers.
 #define NDEBUG // As in the LLVM that loads it. A malformed edit is for the verifier to find, not an assertion.
 #include "compilation.h"
+#include "narrow-vectors.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else
@@ -71,6 +72,7 @@ inline void registerExtensionPoints(PassBuilder &builder, const std::shared_ptr<
   // From LLVM 20 on, the callback is also told the phase.
   builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, OptimizationLevel level, auto...) {
     if (runsAt("before-vectorizer", level)) compilation->learnLaterPasses(passes);
+    if (runsAt("early", level) || runsAt("before-vectorizer", level)) passes.addPass(FillNarrowVectorsPass());
   });
 }
 

@@ -2,7 +2,7 @@
  * The one list of what a model computes. Whatever asks which memory a region touches starts from here, so that no
  * kind of read can be left out of a test for overlap.
  */
-import { IntegerSet, type Variable } from "@hedron/polyhedra";
+import { Affine, IntegerSet, type Variable } from "@hedron/polyhedra";
 import { type Access, type Expression, nodesOf } from "./expression.ts";
 import type { Input, Scop, Statement } from "./model.ts";
 import { countersOf, isCounter } from "./statement.ts";
@@ -19,9 +19,15 @@ export interface Evaluation {
 }
 
 export function evaluationsOf({ inputs, statements, idleWrites = [] }: Scop): Evaluation[] {
+  // A domain may repeat the assumption that a scan finds nothing. Memory is tested before the scans have run.
+  const scans = new Map(inputs.flatMap(({ name, source }) => (source.kind === "scan" ? [[name, Affine.zero]] : [])));
+  const settled = (statement: Statement): Statement =>
+    statement.domain.variables().some((name) => scans.has(name))
+      ? { ...statement, domain: statement.domain.substitute(scans) }
+      : statement;
   return [
-    ...statements.map((statement) => ofStatement(statement, "statement")),
-    ...idleWrites.map((statement) => ofStatement(statement, "idle")),
+    ...statements.map((statement) => ofStatement(settled(statement), "statement")),
+    ...idleWrites.map((statement) => ofStatement(settled(statement), "idle")),
     ...inputs.flatMap(ofInput),
   ];
 }

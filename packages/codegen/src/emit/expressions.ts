@@ -37,7 +37,7 @@ import { IdleLanes } from "./idle-lanes.ts";
 import { lanesWithin, laneValues } from "./lanes.ts";
 import { anyLane, covers, isFull, type Mask, type MaskUnion, maskValue, restricted, wanting } from "./masks.ts";
 import type { Memory } from "./memory.ts";
-import { concealed } from "./opaque.ts";
+import { concealed, pinned } from "./opaque.ts";
 import { asFusedSum, emitFusedSum, roundedProduct } from "./rounding.ts";
 import { type Scope, truthOf } from "./writer.ts";
 
@@ -167,9 +167,9 @@ export class Evaluator {
     const given = operands.map((operand) => this.valueOf(operand, mask));
     const harmless = harmlessOperandsOf(node);
     if (harmless === undefined) return compute(given);
-    const values = this.alike(given);
-    if (harmless === "zero") return compute(operands.map((operand, k) => this.zeroed(operand, values[k], mask)));
     const isAffine = mask.data === undefined && mask.wanted === undefined;
+    const values = this.alike(isAffine && convertsCounters(node) ? [pinned(this.frame.writer, given[0])] : given);
+    if (harmless === "zero") return compute(operands.map((operand, k) => this.zeroed(operand, values[k], mask)));
     const described = operands.map((operand, k) => ({
       value: values[k],
       usedIn: isAffine && operand.kind === "read" ? this.points.usesOf?.(operand, mask) : undefined,
@@ -310,4 +310,11 @@ export class Evaluator {
 /** Whether a value that is right under `known` is so under `needed`. */
 function serves(known: Mask, needed: Mask): boolean {
   return covers(known, needed) && (known.wanted ?? []).every((condition) => needed.wanted?.includes(condition));
+}
+
+/** No load holds such a value in its place, and beyond the loops' bounds it is one that the program never had. */
+function convertsCounters(node: Operation | Call): boolean {
+  if (node.kind !== "operation" || !/^[su]itofp$/.test(node.opcode)) return false;
+  const kinds = nodesOf(node).map(({ kind }) => kind);
+  return kinds.includes("index") && !kinds.includes("read");
 }

@@ -12,7 +12,7 @@ import {
   type Value,
   withShapeOf,
 } from "@hedron/ir";
-import type { Writer } from "./writer.ts";
+import type { Scope, Writer } from "./writer.ts";
 
 const pure = Attributes.of("nounwind", "willreturn", "memory(none)");
 const zeros = new WeakMap<IrFunction, Value>();
@@ -37,10 +37,28 @@ export function bitsTypeOf(writer: Writer, { type }: Value): Type {
 
 /** Zero, with the shape of `like` and the size of its elements. */
 export function opaqueZero(writer: Writer, like: Value): Value {
-  const zero = zeroAtEntry(writer);
+  return zeroLike(writer, zeroAtEntry(writer), like);
+}
+
+function zeroLike(writer: Writer, zero: Value, like: Value): Value {
   const type = scalarType(bitsTypeOf(writer, like));
   const bits = writer.ir.module.dataLayout.bitsOf(type);
   return writer.shapedLike(like, bits === 64 ? zero : writer.cast(bits < 64 ? "trunc" : "zext", zero, type));
+}
+
+const pins = new WeakMap<Scope, Value>();
+
+/**
+ * The same integer, from which LLVM can compute nothing unless this place is sure to be reached. Otherwise it would
+ * move a loop's invariant `sqrt(n - i)` in front of the test that the tile's lanes all lie below n.
+ */
+export function pinned(writer: Writer, value: Value): Value {
+  const { ir, scope } = writer;
+  // The second operand keeps LLVM from taking the pin of another place for the same.
+  const operands = [0, ir.fn.blocks.indexOf(ir.block)].map((each) => integerConstant(i64, each));
+  const zero = pins.get(scope) ?? ir.assembly("", "=r,0,i", i64, operands, pure);
+  pins.set(scope, zero);
+  return writer.binary("add", value, zeroLike(writer, zero, value));
 }
 
 /** The same condition or number. */

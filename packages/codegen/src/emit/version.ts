@@ -1,8 +1,9 @@
 /** One version of a region, behind the guard: its buffers, its team, its loops and its results. */
 import type { Value } from "@hedron/ir";
-import { arrayNamed, type ScheduledScop } from "@hedron/scop";
+import { arrayNamed, nodesOf, type ScheduledScop, type Scop, type Target } from "@hedron/scop";
 import { buildAst } from "../ast/build.ts";
 import { descendants } from "../ast/nodes.ts";
+import { mayRaise } from "../exceptions.ts";
 import { allocateHeapBuffers, stackBuffers } from "../guard/scratch.ts";
 import type { Fallback } from "../guard/trace.ts";
 import { Verification, type Wording } from "../verify/verification.ts";
@@ -63,10 +64,19 @@ export function emitVersion(guard: Frame, scheduled: ScheduledScop, surroundings
   };
   const hasTiles = descendants(body).some((node) => node.kind === "run" && node.tile.dimensions.length > 0);
   if (verification) verification.emitAround(frame, standIns, results, () => runNewLoops(frame, results));
-  else if (hasTiles && target.hosted) emitOutlined(frame, results, runNewLoops);
+  else if ((hasTiles && target.hosted) || mayPairFloats(scop, target)) emitOutlined(frame, results, runNewLoops);
   else runNewLoops(frame, results);
   if (heap) release(frame, heap);
   frame.writer.ir.ret(yes);
+}
+
+/**
+ * LLVM may put two floats in one of x86's registers of four. The bridge's `narrow-vectors.h` then fills the other lanes,
+ * in functions that hold nothing but new code.
+ */
+export function mayPairFloats({ statements }: Scop, { architecture }: Target): boolean {
+  const roots = statements.flatMap(({ predicate, value }) => [predicate, value]);
+  return architecture === "x86" && nodesOf(...roots).some(({ type }) => type.text === "float") && mayRaise(...roots);
 }
 
 function storeLiveOuts(frame: Frame, results: readonly Value[]): void {

@@ -48,6 +48,8 @@ export function lowerComplexProducts(copy: WorkingCopy, loops: LoopInfo): CutCal
 
 function cutOff({ fn }: WorkingCopy, call: Call): CutCall | undefined {
   const block = call.parent;
+  // LLVM gives equal products one test, so this call may have gone with another's block.
+  if (!fn.blocks.includes(block)) return undefined;
   const [test, ...others] = predecessors(block);
   const [join, ...further] = successors(block);
   const branch = terminatorOf(test);
