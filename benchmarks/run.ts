@@ -3,6 +3,7 @@ import { findToolchain, pluginPath, runMain, splitWords, type Toolchain, wholeNu
 import { Command, InvalidArgumentError, Option } from "commander";
 import { compareWithBlas, products } from "./blas/compare.ts";
 import { allBenchmarks } from "./catalog.ts";
+import { fitRates } from "./fit/fit.ts";
 import { timeCandidates } from "./fit/time-candidates.ts";
 import { print, whileOutputIsRead } from "./harness/output.ts";
 import { select } from "./harness/selection.ts";
@@ -73,5 +74,12 @@ tool("sweep", allNests(), nestName, sweep)
 tool("candidates", allNests(), nestName, timeCandidates).description(
   "time each version of the sweep's nests, and store the timings for the fit",
 );
+
+program
+  .command("fit")
+  .description("fit the cost model's rates to the stored timings")
+  .option("--rounds <count>", "the most steps", wholeNumberFrom(0), 5)
+  .option("--write <machine>", "put the rates in this CPU's data file, such as generic")
+  .action((choices) => runMain(() => whileOutputIsRead(() => fitRates(choices))));
 
 await program.parseAsync();

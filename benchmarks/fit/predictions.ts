@@ -29,18 +29,19 @@ export function casesOf({ nests, flags, llvm }: Timings): Case[] {
   });
 }
 
-export function compare({ scop, target, timings, parametersAt }: Case, rates?: Rates): Comparison[] {
-  const { forecaster, spellings, workload } = plannerFor(scop, { ...target, rates });
+/** The comparisons at each of the nest's points, under the given rates or else the CPU's own. */
+export function comparer({ scop, target, timings, parametersAt }: Case): (rates?: Rates) => Comparison[] {
+  const { forecaster, spellings, workload } = plannerFor(scop, target);
   const orders = [forecaster.original, ...timings.trees.map((tree) => restoreOrder(tree, spellings, {}))];
-  return timings.points.map(([sizes, nanoseconds]) => {
-    const values = workload.withValues(parametersAt(sizes));
-    return {
-      nest: timings.nest,
-      sizes,
-      nanoseconds,
-      cycles: orders.map((order) => forecaster.cyclesOf(order, values)),
-    };
-  });
+  const calls = timings.points.map(([sizes]) => workload.withValues(parametersAt(sizes)));
+  return (rates) => {
+    const machine = { ...target, rates };
+    const moved = orders.map((order) => ({ ...order, problem: order.problem.on(machine) }));
+    return timings.points.map(([sizes, nanoseconds], at) => {
+      const cycles = moved.map((order) => forecaster.cyclesOf(order, calls[at]));
+      return { nest: timings.nest, sizes, nanoseconds, cycles };
+    });
+  };
 }
 
 /** The time of the candidate that the model prefers, over that of the fastest. */

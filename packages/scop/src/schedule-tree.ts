@@ -43,6 +43,8 @@ export interface BandMember {
    * access in the loop reads that cell once it is written. It stays in a register, one for each point of a jam above.
    */
   readonly holdsWrite?: boolean;
+  /** LLVM is told not to vectorize the loop. */
+  readonly staysScalar?: boolean;
 }
 
 /**
@@ -58,7 +60,23 @@ export interface Jam {
    * one vector operation, all reads before all writes: no dependence joins them.
    */
   readonly lanes: number;
+  readonly lowering?: TileLowering;
   readonly child: ScheduleTree;
+}
+
+/** How the vectors of a tile become instructions. Without these, each is loaded and stored as it is, under masks. */
+export interface TileLowering {
+  /**
+   * Where lanes lie in different rows and the loop walks along them, up to this many of its steps, and bytes of each
+   * row, run as one block that is transposed in registers.
+   */
+  readonly transposes?: { readonly steps: number; readonly bytes: number };
+  /** A partial tile whose lanes lie apart runs point by point. */
+  readonly edgesByPoint?: boolean;
+  /** Around held sums, a partial tile that is no wider than one of these, in rising order, has only that many points. */
+  readonly narrowWidths?: readonly number[];
+  /** A full tile asks for the lines of the next one's sums. */
+  readonly prefetchesSums?: boolean;
 }
 
 export interface JamDimension {
@@ -83,6 +101,8 @@ export interface Pack {
   readonly read: Access;
   /** Over the statement's counters, as in ⌊j/8⌋ mod 32, k mod 256, j mod 8. */
   readonly layout: readonly BufferDimension[];
+  /** Of the copy, whose lanes run along the last dimension of the layout. */
+  readonly lowering?: TileLowering;
   readonly child: ScheduleTree;
 }
 

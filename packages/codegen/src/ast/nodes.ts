@@ -1,6 +1,14 @@
 /** The loop AST. Its expressions are over the parameters, the enclosing loops' variables and a tile's point. */
 import type { Affine, Constraint, Variable } from "@hedron/polyhedra";
-import { type Access, type BandMember, type Formula, nodesOf, type Read, type Statement } from "@hedron/scop";
+import {
+  type Access,
+  type BandMember,
+  type Formula,
+  nodesOf,
+  type Read,
+  type Statement,
+  type TileLowering,
+} from "@hedron/scop";
 
 export interface Ast {
   /** Every buffer that the body allocates. */
@@ -21,6 +29,7 @@ export interface Loop {
   readonly step: bigint;
   readonly independent: boolean;
   readonly threads?: Threads;
+  readonly staysScalar?: boolean;
   /** It has too few iterations for LLVM to gain by unrolling or vectorizing it. */
   readonly isShort?: boolean;
   readonly body: readonly AstNode[];
@@ -38,6 +47,7 @@ export interface Branch {
 export interface Tile {
   readonly dimensions: readonly { readonly variable: Variable; readonly size: number }[];
   readonly lanes: number;
+  readonly lowering?: TileLowering;
 }
 
 /** `expression ≥ 0`, which some points of a tile may fail. */

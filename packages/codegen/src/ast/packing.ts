@@ -13,6 +13,7 @@ import {
   rewriteBody,
   type ScopArray,
   type Statement,
+  type TileLowering,
 } from "@hedron/scop";
 import { evaluationSets, mayTrap } from "../evaluation.ts";
 import { constantOf } from "../formulas.ts";
@@ -78,6 +79,7 @@ export interface CopySetting {
   /** The loops around the pack. */
   readonly outer: readonly Coordinate[];
   readonly names: Names;
+  readonly lowering?: TileLowering;
 }
 
 const longestUnrolledRow = 128n;
@@ -146,7 +148,7 @@ function oneVectorAtATime(copy: Placed, names: Names): Placed {
     loops: [...loops, names.loop(depth + 1)],
     shadows: [...shadows.slice(0, depth), around.and(...vectors), shadows[depth].substitute(moved).and(...vectors)],
     innermost: copy.innermost === depth ? depth + 1 : depth,
-    tile: { dimensions: [{ variable: point.variable, size: tile.lanes }], lanes: tile.lanes },
+    tile: { dimensions: [{ variable: point.variable, size: tile.lanes }], lanes: tile.lanes, lowering: tile.lowering },
   };
 }
 
@@ -156,13 +158,13 @@ function cellsOf(domain: Polyhedron, undetermined: readonly string[], needed: re
 }
 
 /** A short last dimension is copied as whole vectors. */
-function rowTile({ buffer, names }: CopySetting): Tile {
+function rowTile({ buffer, names, lowering }: CopySetting): Tile {
   const extent = buffer.extents.at(-1);
   const size = extent && constantOf(extent);
   if (size === undefined || size < 2n || size > longestUnrolledRow) return singlePoint;
   let lanes = 1;
   while (Number(size) % (2 * lanes) === 0 && 2 * lanes * buffer.cellBytes <= widestCopyBytes) lanes *= 2;
-  return { dimensions: [{ variable: names.point(0), size: Number(size) }], lanes };
+  return { dimensions: [{ variable: names.point(0), size: Number(size) }], lanes, lowering };
 }
 
 function contiguousDimension({ storage, cellBytes }: ScopArray, rank: number): number {

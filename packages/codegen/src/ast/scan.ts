@@ -231,7 +231,19 @@ function scanRange({ variable, marks, child }: LoopPlan, range: Range, at: Posit
   }
   const body = scan(child, assuming(at, range.known));
   if (body.length === 0) return [];
-  const { independent = false, threads } = marks;
+  const { independent = false, threads, staysScalar } = marks;
   const step = range.stride?.step ?? 1n;
-  return [{ kind: "loop", variable, lower: firstValue(range), upper: range.upper, step, independent, threads, body }];
+  return [
+    {
+      kind: "loop",
+      variable,
+      lower: firstValue(range),
+      upper: range.upper,
+      step,
+      independent,
+      threads,
+      staysScalar,
+      body,
+    },
+  ];
 }

@@ -93,7 +93,7 @@ class SkeletonBuilder {
           variable: dimensions[index].variable,
           values: new Map([...values].map(([name, value]) => [name, value.mod(size)])),
         }));
-        const tile = { dimensions, lanes: tree.lanes };
+        const tile = { dimensions, lanes: tree.lanes, lowering: tree.lowering };
         return this.of(tree.child, { ...path, coordinates: [...path.coordinates, ...points], tile });
       }
       case "pack":
@@ -154,6 +154,7 @@ class SkeletonBuilder {
     if (owner === undefined) return child;
     const copy = withLocals({ ...statement, name: "pack", write, value: packed.value, predicate: undefined }, path);
     const copies = copiesOf(copy, packed.instances, {
+      lowering: pack.lowering,
       source: arrayNamed(this.scop, pack.read.array),
       buffer,
       outer: coordinatesOf(statement, path),

@@ -52,12 +52,8 @@ export function narrowTiles(set: Polyhedron, tile: Tile, context: Polyhedron): C
       !others.some(({ variable }) => expression.mentions(variable)),
   );
   if (edge === undefined) return [];
-  const vectors = last.size / tile.lanes;
-  const widths = new Set([Math.ceil(vectors / 3), Math.ceil(vectors / 2)].filter((width) => width < vectors));
-  return [...widths]
-    .map((width) =>
-      lessThan(edge.expression.substitute(new Map([[last.variable, Affine.constant(width * tile.lanes)]])), 0),
-    )
+  return (tile.lowering?.narrowWidths ?? [])
+    .map((width) => lessThan(edge.expression.substitute(new Map([[last.variable, Affine.constant(width)]])), 0))
     .filter((narrow) => !context.and(narrow).isEmpty());
 }
 

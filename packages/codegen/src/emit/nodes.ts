@@ -178,10 +178,10 @@ function maySpeculate(nodes: readonly AstNode[], held: Accumulators | undefined)
 }
 
 /** Register tiles are unrolled already, and those with lanes or masks are not for LLVM's vectorizer. */
-function restraints({ body, isShort }: Loop): Metadata[] {
+function restraints({ body, isShort, staysScalar }: Loop): Metadata[] {
   if (isShort) return [notUnrolled(), notVectorized()];
   const runs = descendants(body).filter((node) => node.kind === "run");
-  if (runs.every(({ tile }) => tile.dimensions.length === 0)) return [];
+  if (runs.every(({ tile }) => tile.dimensions.length === 0)) return staysScalar ? [notVectorized()] : [];
   const isFinal = runs.some(({ tile, mask }) => tile.lanes > 1 || mask.length > 0);
   return isFinal ? [notUnrolled(), notVectorized()] : [notUnrolled()];
 }

@@ -18,11 +18,8 @@ export function prefetch(frame: Frame, cells: Access, use: "read" | "write"): vo
   frame.writer.ir.callNamed("llvm.prefetch.p0", voidType, [address, writes, secondLevel, data]);
 }
 
-const fewestAccumulators = 8;
-
-/** A tile's accumulators are loaded before its loop can start, so a miss there would stall it. */
+/** Asks for the cells that the next tile will hold. */
 export function prefetchNextTile({ frame, transfers }: Memory, accumulators: readonly Access[], type: Type): void {
-  if (accumulators.length < fewestAccumulators) return;
   const [first] = accumulators;
   const moving = [...frame.integers.variables.keys()].findLast((name) =>
     first.subscripts.some((subscript) => subscript.mentions(name)),

@@ -1,7 +1,4 @@
-/**
- * A partial tile whose lanes lie far apart would need gathers and scatters, which cost as much for one active lane as
- * for all, and several times what scalar code does. Its points run in a plain loop instead.
- */
+/** A partial tile whose lanes lie far apart, as a plain loop over its points in place of gathers and scatters. */
 import { atLeast, boundsOn, type Constraint } from "@hedron/polyhedra";
 import { affineFormula } from "@hedron/scop";
 import { occursInFloor } from "../ast/bounds.ts";
@@ -15,7 +12,8 @@ import type { Memory } from "./memory.ts";
 /** Nothing if the run is better as vectors, or uses a buffer on the stack, which a varying index would keep in memory. */
 export function asLoopOverPoints({ frame, transfers }: Memory, run: Run): Loop | undefined {
   const { assignment, tile, mask } = run;
-  if (mask.length === 0 || tile.lanes === 1 || tile.dimensions.length > 1 || run.pads) return undefined;
+  if (!tile.lowering?.edgesByPoint || mask.length === 0 || tile.lanes === 1 || tile.dimensions.length > 1 || run.pads)
+    return undefined;
   const [firstVector] = vectorsOf(tile);
   const touches = [{ access: assignment.write, type: assignment.value.type }, ...readsIn(assignment)];
   const isScattered = touches.some(({ access, type }) => {

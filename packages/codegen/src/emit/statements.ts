@@ -106,7 +106,7 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
     registers[index].set(type.kind === "float" ? idle.withNaNs(vector, lanes) : vector);
   });
   const initial = assignment.predicate && registers.map((register) => register.get());
-  if (hold.mask.length === 0) prefetchNextTile(memory, accesses, type);
+  if (hold.mask.length === 0 && tile.lowering?.prefetchesSums) prefetchNextTile(memory, accesses, type);
   body(new Map(cells.map(([key, { lanes }], index) => [key, { register: registers[index], written: lanes }])));
   forEachInUse((index, access, lanes) => {
     const value = registers[index].get();

@@ -42,9 +42,7 @@ interface Touch {
   readonly direction: 1 | -1 | undefined;
 }
 
-const rowBytes = 32;
-const deepestBlock = 8;
-/** In nodes of expressions, over all vectors and iterations. */
+/** The limit on the code of a block, in nodes of expressions, over all vectors and iterations. */
 const largestBlock = 1500;
 
 /** Emits the loop and gives true, if it is of this kind. */
@@ -94,14 +92,15 @@ class Sweep {
 
   blockDepth(): number {
     const { dataLayout } = this.memory.frame.kernel.module;
+    const { steps = 1, bytes = 0 } = this.runs[0]?.tile.lowering?.transposes ?? {};
     const depths = this.touches.flatMap(({ direction, lanes, type }) =>
-      direction ? [Math.min(lanes, rowBytes / dataLayout.sizeOf(type))] : [],
+      direction ? [Math.min(lanes, bytes / dataLayout.sizeOf(type))] : [],
     );
     const size = this.runs.reduce(
       (total, { tile, assignment }) => total + vectorsOf(tile).length * eagerNodes(assignment.value).size,
       0,
     );
-    let depth = depths.length === 0 ? 1 : Math.min(deepestBlock, ...depths);
+    let depth = depths.length === 0 ? 1 : 2 ** Math.floor(Math.log2(Math.max(1, Math.min(steps, ...depths))));
     while (depth > 1 && depth * size > largestBlock) depth /= 2;
     return depth;
   }

@@ -34,9 +34,19 @@ export function band(members: Member[], child: Child): ScheduleTree {
   return { kind: "band", members: built, permutable: false, child: treeOf(child) };
 }
 
+const forLanesApart = { transposes: { steps: 8, bytes: 32 }, edgesByPoint: true };
+
+/** With every way of lowering turned on. */
 export function jam(dimensions: [Values, number][], lanes: number, child: Child): ScheduleTree {
   const built = dimensions.map(([values, size]) => ({ values: placement(values, child), size }));
-  return { kind: "jam", dimensions: built, lanes, child: treeOf(child) };
+  const vectors = (built.at(-1)?.size ?? 1) / lanes;
+  const narrowWidths = [...new Set([3, 2].map((part) => Math.ceil(vectors / part)))].filter((count) => count < vectors);
+  const lowering = {
+    ...forLanesApart,
+    narrowWidths: narrowWidths.map((count) => count * lanes),
+    prefetchesSums: built.length > 1,
+  };
+  return { kind: "jam", lowering, dimensions: built, lanes, child: treeOf(child) };
 }
 
 /** The loops over the tiles, and the jam. */
@@ -64,7 +74,14 @@ export function prefetching(statement: string, cell: string): ScheduleTree {
 }
 
 export function pack(statement: string, read: string, layout: [string, string | number][], child: Child): ScheduleTree {
-  return { kind: "pack", statement, read: accessOf(read), layout: layoutOf(layout), child: treeOf(child) };
+  return {
+    kind: "pack",
+    lowering: forLanesApart,
+    statement,
+    read: accessOf(read),
+    layout: layoutOf(layout),
+    child: treeOf(child),
+  };
 }
 
 export function local(array: string, layout: [string, string | number][], child: Child): ScheduleTree {

@@ -19,6 +19,16 @@ export function widthOfBand(statement: Statement, depth: number): Formula | unde
   return memo(bandWidths, statement, () => countersOf(statement).map((name) => slidingLength(statement, name)))[depth];
 }
 
+/** Whether a bound ties the counter to another. */
+export function followsOtherLoop(statement: Statement, depth: number): boolean {
+  const isTied = (name: Variable): boolean =>
+    statement.domain.constraints.some(
+      ({ expression }) => expression.mentions(name) && expression.variables().filter(isCounter).length > 1,
+    );
+  return memo(ties, statement, () => countersOf(statement).map(isTied))[depth];
+}
+
+const ties = new WeakMap<Statement, readonly boolean[]>();
 const bandWidths = new WeakMap<Statement, readonly (Formula | undefined)[]>();
 
 function slidingLength({ domain }: Statement, name: Variable): Formula | undefined {

@@ -1,8 +1,8 @@
 import type { Backend } from "../planner/backend.ts";
 import { entryCycles } from "./cost/entry.ts";
 import { estimate } from "./cost/estimate.ts";
-import { withPrefetches } from "./prefetch.ts";
+import { withDetails } from "./lowering.ts";
 import { strategies } from "./strategies/table.ts";
 import { withThreads } from "./threads.ts";
 
-export const cpu: Backend = { strategies, estimate, entryCycles, withThreads, withDetails: withPrefetches };
+export const cpu: Backend = { strategies, estimate, entryCycles, withThreads, withDetails };

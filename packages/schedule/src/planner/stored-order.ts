@@ -28,7 +28,7 @@ export interface StoredOrder {
   readonly expanded?: true;
   /** The statements P0, P1, …: each is the part of one of the model's `where` a condition holds. */
   readonly pieces?: readonly { readonly of: string; readonly where: string }[];
-  /** The lines of the tree's text. Temporaries get their storage afterwards. */
+  /** The lines of the tree's text. Storage for temporaries, prefetches and the lowering of tiles are added afterwards. */
   readonly nodes: readonly string[];
 }
 
@@ -193,13 +193,23 @@ function renamed(tree: ScheduleTree, { statements, arrays, parameters }: Renamin
         return { ...node, members };
       }
       case "jam":
-        return { ...node, dimensions: node.dimensions.map(({ values, size }) => ({ values: row(values), size })) };
+        return {
+          ...node,
+          lowering: undefined,
+          dimensions: node.dimensions.map(({ values, size }) => ({ values: row(values), size })),
+        };
       case "pack": {
         const layout = node.layout.map(({ index, extent }) => ({
           index: index.rename(variable),
           extent: formula(extent),
         }));
-        return { ...node, statement: named(statements, node.statement), read: access(node.read), layout };
+        return {
+          ...node,
+          lowering: undefined,
+          statement: named(statements, node.statement),
+          read: access(node.read),
+          layout,
+        };
       }
       default:
         return node;

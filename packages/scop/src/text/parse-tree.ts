@@ -1,6 +1,13 @@
 /** Reads the text of `printScheduleTree`: one node to a line, with its details and children indented below it. */
 import { NotationError, parseAffine } from "@hedron/polyhedra";
-import type { BandMember, BufferDimension, JamDimension, Placement, ScheduleTree } from "../schedule-tree.ts";
+import type {
+  BandMember,
+  BufferDimension,
+  JamDimension,
+  Placement,
+  ScheduleTree,
+  TileLowering,
+} from "../schedule-tree.ts";
 import { parseAccess, parseFormula, parseTest, splitOutside } from "./parse-formula.ts";
 import { ScopSyntaxError } from "./tokens.ts";
 
@@ -64,19 +71,32 @@ function nodeAt(line: Line): ScheduleTree {
       };
     }
     if (text.startsWith("jam, ") && details.length > 0) {
-      const [lanes] = match(line, text, /^jam, ([1-9]\d*) lanes$/, "'jam, N lanes'");
+      const [lanes, notes] = match(line, text, /^jam, ([1-9]\d*) lanes(,.*|)$/, "'jam, N lanes'");
       const dimensions = details.map((detail) => reading(detail, (each) => dimensionOf(detail, each)));
-      return { kind: "jam", lanes: Number(lanes), dimensions, child: onlyChild(line, last) };
+      return {
+        kind: "jam",
+        lanes: Number(lanes),
+        ...loweringOf(line, notes),
+        dimensions,
+        child: onlyChild(line, last),
+      };
     }
     if (text.startsWith("pack ")) {
-      const [read, statement, layout] = match(
+      const [read, statement, layout, notes] = match(
         line,
         text,
-        /^pack (.+) of (\S+) as (.+)$/,
+        /^pack (.+) of (\S+) as (.+\]|one cell)(,.*|)$/,
         "'pack CELL of NAME as LAYOUT'",
       );
       const child = onlyChild(line, below);
-      return { kind: "pack", read: parseAccess(read), statement, layout: layoutOf(line, layout), child };
+      return {
+        kind: "pack",
+        read: parseAccess(read),
+        statement,
+        layout: layoutOf(line, layout),
+        ...loweringOf(line, notes),
+        child,
+      };
     }
     if (text.startsWith("local ")) {
       const [array, layout] = match(line, text, /^local (\S+) as (.+)$/, "'local ARRAY as LAYOUT'");
@@ -90,6 +110,20 @@ function nodeAt(line: Line): ScheduleTree {
   });
 }
 
+function loweringOf(line: Line, notes: string): { lowering?: TileLowering } {
+  const parts = notes
+    .split(", ")
+    .slice(1)
+    .map((note): TileLowering => {
+      if (note === "edges by point") return { edgesByPoint: true };
+      if (note === "prefetches its sums") return { prefetchesSums: true };
+      if (/^narrows to \d+( or \d+)*$/.test(note)) return { narrowWidths: note.match(/\d+/g)?.map(Number) };
+      const [steps, bytes] = match(line, note, /^transposes (\d+) steps or (\d+) bytes$/, "a way to lower a tile");
+      return { transposes: { steps: Number(steps), bytes: Number(bytes) } };
+    });
+  return parts.length > 0 ? { lowering: Object.assign({}, ...parts) } : {};
+}
+
 function memberAt(line: Line): BandMember {
   return reading(line, (text) => {
     const [head, ...notes] = splitOutside(text, ", ");
@@ -101,6 +135,7 @@ function memberAt(line: Line): BandMember {
 function noteOf(line: Line, note: string): Partial<BandMember> {
   if (note === "independent" || note === "serial") return { independent: note === "independent" };
   if (note === "holds its write") return { holdsWrite: true };
+  if (note === "stays scalar") return { staysScalar: true };
   if (note.startsWith("tiles ")) return { tile: dimensionOf(line, note.slice("tiles ".length)) };
   const [balance, when] = match(line, note, /^(static|dynamic) threads if (.+)$/, "a property of a loop");
   return { threads: { balance: balance === "static" ? "static" : "dynamic", when: parseTest(when) } };

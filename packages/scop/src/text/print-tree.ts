@@ -5,6 +5,7 @@ import {
   childrenOf,
   type Placement,
   type ScheduleTree,
+  type TileLowering,
 } from "../schedule-tree.ts";
 import { printAccess, printFormula, printTest } from "./print-expression.ts";
 
@@ -28,22 +29,35 @@ function nodeLines(tree: ScheduleTree): string[] {
       return [tree.permutable ? "permutable band" : "band", ...tree.members.map(printMember)];
     case "jam":
       return [
-        `jam, ${tree.lanes} lanes`,
+        `jam, ${tree.lanes} lanes${printLowering(tree.lowering)}`,
         ...tree.dimensions.map(({ values, size }) => `${size} of ${printPlacement(values)}`),
       ];
     case "pack":
-      return [`pack ${printAccess(tree.read)} of ${tree.statement} as ${printLayout(tree.layout)}`];
+      return [
+        `pack ${printAccess(tree.read)} of ${tree.statement} as ${printLayout(tree.layout)}${printLowering(tree.lowering)}`,
+      ];
     case "local":
       return [`local ${tree.array} as ${printLayout(tree.layout)}`];
   }
 }
 
-function printMember({ values, tile, independent, threads, holdsWrite }: BandMember): string {
+function printLowering({ transposes, edgesByPoint, narrowWidths, prefetchesSums }: TileLowering = {}): string {
+  const notes = [
+    transposes && `transposes ${transposes.steps} steps or ${transposes.bytes} bytes`,
+    edgesByPoint && "edges by point",
+    narrowWidths?.length && `narrows to ${narrowWidths.join(" or ")}`,
+    prefetchesSums && "prefetches its sums",
+  ];
+  return notes.flatMap((note) => (note ? `, ${note}` : [])).join("");
+}
+
+function printMember({ values, tile, independent, threads, holdsWrite, staysScalar }: BandMember): string {
   const notes = [
     tile && `tiles ${tile.size} of ${printPlacement(tile.values)}`,
     independent !== undefined && (independent ? "independent" : "serial"),
     threads && `${threads.balance} threads if ${printTest(threads.when)}`,
     holdsWrite && "holds its write",
+    staysScalar && "stays scalar",
   ];
   return [`for ${printPlacement(values)}`, ...notes.filter(Boolean)].join(", ");
 }

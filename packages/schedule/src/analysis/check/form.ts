@@ -40,6 +40,7 @@ function faultsOfJam(jam: Jam, loops: readonly Placement[]): (string | false)[] 
     );
   return [
     !dimensions.every(hasLoop) && "a register tile has no loop over its tiles",
+    jam.lowering?.narrowWidths?.some((width) => width % lanes !== 0) === true && "a narrow tile is not whole vectors",
     (dimensions.at(-1)?.size ?? 1) % lanes !== 0 && "the lanes of a register tile do not divide its width",
   ];
 }

@@ -7,15 +7,15 @@ import {
   type Statement,
   widestLaneGap,
 } from "@hedron/scop";
-import { accessesOf, bodyOf } from "../../analysis/accesses.ts";
+import { accessesOf, bodyOf, certainNodes } from "../../analysis/accesses.ts";
 import { slopesOf } from "../../analysis/rows.ts";
 import { identityOf, memo } from "../../memo.ts";
 import { type Direction, dot, moves } from "../../planner/workload/directions.ts";
 import type { Layouts } from "../../planner/workload/layouts.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
-import { machineOf } from "../machine.ts";
+import { lineBytes, machineOf } from "../machine.ts";
 import type { Rates } from "../rates.ts";
-import { bitsOf, operationCost } from "./operations.ts";
+import { bitsOf, isExtended, operationCost } from "./operations.ts";
 
 /** How a statement is run in one iteration of its innermost loop. */
 export interface Motion {
@@ -101,6 +101,12 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   const registersFor = (node: Expression, bits: number): number =>
     bits & laneBit ? Math.ceil((lanes * bitsOf(node.type)) / motion.registerBits) : 1;
 
+  // Scalar code branches around what a condition guards. Lanes compute it whatever the data, on masked operands.
+  const certain = certainNodes(statement);
+  const guarded =
+    motion.points.length === 0 ? rates.takenShare : lanes > 1 && isOwnTile(motion) ? rates.guardedInLanes : 1;
+  const shareOf = (node: Expression): number => (certain.has(node) ? 1 : guarded);
+
   const [loop, setup] = [new Ports(), new Ports()];
   let hasScalarLanes = false;
   const transfer = (access: Access, node: Expression, port: "loads" | "stores", ports: Ports): void => {
@@ -114,7 +120,9 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
     const isTransposed =
       stride > widestLaneGap && problem.stepBytes(access, inner ?? []) === problem.array(access.array).cellBytes;
     const pieces = stride === 1 ? registersFor(node, bits) : isTransposed ? Math.max(2, lanes / 4) : lanes;
-    ports[port] += copies(bits) * pieces;
+    const isWhole = stride === 1 && inLanes && lanes * bitsOf(node.type) >= 8 * lineBytes;
+    const weight = isExtended(node.type) ? rates.extendedTransfer : isWhole ? rates.lineWideTransfer : 1;
+    ports[port] += copies(bits) * pieces * weight * shareOf(node);
     if (stride !== 1) ports.slots += copies(bits) * pieces * (isTransposed ? rates.transposeSlots : rates.gatherSlots);
     hasScalarLanes ||= stride > mostFields || stride < 1;
   };
@@ -149,9 +157,10 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       const ports = bits & innerBit ? loop : setup;
       const cost = node.kind === "operation" || node.kind === "call" ? operationCost(rates, node) : undefined;
       const byLane = (cost?.scalarOnly ?? node.kind === "indirectRead") && (bits & laneBit) !== 0;
-      const count = copies(bits) * (byLane ? lanes : registersFor(node, bits));
+      const count = shareOf(node) * copies(bits) * (byLane ? lanes : registersFor(node, bits));
       const isSplit = !machine.fusedMultiplyAdd && node.kind === "call" && node.callee.startsWith("llvm.fmuladd");
-      ports.slots += count * ((cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0));
+      const slots = (cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0);
+      ports.slots += count * slots * (bits & laneBit ? slotsInLanes(rates, node, motion) : slotsAsScalar(rates, node));
       ports.divider +=
         count * (cost?.divider ?? 0) * (bits & laneBit && !byLane ? Math.max(1, motion.registerBits / 256) : 1);
       hasScalarLanes ||= byLane;
@@ -171,6 +180,22 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   loop.stores += 2 * spilled;
   loop.slots += 2 * spilled;
   return { cycles: loop.cycles(rates), setup: setup.cycles(rates), instructions: loop.instructions, hasScalarLanes };
+}
+
+/** Scalar integers have more ports than vectors and reals do, and a load widens its value for nothing. */
+function slotsAsScalar(rates: Rates, node: Expression): number {
+  if (node.type.kind !== "integer" || node.kind !== "operation" || node.opcode === "fcmp") return 1;
+  return /^[sz]ext$/.test(node.opcode) && node.operands[0].kind === "read" ? 0 : rates.integerSlot;
+}
+
+/** LLVM's lanes run along the loop itself. */
+function isOwnTile({ inner, points }: Motion): boolean {
+  return points.at(-1)?.direction !== inner;
+}
+
+/** A register tile compares reals in several steps, so that a NaN raises no flag. */
+function slotsInLanes(rates: Rates, node: Expression, motion: Motion): number {
+  return isOwnTile(motion) && node.kind === "operation" && node.opcode === "fcmp" ? rates.quietComparison : 1;
 }
 
 /**

@@ -1,18 +1,21 @@
 import type { BandMember } from "@hedron/scop";
-import { widthOfBand } from "../../analysis/bounds.ts";
+import { followsOtherLoop, widthOfBand } from "../../analysis/bounds.ts";
 import { memo } from "../../memo.ts";
 import {
   type Box,
   directionOf,
+  executionsOf,
   fillOf,
   isSlanted,
   leavesOf,
   type Nest,
   type Step,
 } from "../../planner/workload/boxes.ts";
+import { moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { machineOf } from "../machine.ts";
 import { bodyCost, type Motion } from "./body.ts";
+import { edgesOf } from "./edges.ts";
 import { recurrenceLatency } from "./latency.ts";
 import { cyclesIfLlvmVectorizes } from "./llvm-vectorizer.ts";
 import { isOrderFree, type Run } from "./run.ts";
@@ -29,7 +32,12 @@ const known = new WeakMap<Nest, number>();
 function cyclesOf(problem: Problem, nest: Nest): number {
   if (nest.loop && !nest.children.some(hasLoop)) return loopCycles(problem, leavesOf(nest), nest.loop);
   if (nest.children.length === 0) return loopCycles(problem, [nest], undefined);
-  return nest.children.reduce((sum, child) => sum + computeCycles(problem, child), 0);
+  const inside = nest.children.reduce((sum, child) => sum + computeCycles(problem, child), 0);
+  if (nest.loop === undefined) return inside;
+  // Each iteration of an outer loop works out the bounds and addresses of those inside.
+  const iterations = Math.max(...nest.children[0].boxes.map((box) => executionsOf(problem, box)));
+  const { outerIteration, tileIteration } = machineOf(problem).rates;
+  return inside + iterations * (nest.loop.tile ? tileIteration : outerIteration);
 }
 
 function hasLoop(nest: Nest): boolean {
@@ -41,7 +49,7 @@ function loopCycles(problem: Problem, leaves: readonly Nest[], loop: BandMember 
   const looped = runs.filter(({ motion }) => motion.inner);
   const once = runs.filter(({ motion }) => !motion.inner);
   const straight = once.reduce(
-    (sum, run) => sum + run.iterations * (bodyCost(problem, run.statement, run.motion).cycles + 1),
+    (sum, run) => sum + run.iterations * (bodyCost(problem, run.statement, run.motion).cycles + run.edges.step + 1),
     0,
   );
   if (loop === undefined || looped.length === 0) return straight;
@@ -63,20 +71,37 @@ function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined): Run 
     holdsWrite: held >= 0,
   };
   const rounds = held < 0 ? 1 : box.steps.slice(held, -1).reduce((count, { trips }) => count * trips, 1);
-  const followsLast = rounds > 1 || box.steps.at(-2)?.member?.independent === false;
+  const outer = box.steps.at(-2);
+  const followsLast =
+    rounds > 1 ||
+    (outer?.member?.independent === false &&
+      !moves(box.statement.write, directionOf(box, outer)) &&
+      !moves(box.statement.write, motion.inner ?? []));
   const iterations = problem.sizes.shapeOf(box.statement).instances / usefulPoints(problem, box);
   const widest =
     step && isInBand(box, step)
       ? fillOf(problem, box) * problem.sizes.shapeOf(box.statement).spans[step.counter]
       : Infinity;
+  const trips = Math.max(
+    1,
+    Math.min((step?.trips ?? 1) * (step && isRowOfTriangle(problem, box, step) ? 0.5 : 1), widest),
+  );
   return {
     statement: box.statement,
     motion,
     iterations,
-    trips: Math.min(step?.trips ?? 1, Math.max(1, widest)),
+    trips,
     rounds,
     followsLast,
+    edges: edgesOf(problem, box, motion, trips),
   };
+}
+
+/** Such a loop is on average half as long as the triangle's side. */
+function isRowOfTriangle(problem: Problem, box: Box, step: Step): boolean {
+  const { statement } = box;
+  const isWhole = step.trips >= problem.sizes.shapeOf(statement).spans[step.counter];
+  return isWhole && !isInBand(box, step) && followsOtherLoop(statement, step.counter);
 }
 
 function isInBand({ statement }: Box, step: Step | undefined): boolean {
@@ -102,14 +127,14 @@ function cyclesAsWritten(problem: Problem, runs: readonly Run[], loop: BandMembe
   for (const run of runs) {
     const cost = bodyCost(problem, run.statement, run.motion);
     busy +=
-      (run.iterations * cost.cycles) /
+      (run.iterations * (cost.cycles * run.edges.work + run.edges.step)) /
       (run.motion.points.length === 0 && isOrderFree(run) ? gainWithinSum(run.statement) : 1);
     instructions += cost.instructions;
-    entry += cost.setup / run.rounds;
+    entry += (cost.setup * run.edges.work + run.edges.setup) / run.rounds;
   }
-  const overlap = runs.some(({ followsLast }) => followsLast)
-    ? 1
-    : Math.max(1, rates.window / (trips * (instructions + 2)));
-  const waiting = loop.independent ? 0 : (iterations * recurrenceLatency(rates, runs)) / overlap;
+  const overlap = runs.some(({ followsLast }) => followsLast) ? 1 : 1 + rates.window / (trips * (instructions + 2));
+  // A chain that a branch mostly skips is that much shorter.
+  const taken = motion.points.length === 0 && runs.some(({ statement }) => statement.predicate) ? rates.takenShare : 1;
+  const waiting = loop.independent ? 0 : (iterations * taken * recurrenceLatency(rates, runs)) / overlap;
   return Math.max(busy, waiting) + Math.min(busy, waiting) / 10 + (iterations / trips) * entry;
 }

@@ -31,7 +31,7 @@ export function cyclesIfLlvmVectorizes(
   const { iterations, trips } = runs.reduce((a, b) => (b.iterations > a.iterations ? b : a));
   if (lanes < 2 || trips < lanes) return scalar;
   const writesPairs = areWrittenInPairs(problem, runs);
-  let vector = (iterations / trips) * rates.vectorLoopEntry;
+  let vector = (iterations / trips) * rates.llvmLoopEntry;
   for (const { statement, motion, iterations: count } of runs) {
     const inner = motion.inner ?? [];
     const points = [{ direction: inner, size: lanes }];

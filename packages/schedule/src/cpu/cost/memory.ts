@@ -12,7 +12,9 @@ import {
 import type { Direction } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { lineBytes, machineOf } from "../machine.ts";
-import { type AccessGroup, groupOf, groupsByArray, touched } from "./footprint.ts";
+import { conflictCycles } from "./conflicts.ts";
+import { type AccessGroup, groupsByArray, touched } from "./footprint.ts";
+import { packingCycles } from "./packing.ts";
 
 /** What one array needs during one execution of a node. */
 interface Demand {
@@ -43,7 +45,7 @@ export function memoryCycles(problem: Problem, root: Nest): number {
       ? demands(nest).traffic
       : nest.children.reduce((sum, child) => sum + fetched(child, capacity), 0);
 
-  let cycles = packingCycles(problem, root);
+  let cycles = packingCycles(problem, root) + conflictCycles(problem, root);
   for (const { bytes, cyclesPerLine } of machineOf(problem).caches) {
     // Data that only just exceeds the share that loops count on still stays in the cache, most of it.
     if (demands(root).footprint > bytes * 1.3) cycles += fetched(root, bytes) * cyclesPerLine;
@@ -138,15 +140,4 @@ function streamedBytes(
     else rows *= step.trips;
   }
   return bytes;
-}
-
-function packingCycles(problem: Problem, nest: Nest): number {
-  const inner = nest.children.reduce((sum, child) => sum + packingCycles(problem, child), 0);
-  const box = nest.pack && nest.boxes.find(({ statement }) => statement.name === nest.pack?.statement);
-  if (nest.pack === undefined || box === undefined) return inner;
-  const cells =
-    touched(problem, groupOf(problem, [nest.pack.read]), box.extents, true).runBytes /
-    problem.array(nest.pack.read.array).cellBytes;
-  const { rates } = machineOf(problem);
-  return inner + executionsOf(problem, box) * (cells * rates.packedCell + rates.packStart);
 }

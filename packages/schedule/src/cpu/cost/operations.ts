@@ -55,6 +55,15 @@ export function bitsOf(type: Type): number {
   return type.kind === "float" ? type.bits : 64;
 }
 
+/** x87's `long double` or a quadruple: slow to move, and slower yet with the NaNs that idle points get. */
+export function isExtended(type: Type): boolean {
+  return type.kind === "float" && type.bits > 64;
+}
+
+export function fitsRegisterTiles(statement: Statement): boolean {
+  return !bodyOf(statement).some(({ type }) => isExtended(type));
+}
+
 /** The width of the widest value that the statement handles, which sets how many lanes fit a register. */
 export function widestBits(statement: Statement): number {
   const isData = (node: Expression): boolean =>

@@ -11,6 +11,7 @@ import {
 } from "../../planner/search/candidate.ts";
 import { oncePerGroup } from "../../planner/search/groups.ts";
 import { Origins } from "../../planner/search/origins.ts";
+import { fitsRegisterTiles } from "../cost/operations.ts";
 import { machineOf } from "../machine.ts";
 import { counterAlong } from "../tiles/cache-tiles.ts";
 import { packedBlocks } from "../tiles/packing.ts";
@@ -19,7 +20,8 @@ import { innerRowsOf, isWorthTiling, leafUnder, outerOrders, subjectOf } from ".
 
 export const registerTiled: (group: Group) => Candidate[] = oncePerGroup((group) => {
   const subject = subjectOf(group);
-  if (subject === undefined || group.search.options.registerTiling === false) return [];
+  if (subject === undefined || group.search.options.registerTiling === false || !fitsRegisterTiles(subject.statement))
+    return [];
   const innerRows = innerRowsOf(subject);
   const kernels = shortlist(innerRows.flatMap((innerRow) => kernelsAround(subject, innerRow)));
   const strips = innerRows.flatMap((innerRow) => inStrips(subject, innerRow));

@@ -14,6 +14,8 @@ export interface Verdict {
   readonly work: number;
   /** For each version, the original first. */
   readonly cycles: readonly number[];
+  /** The factor by which a new version must beat the original. */
+  readonly margin: number;
   /** How many probes it stands for. */
   readonly weight: number;
 }
@@ -34,10 +36,9 @@ interface Probe {
   readonly regrets: readonly number[];
 }
 
-/** `margin` is the factor by which a new version must beat the original. */
-export function decide(measures: readonly Formula[], verdicts: readonly Verdict[], margin: number): Decision {
+export function decide(measures: readonly Formula[], verdicts: readonly Verdict[]): Decision {
   const probes = verdicts.map((verdict) => {
-    const times = verdict.cycles.map((cycles, version) => Math.log(version === 0 ? cycles : cycles * margin));
+    const times = verdict.cycles.map((cycles, version) => Math.log(version === 0 ? cycles : cycles * verdict.margin));
     const least = Math.min(...times);
     return { verdict, regrets: times.map((time) => time - least + caution * Math.max(0, time - times[0])) };
   });

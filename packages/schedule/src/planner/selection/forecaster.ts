@@ -8,7 +8,7 @@ import { Problem } from "../workload/problem.ts";
 import type { Sizes } from "../workload/sizes.ts";
 import type { Workload } from "../workload/workload.ts";
 import { decide, type Verdict } from "./decision.ts";
-import { type Measures, measuresOf } from "./measures.ts";
+import { type Measures, measuresOf, remainderOf } from "./measures.ts";
 import { probesOf } from "./probes.ts";
 
 /** In cycles of the original loops. Below this, choosing and testing would eat any gain. */
@@ -17,13 +17,15 @@ const shortestCall = 500;
 const [statementProbes, fewestProbes, mostProbes] = [400, 12, 72];
 /** The large shape is where the most time is at stake. */
 const weightOfLarge = 4;
+/** At other shapes a call is mostly edges and set-up, which the model knows less well. */
+const doubtElsewhere = 1.2;
 
 /** Asks the cost model about whole calls of a region, at any sizes. */
 export class Forecaster {
   readonly original: Order;
   readonly measures: Measures;
   private knownProbes: readonly Sizes[] | undefined;
-  private readonly known = new Map<Order, Map<Sizes, number>>();
+  private readonly known = new WeakMap<Order, Map<Sizes, number>>();
 
   constructor(
     private readonly backend: Backend,
@@ -39,11 +41,7 @@ export class Forecaster {
   /** The first is the large one. */
   get probes(): readonly Sizes[] {
     const count = Math.round(statementProbes / this.original.statements.length);
-    this.knownProbes ??= probesOf(
-      this.workload,
-      this.measures.work,
-      Math.min(mostProbes, Math.max(fewestProbes, count)),
-    );
+    this.knownProbes ??= probesOf(this.workload, this.measures, Math.min(mostProbes, Math.max(fewestProbes, count)));
     return this.knownProbes;
   }
 
@@ -54,7 +52,7 @@ export class Forecaster {
       sizes,
       () => {
         const problem = order.problem.at(sizes);
-        const entry = order === this.original ? 1 : this.backend.entryCycles(problem, order.tree);
+        const entry = order.tree === this.original.tree ? 1 : this.backend.entryCycles(problem, order.tree);
         return entry + this.backend.estimate(problem, order.statements, order.tree).cycles;
       },
     );
@@ -66,9 +64,9 @@ export class Forecaster {
 
   /** With `knownGain`, the orders' times are scaled so that the first gains at least that much at large sizes. */
   select(orders: readonly Order[], knownGain?: number): Omit<Selection, "isMeasured"> {
-    const { work, lengths, areas } = this.measures;
+    const { work, lengths, areas, pitches } = this.measures;
     const { large } = this.workload;
-    const measures = lengths.length === 0 ? [] : [...lengths, ...areas, work];
+    const measures = lengths.length === 0 ? [] : [...lengths, ...areas, work, ...pitches.map(remainderOf)];
     const predictedGain = this.cyclesOf(this.original, large) / this.cyclesOf(orders[0], large);
     const scale = knownGain === undefined ? 1 : Math.min(1, predictedGain / knownGain);
     const isLong = (sizes: Sizes): boolean => sizes === large || this.cyclesOf(this.original, sizes) >= shortestCall;
@@ -77,10 +75,11 @@ export class Forecaster {
         measures: measures.map((measure) => sizes.valueOf(measure)),
         work: this.workAt(sizes),
         cycles: [this.cyclesOf(this.original, sizes), ...orders.map((order) => this.cyclesOf(order, sizes) * scale)],
+        margin: neededGain(this.original.problem.scop) * (sizes === large ? 1 : doubtElsewhere),
         weight: sizes === large ? weightOfLarge : 1,
       }),
     );
-    const decision = decide(measures, verdicts, neededGain(this.original.problem.scop));
+    const decision = decide(measures, verdicts);
     return { work, lengths, leastWork: this.leastWork(), decision };
   }
 

@@ -1,5 +1,5 @@
 /** The formulas of the parameters by which calls are told apart. */
-import { Affine } from "@hedron/polyhedra";
+import { Affine, type Variable } from "@hedron/polyhedra";
 import {
   affineFormula,
   counter,
@@ -22,9 +22,18 @@ export interface Measures {
   readonly lengths: readonly Formula[];
   /** The cells of the main statements' arrays, where those are products of lengths. */
   readonly areas: readonly Formula[];
+  /** The parameters that are both the length of a loop and the distance between rows. */
+  readonly pitches: readonly Variable[];
 }
 
-const [mostTerms, mostLengths, mostAreas] = [4, 5, 3];
+const [mostTerms, mostLengths, mostAreas, mostPitches] = [4, 5, 3, 2];
+
+/** Rows of a multiple of this many cells crowd the sets of a cache. */
+export const crowdingPitch = 256;
+
+export function remainderOf(pitch: Variable): Formula {
+  return affineFormula(Affine.variable(pitch).mod(crowdingPitch));
+}
 
 export function measuresOf(scop: Scop, large: Sizes): Measures {
   const loops = new Map(scop.statements.map((statement) => [statement, lengthsOf(scop, statement)]));
@@ -42,9 +51,13 @@ export function measuresOf(scop: Scop, large: Sizes): Measures {
     }),
   );
   const volumes = main.map((statement) => productOf(loops.get(statement) ?? []));
+  const strides = scop.arrays.flatMap(({ storage }) => (storage.kind === "memory" ? storage.strides : []));
+  const inLengths = new Set(volumes.flatMap(variablesOfFormula));
+  const pitches = [...new Set(strides.flatMap(variablesOfFormula))].filter((name) => inLengths.has(name));
   return {
     work: volumes.length === 1 ? volumes[0] : { kind: "sum", operands: volumes },
     lengths: distinct(main.flatMap((statement) => varying(loops.get(statement) ?? []).reverse())).slice(0, mostLengths),
+    pitches: pitches.slice(0, mostPitches),
     areas: distinct(areas).slice(0, mostAreas),
   };
 }

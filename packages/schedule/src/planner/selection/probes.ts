@@ -1,7 +1,7 @@
 /** The shapes at which the cost model is asked which version is fastest. */
-import type { Formula } from "@hedron/scop";
 import type { Sizes } from "../workload/sizes.ts";
 import type { Lengths, Workload } from "../workload/workload.ts";
+import { crowdingPitch, type Measures } from "./measures.ts";
 
 /** Calls outside this range of work are too short to gain, or too long to be made. */
 const [leastWork, mostWork] = [40, 3e11];
@@ -12,11 +12,11 @@ const cubeLengths = [3, 5, 7, 10, 14, 20, 28, 40, 64, 100, 180, 350, 700, 1500, 
 const primes = [2, 3, 5, 7, 11, 13, 17, 19];
 
 /**
- * At most `count` sizes: the large one, cubes, shapes that are thin in one direction, and a quasi-random spread in
+ * At most `count` sizes: the large one, cubes, shapes that are thin in one direction or have rows that crowd a cache, and a quasi-random spread in
  * which the logarithm of each length is uniform. The last is a Weyl sequence: step n has the fractional parts of n·√p,
  * with a prime p for each dimension.
  */
-export function probesOf(workload: Workload, work: Formula, count: number): Sizes[] {
+export function probesOf(workload: Workload, { work, pitches }: Measures, count: number): Sizes[] {
   const { dimensions } = workload;
   if (dimensions.length === 0) return [workload.large];
   const longest = dimensions.map(({ typical }) => Math.max(leastLongest, 4 * typical));
@@ -28,12 +28,17 @@ export function probesOf(workload: Workload, work: Formula, count: number): Size
       ),
     ),
   );
+  const crowded = pitches.flatMap((pitch) =>
+    [2, 4].map((factor) =>
+      dimensions.map(({ name, typical }) => (name === pitch ? factor * crowdingPitch : Math.min(typical, 300))),
+    ),
+  );
   const spread = Array.from({ length: Math.min(2 * count, 16 * (dimensions.length - 1) + 8) }, (_, step) =>
     longest.map((limit, d) => Math.round(limit ** ((0.5 + (step + 1) * Math.sqrt(primes[d % primes.length])) % 1))),
   );
   const seen = new Set<string>();
   const isNew = (lengths: Lengths): boolean => seen.size < seen.add(lengths.join()).size;
-  const usable = [...cubes, ...thin, ...spread]
+  const usable = [...cubes, ...thin, ...crowded, ...spread]
     .filter(isNew)
     .map((lengths) => workload.at(lengths))
     .filter((sizes) => sizes.valueOf(work) >= leastWork && sizes.valueOf(work) <= mostWork);

@@ -31,6 +31,11 @@ export class Problem {
     return new Problem(this.scop, sizes, this.target, this.hasThreads, this.code, this.privacy);
   }
 
+  /** The same statements and sizes on another machine. */
+  on(target: Target): Problem {
+    return new Problem(this.scop, this.sizes, target, this.hasThreads, undefined, this.privacy);
+  }
+
   array(name: string): ArrayFacts {
     return this.code.array(name);
   }

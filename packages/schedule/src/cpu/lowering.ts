@@ -1,0 +1,75 @@
+/** How each innermost loop, register tile and packed copy becomes instructions. These choices change no order. */
+import {
+  type Access,
+  depthOf,
+  mapTree,
+  mostFields,
+  type Placement,
+  type ScheduleTree,
+  type Scop,
+  type TileLowering,
+} from "@hedron/scop";
+import { accessesOf } from "../analysis/accesses.ts";
+import { type Box, directionOf, leavesOf, nestOf } from "../planner/workload/boxes.ts";
+import { moves } from "../planner/workload/directions.ts";
+import type { Problem } from "../planner/workload/problem.ts";
+import { withPrefetches } from "./prefetch.ts";
+import { narrowWidths, transposedBlock } from "./tiles/edges.ts";
+
+/** Gathers and scatters cost as much for one active lane as for all, and several times what scalar code does. */
+const forLanesApart: TileLowering = { transposes: transposedBlock, edgesByPoint: true };
+/** A tile's sums are loaded before its loop can start, so a miss there stalls it. Fewer are not worth the requests. */
+const fewestPrefetchedSums = 8;
+
+export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree): ScheduleTree {
+  const boxes = leavesOf(nestOf(problem, scop.statements, tree)).flatMap((leaf) => leaf.boxes);
+  const scalarRows = new Set(boxes.flatMap((box) => rowAcrossMemory(problem, box) ?? []));
+  return mapTree(withPrefetches(problem, scop, tree), (node) => {
+    if (node.kind === "band") {
+      const members = node.members.map((member) =>
+        scalarRows.has(member.values) ? { ...member, staysScalar: true } : member,
+      );
+      return { ...node, members };
+    }
+    if (node.kind === "pack") return { ...node, lowering: forLanesApart };
+    if (node.kind !== "jam" || node.lanes === 1) return node;
+    const { dimensions, lanes } = node;
+    const below = boxes.filter(({ statement }) => dimensions[0].values.has(statement.name));
+    const holdsSums = below.some(({ steps }) => steps.some(({ member }) => member?.holdsWrite));
+    const vectors = dimensions.reduce((points, { size }) => points * size, 1) / lanes;
+    const widths = holdsSums ? narrowWidths(dimensions[dimensions.length - 1].size, lanes) : [];
+    const lowering = {
+      ...(below.some((box) => mayHaveLanesApart(problem, box)) && forLanesApart),
+      ...(widths.length > 0 && { narrowWidths: widths }),
+      ...(holdsSums && vectors >= fewestPrefetchedSums && { prefetchesSums: true }),
+    };
+    return { ...node, lowering };
+  });
+}
+
+/**
+ * The row of an innermost loop that the source has further out, and along which cells lie far apart. The model counts
+ * on scalar code there. Told that the loop is independent, LLVM would use gathers, which can take five times as long.
+ */
+function rowAcrossMemory(problem: Problem, box: Box): Placement | undefined {
+  const { statement, steps, jam } = box;
+  const inner = steps.at(-1);
+  if (jam || inner === undefined || inner.counter === depthOf(statement) - 1) return undefined;
+  const isFarApart = (access: Access): boolean => {
+    const { cellBytes, temporaryUses } = problem.array(access.array);
+    return !temporaryUses && problem.stepBytes(access, directionOf(box, inner)) > mostFields * cellBytes;
+  };
+  return accessesOf(statement).some(isFarApart) ? inner.member?.values : undefined;
+}
+
+/** A temporary gets its layout later. */
+function mayHaveLanesApart(problem: Problem, box: Box): boolean {
+  const lanes = box.jam?.steps.at(-1);
+  const direction = lanes ? directionOf(box, lanes) : [];
+  return accessesOf(box.statement).some((access) => {
+    const { cellBytes, temporaryUses } = problem.array(access.array);
+    return (
+      moves(access, direction) && (temporaryUses !== undefined || problem.stepBytes(access, direction) !== cellBytes)
+    );
+  });
+}
