@@ -164,11 +164,12 @@ export class Evaluator {
     mask: Mask,
     compute: (values: readonly Value[]) => Value,
   ): Value {
-    const given = operands.map((operand) => this.valueOf(operand, mask));
+    const isAffine = mask.data === undefined && mask.wanted === undefined;
+    const free = operands.map((operand) => this.valueOf(operand, mask));
+    const given = isAffine && convertsCounters(node) ? [pinned(this.frame.writer, free[0])] : free;
     const harmless = harmlessOperandsOf(node);
     if (harmless === undefined) return compute(given);
-    const isAffine = mask.data === undefined && mask.wanted === undefined;
-    const values = this.alike(isAffine && convertsCounters(node) ? [pinned(this.frame.writer, given[0])] : given);
+    const values = this.alike(given);
     if (harmless === "zero") return compute(operands.map((operand, k) => this.zeroed(operand, values[k], mask)));
     const described = operands.map((operand, k) => ({
       value: values[k],

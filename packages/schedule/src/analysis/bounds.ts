@@ -1,4 +1,4 @@
-import { Affine, type Bounds, boundsOn, equal, type Variable } from "@hedron/polyhedra";
+import { Affine, type Bounds, boundsOn, equal, type Polyhedron, type Variable } from "@hedron/polyhedra";
 import { affineFormula, countersOf, type Formula, isCounter, type Statement } from "@hedron/scop";
 import { memo } from "../memo.ts";
 
@@ -28,6 +28,25 @@ export function followsOtherLoop(statement: Statement, depth: number): boolean {
   return memo(ties, statement, () => countersOf(statement).map(isTied))[depth];
 }
 
+/** The share of the points between the bounds that the domain has: ½ under `(i + j) % 2 == 0`. */
+export function densityOf({ domain }: Statement): number {
+  return memo(densities, domain, () => {
+    const moduli = domain.constraints.flatMap(({ kind, expression }) =>
+      kind === "zero"
+        ? expression.terms.flatMap(({ atom, coefficient }) =>
+            atom.kind === "floor" &&
+            coefficient ** 2n === atom.denominator ** 2n &&
+            atom.numerator.variables().some(isCounter)
+              ? Number(atom.denominator)
+              : [],
+          )
+        : [],
+    );
+    return 1 / moduli.reduce((a, b) => a * b, 1);
+  });
+}
+
+const densities = new WeakMap<Polyhedron, number>();
 const ties = new WeakMap<Statement, readonly boolean[]>();
 const bandWidths = new WeakMap<Statement, readonly (Formula | undefined)[]>();
 

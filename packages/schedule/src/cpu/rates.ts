@@ -68,8 +68,8 @@ export const rateTable = {
   bandEdge: { unit: "steps", source: "estimated", of: "both edges of a band, for each point of a tile" },
 
   // Memory
-  lineFromSecond: { unit: "cycles", source: "fitted", of: "a streamed line that enters the first cache" },
-  lineFromThird: { unit: "cycles", source: "fitted", of: "a streamed line that enters the second cache" },
+  lineFromSecond: { unit: "cycles", source: "estimated", of: "a streamed line that enters the first cache" },
+  lineFromThird: { unit: "cycles", source: "estimated", of: "a streamed line that enters the second cache" },
   lineFromMemory: { unit: "cycles", source: "estimated", of: "a streamed line that enters the third cache" },
   writeBack: { unit: "factor", source: "estimated", of: "a written line, against one that is only read" },
   jump: { unit: "lines", source: "estimated", of: "a jump in a stream, after which the prefetchers start anew" },

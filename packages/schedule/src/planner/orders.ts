@@ -99,12 +99,12 @@ export function ordersAt(backend: Backend, spellings: Spellings, sizes: Sizes, o
   const asWritten = study(backend, spellings.asWritten.at(sizes), options);
   const expanded = spellings.expanded && study(backend, spellings.expanded.at(sizes), options);
   const studies = expanded && expanded.cycles * leastGain < asWritten.cycles ? [expanded, asWritten] : [asWritten];
+  const original = asWritten.problem.asOriginal(asWritten.problem.hasThreads);
+  const toBeat = backend.estimate(original, asWritten.source.statements, asWritten.source.tree).cycles;
   return studies.flatMap(({ problem, source, found, cycles }) => {
     const entry = Math.max(leastSaving, backend.entryCycles(problem, found.tree));
     const gains =
-      isForced(options) ||
-      Boolean(options.alternative) ||
-      (cycles + entry) * neededGain(problem.scop) < asWritten.source.cycles;
+      isForced(options) || Boolean(options.alternative) || (cycles + entry) * neededGain(problem.scop) < toBeat;
     const { statements, tree: serial } = gains ? found : source;
     const tree = problem.hasThreads ? backend.withThreads(problem, statements, serial, options) : serial;
     return gains || tree !== serial ? [{ problem, statements, tree }] : [];

@@ -1,5 +1,5 @@
 import type { BandMember } from "@hedron/scop";
-import { followsOtherLoop, widthOfBand } from "../../analysis/bounds.ts";
+import { densityOf, followsOtherLoop, widthOfBand } from "../../analysis/bounds.ts";
 import { memo } from "../../memo.ts";
 import {
   type Box,
@@ -77,7 +77,9 @@ function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined): Run 
     (outer?.member?.independent === false &&
       !moves(box.statement.write, directionOf(box, outer)) &&
       !moves(box.statement.write, motion.inner ?? []));
-  const iterations = problem.sizes.shapeOf(box.statement).instances / usefulPoints(problem, box);
+  const iterations =
+    problem.sizes.shapeOf(box.statement).instances *
+    (box.jam ? 1 / usefulPoints(problem, box) : densityOf(box.statement));
   const widest =
     step && isInBand(box, step)
       ? fillOf(problem, box) * problem.sizes.shapeOf(box.statement).spans[step.counter]

@@ -1,6 +1,7 @@
 /** What the partial tiles at the ends of a register tile's loops cost beyond full ones. */
 import { type Access, accessKey, readsOf, widestLaneGap } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
+import { densityOf } from "../../analysis/bounds.ts";
 import { type Box, fillOf, isSlanted } from "../../planner/workload/boxes.ts";
 import { moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
@@ -44,7 +45,9 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   if (jam === undefined || across === undefined) return none;
   const { rates } = machineOf(problem);
   const divisions = jam.steps.map((step) => divide(problem, box, step.counter, step.trips));
-  const partial = 1 - divisions.reduce((full, division) => full * (1 - division.partial), 1);
+  // Where a congruence leaves holes, every tile is partial.
+  const hasHoles = densityOf(statement) < 1;
+  const partial = hasHoles ? 1 : 1 - divisions.reduce((full, division) => full * (1 - division.partial), 1);
   const vectors = motion.points.reduce((count, { size }) => count * size, 1) / lanes;
   if (lanes === 1) return { work: 1, step: partial * vectors * rates.testedPoint, setup: 0 };
 
@@ -74,11 +77,13 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
       0,
     );
   // Someone will soon load the end of the row, and the store to it is masked.
-  const endsRow = !motion.holdsWrite && motion.inner === undefined ? last.partial * rates.maskedRowEnd : 0;
+  const endsRow =
+    !motion.holdsWrite && motion.inner === undefined ? (hasHoles ? 1 : last.partial) * rates.maskedRowEnd : 0;
   const stall = waitsForMaskedStore(problem, box, motion) ? rates.maskedReload : 0;
   return {
     work: 1 - last.partial * (1 - narrowing),
-    step: partial * masked + last.partial * apart + (statement.predicate ? 1 : last.partial) * stall + endsRow,
+    step:
+      partial * masked + last.partial * apart + (statement.predicate || hasHoles ? 1 : last.partial) * stall + endsRow,
     setup: (motion.holdsWrite ? partial * narrowing * vectors * rates.maskedSum : 0) + leftOver * rates.leftOverLane,
   };
 }

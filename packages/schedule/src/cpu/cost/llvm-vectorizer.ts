@@ -2,7 +2,8 @@
 
 import { type Access, accessKey, type BandMember } from "@hedron/scop";
 import { accessesOf, bodyOf } from "../../analysis/accesses.ts";
-import type { Direction } from "../../planner/workload/directions.ts";
+import { densityOf } from "../../analysis/bounds.ts";
+import { type Direction, moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { machineOf } from "../machine.ts";
 import { bodyCost } from "./body.ts";
@@ -21,7 +22,8 @@ export function cyclesIfLlvmVectorizes(
     bodyOf(statement).some((node) => node.kind === "call" && node.effect === "errno");
   if (
     runs[0].motion.points.length > 0 ||
-    runs.some(setsErrno) ||
+    runs.some((run) => setsErrno(run) || densityOf(run.statement) < 1) ||
+    (problem.isOriginal && needsTooManyTests(problem, runs)) ||
     !(loop.independent || runs.every(isOrderFree) || readsOnlyAhead(runs))
   )
     return scalar;
@@ -51,6 +53,17 @@ export function cyclesIfLlvmVectorizes(
   }
   const leftOver = lanes / 2 / trips;
   return vector + leftOver * scalar;
+}
+
+const mostTestedAccesses = 16;
+
+/** In the original loops LLVM must itself test that accesses stay apart and do not wrap, and soon gives that up. */
+function needsTooManyTests({ scop }: Problem, runs: readonly Run[]): boolean {
+  const tested = new Set(scop.assumptions.flatMap((each) => (each.kind === "disjoint" ? each.arrays : [])));
+  const moving = runs.flatMap(({ statement, motion }) =>
+    accessesOf(statement).filter((access) => tested.has(access.array) && moves(access, motion.inner ?? [])),
+  );
+  return new Set(moving.map(accessKey)).size > mostTestedAccesses;
 }
 
 function stepsByTwo(problem: Problem, access: Access, inner: Direction): boolean {

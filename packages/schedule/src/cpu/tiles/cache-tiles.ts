@@ -81,7 +81,11 @@ function tileSizes(search: Search, statements: readonly Statement[], band: reado
   return (isSkewed ? slabs : blocks).map(({ adjacent, across, repeating }) =>
     band.map((row) => {
       const step = problem.stepBytes(widest, counterAlong(main, row).direction);
-      return step === 0 ? repeating : step <= 2 * cellBytes ? adjacent : across;
+      // A tile is weighed at the guessed length of a row, so it must not grow far beyond that with longer rows.
+      const guessed = problem.sizes.isExact(main)
+        ? Infinity
+        : Math.max(512, 256 * Math.ceil(spanAlong(search, main, row) / 256));
+      return step === 0 ? repeating : step <= 2 * cellBytes ? Math.min(adjacent, guessed) : across;
     }),
   );
 }

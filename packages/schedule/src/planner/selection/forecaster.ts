@@ -4,7 +4,7 @@ import { markIndependent } from "../../analysis/dependences/independence.ts";
 import { memo } from "../../memo.ts";
 import type { Backend } from "../backend.ts";
 import { neededGain, type Order } from "../orders.ts";
-import { Problem } from "../workload/problem.ts";
+import type { Problem } from "../workload/problem.ts";
 import type { Sizes } from "../workload/sizes.ts";
 import type { Workload } from "../workload/workload.ts";
 import { decide, type Verdict } from "./decision.ts";
@@ -30,10 +30,11 @@ export class Forecaster {
   constructor(
     private readonly backend: Backend,
     readonly workload: Workload,
-    { scop, target, code }: Problem,
+    asWritten: Problem,
   ) {
+    const { scop } = asWritten;
     const tree = markIndependent(originalOrder(scop.statements), dependencesOf(scop));
-    const problem = new Problem(scop, workload.large, target, false, code);
+    const problem = asWritten.asOriginal(false);
     this.original = { problem, statements: scop.statements, tree };
     this.measures = measuresOf(scop, workload.large);
   }
@@ -52,7 +53,7 @@ export class Forecaster {
       sizes,
       () => {
         const problem = order.problem.at(sizes);
-        const entry = order.tree === this.original.tree ? 1 : this.backend.entryCycles(problem, order.tree);
+        const entry = problem.isOriginal ? 1 : this.backend.entryCycles(problem, order.tree);
         return entry + this.backend.estimate(problem, order.statements, order.tree).cycles;
       },
     );

@@ -74,9 +74,17 @@ function lengthsOf({ parameters, inputs }: Scop, statement: Statement): Formula[
     const limits = [widthOfBand(statement, depth), spanOver(statement, counterValue(depth))]
       .flatMap((limit) => (limit?.kind === "min" ? limit.operands : (limit ?? [])))
       .filter((limit) => !variablesOfFormula(limit).some(isScanned));
-    const operands = distinct(limits);
+    const operands = distinct(limits).filter(
+      (limit, at, all) => !all.some((other, d) => isLess(other, limit) && (d < at || !isLess(limit, other))),
+    );
     return operands.length > 1 ? { kind: "min", operands } : (operands[0] ?? affineFormula(Affine.constant(1)));
   });
+}
+
+/** Whether the first is no greater than the second, but for a constant, as long as no parameter is negative. */
+function isLess(a: Formula, b: Formula): boolean {
+  if (a === b || a.kind !== "affine" || b.kind !== "affine" || b.value.isConstant) return false;
+  return !a.value.isConstant && b.value.minus(a.value).terms.every(({ coefficient }) => coefficient > 0n);
 }
 
 function varying(formulas: readonly Formula[]): Formula[] {

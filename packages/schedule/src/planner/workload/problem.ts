@@ -21,6 +21,8 @@ export class Problem {
     readonly hasThreads: boolean,
     readonly code: Layouts = new Layouts(scop, sizes.large),
     private readonly privacy = new Map<Placement, Map<string, boolean>>(),
+    /** The loops are the program's own, which lack the guard's knowledge. */
+    readonly isOriginal = false,
   ) {
     this.data = new Layouts(scop, sizes);
   }
@@ -28,12 +30,16 @@ export class Problem {
   /** The same statements at other sizes. */
   at(sizes: Sizes): Problem {
     if (sizes === this.sizes) return this;
-    return new Problem(this.scop, sizes, this.target, this.hasThreads, this.code, this.privacy);
+    return new Problem(this.scop, sizes, this.target, this.hasThreads, this.code, this.privacy, this.isOriginal);
   }
 
   /** The same statements and sizes on another machine. */
   on(target: Target): Problem {
-    return new Problem(this.scop, this.sizes, target, this.hasThreads, undefined, this.privacy);
+    return new Problem(this.scop, this.sizes, target, this.hasThreads, undefined, this.privacy, this.isOriginal);
+  }
+
+  asOriginal(hasThreads: boolean): Problem {
+    return new Problem(this.scop, this.sizes, this.target, hasThreads, this.code, this.privacy, true);
   }
 
   array(name: string): ArrayFacts {
