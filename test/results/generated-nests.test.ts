@@ -24,8 +24,12 @@ test.each(builds)("the nests of seed $seed in $language keep their bits and flag
   }
 });
 
-/** These once failed the compile, and have no call that new code could run. */
-const onlyCompiled = new Set(["complex-factor-in-a-loop-that-may-not-run.cpp", "equal-complex-products.cpp"]);
+/** In these the nest is rightly declined, or no call could run new code. */
+const onlyCompiled = new Set([
+  "complex-factor-in-a-loop-that-may-not-run.cpp",
+  "equal-complex-products.cpp",
+  "product-folded-into-a-phi-beside-the-nest.cpp",
+]);
 
 test.each(readdirSync(generatedFolder).filter((name) => !name.endsWith(".h")))("%s", async (name) => {
   const { program, flags, options } = readFinding(readFileSync(join(generatedFolder, name), "utf8"));

@@ -34,6 +34,8 @@ export interface Roundings {
   readonly rounded: ReadonlySet<Instruction>;
   /** The operations whose result in the plain build cannot be told, each with the cause. */
   readonly untold: ReadonlyMap<Instruction, string>;
+  /** The untold products of which some copy has left its sum's block. That can hang on any branch of the function. */
+  readonly strayed: ReadonlySet<Instruction>;
 }
 
 export function roundingsOf(fn: IrFunction, backEnd: BackEnd): Roundings {
@@ -48,6 +50,7 @@ class Inquiry {
   private readonly fused = new Set<Instruction>();
   private readonly rounded = new Set<Instruction>();
   private readonly untold = new Map<Instruction, string>();
+  private readonly strayed = new Set<Instruction>();
   private readonly loops: LoopInfo;
   private readonly uses: UseLists;
   private asked: { readonly build: PlainBuild | undefined } | undefined;
@@ -65,7 +68,8 @@ class Inquiry {
     const products = this.instructions.filter((each) => isProduct(each) && this.isUpToBackEnd(each));
     if (products.some(({ parent }) => this.loops.loopFor(parent))) this.judge(products);
     this.findFolds();
-    return { fused: this.fused, rounded: this.rounded, untold: this.untold };
+    const strayed = new Set([...this.strayed].filter((product) => this.untold.has(product)));
+    return { fused: this.fused, rounded: this.rounded, untold: this.untold, strayed };
   }
 
   private get build(): PlainBuild | undefined {
@@ -119,8 +123,11 @@ class Inquiry {
     const treatments = new Map<Instruction, Set<Treatment>>();
     for (const copy of instructionsOf(build.fn).filter(isProduct)) {
       const own = selection.treatmentsOf(copy);
-      for (const origin of origins.of(copy))
+      const hasStrayed = selection.feedsPhi(copy);
+      for (const origin of origins.of(copy)) {
         treatments.set(origin, new Set([...(treatments.get(origin) ?? []), ...own]));
+        if (hasStrayed && consumersOf(origin, this.uses).every(isSum)) this.strayed.add(origin);
+      }
     }
     return treatments;
   }

@@ -28,6 +28,12 @@ export class Selection {
     return sums.length === 0 ? ["rounded"] : sums.map((sum) => this.treatmentBy(sum, product));
   }
 
+  feedsPhi(product: Instruction): boolean {
+    return this.carriersOf(product).some((carrier) =>
+      this.uses.usersOf(carrier).some(({ opcode }) => opcode === "phi"),
+    );
+  }
+
   /** A sum that became a multiply-add has swallowed the one product among its terms that is not computed apart. */
   private treatmentBy(sum: Instruction, product: Instruction): Treatment {
     const names = this.namesFor(sum, (name) => fusedName.test(name) || sumName.test(name));

@@ -11,7 +11,7 @@ import type { Roundings } from "./roundings.ts";
  */
 export function roundingsAround(
   blocks: readonly Block[],
-  { fused, rounded, untold }: Roundings,
+  { fused, rounded, untold, strayed }: Roundings,
 ): Pick<Site, "fusedProducts" | "roundedProducts"> {
   if (fused.size + rounded.size + untold.size === 0) return {};
   const own = blocks.flatMap(({ instructions }) => instructions);
@@ -21,7 +21,7 @@ export function roundingsAround(
   for (const user of taking) if (user.opcode === "phi") for (const next of uses.usersOf(user)) taking.add(next);
   const zone = new Set([...blocks, ...[...given, ...taking].map(({ parent }) => parent)]);
   const operations = [...zone].flatMap(({ instructions }) => instructions);
-  const obstacle = operations.find((operation) => untold.has(operation));
+  const obstacle = operations.find((operation) => untold.has(operation)) ?? [...strayed][0];
   if (obstacle) throw new Declined("contraction", obstacle, untold.get(obstacle));
   return {
     fusedProducts: operations.filter((operation) => fused.has(operation)),

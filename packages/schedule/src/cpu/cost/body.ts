@@ -160,7 +160,8 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       const count = shareOf(node) * copies(bits) * (byLane ? lanes : registersFor(node, bits));
       const isSplit = !machine.fusedMultiplyAdd && node.kind === "call" && node.callee.startsWith("llvm.fmuladd");
       const slots = (cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0);
-      ports.slots += count * slots * (bits & laneBit ? slotsInLanes(rates, node, motion) : slotsAsScalar(rates, node));
+      ports.slots +=
+        count * slots * (bits & laneBit ? slotsInLanes(rates, statement, node, motion) : slotsAsScalar(rates, node));
       ports.divider +=
         count * (cost?.divider ?? 0) * (bits & laneBit && !byLane ? Math.max(1, motion.registerBits / 256) : 1);
       hasScalarLanes ||= byLane;
@@ -193,9 +194,19 @@ function isOwnTile({ inner, points }: Motion): boolean {
   return points.at(-1)?.direction !== inner;
 }
 
-/** A register tile compares reals in several steps, so that a NaN raises no flag. */
-function slotsInLanes(rates: Rates, node: Expression, motion: Motion): number {
-  return isOwnTile(motion) && node.kind === "operation" && node.opcode === "fcmp" ? rates.quietComparison : 1;
+/** A register tile compares reals in several steps, so that a NaN raises no flag. A minimum or maximum needs none. */
+function slotsInLanes(rates: Rates, statement: Statement, node: Expression, motion: Motion): number {
+  if (!isOwnTile(motion) || node.kind !== "operation" || node.opcode !== "fcmp") return 1;
+  const choosesOperand = (user: Expression): boolean =>
+    user.kind === "operation" &&
+    user.opcode === "select" &&
+    user.operands[0] === node &&
+    user.operands.slice(1).every((arm) => node.operands.some((operand) => isSame(operand, arm)));
+  return bodyOf(statement).some(choosesOperand) ? 1 : rates.quietComparison;
+}
+
+function isSame(a: Expression, b: Expression): boolean {
+  return a === b || (a.kind === "read" && b.kind === "read" && accessKey(a.access) === accessKey(b.access));
 }
 
 /**

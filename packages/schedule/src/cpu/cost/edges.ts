@@ -79,7 +79,8 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   // Someone will soon load the end of the row, and the store to it is masked.
   const endsRow =
     !motion.holdsWrite && motion.inner === undefined ? (hasHoles ? 1 : last.partial) * rates.maskedRowEnd : 0;
-  const stall = waitsForMaskedStore(problem, box, motion) ? rates.maskedReload : 0;
+  const reload = hasHoles ? rates.gatheredReload : rates.maskedReload;
+  const stall = waitsForMaskedStore(problem, box, motion) ? reload : 0;
   return {
     work: 1 - last.partial * (1 - narrowing),
     step:
@@ -100,7 +101,15 @@ function stepsLeftOver(problem: Problem, box: Box, { array }: Access, { lanes }:
 function waitsForMaskedStore(problem: Problem, { statement }: Box, motion: Motion): boolean {
   const { write } = statement;
   const { inner, points, holdsWrite, inRegisters } = motion;
-  if (inner === undefined || holdsWrite || inRegisters.has(write.array)) return false;
+  if (holdsWrite || inRegisters.has(write.array)) return false;
+  // Along a row with holes, each vector's neighbours lie in the one before.
+  if (inner === undefined)
+    return (
+      densityOf(statement) < 1 &&
+      accessesOf(statement)
+        .slice(1)
+        .some(({ array }) => array === write.array)
+    );
   const tileBytes = points[points.length - 1].size * problem.array(write.array).cellBytes;
   const isReloaded =
     statement.predicate !== undefined || readsOf(statement).some(({ access }) => access.array === write.array);
