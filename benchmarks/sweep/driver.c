@@ -168,8 +168,11 @@ int main(int argc, char **argv)
     }
     int rounds = longest > 5e-3, least_rounds = longest > 0.02 ? 2 : longest > 5e-3 ? 3 : 5;
     for (double end = now() + duration; rounds < most_rounds && (rounds < least_rounds || now() < end); rounds++)
-        for (int build = 0; build < count; build++)
+        /* Wide vectors slow the clock for a while, so no build always follows the same one. */
+        for (int turn = 0; turn < count; turn++) {
+            int build = rounds % 2 ? count - 1 - turn : turn;
             seconds[build][rounds] = seconds_a_call(builds[build], calls[build]);
+        }
     printf("{\"seconds\": [");
     for (int build = 0; build < count; build++)
         for (int round = 0; round < rounds; round++)

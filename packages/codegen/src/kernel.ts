@@ -32,7 +32,7 @@ import { AliasScopes } from "./emit/alias-scopes.ts";
 import { favouriteFor, MeasuredChoice, RoughSizes } from "./emit/choice.ts";
 import { Frame, type Kernel, type Threading } from "./emit/frame.ts";
 import { addOutlined, generatedAttributes } from "./emit/runtime.ts";
-import { emitVersion, mayPairFloats, type VersionOptions } from "./emit/version.ts";
+import { emitVersion, mustGuardFlags, type VersionOptions } from "./emit/version.ts";
 import { int64, no, Writer } from "./emit/writer.ts";
 import { defined } from "./guard/definedness.ts";
 import { bindInputs, requireMemoryAsAssumed } from "./guard/inputs.ts";
@@ -110,9 +110,9 @@ class KernelBuilder {
     this.trace?.finish([options.trace ?? []].flat(), (writer) =>
       measured?.report(writer, options.lengthText ?? printFormula, names),
     );
-    if (mayPairFloats(kernel.scop, kernel.target)) {
+    if (mustGuardFlags(kernel.scop, kernel.target)) {
       for (const fn of definedFunctions(module))
-        fn.attributes = fn.attributes.with(stringAttribute("hedron.fill-narrow-vectors"));
+        fn.attributes = fn.attributes.with(stringAttribute("hedron.no-unused-lanes"));
     }
     const hostValues = provided.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
     return { arguments: [...hostValues, ...captured], epilogue: measured && epilogueName };

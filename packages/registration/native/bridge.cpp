@@ -2,7 +2,7 @@
 // This is the only translation unit, because each would spend most of its time in LLVM's headers.
 #define NDEBUG // As in the LLVM that loads it. A malformed edit is for the verifier to find, not an assertion.
 #include "compilation.h"
-#include "narrow-vectors.h"
+#include "unused-lanes.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else
@@ -106,6 +106,8 @@ inline void registerCallbacks(PassBuilder &builder) {
   auto compilation = std::make_shared<Compilation>(builder);
   registerExtensionPoints(builder, compilation);
   registerNames(builder, compilation);
+  if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
+    callbacks->registerShouldRunOptionalPassCallback(mayRun);
 }
 } // namespace hedron
 

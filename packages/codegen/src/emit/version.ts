@@ -64,19 +64,22 @@ export function emitVersion(guard: Frame, scheduled: ScheduledScop, surroundings
   };
   const hasTiles = descendants(body).some((node) => node.kind === "run" && node.tile.dimensions.length > 0);
   if (verification) verification.emitAround(frame, standIns, results, () => runNewLoops(frame, results));
-  else if ((hasTiles && target.hosted) || mayPairFloats(scop, target)) emitOutlined(frame, results, runNewLoops);
+  else if ((hasTiles && target.hosted) || mustGuardFlags(scop, target)) emitOutlined(frame, results, runNewLoops);
   else runNewLoops(frame, results);
   if (heap) release(frame, heap);
   frame.writer.ir.ret(yes);
 }
 
 /**
- * LLVM may put two floats in one of x86's registers of four. The bridge's `narrow-vectors.h` then fills the other lanes,
- * in functions that hold nothing but new code.
+ * Whether the bridge's `unused-lanes.h` must keep LLVM from computing in lanes whose results go unused. That holds for
+ * whole functions, so the new loops need their own.
  */
-export function mayPairFloats({ statements }: Scop, { architecture }: Target): boolean {
+export function mustGuardFlags({ statements }: Scop, { hosted, architecture }: Target): boolean {
   const roots = statements.flatMap(({ predicate, value }) => [predicate, value]);
-  return architecture === "x86" && nodesOf(...roots).some(({ type }) => type.text === "float") && mayRaise(...roots);
+  const mayReorder = nodesOf(...roots).some(
+    (node) => "flags" in node && node.flags.some((flag) => /^(reassoc|fast)$/.test(flag)),
+  );
+  return (hosted || architecture !== "other") && mayRaise(...roots) && !mayReorder;
 }
 
 function storeLiveOuts(frame: Frame, results: readonly Value[]): void {

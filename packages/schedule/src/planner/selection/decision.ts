@@ -28,7 +28,7 @@ const farBehind = 1.2;
 const leastSaving = 0.3;
 /** The weight of a split's other use: the measured choice plans its trials by the forecasts. */
 const worthOfPrecision = 0.04;
-const deepest = 4;
+const deepest = 5;
 
 interface Probe {
   readonly verdict: Verdict;

@@ -14,7 +14,7 @@ import { probesOf } from "./probes.ts";
 /** In cycles of the original loops. Below this, choosing and testing would eat any gain. */
 const shortestCall = 500;
 /** Weighing a tree takes time in its statements, so long nests get fewer probes. */
-const [statementProbes, fewestProbes, mostProbes] = [400, 12, 72];
+const [statementProbes, fewestProbes, mostProbes] = [400, 12, 80];
 /** The large shape is where the most time is at stake. */
 const weightOfLarge = 4;
 /** At other shapes a call is mostly edges and set-up, which the model knows less well. */

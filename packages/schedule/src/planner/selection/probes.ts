@@ -12,7 +12,7 @@ const cubeLengths = [3, 5, 7, 10, 14, 20, 28, 40, 64, 100, 180, 350, 700, 1500, 
 const primes = [2, 3, 5, 7, 11, 13, 17, 19];
 
 /**
- * At most `count` sizes: the large one, cubes, shapes that are thin in one direction or have rows that crowd a cache, and a quasi-random spread in
+ * At most `count` sizes: the large one, cubes, shapes that are thin or long in one direction or have rows that crowd a cache, and a quasi-random spread in
  * which the logarithm of each length is uniform. The last is a Weyl sequence: step n has the fractional parts of n·√p,
  * with a prime p for each dimension.
  */
@@ -28,17 +28,25 @@ export function probesOf(workload: Workload, { work, pitches }: Measures, count:
       ),
     ),
   );
+  const onlyOne = (thinOnes: number, length: (typical: number) => number): Lengths[] =>
+    dimensions.map((_, long) => dimensions.map(({ typical }, d) => (d === long ? length(typical) : thinOnes)));
+  const needles = [
+    ...(dimensions.length > 2
+      ? [1, 4].flatMap((side) => onlyOne(side, (typical) => Math.min(1000, 10 * typical)))
+      : []),
+    ...onlyOne(8, (typical) => typical * typical),
+  ];
   const crowded = pitches.flatMap((pitch) =>
     [2, 4].map((factor) =>
       dimensions.map(({ name, typical }) => (name === pitch ? factor * crowdingPitch : Math.min(typical, 300))),
     ),
   );
-  const spread = Array.from({ length: Math.min(2 * count, 16 * (dimensions.length - 1) + 8) }, (_, step) =>
+  const spread = Array.from({ length: Math.min(2 * count, 12 * (dimensions.length - 1) + 4) }, (_, step) =>
     longest.map((limit, d) => Math.round(limit ** ((0.5 + (step + 1) * Math.sqrt(primes[d % primes.length])) % 1))),
   );
   const seen = new Set<string>();
   const isNew = (lengths: Lengths): boolean => seen.size < seen.add(lengths.join()).size;
-  const usable = [...cubes, ...thin, ...crowded, ...spread]
+  const usable = [...cubes, ...thin, ...needles, ...crowded, ...spread]
     .filter(isNew)
     .map((lengths) => workload.at(lengths))
     .filter((sizes) => sizes.valueOf(work) >= leastWork && sizes.valueOf(work) <= mostWork);

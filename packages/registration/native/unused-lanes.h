@@ -1,19 +1,33 @@
-// x86 has no registers narrower than 128 bits, so arithmetic on two floats also computes on whatever the upper lanes
-// hold, and may raise flags by it. LLVM's vectorizers make such pairs of new scalar code, after Node has seen it.
+// LLVM's later passes would compute in lanes whose results go unused, and so raise floating-point flags that the
+// program does not. They are kept from that in the functions to which Node gives an attribute.
 #pragma once
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/IR/PassManager.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace hedron {
 
-/// In the functions that ask for it, such arithmetic gets its two lanes twice.
+constexpr const char *noUnusedLanes = "hedron.no-unused-lanes";
+
+/// The SLP vectorizer computes both a sum and a difference in each lane and then picks, and `vector-combine` turns
+/// arithmetic on two lanes into arithmetic on all.
+inline bool mayRun(StringRef pass, Any unit) {
+  const Function **function = any_cast<const Function *>(&unit);
+  bool addsLanes = pass == "SLPVectorizerPass" || pass == "VectorCombinePass";
+  return !(addsLanes && function && (*function)->hasFnAttribute(noUnusedLanes));
+}
+
+/// x86 has no registers narrower than 128 bits, so arithmetic on two floats also computes on whatever the upper lanes
+/// hold. It gets its two lanes twice.
 struct FillNarrowVectorsPass : PassInfoMixin<FillNarrowVectorsPass> {
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
     SmallVector<Instruction *> narrow;
     for (Function &function : module)
-      if (function.hasFnAttribute("hedron.fill-narrow-vectors"))
+      if (function.hasFnAttribute(noUnusedLanes) && Triple(module.getTargetTriple()).isX86())
         for (Instruction &instruction : instructions(function))
           if (isNarrowArithmetic(instruction)) narrow.push_back(&instruction);
     for (Instruction *instruction : narrow) widen(*instruction);
