@@ -13,7 +13,7 @@ const files = {
   "k.c": kernelOf(byColumns, "__attribute__((noinline))"),
   "main.c": main,
   "tuning.json": '{"version":1,"nests":[]}',
-  "pass.ts": 'import { name } from "../name.ts";\nexport default { name, register() {} };\n',
+  "pass.ts": 'import { name } from "./name.ts";\nexport default { name, register() {} };\n',
   "name.ts": 'export const name = "mine";\n',
 };
 const compile = "-O3 -MD -c k.c";

@@ -49,8 +49,7 @@ static Class *take_class(Site *site, uint32_t tag, uint64_t forecast) {
   return class;
 }
 
-__attribute__((noinline)) static uint64_t begin_unsettled(Site *site, Class *class, uint32_t tag, uint64_t forecast,
-                                                          uint64_t work) {
+SELDOM static uint64_t begin_unsettled(Site *site, Class *class, uint32_t tag, uint64_t forecast, uint64_t work) {
   if (!class) class = take_class(site, tag, forecast);
   if (!class) return favourite_of(forecast);
   uint64_t version = GET(class->timed);
@@ -73,7 +72,7 @@ uint64_t hedron_choice_begin(Site *site, uint64_t forecast, uint64_t work, uint6
 }
 
 /// The calls of the leader that pay for a burst of the version.
-static int64_t price_of(Class *class, int version, int64_t work) {
+SELDOM static int64_t price_of(Class *class, int version, int64_t work) {
   int64_t own = cycles_of(GET(class->cost[GET(class->leader)]), work), other = cycles_of(GET(class->cost[version]), work);
   int64_t calls = other >= long_call ? 1 : 2 + burst_cycles / other;
   // Even a version that is expected to be faster may not be.
@@ -86,7 +85,7 @@ static int64_t price_of(Class *class, int version, int64_t work) {
 }
 
 /// The version that is cheapest to try, or the leader if there is nothing more to learn.
-static int challenger_of(Class *class, int64_t work) {
+SELDOM static int challenger_of(Class *class, int64_t work) {
   int leader = GET(class->leader), challenger = leader;
   bool may_settle = cycles_of(GET(class->cost[leader]), work) < short_call;
   for (int version = 0; version < most_versions; version++) {
@@ -97,7 +96,7 @@ static int challenger_of(Class *class, int64_t work) {
   return challenger;
 }
 
-static void await_duel(Class *class, int64_t work) {
+SELDOM static void await_duel(Class *class, int64_t work) {
   int leader = GET(class->leader), challenger = challenger_of(class, work);
   uint32_t wait = challenger == leader ? for_ever : price_of(class, challenger, work);
   SET(class->wait, wait);
@@ -140,7 +139,7 @@ static void after_challenger(Class *class, int challenger, int64_t work) {
 }
 
 /// Ends a timed call, whichever loops have run.
-void hedron_choice_end(Site *site, uint64_t ticket) {
+SELDOM void hedron_choice_end(Site *site, uint64_t ticket) {
   uint64_t cycles = ((now() << start_shift) - (ticket >> start_shift << start_shift)) >> start_shift;
   Class *class = &site->classes[(ticket >> class_shift) % class_count];
   int version = ticket & version_mask;

@@ -6,3 +6,6 @@
 #include <stdint.h>
 
 enum { cache_line = 64 };
+
+/// For a function that runs seldom. Each compile translates it to machine code anew, and so does that the quick way.
+#define SELDOM __attribute__((cold, noinline))

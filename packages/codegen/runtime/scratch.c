@@ -112,7 +112,7 @@ static bool keep(Ticket ticket) {
   return false;
 }
 
-static Block *take(size_t bytes) {
+SELDOM static Block *take(size_t bytes) {
   size_t logarithm = 0;
   if (may_be_kept(bytes)) {
     Block *kept = take_kept(bytes);
@@ -128,7 +128,7 @@ static Block *take(size_t bytes) {
   return block;
 }
 
-__attribute__((noinline)) static void give_back(Block *block) {
+SELDOM static void give_back(Block *block) {
   if (!block->ticket || !keep(block->ticket)) unmap(block);
 }
 
@@ -175,7 +175,7 @@ void hedron_scratch_release(char *memory) {
 }
 
 /// For a shared library that is unloaded. It runs after the library's own destructors.
-__attribute__((destructor(101))) static void discard_all(void) {
+SELDOM __attribute__((destructor(101))) static void discard_all(void) {
   for (size_t index = 0; index < slot_count; index++) {
     Desk *desk = claim(index, (uintptr_t)__builtin_frame_address(0));
     if (!desk) continue;

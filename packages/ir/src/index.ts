@@ -8,6 +8,7 @@ export * from "./analysis/verify.ts";
 export * from "./core/attributes.ts";
 export * from "./core/data-layout.ts";
 export * from "./core/debug-info.ts";
+export { digest } from "./core/digest.ts";
 export * from "./core/instructions.ts";
 export * from "./core/loop-metadata.ts";
 export * from "./core/metadata.ts";

@@ -9,7 +9,7 @@ import { randomLongBodies, randomNests } from "./support/random-nests.ts";
 import { rankDeficient } from "./support/rank.ts";
 import { avx2, avx512, sse2 } from "./support/targets.ts";
 
-/** Optimizes, and shows by the legality check and by running both orders that the result is the same. */
+/** Optimizes, and shows by the legality check and by running them that all versions give the same result. */
 function optimized(text, { target = avx2, options = {}, sizes = { n: 11, m: 14, p: 9 }, assumed = [] } = {}) {
   const assumptions = assumed.map((reason) => ({
     kind: "holds",
@@ -19,11 +19,13 @@ function optimized(text, { target = avx2, options = {}, sizes = { n: 11, m: 14, 
   const scop = { ...parseScop(text), assumptions };
   const outcome = optimize(scop, target, options);
   if (outcome.kind !== "optimized") return { summary: outcome.reason, tree: "" };
-  const { scheduled, summary } = outcome;
-  expect(checkSchedule(scheduled)).toEqual([]);
-  expect(rankDeficient(scheduled)).toEqual([]);
-  expect(interpret(scheduled.scop, sizes, scheduled.tree).memory).toEqual(interpret(scop, sizes).memory);
-  return { summary, tree: printScheduleTree(scheduled.tree) };
+  for (const version of outcome.versions) {
+    expect(checkSchedule(version)).toEqual([]);
+    expect(rankDeficient(version)).toEqual([]);
+    expect(interpret(version.scop, sizes, version.tree).memory).toEqual(interpret(scop, sizes).memory);
+  }
+  const [{ summary, tree }] = outcome.versions;
+  return { summary, tree: printScheduleTree(tree), summaries: outcome.versions.map((each) => each.summary) };
 }
 
 const over = (name, first, end) => `for (${name} = ${first}; ${name} < ${end}; ${name}++)`;
@@ -41,7 +43,7 @@ describe("a tuner's choices", () => {
     ["a product", product, [...choices, { registerTileScale: 0.5 }]],
     ["a stencil", stencil, choices],
   ])("each gives %s another legal schedule", (_, text, options) => {
-    const trees = options.map((each) => optimized(text, { options: { ...each, measured: true } }).tree);
+    const trees = options.map((each) => optimized(text, { options: { ...each, isKnownToGain: true } }).tree);
     expect(new Set(trees).size).toBe(options.length);
     expect(trees).not.toContain("");
   });
@@ -109,9 +111,9 @@ describe("other nests", () => {
     expect(optimized(`${loops.i} ${loops.j} B[i][j] = A[i][j] + 1;`).summary).toMatch(/no other order/);
   });
 
-  test("products with a matrix and with its transpose share one pass over it", () => {
+  test("products with a matrix and with its transpose share one pass over it in one of their versions", () => {
     const text = `${loops.i} ${loops.j} x[i] += A[i][j] * u[j]; ${loops.j} ${loops.i} y[j] += A[i][j] * v[i];`;
-    expect(optimized(text).summary).toMatch(/fused/);
+    expect(optimized(text).summaries.join()).toMatch(/fused/);
   });
 
   test("relaxation in place runs along a wavefront", () => {
@@ -127,9 +129,9 @@ describe("other nests", () => {
   test("threads share a maximum over a whole matrix through partial results", () => {
     const scop = normalize(parseScop(`int A[n][m], best[1]; ${loops.i} ${loops.j} best[0] = max(best[0], A[i][j]);`));
     expect(scop.statements[0].reduction).toMatch(/smax/);
-    const { scheduled, summary } = optimize(scop, avx512, { parallel: true, processUnprofitable: true });
+    const [scheduled] = optimize(scop, avx512, { parallel: true, processUnprofitable: true }).versions;
     expect(checkSchedule(scheduled)).toEqual([]);
-    expect(summary).toMatch(/threaded/);
+    expect(scheduled.summary).toMatch(/threaded/);
     expect(scheduled.scop.arrays.length).toBeGreaterThan(scop.arrays.length);
   });
 
@@ -137,7 +139,7 @@ describe("other nests", () => {
     const text = `${loops.i} ${loops.j} ${loops.k} ${over("a", 0, 3)} ${over("b", 0, 3)}
       out[i][j] += picture[k][a][j + b] * weights[i][k][a][b];`;
     expect(optimized(`double out[n][m], picture[p][3][m + 2], weights[n][p][3][3]; ${text}`).tree).toMatch(
-      /i2 }, holds its write/,
+      /i2 }, serial, holds its write/,
     );
   });
 
@@ -158,7 +160,7 @@ test.each([
       sum = 0; ${loops.k} sum += A[i][k] * B[j][k]; C[i][j] = 2 * sum + 3 * C[i][j];
     }`),
   );
-  const { scheduled } = optimize(scop, target);
+  const [scheduled] = optimize(scop, target).versions;
   const nodes = (tree) => [tree, ...childrenOf(tree).flatMap(nodes)];
   const ofKind = (wanted) => nodes(scheduled.tree).filter(({ kind }) => kind === wanted);
   expect(ofKind("local").map(({ layout }) => layout.map(({ extent }) => `${extent.value}`))).toEqual([["576", "192"]]);
@@ -181,9 +183,10 @@ test("an update in place that reads only ahead is left to LLVM's vectorizer, and
 
 test("no more rows are walked at once than a set of the first cache holds", () => {
   const scalar = { options: { vectorize: false } };
+  const longChain = (cell) => `(((${cell} * 3 + 1) * 5 + 1) * 7 + 1) * 9 + A[i][j]`;
   const rows = `${loops.i} ${over("j", 1, "m")}`;
-  expect(optimized(`${rows} B[i][j] = (B[i][j - 1] * 3 + 1) * 5 + A[i][j];`, scalar).summary).toMatch(/interleaved 4/);
-  expect(optimized(`${rows} A[i][j] = (A[i][j - 1] * 3 + 1) * 5 + A[i][j];`, scalar).summary).toMatch(/interleaved 8/);
+  expect(optimized(`${rows} B[i][j] = ${longChain("B[i][j - 1]")};`, scalar).summary).toMatch(/interleaved 4/);
+  expect(optimized(`${rows} A[i][j] = ${longChain("A[i][j - 1]")};`, scalar).summary).toMatch(/interleaved 8/);
 });
 
 test.each([
@@ -209,7 +212,7 @@ test("statements that meet on a diagonal get no more loops than they have", () =
     C[j - 1][i] = C[j - 1][i] - 1 / (A[j][i + 1] + C[i + 1][j]);
     B[i + 1][j] = B[i + 1][j] + A[j][i + 1];
   }`;
-  const { scheduled } = optimize(normalize(parseScop(text)), avx512, { processUnprofitable: true });
+  const [scheduled] = optimize(normalize(parseScop(text)), avx512, { processUnprofitable: true }).versions;
   const loopsIn = (tree) =>
     (tree.members?.filter(({ tile }) => !tile).length ?? 0) + Math.max(0, ...childrenOf(tree).map(loopsIn));
   expect(loopsIn(scheduled.tree)).toBe(2);
@@ -225,11 +228,11 @@ test("pieces from splits along different loops are not mixed", () => {
   const text = `char A[n][n], C[n][96]; ${loops.i} ${over("k", 0, "n")} ${over("j", 0, "i + 1")} C[i][j] += A[k][i] * C[j][k];`;
   const scop = normalize(parseScop(text));
   for (const target of [sse2, avx2, avx512]) {
-    const { scheduled } = optimize(
+    const [scheduled] = optimize(
       scop,
       { ...target, caches: [4096, 16384, 65536] },
       { processUnprofitable: true, parallel: true },
-    );
+    ).versions;
     expect(interpret(scheduled.scop, { n: 5 }, scheduled.tree).stored.sort()).toEqual(
       interpret(scop, { n: 5 }).stored.sort(),
     );
@@ -254,7 +257,7 @@ test("loops that count from 1 have the tiles of loops that count from 0", () => 
   const [i, j, k] = [over("i", 1, "n + 1"), over("j", "i + 1", "m + 1"), over("k", 1, "p + 1")];
   const { tree } = optimized(`${i} ${j} ${k} C[i - 1][j - 1] += A[i - 1][k - 1] * B[k - 1][j - 1];`);
   const fromZero = optimized(`${loops.i} ${over("j", "i + 1", "m")} ${loops.k} C[i][j] += A[i][k] * B[k][j];`);
-  const tilesOf = (text) => text.match(/for \{ S0: floor.*/g);
+  const tilesOf = (text) => text.match(/for \{ S0: floor.*?\}/g);
   const shifted = tilesOf(fromZero.tree).map((loop) =>
     loop.replace(/floor\((i\d)\/(\d+)\)/, (_, name, size) => `floor((${name} + ${size - 1})/${size}) - 1`),
   );
@@ -297,8 +300,8 @@ describe("a body of many statements that walk down columns", () => {
     expect(optimized(text).summary).toMatch(/register tile.*packed/);
   });
 
-  test("is weighed in a twentieth of the budget", () => {
-    expect(withBudget(150_000, () => optimize(parseScop(nest(40)), avx2).kind)).toBe("optimized");
+  test("is weighed at all shapes in an eighth of the budget", () => {
+    expect(withBudget(375_000, () => optimize(parseScop(nest(40)), avx2).kind)).toBe("optimized");
   });
 
   test("keeps its results beside random statements", () => {

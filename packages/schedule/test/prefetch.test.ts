@@ -7,9 +7,9 @@ const requestsIn = (tree) => (tree.kind === "leaf" ? (tree.prefetches ?? []) : c
 
 function requestsOfMatrixVector(side) {
   const text = `for (i = 0; i < ${side}; i++) for (j = 0; j < ${side}; j++) y[i] += A[i][j] * x[j];`;
-  const { scheduled, summary } = optimize(parseScop(text), avx2, { processUnprofitable: true });
+  const [{ tree, summary }] = optimize(parseScop(text), avx2, { processUnprofitable: true }).versions;
   expect(summary).toMatch(/register tile|interleaved/);
-  return requestsIn(scheduled.tree);
+  return requestsIn(tree);
 }
 
 test("a tile of rows asks for later rows of a large matrix, and leaves out no line", () => {

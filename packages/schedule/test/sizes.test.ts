@@ -1,10 +1,10 @@
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
-import { Sizes } from "../src/planner/workload/sizes.ts";
+import { Workload } from "../src/planner/workload/workload.ts";
 
 function spansOf(text) {
   const scop = parseScop(text);
-  return new Sizes(scop).shapeOf(scop.statements[0]).spans;
+  return new Workload(scop).large.shapeOf(scop.statements[0]).spans;
 }
 
 test("the taps of a filter are taken to be few, also where the border cuts them off", () => {

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { digest } from "@hedron/ir";
 import { Decline } from "../decline.ts";
 
 export interface RuntimeTools {
@@ -20,12 +21,11 @@ const commonFlags = [
   ...["-S", "-emit-llvm", "-o", "-"],
 ];
 
-/** Each of these takes milliseconds to load, and most compiles need neither. */
-const crypto = (): typeof import("node:crypto") => createRequire(process.execPath)("node:crypto");
+/** It takes milliseconds to load, and most compiles do not need it. */
 const processes = (): typeof import("node:child_process") => createRequire(process.execPath)("node:child_process");
 
 export function digestOf(...parts: readonly unknown[]): string {
-  return crypto().createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
+  return digest(JSON.stringify(parts));
 }
 
 export class RuntimeCompiler {
@@ -87,7 +87,7 @@ function readSealed(path: string): string | undefined {
 
 /** Parallel compiles write equal files, each in one step. A cache that is full or read-only costs only time. */
 function writeSealed(path: string, text: string): void {
-  const draft = `${path}.${crypto().randomBytes(6).toString("hex")}.tmp`;
+  const draft = `${path}.${process.pid}-${process.hrtime.bigint()}.tmp`;
   try {
     writeFileSync(draft, sealOf(text) + text, { flag: "wx", mode: 0o644 });
     renameSync(draft, path);

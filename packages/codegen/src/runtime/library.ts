@@ -98,7 +98,7 @@ function only(attributes: Attributes, names: RegExp): Attributes {
 function dropFacts(fn: IrFunction): void {
   // Whether a library's function is near depends on how the object is linked.
   fn.qualifiers = "";
-  fn.attributes = only(fn.attributes, /^(nounwind|noreturn|target-cpu|target-features|tune-cpu)$/);
+  fn.attributes = only(fn.attributes, /^(nounwind|noreturn|cold|target-cpu|target-features|tune-cpu)$/);
   fn.resultAttributes = only(fn.resultAttributes, passing);
   for (const parameter of fn.parameters) parameter.attributes = only(parameter.attributes, passing);
   for (const instruction of instructionsOf(fn)) {
@@ -111,11 +111,14 @@ function dropFacts(fn: IrFunction): void {
   }
 }
 
-/** The processor stays the target's default: the linker may give the function to an object built for an older one. */
+/**
+ * The processor stays the target's default: the linker may give the function to an object built for an older one.
+ * The IR is optimized already, so `optnone` only makes LLVM choose its instructions in a third of the time.
+ */
 function attributesFor({ attributes }: IrFunction, safeguards: Safeguards): Attributes {
   const features = [attributes.get("target-features") ?? "", ...safeguards.features].filter(Boolean).join();
   return attributes.with(
-    ...["noinline", "noimplicitfloat", "optsize"],
+    ...["noinline", "noimplicitfloat", attributes.has("cold") ? "optnone" : "optsize"],
     ...[generatedFunctionAttribute, "no-builtins"].map((name) => stringAttribute(name)),
     ...(features ? [stringAttribute("target-features", features)] : []),
     ...safeguards.attributes.list,

@@ -1,5 +1,6 @@
 /** What tells nests apart from one compile to the next. */
 import { basename } from "node:path";
+import { digest } from "@hedron/ir";
 import { printAssignment, printFormula, type Scop } from "@hedron/scop";
 import { type FunctionContext, fileAndLine, placeOfNest } from "../regions/context.ts";
 import type { ScopState } from "../regions/scop-pass.ts";
@@ -53,11 +54,4 @@ function withoutNames(text: string, { arrays, inputs, parameters }: Scop): strin
 
 function inAnyOrder(terms: string): string {
   return terms.split(" ").sort().join(" ");
-}
-
-/** FNV-1a in 64 bits, which spares every compile the loading of `node:crypto`. */
-function digest(text: string): string {
-  let hash = 0xcbf29ce484222325n;
-  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return hash.toString(16).padStart(16, "0");
 }

@@ -126,15 +126,16 @@ export class Planner {
   private planFor(shape: ShapeName, others: readonly Planned[]): Planned | undefined {
     const orders = others.map(({ order }) => order);
     const sizes = sizesFor(shape, this.forecaster, orders);
-    return sizes && this.planAt(sizes, shape, () => true);
+    return sizes && this.planAt(sizes, shape);
   }
 
-  private planAt(sizes: Sizes, shape: ShapeName, isWanted: (order: Order) => boolean): Planned | undefined {
-    return this.lowerFirst(ordersAt(this.backend, this.spellings, sizes, this.options).filter(isWanted), shape);
+  private planAt(sizes: Sizes, shape: ShapeName, isWanted?: (order: Order) => boolean): Planned | undefined {
+    return this.lowerFirst(ordersAt(this.backend, this.spellings, sizes, this.options), shape, isWanted);
   }
 
-  private lowerFirst(orders: readonly Order[], name: string): Planned | undefined {
+  private lowerFirst(orders: readonly Order[], name: string, isWanted?: (order: Order) => boolean): Planned | undefined {
     for (const order of orders) {
+      if (isWanted && !isWanted(order)) continue;
       const version = versionOf(this.backend, order, name, this.options);
       if (version) return { order, version };
     }

@@ -46,16 +46,23 @@ export function groupsByArray(problem: Problem, statement: Statement): GroupsByA
 }
 
 function findGroups(problem: Problem, statement: Statement): GroupsByArray {
+  const byArray = new Map<string, AccessGroup[]>();
+  for (const accesses of memo(alike, statement, () => accessesByShape(statement))) {
+    byArray.set(accesses[0].array, [...(byArray.get(accesses[0].array) ?? []), groupOf(problem, accesses)]);
+  }
+  return byArray;
+}
+
+/** Which accesses form a group depends on no size. */
+const alike = new WeakMap<Statement, readonly Access[][]>();
+
+function accessesByShape(statement: Statement): Access[][] {
   const byShape = new Map<string, Access[]>();
   for (const access of accessesOf(statement)) {
     const shape = `${access.array}:${access.subscripts.map((value) => slopesOf(value).join()).join(";")}`;
     byShape.set(shape, [...(byShape.get(shape) ?? []), access]);
   }
-  const byArray = new Map<string, AccessGroup[]>();
-  for (const accesses of byShape.values()) {
-    byArray.set(accesses[0].array, [...(byArray.get(accesses[0].array) ?? []), groupOf(problem, accesses)]);
-  }
-  return byArray;
+  return [...byShape.values()];
 }
 
 /** The lines that a group touches in a box, and the length of the contiguous runs that they form. */

@@ -52,10 +52,13 @@ export function isIllServed(sizes: Sizes, forecaster: Forecaster, orders: readon
 export function isWorthItsCode(order: Order, forecaster: Forecaster, orders: readonly Order[]): boolean {
   const nodes = [...orders.slice(1), order].reduce((sum, each) => sum + unrolledNodes(each), 0);
   if (nodes > mostExtraNodes) return false;
-  const gains = forecaster.probes.map((sizes) =>
-    Math.max(0, Math.log(leastCycles(sizes, forecaster, orders) / forecaster.cyclesOf(order, sizes))),
-  );
-  return gains.reduce((a, b) => a + b) / gains.length >= Math.log(leastMeanGain);
+  const meanGain = (probes: readonly Sizes[]): number =>
+    probes
+      .map((sizes) => Math.max(0, Math.log(leastCycles(sizes, forecaster, orders) / forecaster.cyclesOf(order, sizes))))
+      .reduce((a, b) => a + b) / probes.length;
+  // A quarter of the probes is enough to turn most orders down.
+  const [few, needed] = [forecaster.probes.filter((_, at) => at % 4 === 0), Math.log(leastMeanGain)];
+  return meanGain(few) >= needed / 3 && meanGain(forecaster.probes) >= needed;
 }
 
 function unrolledNodes({ statements, tree }: Order): number {
