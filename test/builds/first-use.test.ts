@@ -31,7 +31,7 @@ function installStandIn(folder: string, script = copiesBridge) {
       HEDRON_LLVM: String(toolchain.version),
     },
     compiles: () => readFileSync(join(folder, "compiles"), "utf8").length,
-    cached: () => readdirSync(join(folder, "cache")),
+    cached: () => readdirSync(join(folder, "cache")).filter((name) => !name.startsWith("runtime-")),
   };
 }
 

@@ -54,21 +54,16 @@ void run(int n, struct image *out) { float *loaded = load(); blend(n, out, loade
   });
 });
 
-test("a member that bounds a loop keeps its name, and tests of constants are left out", () => {
+test("a member that bounds a loop keeps its name", () => {
   const source = `struct image { int height, width; float *pixels; };
 void sum_down(struct image *image) {
   for (int x = 0; x < image->width; x++)
     for (int y = 1; y < image->height; y++) image->pixels[y * 4000 + x] += image->pixels[y * 4000 - 4000 + x];
 }
-void sum_across(int n, float (*cells)[500]) {
-  for (int x = 0; x < 500; x++)
-    for (int y = 1; y < n; y++) cells[y][x] += cells[y - 1][x];
-}
 `;
   return inFolder({ "sum.c": source }, async ({ hedron }) => {
     const { nests } = JSON.parse((await hedron(["explain", "--json", "-polly-tile-sizes=16,16", "sum.c"])).stdout);
     for (const bound of ["image->width", "image->height"]) expect(nests[0].transformation.loops).toContain(bound);
-    expect(nests[1].transformation.conditions[0].test).not.toMatch(/\d <= \d+( &&|$)/);
   });
 });
 

@@ -25,7 +25,7 @@ __attribute__((optnone, noinline)) int main(void) {
 const files = { "a.c": source };
 const compile = ["cc", "-O3", "-Rpass=polly", "-Rpass-missed=polly", "-hedron-tuning=hedron-tuning.json", "a.c"];
 const pathIn = ({ folder }) => join(folder, "hedron-tuning.json");
-const save = (shell, nests) => writeFileSync(pathIn(shell), JSON.stringify({ version: 1, nests }));
+const save = (shell, nests, version = 2) => writeFileSync(pathIn(shell), JSON.stringify({ version, nests }));
 const saved = (shell) => JSON.parse(readFileSync(pathIn(shell), "utf8")).nests;
 let plainOutput: string;
 /** The entry that would repeat the default build. */
@@ -35,7 +35,7 @@ beforeAll(async () => {
   plainOutput = (await runPlain(source)).output;
   await inFolder(files, async ({ hedron, folder }) => {
     await hedron(["cc", "-O3", "-c", "a.c", "-hedron-tuning-log=log"]);
-    nest = { ...JSON.parse(readFileSync(join(folder, "log"), "utf8")).entry, schedule: undefined };
+    nest = JSON.parse(readFileSync(join(folder, "log"), "utf8")).entry;
   });
 });
 
@@ -76,6 +76,11 @@ test("a winner is saved before an interruption, beside other entries, and later 
     expect(status).toBe(130);
     expect(saved(shell)).toHaveLength(2);
     expect(saved(shell)).toContainEqual(others[0]);
+    expect(
+      saved(shell)
+        .find(({ cpu }) => cpu !== "other")
+        .tree.nodes.join(),
+    ).toContain("S0");
 
     writeFileSync(join(shell.folder, "a.c"), `\n\nint unrelated;\n${source}`);
     await expectTunedCodeRuns(shell, "-g", "-fno-discard-value-names");
@@ -126,17 +131,41 @@ test("a nest is known by what it computes, whatever its variables are called", (
   const text =
     nestOf("f", "nmab", "i + j + m") + nestOf("g", "awzy", "i + j + w") + nestOf("h", "nmab", "i + 2 * j + m");
   return inFolder({ "a.c": text }, async ({ hedron, folder }) => {
-    await hedron(["cc", "-O2", "-fno-discard-value-names", "-c", "a.c", "-hedron-tuning-log=log"]);
+    await hedron([
+      "cc",
+      "-O2",
+      "-fno-discard-value-names",
+      "-c",
+      "a.c",
+      "-hedron-tuning-log=log",
+      "-polly-tile-sizes=8,8",
+    ]);
     const [f, g, h] = readFileSync(join(folder, "log"), "utf8")
       .trim()
       .split("\n")
-      .map((line) => JSON.parse(line).entry);
-    expect([g.model, g.schedule]).toEqual([f.model, f.schedule]);
-    expect(h.model).not.toBe(f.model);
+      .map((line) => JSON.parse(line));
+    expect([g.entry.model, g.tree.nodes]).toEqual([f.entry.model, f.tree.nodes]);
+    expect(h.entry.model).not.toBe(f.entry.model);
   });
 });
 
 describe("an entry", () => {
+  const loopsOver = (...rows) => ({ nodes: ["band", ...rows.map((row) => `  for { S0: ${row} }`), "  S0"] });
+
+  test("with a tree gets that tree, whatever its choice would give", () =>
+    inFolder(files, async (shell) => {
+      save(shell, [{ ...nest, choice: { tileSize: 7 }, tree: loopsOver("i2", "i0", "i1") }]);
+      expect(await expectTunedCodeRuns(shell)).toMatch(/remark: interchanged, as tuned/);
+    }));
+
+  test("of version 1 keeps all of its choice but the alternative, whatever its digest", () =>
+    inFolder(files, async (shell) => {
+      save(shell, [{ ...nest, choice: { registerTiles: false, tileSize: 7, alternative: 2 }, schedule: "0" }], 1);
+      const messages = await expectTunedCodeRuns(shell);
+      expect(messages).toMatch(/remark: (?!.*register tile).*tiled/);
+      expect(messages).toContain("the alternative in an entry for multiply in a.c is ignored: ");
+    }));
+
   test.each([
     [{ registerTiles: false, tileSize: 7 }, /remark: (?!.*register tile).*tiled/],
     [
@@ -168,7 +197,8 @@ describe("an entry", () => {
     [{ model: "0" }, "a nest has changed since it was tuned"],
     [{ cpu: "pentium" }, "it was tuned for pentium, not for "],
     [{ parallel: true }, " with threads, not for "],
-    [{ schedule: "0" }, "do not give the schedule that was measured"],
+    [{ tree: loopsOver("i0", "i1", "-i2") }, "its tree does not fit: the "],
+    [{ tree: { nodes: ["S1"] } }, "its tree does not fit: the nest has no S1"],
   ])("with %j is ignored, with a notice", (change, reason) =>
     inFolder(files, async (shell) => {
       save(shell, [{ ...nest, choice: { tileSize: 7 }, ...change }]);
@@ -182,7 +212,7 @@ describe("an entry", () => {
   );
 });
 
-test("an entry that was measured with tiles from zero, in loops that count from 1, still applies", () => {
+test("an entry of version 1 for loops that count from 1 still applies", () => {
   const fromOne = `void multiply(long n, double c[restrict n][n], double a[n][n], double b[n][n]) {
     for (long i = 1; i <= n; i++)
       for (long j = 1; j <= n; j++)
@@ -190,7 +220,7 @@ test("an entry that was measured with tiles from zero, in loops that count from 
   }`;
   const stored = { cpu: "haswell", model: "29bee9beb8d5cf3c", choice: { forced: true }, schedule: "3b0dd06675ad990e" };
   return inFolder({ "a.c": fromOne }, async (shell) => {
-    save(shell, [{ ...nest, ...stored }]);
+    save(shell, [{ ...nest, ...stored }], 1);
     const { stderr } = await shell.hedron([...compile, "--target=x86_64-linux-gnu", "-march=haswell", "-c"]);
     expect(stderr).toMatch(/remark: .*, as tuned/);
     expect(stderr).not.toContain("is ignored");
@@ -200,7 +230,7 @@ test("an entry that was measured with tiles from zero, in loops that count from 
 test.each([
   ['{"version": 1, "nests": [', /is damaged \(.*JSON.*\); mend it/],
   ['{"version": 1, "nests": [{"file": 3}]}', /is damaged \(at nests.0.file: .*expected string/],
-  ['{"version": 2, "loops": []}', /has version 2, which needs a later Hedron/],
+  ['{"version": 3, "loops": []}', /has version 3, which needs a later Hedron/],
 ])("the file %s fails the build and tune, and stays", (text, message) =>
   inFolder({ ...files, "hedron-tuning.json": text }, async (shell) => {
     for (const command of [compile, ["tune", "a.c"]]) {

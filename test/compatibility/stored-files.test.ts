@@ -30,7 +30,7 @@ describe.each(cases)("what $release wrote for $language on $cpu", (build) => {
     };
     const plain = await execute(await run(compiler, [...flags, ...plainFlags, "-c", source]));
     const built = await hedron([driver, ...flags, "-c", source, "-Rpass=polly", "-hedron-trace", ...options]);
-    expect(built.stderr).not.toMatch(/hedron: (note|warning)/);
+    expect(built.stderr).not.toMatch(/hedron: (warning|note(?!.*: the alternative in an entry for scaled))/);
     const { stdout, stderr } = await execute(built);
     expect(parseTrace(stderr)).toMatchObject(Array(nests).fill({ new: 1, fallback: 0 }));
     expect(stdout.trim().split("\n")).toHaveLength(functions);
@@ -42,8 +42,11 @@ describe.each(cases)("what $release wrote for $language on $cpu", (build) => {
     inFolder(files, async (shell) => {
       const path = join(stored, "hedron-tuning.json");
       const messages = await expectSameBits(shell, [`-hedron-tuning=${path}`, "-hedron-tuning-log=log"]);
-      expect(messages.match(/remark: .*, as tuned/g)).toHaveLength(nests);
-      const choices = (entries) => Object.fromEntries(entries.map((entry) => [entry.function, entry.choice]));
+      // The two nests of `scaled` named a runner-up of that release's search, and nothing else.
+      expect(messages.match(/hedron: note: .*/g)).toHaveLength(1);
+      expect(messages.match(/remark: .*, as tuned/g)).toHaveLength(nests - 2);
+      const choices = (entries) =>
+        Object.fromEntries(entries.map((entry) => [entry.function, entry.choice.alternative ? {} : entry.choice]));
       const log = readFileSync(join(shell.folder, "log"), "utf8").trim().split("\n");
       expect(choices(log.map((line) => JSON.parse(line).entry))).toEqual(
         choices(JSON.parse(readFileSync(path, "utf8")).nests),

@@ -1,8 +1,8 @@
 /** Writes the memory and the arguments of calls in the words that `run_calls` in the runtime's header reads. */
 import type { Data } from "./calls.ts";
+import { castOf } from "./cast.ts";
 import { bytesOf, type Element, holdsIntegers, isComplex, isInteger, type Nest } from "./nest.ts";
 import { Random } from "./random.ts";
-import { castOf } from "./relay.ts";
 import { ownsCells, sharingsOf } from "./sharing.ts";
 import { type ArrayStorage, elementCount, hasRows, lengthArguments, type Storage } from "./storage.ts";
 import { roles, scalarsOf, sizeNames } from "./syntax.ts";

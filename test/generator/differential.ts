@@ -1,9 +1,10 @@
 /** Builds a program plain and with Hedron, and compares what they compute. */
+
 import { BuildFailure, parseTrace, type Remark, type TraceCount, withScratchFolder } from "@hedron/cli";
 import { RunFailure, settings } from "../support/programs.ts";
 import { type Executable, type Run, Workbench } from "./executables.ts";
 import type { Nest } from "./nest.ts";
-import { differences, lastNest, safeTraps, withFlagsOf } from "./outputs.ts";
+import { differences, type Failure, lastNest, safeTraps, withFlagsOf } from "./outputs.ts";
 import { type Program, printProgram } from "./print-program.ts";
 
 /** Small caches and odd tile sizes give even a small call several tiles, the last of them partial. */
@@ -16,15 +17,6 @@ export const fuzzSettings = {
 } as const;
 
 export type Setting = keyof typeof fuzzSettings;
-
-export interface Failure {
-  readonly kind: "failed compile" | "crash" | "mismatch" | "new flag" | "trap" | "sanitizer report";
-  readonly detail: string;
-  /** Where the output tells. */
-  readonly nest?: string;
-  /** The value of `FUZZ_TRAPS` in the run that failed. */
-  readonly traps?: string;
-}
 
 /** What became of some nests under one setting. */
 export interface Verdict {

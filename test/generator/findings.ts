@@ -2,9 +2,10 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toolchain } from "../support/programs.ts";
-import { type Comparison, type Failure, fuzzSettings, type Setting } from "./differential.ts";
+import { type Comparison, fuzzSettings, type Setting } from "./differential.ts";
 import { compilers, generatedFolder, runtimeFlags, runtimeHeaders } from "./executables.ts";
 import type { Language } from "./nest.ts";
+import type { Failure } from "./outputs.ts";
 import type { Program } from "./print-program.ts";
 
 /** How the programs of a batch are built, and what becomes of their failures. */

@@ -1,8 +1,9 @@
 /** Judges one file of generated nests, and finds, shrinks and saves those at fault. */
 import { type BatchResult, sumOf, tallyOf } from "./campaign.ts";
-import { type Failure, judge, type Setting } from "./differential.ts";
+import { judge, type Setting } from "./differential.ts";
 import { saveFinding, type Trial } from "./findings.ts";
 import type { Nest } from "./nest.ts";
+import type { Failure } from "./outputs.ts";
 import { printProgram } from "./print-program.ts";
 import { halves, shrink } from "./shrink.ts";
 

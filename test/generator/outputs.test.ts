@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { differences, lastNest, safeTraps } from "./outputs.ts";
+import { differences, lastNest, safeTraps, withFlagsOf } from "./outputs.ts";
 
 const kindsOf = (expected, actual) => differences(expected, actual).map(({ nest, kind }) => `${nest} ${kind}`);
 
@@ -23,4 +23,10 @@ test("output that is cut short differs, and names the call that did not end", ()
 test("a call traps on what it did not raise", () => {
   const output = "a 1: raised inexact\na 2: raised invalid overflow\nb 1: raised\nc 1: raised division\n";
   expect(safeTraps(output, new Set(["b"]))).toBe("7205");
+});
+
+test("flags that another build raises in the same call are excused", () => {
+  const excusing = withFlagsOf("a 1: 01 raised inexact\na 2: 02 raised\n", "a 1: 01 raised invalid\na 2: 02 raised\n");
+  expect(kindsOf(excusing, "a 1: 01 raised invalid inexact\na 2: 02 raised\n")).toEqual([]);
+  expect(kindsOf(excusing, "a 1: 01 raised\na 2: 02 raised invalid\n")).toEqual(["a new flag"]);
 });

@@ -1,5 +1,4 @@
 /** Compares the lines that generated programs print: `nest7 …: hashes raised invalid inexact`, one for each call. */
-import type { Failure } from "./differential.ts";
 
 /** In the order of their bits in `FUZZ_TRAPS`. */
 const trappable = ["invalid", "division", "overflow"];
@@ -43,4 +42,13 @@ export function safeTraps(output: string, excused: ReadonlySet<string | undefine
   const digitOf = (flags: readonly string[]): number =>
     trappable.reduce((digit, flag, bit) => digit + (flags.includes(flag) ? 0 : 1 << bit), 0);
   return calls.map(({ nest, flags }) => (excused.has(nest) ? 0 : digitOf(flags))).join("");
+}
+
+export interface Failure {
+  readonly kind: "failed compile" | "crash" | "mismatch" | "new flag" | "trap" | "sanitizer report";
+  readonly detail: string;
+  /** Where the output tells. */
+  readonly nest?: string;
+  /** The value of `FUZZ_TRAPS` in the run that failed. */
+  readonly traps?: string;
 }

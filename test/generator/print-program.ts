@@ -2,20 +2,13 @@
 import { cFamily } from "./c/program.ts";
 import { fortran } from "./fortran/program.ts";
 import type { Language, Nest } from "./nest.ts";
-import { type Storage, storageOf } from "./storage.ts";
+import { storageOf } from "./storage.ts";
 
 export interface Program {
   readonly language: Language;
   readonly text: string;
   /** The name of the nest that a line belongs to. */
   nestAt(line: number): string | undefined;
-}
-
-/** The lines in front of the nests, those of one nest, and those that make the calls. */
-export interface Dialect {
-  opening(nests: readonly (readonly [Nest, Storage])[]): string[];
-  nest(nest: Nest, storage: Storage): string[];
-  closing(nests: readonly (readonly [Nest, Storage])[]): string[];
 }
 
 /** All the nests are in one language. */

@@ -3,7 +3,6 @@
  * What the routine may assume about its arguments holds within each call, and not across the two inlined copies.
  */
 import type { Random } from "./random.ts";
-import type { ArrayStorage } from "./storage.ts";
 import { arraysOf, isLocal, roles, type Statement } from "./syntax.ts";
 
 export interface Relay {
@@ -33,25 +32,4 @@ export function generateRelay(random: Random, body: readonly Statement[]): Relay
     isHidden: random.chance(0.7),
     steps: random.chance(0.6) ? random.integer(2, 3) : undefined,
   };
-}
-
-/** The arrays of a nest's caller, or without a relay those of the nest. */
-export interface Cast {
-  /** Those with memory of their own. */
-  readonly allocated: readonly ArrayStorage[];
-  /** Each with the name of the allocated array that is passed for it. */
-  readonly parameters: readonly (ArrayStorage & { readonly actual: string })[];
-  /** The parameters that go to the routine in each of its calls. */
-  readonly turns: readonly (readonly ArrayStorage[])[];
-}
-
-export function castOf(arrays: readonly ArrayStorage[], relay: Relay | undefined): Cast {
-  const first = arrays.map((array) => ({ ...array, actual: array.name }));
-  if (!relay) return { allocated: arrays, parameters: first, turns: [] };
-  const second = arrays.map((array) => {
-    const [own, other] = [`${array.name}2`, arrays.find(({ name }) => name === relay.second[array.name])?.name];
-    return { ...array, name: relay.isHidden ? own : (other ?? own), actual: other ?? own };
-  });
-  const parameters = [...first, ...second.filter(({ name }) => !arrays.some((array) => array.name === name))];
-  return { allocated: parameters.filter(({ name, actual }) => name === actual), parameters, turns: [first, second] };
 }

@@ -109,9 +109,9 @@ KERNEL void sizes_in_memory(struct grid *g) {
 
 KERNEL void guarded_size(int n, int from, const int *width, int divisor, unsigned v[][SIDE]) {
   for (int i = 0; i < n; i++) { // both
-    v[i][0] += 1;
     if (i >= from)
       for (int j = 0; j < *width / divisor; j++) v[i][j] *= 3;
+    v[i][0] += 1;
   }
 }
 

@@ -27,7 +27,7 @@ test("objects for different processors share one hidden copy, which runs on any"
   ]);
   expect(build.tool("llvm-nm", "--dynamic", "library.so")).not.toContain("hedron");
   const code = (file) => {
-    const names = symbols.match(/__hedron_scratch_(acquire|release)\w+/g);
+    const names = symbols.match(/__hedron_scratch_(acquire|take|release)\w+/g);
     return build.tool("llvm-objdump", `--disassemble-symbols=${names}`, file).replace(file, "");
   };
   expect(code("new.o")).toContain("syscall");
@@ -127,7 +127,7 @@ describe("the compiled runtime", () => {
     const input = build.tool("clang", ...rawIr, product, "-o", "-");
     return (tools) => {
       const remarks = [];
-      const plugins = [hedronPlugin(parseOptions(["-hedron-strict"]).options, () => tools)];
+      const plugins = [hedronPlugin(parseOptions(["-hedron-strict", "-hedron-measure=false"]).options, () => tools)];
       const ir = runOpt(input, { passes: "default<O3>", plugins, onRemark: ({ message }) => remarks.push(message) });
       return { ir, remarks: remarks.join() };
     };

@@ -17,7 +17,10 @@ int main(void) {
 
 test("the trace names each test that sent a nest to the fallback, and no other", () =>
   inFolder({ "a.c": source }, async ({ hedron, run }) => {
-    expect(await hedron(["cc", "-O3", "-hedron-trace", "a.c"])).toMatchObject({ status: 0, stderr: "" });
+    expect(await hedron(["cc", "-O3", "-hedron-trace", "-hedron-measure=false", "a.c"])).toMatchObject({
+      status: 0,
+      stderr: "",
+    });
     expect((await run("./a.out")).stderr.split("\n")).toEqual([
       "hedron: a.c:3 new=1 fallback=3",
       "hedron:   1 failed the test that the loops are long enough to gain",

@@ -34,7 +34,7 @@ export type Source = string | { readonly path: string };
 export interface RunOptions {
   /** Added to `-O3`. */
   readonly flags?: readonly string[];
-  /** Added to `-hedron-strict -hedron-trace`. */
+  /** Added to `-hedron-strict -hedron-trace -hedron-measure=false`, under which the counts depend on no clock. */
   readonly options?: readonly string[];
   /** Seconds after which the program counts as hung. */
   readonly patience?: number;
@@ -93,7 +93,7 @@ function buildAndRun(
       optimizer,
       sources: [path],
       flags: ["-O3", ...flags, "-lm", "-lpthread"],
-      options: ["-hedron-strict", "-hedron-trace", ...options],
+      options: ["-hedron-strict", "-hedron-trace", "-hedron-measure=false", ...options],
       output: join(folder, "program"),
       timeoutSeconds: 600,
     });

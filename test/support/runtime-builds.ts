@@ -33,9 +33,11 @@ export class RuntimeBuild extends Folder {
   /** For the program. Idle threads sleep, since there may be fewer cores than threads. */
   readonly variables: Record<string, string> = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
 
-  /** Gives the remarks. */
+  /** Gives the remarks. The counts of a trace must not depend on a clock. */
   optimize(args: readonly string[], options: readonly string[] = []): string {
-    const { stderr } = succeeded(this.clang(["-Rpass=polly", ...args], { options }));
+    const { stderr } = succeeded(
+      this.clang(["-Rpass=polly", ...args], { options: ["-hedron-measure=false", ...options] }),
+    );
     expect(stderr).toContain("[-Rpass=polly]");
     return stderr;
   }

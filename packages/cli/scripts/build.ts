@@ -5,6 +5,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import { writeAtomically } from "../src/files.ts";
 import { checkoutRoot, commandPath, serverBundle } from "../src/layout.ts";
 import { listMachines } from "./list-machines.ts";
+import { writeScreeningPolicy } from "./write-screening-policy.ts";
 
 /** Lets esbuild leave out the modules of Hedron's packages whose exports are unused. */
 const workspacesHaveNoSideEffects: Plugin = {
@@ -69,6 +70,7 @@ function linkCommands(): void {
 
 try {
   listMachines();
+  writeScreeningPolicy();
   await Promise.all([bundleCommand(), bundleServer()]);
   linkCommands();
 } catch (error) {

@@ -23,10 +23,13 @@ function machine({
     seed = (seed * 48271) % 2147483647;
     return seed / 2147483647;
   };
+  const treeOf = (choice) => (scheduleOf(choice) === "original" ? undefined : { nodes: [scheduleOf(choice)] });
   const variantOf = (entries) => ({
     nests: entries.map((entry) => ({
       ...{ depth: 3, lanes: 8, caches },
-      entry: { ...entry, schedule: scheduleOf(entry.choice) },
+      entry,
+      tree: treeOf(entry.choice),
+      isTuned: Object.keys(entry.choice).length > 0,
     })),
     time: async () => {
       tally.runs++;

@@ -2,6 +2,7 @@ import type { Affine, Point, Variable } from "./affine.ts";
 import { coalesce, envelope } from "./coalescing.ts";
 import { difference, isCovered } from "./difference.ts";
 import { Polyhedron } from "./polyhedron.ts";
+import { project, shadow } from "./projection.ts";
 
 /** A finite union of polyhedra. Pieces may overlap, and may be empty unless an operation says otherwise. Immutable. */
 export class IntegerSet {
@@ -44,12 +45,12 @@ export class IntegerSet {
 
   /** Eliminates `variables` exactly. No piece of the result is empty. */
   project(variables: readonly Variable[]): IntegerSet {
-    return this.flatMap((piece) => piece.project(variables).pieces);
+    return this.flatMap((piece) => project(piece, variables));
   }
 
   /** Eliminates `variables` cheaply from each piece. The result contains the exact projection and may be larger. */
   shadow(variables: readonly Variable[]): IntegerSet {
-    return this.flatMap((piece) => [piece.shadow(variables)]);
+    return this.flatMap((piece) => [shadow(piece, variables)]);
   }
 
   /** Replaces variables, all at once: the preimage under the replacement. */

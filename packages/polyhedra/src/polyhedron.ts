@@ -3,9 +3,7 @@ import { Affine, type Point, type Variable } from "./affine.ts";
 import { spend } from "./budget.ts";
 import { conjoin, plainlyImplies } from "./conjunction.ts";
 import { atLeast, type Constraint, constraintText, holdsAt, negations, nonNegativeSides } from "./constraint.ts";
-import { IntegerSet } from "./integer-set.ts";
 import { mapOptimum, type Optimum } from "./optimum.ts";
-import { project, shadow } from "./projection.ts";
 import { encode } from "./solver/encoding.ts";
 import { feasibleTableau, hasIntegerPoint } from "./solver/feasibility.ts";
 import { areNonNegative, irredundant, type Precision } from "./solver/implication.ts";
@@ -16,7 +14,7 @@ import { integerMinimum, integerSample, lexicographicMinimum, rationalMinimum } 
  *
  * Construction tightens and deduplicates the constraints, joins opposite bounds into equalities and rewrites
  * `t <= floor(i/8)` as `8t <= i`. The rational operations see the result of that, with each floor q = ⌊e/d⌋ relaxed
- * to 0 ≤ e - dq ≤ d - 1.
+ * to 0 ≤ e - dq ≤ d - 1. `project` and `shadow` are in `elimination-methods.ts`.
  */
 export class Polyhedron {
   static readonly universe: Polyhedron = new Polyhedron([], false);
@@ -160,16 +158,6 @@ export class Polyhedron {
   lexicographicMinimum(variables: readonly Variable[]): Optimum<readonly bigint[]> {
     const system = encode(this.constraints, variables.map(Affine.variable), variables);
     return mapOptimum(lexicographicMinimum(system), (values) => values.map(BigInt));
-  }
-
-  /** Eliminates `variables` cheaply. The result contains the exact projection and may be larger. */
-  shadow(variables: readonly Variable[]): Polyhedron {
-    return shadow(this, variables);
-  }
-
-  /** Eliminates `variables` exactly: the points for which some integer values of them satisfy the constraints. */
-  project(variables: readonly Variable[]): IntegerSet {
-    return IntegerSet.of(...project(this, variables));
   }
 
   /**

@@ -1,9 +1,9 @@
 /** Elimination of variables, after Fourier and Motzkin: pair each lower bound L ≤ ax with each upper bound bx ≤ U. */
 import type { Affine, Variable } from "./affine.ts";
 import { spend } from "./budget.ts";
+import { coalesce } from "./coalescing.ts";
 import { atLeast, type Constraint } from "./constraint.ts";
 import { easiestEquality, type Linearized, linearize, solveEqualities } from "./existentials.ts";
-import { IntegerSet } from "./integer-set.ts";
 import { abs } from "./integers.ts";
 import { solveParametric } from "./parametric-simplex.ts";
 import { Polyhedron } from "./polyhedron.ts";
@@ -65,7 +65,7 @@ export function project(source: Polyhedron, variables: readonly Variable[]): rea
     problem = { polyhedron: simpler, unknowns: candidates.map(({ name }) => name) };
     if (simpler !== polyhedron) continue;
     const leaves = solveParametric(problem);
-    return IntegerSet.of(...leaves.map(({ where }) => where)).coalesce().pieces;
+    return coalesce([...new Set(leaves.map(({ where }) => where))]);
   }
 }
 

@@ -81,10 +81,7 @@ private:
     if (is_contained(annotationsOf(function), "hedron.require")) return true;
     LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
     if (loops.empty()) return false;
-    for (const char *name : {"polly-process-unprofitable", "polly-parallel", "polly-import", "polly-export",
-                             "polly-dot", "polly-dot-only", "polly-show", "polly-show-only", "polly-view-cfg",
-                             "polly-dump-before", "polly-dump-after", "polly-dump-before-file", "polly-dump-after-file",
-                             "hedron-passes"})
+    for (StringRef name : split(policy::showingEveryLoop, ' '))
       if (session.options.isOn(name)) return true;
     return session.options.get("polly-position") == "early" || hasPromisingNest(loops);
   }

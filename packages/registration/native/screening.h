@@ -1,19 +1,19 @@
-// Whether a function is worth waking Node for. Each test passes whatever detection could model, and some more.
+// Whether a function is worth waking Node for. These are the tests; src/screening.ts says which of them count.
 #pragma once
 #include "edits.h"
+#include "screening-policy.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Regex.h"
 
 namespace hedron {
 
-/// No region can hold such an instruction. Functions of libm at most write `errno`, though LLVM does not say so of
-/// those that round to an integer; a complex product has no effect.
+/// No region can hold such an instruction.
 inline bool isObstacle(Instruction &instruction) {
-  if (instruction.isVolatile() || instruction.isAtomic()) return true;
+  if (instruction.isVolatile() || instruction.isAtomic()) return policy::volatileOrAtomicAccess;
   auto *call = dyn_cast<CallBase>(&instruction);
   if (!call || isa<IntrinsicInst>(call) || call->onlyWritesMemory()) return false;
-  static const Regex harmless("^(l?l(rint|round)[fl]?|__mul[sd]c3)$");
-  return !harmless.match(call->getCalledOperand()->getName());
+  static const Regex known(policy::knownCalls);
+  return !known.match(call->getCalledOperand()->getName());
 }
 
 inline bool counts(Loop *loop) {
@@ -52,16 +52,21 @@ inline SetVector<Value *> dataOf(Loop &nest) {
 inline bool isSteeredByData(Loop &nest, LoopInfo &loops) {
   SetVector<Value *> data = dataOf(nest);
   return any_of(data, [&](Value *value) {
-    if (auto *store = dyn_cast<StoreInst>(value)) return data.contains(store->getPointerOperand());
+    if (auto *store = dyn_cast<StoreInst>(value))
+      return policy::storeChosenByData && data.contains(store->getPointerOperand());
     BasicBlock *block = cast<Instruction>(value)->getParent();
-    return value == block->getTerminator() && loops.getLoopFor(block)->isLoopExiting(block);
+    return policy::loopEndedByData && value == block->getTerminator() && loops.getLoopFor(block)->isLoopExiting(block);
   });
 }
 
-/// Whether some counting loop holds another, and nothing that rules out a model. Single loops are left to LLVM's vectorizer.
+inline bool countsToDepth(Loop *loop, int depth) {
+  return counts(loop) && (depth <= 1 || any_of(*loop, [&](Loop *inner) { return countsToDepth(inner, depth - 1); }));
+}
+
+/// Whether some nest of counting loops is deep enough, and holds nothing that rules out a model.
 inline bool hasPromisingNest(LoopInfo &loops) {
   return any_of(loops.getLoopsInPreorder(), [&](Loop *loop) {
-    return !getBooleanLoopAttribute(loop, optimizedProperty) && counts(loop) && any_of(*loop, counts) &&
+    return !getBooleanLoopAttribute(loop, optimizedProperty) && countsToDepth(loop, policy::leastDepth) &&
            none_of(loop->blocks(), [](BasicBlock *block) { return any_of(*block, isObstacle); }) &&
            !isSteeredByData(*loop, loops);
   });

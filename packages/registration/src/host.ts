@@ -4,7 +4,6 @@ import type { Block, Edit, Instruction, IrFunction, Loop, SourceLocation, Value 
 import type { PassBuilder, Pipeline } from "@hedron/pass-manager";
 import type { Fusion } from "@hedron/scop";
 import type { BackEnd, PlainBuild } from "@hedron/scop-detection";
-import type { VectorFacts } from "./target.ts";
 
 /** An instruction, or the header of a loop, which stands for that loop. */
 export type Place = Instruction | Block;
@@ -46,4 +45,10 @@ export interface Host {
   describe(fn: IrFunction, loopAt: (header: Block) => Loop | undefined): HostFunction;
   /** The passes that turn a front end's IR into loops that detection can read. */
   canonicalization(builder: PassBuilder): Pipeline<IrFunction>;
+}
+
+/** From LLVM's `TargetTransformInfo`. */
+export interface VectorFacts {
+  readonly vectorBits: number;
+  readonly vectorRegisters: number;
 }

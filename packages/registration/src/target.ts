@@ -1,16 +1,12 @@
 /** The machine that a function is compiled for, from its attributes and what the host knows. */
+
 import type { IrFunction } from "@hedron/ir";
 import { cacheSizesAttribute } from "@hedron/pass-manager";
 import { cachesOf } from "@hedron/schedule";
 import type { Fusion, Target } from "@hedron/scop";
+import type { VectorFacts } from "./host.ts";
 import { platformOf } from "./platform.ts";
 import { forbidsVectors } from "./regions/demands.ts";
-
-/** From LLVM's `TargetTransformInfo`. */
-export interface VectorFacts {
-  readonly vectorBits: number;
-  readonly vectorRegisters: number;
-}
 
 const noVectors: VectorFacts = { vectorBits: 0, vectorRegisters: 0 };
 

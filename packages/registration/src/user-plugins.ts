@@ -10,8 +10,8 @@ import * as polyhedra from "@hedron/polyhedra";
 import * as schedule from "@hedron/schedule";
 import * as scop from "@hedron/scop";
 import * as detection from "@hedron/scop-detection";
-import * as registration from "./index.ts";
 import * as passApi from "./pass-api.ts";
+import * as registration from "./shared.ts";
 
 /** A plugin must share these with its host: a second copy would have its own classes and its own budget. */
 const sharedPackages = (): Readonly<Record<string, unknown>> => ({

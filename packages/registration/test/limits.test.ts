@@ -128,9 +128,12 @@ describe("growth", () => {
 
   test("a function takes in its first kernels, and calls the others", () => {
     const count = 10;
-    const value = times(200, (term) => `(B[i][j] - ${term}.5)`).join(" + ");
-    const nests = times(count, () => byColumns.replace("B[i][j]", value)).join('\n__asm__ volatile("" ::: "memory");');
-    const { ir, folder } = expectSameBits(nests, [forced, "-polly-register-tiling=false"]);
+    // Loops on reals are never inlined.
+    const value = times(200, (term) => `(U[i][j] ^ ${term + 1})`).join(" + ");
+    const nest = byColumns.replace("A[i][j] += B[i][j]", `U[i][j] = ${value}`);
+    const nests = times(count, () => nest).join('\n__asm__ volatile("" :: "r"(U) : "memory");');
+    const body = `static unsigned U[300][300]; ${nests} A[0][0] = U[7][9];`;
+    const { ir, folder } = expectSameBits(body, [forced, "-polly-register-tiling=false"]);
     const called = ir.match(/^define internal .*@hedron\.kernel/gm)?.length;
     expect(called).toBeGreaterThan(0);
     expect(called).toBeLessThan(count);

@@ -81,9 +81,7 @@ test("a sliding window must be wider than the edges of its tile", () => {
 });
 
 test("a correlation needs more than a very few lags", () => {
-  const plan = planFor(
-    "for (l = 0; l < m; l++) { B[l] = 0; for (i = l; i < n; i++) B[l] += A[i] * A[i - l]; }",
-  );
+  const plan = planFor("for (l = 0; l < m; l++) { B[l] = 0; for (i = l; i < n; i++) B[l] += A[i] * A[i - l]; }");
   expect(takesNewCode(plan, { n: 4096, m: 17 })).toBe(true);
   expect(takesNewCode(plan, { n: 4096, m: 2 })).toBe(false);
 });
@@ -134,9 +132,7 @@ test("a branch that never runs does not send the other to the original loops", (
 });
 
 test("a wavefront needs rows that are longer than its ramps", () => {
-  const plan = planFor(
-    "for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;",
-  );
+  const plan = planFor("for (i = 1; i < n; i++) for (j = 1; j < m; j++) A[i][j] = (A[i - 1][j] + A[i][j - 1]) * 3;");
   expect(takesNewCode(plan, { n: 100000, m: 6 })).toBe(false);
   expect(takesNewCode(plan, { n: 100, m: 1000 })).toBe(true);
 });

@@ -1,4 +1,5 @@
 export { type DetectedScop, type Detection, type DetectionOptions, detectScops } from "./detect.ts";
+export { obstacles } from "./obstacles.ts";
 export { printDetection, regionName } from "./print.ts";
 export type { Rejection, RejectionReason } from "./rejection.ts";
 export type { PlainBuild } from "./rounding/plain-build.ts";

@@ -17,7 +17,8 @@ import { learnContext } from "./control/context.ts";
 import { assumeMainCase } from "./control/main-case.ts";
 import { Inputs, NotHoistable } from "./inputs.ts";
 import { Arrays } from "./memory/arrays.ts";
-import { Modelling } from "./modelling.ts";
+import type { Modelling } from "./modelling.ts";
+import { RegionAnalyses } from "./region-analyses.ts";
 import { chainBeyond, longestInRegion } from "./regions/chains.ts";
 import { errnoOf } from "./regions/effects.ts";
 import type { Region } from "./regions/region.ts";
@@ -39,7 +40,7 @@ export function modelRegion(region: Region, options: { readonly ignoreAliasing?:
   let explanation: Declined | undefined;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {
     try {
-      return build(new Modelling(region, pinned, presumedEdges), options.ignoreAliasing ?? false);
+      return build(new RegionAnalyses(region, pinned, presumedEdges), options.ignoreAliasing ?? false);
     } catch (error) {
       if (
         error instanceof Declined &&

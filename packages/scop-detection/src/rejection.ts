@@ -66,7 +66,7 @@ const explanations = {
     "use the same element type and row length in each access",
   ],
   "size-overwritten": [
-    "a size or pointer that the nest depends on is in an array that it writes",
+    "a size or pointer that the nest depends on may be in an array that it writes",
     "copy it to a local variable before the nest",
   ],
   "false-assumption": ["the model would never apply", ""],

@@ -62,3 +62,15 @@ export function forecastFor(decision: Decision, evaluate: (size: Formula) => num
   if (decision.kind === "forecast") return decision;
   return forecastFor(evaluate(decision.size) >= decision.least ? decision.from : decision.below, evaluate);
 }
+
+/** Calls that would have run a further version get the faster of the first one and the original loops. */
+export function withoutFurtherVersions({ versions: [first], selection }: Versions): Versions {
+  const narrowed = (decision: Decision): Decision => {
+    if (decision.kind === "split")
+      return { ...decision, below: narrowed(decision.below), from: narrowed(decision.from) };
+    const [original, large] = decision.cyclesPerWork;
+    const favourite = decision.favourite > 1 ? Number(large < original) : decision.favourite;
+    return { kind: "forecast", favourite, cyclesPerWork: [original, large] };
+  };
+  return { versions: [first], selection: selection && { ...selection, decision: narrowed(selection.decision) } };
+}

@@ -1,9 +1,10 @@
 /** Writes nests as the functions of a C or C++ program. */
+
+import { castOf } from "../cast.ts";
 import { describeCalls, hasSizesInMemory, integerParameters, liveOutsOf, shapePosition } from "../describe-call.ts";
+import type { Dialect } from "../dialect.ts";
 import { tiledByHand } from "../hand-tiling.ts";
 import type { Nest } from "../nest.ts";
-import type { Dialect } from "../print-program.ts";
-import { castOf } from "../relay.ts";
 import { type ArrayStorage, type Storage, signedType } from "../storage.ts";
 import { scalarsOf } from "../syntax.ts";
 import { indented } from "../text.ts";

@@ -1,9 +1,10 @@
 /** Writes nests as the subroutines of a Fortran program, which is linked with the runtime's header, compiled as C. */
+
+import { castOf } from "../cast.ts";
 import { describeCalls, integerParameters, liveOutsOf, shapePosition } from "../describe-call.ts";
+import type { Dialect } from "../dialect.ts";
 import { tiledByHand } from "../hand-tiling.ts";
 import type { Nest } from "../nest.ts";
-import type { Dialect } from "../print-program.ts";
-import { castOf } from "../relay.ts";
 import type { ArrayStorage, Storage } from "../storage.ts";
 import { allStatements, scalarsOf } from "../syntax.ts";
 import { indented } from "../text.ts";

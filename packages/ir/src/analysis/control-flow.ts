@@ -1,4 +1,5 @@
-import { type Block, type IrFunction, terminatorOf } from "../core/module.ts";
+import type { Block, IrFunction } from "../core/graph.ts";
+import { terminatorOf } from "../core/module.ts";
 
 /** One entry for each edge, so a block may repeat. */
 export function successors(block: Block): readonly Block[] {

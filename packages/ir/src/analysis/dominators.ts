@@ -3,9 +3,7 @@
  * post-order, a node's immediate dominator is the nearest common ancestor of its predecessors, until nothing changes.
  * A dominates B when every path from the root to B passes through A; each block dominates itself.
  */
-import type { Instruction } from "../core/instructions.ts";
-import type { Block, IrFunction } from "../core/module.ts";
-import type { Value } from "../core/values.ts";
+import type { Block, Instruction, IrFunction, Value } from "../core/graph.ts";
 import { postOrderFrom, predecessorMap, reversePostOrder, successors } from "./control-flow.ts";
 
 interface TreeNode {

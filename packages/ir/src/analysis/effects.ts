@@ -1,5 +1,7 @@
 /** What an instruction may do besides computing its result. Each answer errs towards "may". */
-import { callAttributes, type Instruction, isTerminator } from "../core/instructions.ts";
+
+import type { Instruction } from "../core/graph.ts";
+import { callAttributes, isTerminator } from "../core/instructions.ts";
 
 function callMemory(instruction: Instruction): string {
   if (instruction.opcode !== "call" || instruction.bundles.length > 0) return "readwrite";

@@ -4,10 +4,10 @@
  */
 
 import { instructionLocation, type SourceLocation, sourceLocationOf } from "../core/debug-info.ts";
+import type { Block, IrFunction, Metadata, MetadataNode, Value } from "../core/graph.ts";
 import { loopProperties } from "../core/loop-metadata.ts";
-import { asNode, type Metadata, type MetadataNode } from "../core/metadata.ts";
-import { type Block, type IrFunction, terminatorOf } from "../core/module.ts";
-import type { Value } from "../core/values.ts";
+import { asNode } from "../core/metadata.ts";
+import { terminatorOf } from "../core/module.ts";
 import { postOrderFrom, predecessorMap, reversePostOrder, successors } from "./control-flow.ts";
 import { DominatorTree } from "./dominators.ts";
 

@@ -2,7 +2,7 @@
  * Single-entry single-exit regions. The region from `entry` to `exit` is the blocks that `entry` reaches without
  * passing through `exit`, provided that control comes in only at `entry` and can leave only for `exit`.
  */
-import type { Block } from "../core/module.ts";
+import type { Block } from "../core/graph.ts";
 import { postOrderFrom, predecessorMap, reversePostOrder, successors } from "./control-flow.ts";
 import type { DominatorTree, PostDominatorTree } from "./dominators.ts";
 

@@ -1,14 +1,8 @@
 /** What each opcode requires of the number and the types of its operands. */
-import {
-  type Call,
-  type CastInstruction,
-  callArguments,
-  floatOpcodes,
-  type GetElementPtr,
-  type Instruction,
-  type Invoke,
-  isCast,
-} from "../core/instructions.ts";
+
+import type { Call, CastInstruction, GetElementPtr, Instruction, Invoke } from "../core/graph.ts";
+import { callArguments, isCast } from "../core/instructions.ts";
+import { floatOpcodes } from "../core/opcodes.ts";
 import { i1, sameType, scalarType, type Type, voidType, withShapeOf } from "../core/types.ts";
 
 type Kind = Type["kind"];

@@ -1,6 +1,5 @@
-import type { Instruction } from "../core/instructions.ts";
-import { type Block, instructionsOf } from "../core/module.ts";
-import type { Argument, Value } from "../core/values.ts";
+import type { Argument, Block, Instruction, Value } from "../core/graph.ts";
+import { instructionsOf } from "../core/module.ts";
 
 /** Who uses each argument, instruction and global in a function, as it was at construction. */
 export class UseLists {

@@ -8,9 +8,11 @@
  * 5. A phi has one entry for each edge into its block, and entries for the same block agree.
  * 6. Operands have the types that their instruction requires.
  */
-import { type Instruction, isTerminator, type Phi } from "../core/instructions.ts";
-import { type Block, definedFunctions, type IrFunction, type Module, phisOf, symbolNamed } from "../core/module.ts";
-import { sameValue, type Value } from "../core/values.ts";
+
+import type { Block, Instruction, IrFunction, Module, Phi, Value } from "../core/graph.ts";
+import { isTerminator } from "../core/instructions.ts";
+import { definedFunctions, phisOf, symbolNamed } from "../core/module.ts";
+import { sameValue } from "../core/values.ts";
 import { printInstruction, printValue } from "../text/module-printer.ts";
 import { predecessorMap, successors } from "./control-flow.ts";
 import { DominatorTree } from "./dominators.ts";

@@ -1,6 +1,5 @@
-import type { Instruction } from "./instructions.ts";
-import { asInteger, asNode, type Metadata, type MetadataNode, metadataField } from "./metadata.ts";
-import type { IrFunction } from "./module.ts";
+import type { Instruction, IrFunction, Metadata, MetadataNode } from "./graph.ts";
+import { asInteger, asNode, metadataField } from "./metadata.ts";
 import { unquote } from "./names.ts";
 
 export interface SourceLocation {

@@ -1,14 +1,7 @@
 /** `llvm.loop` nodes: a reference to itself, then locations and properties such as `!{!"llvm.loop.unroll.count", i32 4}`. */
-import {
-  asNode,
-  asString,
-  type Metadata,
-  type MetadataNode,
-  metadataString,
-  metadataTuple,
-  metadataValue,
-  selfReferentialTuple,
-} from "./metadata.ts";
+
+import type { Metadata, MetadataNode } from "./graph.ts";
+import { asNode, asString, metadataString, metadataTuple, metadataValue, selfReferentialTuple } from "./metadata.ts";
 import { i32 } from "./types.ts";
 import { booleanConstant, integerConstant } from "./values.ts";
 

@@ -1,26 +1,6 @@
 /** Metadata is a graph of objects. Nodes have no numbers: the printer numbers those that it reaches. */
-import type { Value } from "./values.ts";
 
-/** A tuple `!{…}` or a specialized node such as `!DILocation(line: 3, scope: !7)`. */
-export interface MetadataNode {
-  readonly kind: "node";
-  distinct: boolean;
-  /** `DILocation`, `DISubprogram`, …; empty for a tuple. */
-  tag: string;
-  operands: Metadata[];
-  /** For a specialized node, the field name of each operand; empty where it has none. */
-  labels: string[];
-}
-
-export type Metadata =
-  | MetadataNode
-  | { readonly kind: "string"; readonly value: string }
-  | { readonly kind: "value"; value: Value }
-  /** `null`, or a field of a specialized node, as it was written. */
-  | { readonly kind: "text"; readonly text: string };
-
-/** By kind, without the `!`: `tbaa`, `dbg`, `llvm.loop`, `alias.scope`. */
-export type Attachments = Map<string, MetadataNode>;
+import type { Metadata, MetadataNode, Value } from "./graph.ts";
 
 export function metadataTuple(operands: readonly Metadata[], distinct = false): MetadataNode {
   return { kind: "node", distinct, tag: "", operands: [...operands], labels: [] };

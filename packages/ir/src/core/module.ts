@@ -1,75 +1,9 @@
 /** Blocks, functions, globals and modules. */
+
 import { Attributes } from "./attributes.ts";
 import { DataLayout } from "./data-layout.ts";
-import type { Instruction, Phi } from "./instructions.ts";
-import type { MetadataNode } from "./metadata.ts";
-import { type FunctionType, type PointerType, ptr, type StructType, type Type } from "./types.ts";
-import type { Argument, Value } from "./values.ts";
-
-export interface Block {
-  readonly kind: "block";
-  /** Without the `%`. Empty or all digits if unnamed. */
-  name: string;
-  /** Phis first, one terminator last. */
-  instructions: Instruction[];
-  parent: IrFunction;
-  /** Named by a `blockaddress` constant, so it must stay. */
-  addressTaken?: boolean;
-}
-
-interface GlobalBase {
-  readonly type: PointerType;
-  /** Without the `@`. */
-  name: string;
-  /** `internal`, `linkonce_odr`, …; empty for an ordinary external definition or function declaration. */
-  linkage: string;
-  /** The words after the linkage, as written: `dso_local`, `hidden`, `thread_local`, … */
-  qualifiers: string;
-  /** What follows the initializer or the attributes, as written: section, comdat, personality, … */
-  suffix: string;
-  /** A list, since a kind such as `type` may repeat here. */
-  attachments: [kind: string, node: MetadataNode][];
-  parent: Module;
-}
-
-export interface GlobalVariable extends GlobalBase {
-  readonly kind: "global";
-  keyword: "global" | "constant" | "alias" | "ifunc";
-  valueType: Type;
-  /** For an alias, its target. Absent for a declaration. */
-  initializer: Value | undefined;
-  alignment: number | undefined;
-  attributes?: Attributes;
-}
-
-export interface IrFunction extends GlobalBase {
-  readonly kind: "function";
-  readonly functionType: FunctionType;
-  readonly parameters: readonly Argument[];
-  /** The entry first. Empty for a declaration. */
-  blocks: Block[];
-  /** Set on a definition in a `ModuleStream`, which has no blocks before and after its turn. */
-  isStreamed?: boolean;
-  attributes: Attributes;
-  resultAttributes: Attributes;
-  /** Such as `fastcc`; empty for C's. */
-  convention: string;
-  /** `unnamed_addr`, `local_unnamed_addr` or empty. */
-  unnamedAddress: string;
-}
-
-export interface Module {
-  sourceFilename: string | undefined;
-  triple: string | undefined;
-  dataLayout: DataLayout;
-  /** Named structs, variables and functions, by name and in the order of the text. */
-  readonly structs: Map<string, StructType>;
-  readonly globals: Map<string, GlobalVariable>;
-  readonly functions: Map<string, IrFunction>;
-  readonly namedMetadata: Map<string, MetadataNode[]>;
-  /** Top-level lines kept as written: comdats and `module asm`. */
-  readonly opaqueLines: string[];
-}
+import type { Argument, Block, GlobalVariable, Instruction, IrFunction, Module, Phi } from "./graph.ts";
+import { type FunctionType, type PointerType, ptr, type Type } from "./types.ts";
 
 /** An empty module, for the same target as `like` if that is given. */
 export function createModule(like?: Module): Module {

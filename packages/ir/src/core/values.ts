@@ -1,53 +1,7 @@
 /** Values. Arguments, instructions, globals and functions are compared by identity, constants with `sameValue`. */
-import type { Attributes } from "./attributes.ts";
-import type { Flag, Instruction } from "./instructions.ts";
-import type { Metadata } from "./metadata.ts";
-import type { GlobalVariable, IrFunction } from "./module.ts";
+
+import type { Argument, Instruction, IntegerConstant, TextConstant, Value } from "./graph.ts";
 import { type IntegerType, i1, sameType, type Type } from "./types.ts";
-
-export interface Argument {
-  readonly kind: "argument";
-  readonly type: Type;
-  /** Without the `%`. Empty or all digits if unnamed. */
-  name: string;
-  readonly index: number;
-  attributes: Attributes;
-  readonly parent: IrFunction;
-}
-
-export interface IntegerConstant {
-  readonly kind: "integer";
-  readonly type: IntegerType;
-  /** Read as signed, except that `true` is 1. */
-  readonly value: bigint;
-}
-
-/** Any other constant, with its text but not its type: `1.0e+00`, `null`, `poison`, `<i32 0, i32 1>`. */
-export interface TextConstant {
-  readonly kind: "constant";
-  readonly type: Type;
-  readonly text: string;
-}
-
-/** A constant `getelementptr` expression, with the same fields as the instruction. */
-export interface ConstantGep {
-  readonly kind: "constant-gep";
-  readonly type: Type;
-  readonly sourceType: Type;
-  /** The base, then the indices. */
-  readonly operands: readonly Value[];
-  readonly flags: ReadonlySet<Flag>;
-}
-
-/** Metadata passed to an intrinsic. */
-export interface MetadataOperand {
-  readonly kind: "metadata";
-  readonly type: Type;
-  readonly metadata: Metadata;
-}
-
-export type Value =
-  Argument | Instruction | GlobalVariable | IrFunction | IntegerConstant | TextConstant | ConstantGep | MetadataOperand;
 
 /** Wraps `value` to the width of `type`. */
 export function integerConstant(type: IntegerType, value: bigint | number): IntegerConstant {

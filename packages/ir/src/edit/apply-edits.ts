@@ -1,5 +1,5 @@
 import { LoopInfo } from "../analysis/loops.ts";
-import type { IrFunction } from "../core/module.ts";
+import type { IrFunction } from "../core/graph.ts";
 import type { Edit } from "./edits.ts";
 import { linkInto } from "./link.ts";
 import { setLoopMetadata } from "./loop-edits.ts";

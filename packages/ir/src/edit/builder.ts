@@ -1,25 +1,24 @@
 /** Creates instructions at an insertion point. It folds nothing. */
 import { Attributes } from "../core/attributes.ts";
-import {
-  type Alloca,
-  addIncoming,
-  type BinaryOpcode,
-  type Call,
-  type CastOpcode,
-  createInstruction,
-  type Flag,
-  type FloatPredicate,
-  flagSet,
-  type Instruction,
-  type IntegerPredicate,
-  type Load,
-  type Phi,
-  type Store,
-} from "../core/instructions.ts";
+import type {
+  Alloca,
+  Block,
+  Call,
+  Instruction,
+  IrFunction,
+  Load,
+  Metadata,
+  MetadataNode,
+  Module,
+  Phi,
+  Store,
+  Value,
+} from "../core/graph.ts";
+import { addIncoming, createInstruction, flagSet } from "../core/instructions.ts";
 import { withLoopProperties } from "../core/loop-metadata.ts";
-import type { Metadata, MetadataNode } from "../core/metadata.ts";
-import { addBlock, addFunction, type Block, type IrFunction, type Module, phisOf } from "../core/module.ts";
+import { addBlock, addFunction, phisOf } from "../core/module.ts";
 import { quote } from "../core/names.ts";
+import type { BinaryOpcode, CastOpcode, Flag, FloatPredicate, IntegerPredicate } from "../core/opcodes.ts";
 import {
   type FunctionType,
   functionType,
@@ -37,7 +36,7 @@ import {
   voidType,
   withShapeOf,
 } from "../core/types.ts";
-import { integerConstant, poison, textConstant, type Value } from "../core/values.ts";
+import { integerConstant, poison, textConstant } from "../core/values.ts";
 
 /** The function of that name, declared if the module does not have it yet. */
 export function declareFunction(module: Module, name: string, type: FunctionType, attributes?: Attributes): IrFunction {

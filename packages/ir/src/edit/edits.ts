@@ -5,10 +5,7 @@
  * The edits of one function are stated against the same, unedited, function and compose: a live-out of one
  * replacement may be an argument of the next, and the end of one may be the start of the next.
  */
-import type { Instruction } from "../core/instructions.ts";
-import type { Metadata } from "../core/metadata.ts";
-import type { Block, Module } from "../core/module.ts";
-import type { Value } from "../core/values.ts";
+import type { Block, Instruction, Metadata, Module, Value } from "../core/graph.ts";
 
 export type RegionStart =
   | { readonly kind: "before"; readonly instruction: Instruction }

@@ -1,6 +1,7 @@
 /** What new functions take from the function that they came from, their parent. */
 import { stringAttribute } from "../core/attributes.ts";
-import { definedFunctions, type IrFunction, instructionsOf, type Module } from "../core/module.ts";
+import type { IrFunction, Module } from "../core/graph.ts";
+import { definedFunctions, instructionsOf } from "../core/module.ts";
 import { printName } from "../core/names.ts";
 import { printValue } from "../text/module-printer.ts";
 

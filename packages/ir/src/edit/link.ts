@@ -2,19 +2,12 @@
 import { LoopInfo } from "../analysis/loops.ts";
 import { stringAttribute } from "../core/attributes.ts";
 import { specializedNode, subprogramOf } from "../core/debug-info.ts";
-import { asNode, type MetadataNode, metadataField, metadataTuple } from "../core/metadata.ts";
-import {
-  definedFunctions,
-  type GlobalVariable,
-  type IrFunction,
-  instructionsOf,
-  isDeclaration,
-  type Module,
-  symbolNamed,
-} from "../core/module.ts";
+import type { GlobalVariable, IrFunction, MetadataNode, Module, Value } from "../core/graph.ts";
+import { asNode, metadataField, metadataTuple } from "../core/metadata.ts";
+import { definedFunctions, instructionsOf, isDeclaration, symbolNamed } from "../core/module.ts";
 import { isUnnamed, printName, quote, unquote } from "../core/names.ts";
 import { arrayType } from "../core/types.ts";
-import { textConstant, type Value } from "../core/values.ts";
+import { textConstant } from "../core/values.ts";
 import { printValue } from "../text/module-printer.ts";
 import { parseModule } from "../text/module-reader.ts";
 import { generatedFunctionAttribute } from "./edits.ts";

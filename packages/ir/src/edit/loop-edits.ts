@@ -1,8 +1,8 @@
 import type { Loop, LoopInfo } from "../analysis/loops.ts";
-import type { Instruction } from "../core/instructions.ts";
+import type { Block, Instruction, Metadata, MetadataNode } from "../core/graph.ts";
 import { loopProperty, withLoopProperties } from "../core/loop-metadata.ts";
-import { type Metadata, type MetadataNode, metadataTuple } from "../core/metadata.ts";
-import { type Block, terminatorOf } from "../core/module.ts";
+import { metadataTuple } from "../core/metadata.ts";
+import { terminatorOf } from "../core/module.ts";
 import { optimizedLoopProperty, type SetLoopMetadata } from "./edits.ts";
 
 const parallelProperty = "llvm.loop.parallel_accesses";

@@ -10,11 +10,10 @@
 import { postOrderFrom, successors } from "../analysis/control-flow.ts";
 import { LoopInfo } from "../analysis/loops.ts";
 import { specializedNode, subprogramOf } from "../core/debug-info.ts";
-import { addIncoming, callArguments, calleeName, type Instruction } from "../core/instructions.ts";
-import type { MetadataNode } from "../core/metadata.ts";
-import { addBlock, type Block, type IrFunction, instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
+import type { Block, Instruction, IrFunction, MetadataNode, Value } from "../core/graph.ts";
+import { addIncoming, callArguments, calleeName } from "../core/instructions.ts";
+import { addBlock, instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
 import { functionType, i1, i64, ptr, sameType } from "../core/types.ts";
-import type { Value } from "../core/values.ts";
 import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
 import { allowForKernelCalls, placeWithParent } from "./inheritance.ts";

@@ -1,8 +1,7 @@
 /** Writes down which products the original loops fuse with their sums, so that no later pass chooses otherwise. */
 import { usersOf } from "../analysis/uses.ts";
-import { flagSet, type Instruction } from "../core/instructions.ts";
-import type { IrFunction } from "../core/module.ts";
-import type { Value } from "../core/values.ts";
+import type { Instruction, IrFunction, Value } from "../core/graph.ts";
+import { flagSet } from "../core/instructions.ts";
 import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
 import { removeInstructions, replaceValues } from "./surgery.ts";

@@ -4,10 +4,11 @@
  * join; a phi that merges only one value and itself is then replaced by that value.
  */
 import { predecessorMap, reversePostOrder, successors } from "../analysis/control-flow.ts";
-import { addIncoming, createInstruction, type Instruction, type Phi } from "../core/instructions.ts";
-import { type Block, type IrFunction, phisOf } from "../core/module.ts";
+import type { Block, Instruction, IrFunction, Phi, Value } from "../core/graph.ts";
+import { addIncoming, createInstruction } from "../core/instructions.ts";
+import { phisOf } from "../core/module.ts";
 import type { Type } from "../core/types.ts";
-import { poison, sameValue, type Value } from "../core/values.ts";
+import { poison, sameValue } from "../core/values.ts";
 import { replaceValues, resolveValue } from "./surgery.ts";
 
 export class SsaVariable {

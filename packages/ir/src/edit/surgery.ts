@@ -1,10 +1,10 @@
 /** Small changes to a function that keep its phis in step with its edges. */
 import { successors } from "../analysis/control-flow.ts";
-import { addIncoming, type Instruction, type Phi } from "../core/instructions.ts";
-import type { Metadata } from "../core/metadata.ts";
-import { addBlock, type Block, type IrFunction, phisOf, terminatorOf } from "../core/module.ts";
+import type { Block, Instruction, IrFunction, Metadata, Phi, Value } from "../core/graph.ts";
+import { addIncoming } from "../core/instructions.ts";
+import { addBlock, phisOf, terminatorOf } from "../core/module.ts";
 import { isUnnamed } from "../core/names.ts";
-import { sameValue, type Value } from "../core/values.ts";
+import { sameValue } from "../core/values.ts";
 import { Builder } from "./builder.ts";
 
 /** `base.suffix`, or no name if `base` has none. */

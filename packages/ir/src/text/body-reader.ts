@@ -1,19 +1,10 @@
 /** Reads the blocks and instructions of one function. */
 import { IrVerifyError, verify } from "../analysis/verify.ts";
 import { Attributes } from "../core/attributes.ts";
-import {
-  createInstruction,
-  type DebugRecord,
-  floatPredicates,
-  type Instruction,
-  integerPredicates,
-  isBinaryOpcode,
-  isCastOpcode,
-  isTerminator,
-} from "../core/instructions.ts";
-import type { Block, IrFunction } from "../core/module.ts";
+import type { Block, DebugRecord, Instruction, IrFunction, Value } from "../core/graph.ts";
+import { createInstruction, isBinaryOpcode, isCastOpcode, isTerminator } from "../core/instructions.ts";
+import { floatPredicates, integerPredicates } from "../core/opcodes.ts";
 import { functionType, i1, ptr, type Type, vectorType, voidType, withShapeOf } from "../core/types.ts";
-import type { Value } from "../core/values.ts";
 import { IrSyntaxError, type Lexer } from "./lexer.ts";
 import { LocalScope } from "./local-scope.ts";
 import { addressTakenName, type ModuleScope } from "./module-scope.ts";

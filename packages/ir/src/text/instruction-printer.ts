@@ -1,4 +1,5 @@
-import { type Call, callArguments, calleeOf, type Instruction, type Invoke, isCast } from "../core/instructions.ts";
+import type { Call, Instruction, Invoke } from "../core/graph.ts";
+import { callArguments, calleeOf, isCast } from "../core/instructions.ts";
 import { quote } from "../core/names.ts";
 import { type OperandPrinter, printFlags, words } from "./operand-printer.ts";
 

@@ -1,7 +1,5 @@
-import type { Instruction } from "../core/instructions.ts";
-import type { Block, IrFunction } from "../core/module.ts";
+import type { Argument, Block, Instruction, IrFunction } from "../core/graph.ts";
 import { isUnnamed, printName } from "../core/names.ts";
-import type { Argument } from "../core/values.ts";
 
 export type Local = Argument | Block | Instruction;
 

@@ -1,8 +1,7 @@
-import { createInstruction, type Instruction } from "../core/instructions.ts";
-import type { Block, IrFunction } from "../core/module.ts";
+import type { Argument, Block, Instruction, IrFunction, Value } from "../core/graph.ts";
+import { createInstruction } from "../core/instructions.ts";
 import { isUnnamed } from "../core/names.ts";
 import { sameType, type Type, unknownType } from "../core/types.ts";
-import type { Argument, Value } from "../core/values.ts";
 import type { Lexer } from "./lexer.ts";
 
 interface ForwardUse {

@@ -1,8 +1,8 @@
-import type { Instruction } from "../core/instructions.ts";
-import { type Block, type GlobalVariable, type IrFunction, isDeclaration, type Module } from "../core/module.ts";
+import type { Block, GlobalVariable, Instruction, IrFunction, Module, Value } from "../core/graph.ts";
+import { isDeclaration } from "../core/module.ts";
 import { quote } from "../core/names.ts";
 import { printStructBody, type StructType } from "../core/types.ts";
-import { isLocal, type Value } from "../core/values.ts";
+import { isLocal } from "../core/values.ts";
 import { additionsTo } from "./additions.ts";
 import { instructionText } from "./instruction-printer.ts";
 import { localNames } from "./local-names.ts";

@@ -4,16 +4,9 @@
  */
 import type { Attributes } from "../core/attributes.ts";
 import { DataLayout } from "../core/data-layout.ts";
+import type { GlobalVariable, IrFunction, MetadataNode, Module } from "../core/graph.ts";
 import { impliedAttributes } from "../core/intrinsics.ts";
-import type { MetadataNode } from "../core/metadata.ts";
-import {
-  addFunction,
-  addGlobal,
-  type GlobalVariable,
-  type IrFunction,
-  type Module,
-  symbolNamed,
-} from "../core/module.ts";
+import { addFunction, addGlobal, symbolNamed } from "../core/module.ts";
 import { functionType, ptr, type Type } from "../core/types.ts";
 import { textConstant } from "../core/values.ts";
 import { readBody } from "./body-reader.ts";

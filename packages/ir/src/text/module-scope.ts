@@ -1,5 +1,6 @@
 import type { Attributes } from "../core/attributes.ts";
-import { type MetadataNode, metadataTuple } from "../core/metadata.ts";
+import type { MetadataNode } from "../core/graph.ts";
+import { metadataTuple } from "../core/metadata.ts";
 import { createModule } from "../core/module.ts";
 import { isUnnamed, unquote } from "../core/names.ts";
 import { namedStructType, type StructType } from "../core/types.ts";

@@ -3,7 +3,7 @@
  * them, so the input is read twice: once without the bodies, and once for them.
  */
 import { verify } from "../analysis/verify.ts";
-import type { GlobalVariable, IrFunction, Module } from "../core/module.ts";
+import type { GlobalVariable, IrFunction, Module } from "../core/graph.ts";
 import { additionsTo } from "./additions.ts";
 import { readBody } from "./body-reader.ts";
 import { Lexer } from "./lexer.ts";

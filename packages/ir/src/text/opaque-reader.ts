@@ -1,9 +1,9 @@
 /** Reads an instruction as text, finding only the values and blocks that it mentions. */
-import { createInstruction, type Instruction, type OpaquePiece } from "../core/instructions.ts";
-import type { Block } from "../core/module.ts";
+
+import type { Block, Instruction, OpaquePiece, Value } from "../core/graph.ts";
+import { createInstruction } from "../core/instructions.ts";
 import { unquote } from "../core/names.ts";
 import { unknownType, voidType } from "../core/types.ts";
-import type { Value } from "../core/values.ts";
 import type { LocalScope } from "./local-scope.ts";
 import { isTypeWord, type OperandReader } from "./operand-reader.ts";
 

@@ -1,10 +1,9 @@
 /** Prints values and metadata, numbering the nodes and attribute groups that it meets. */
 import type { Attribute, Attributes } from "../core/attributes.ts";
-import { allFlags, type Flag, fastMathFlags } from "../core/instructions.ts";
-import type { Metadata, MetadataNode } from "../core/metadata.ts";
-import type { Block } from "../core/module.ts";
+import type { Block, Metadata, MetadataNode, Value } from "../core/graph.ts";
 import { printName, quote } from "../core/names.ts";
-import { isLocal, type Value } from "../core/values.ts";
+import { allFlags, type Flag, fastMathFlags } from "../core/opcodes.ts";
+import { isLocal } from "../core/values.ts";
 import type { Local } from "./local-names.ts";
 
 /** Joins the parts that are not empty with spaces. */

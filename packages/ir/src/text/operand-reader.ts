@@ -1,8 +1,10 @@
 /** Reads what top-level entities and instructions are made of: types, values, attributes and metadata. */
 import { type Attribute, Attributes, attribute } from "../core/attributes.ts";
-import { allFlags, type Flag, flagSet, isBinaryOpcode, isCastOpcode } from "../core/instructions.ts";
-import { type Metadata, type MetadataNode, metadataString, metadataTuple } from "../core/metadata.ts";
+import type { Metadata, MetadataNode, Value } from "../core/graph.ts";
+import { flagSet, isBinaryOpcode, isCastOpcode } from "../core/instructions.ts";
+import { metadataString, metadataTuple } from "../core/metadata.ts";
 import { symbolNamed } from "../core/module.ts";
+import { allFlags, type Flag } from "../core/opcodes.ts";
 import {
   arrayType,
   type FloatFormat,
@@ -20,7 +22,7 @@ import {
   vectorType,
   voidType,
 } from "../core/types.ts";
-import { integerConstant, textConstant, type Value } from "../core/values.ts";
+import { integerConstant, textConstant } from "../core/values.ts";
 import type { Lexer } from "./lexer.ts";
 import type { LocalScope } from "./local-scope.ts";
 import { type ModuleScope, nameBlockAddresses } from "./module-scope.ts";

@@ -7,10 +7,11 @@
  */
 import type { Loop } from "../analysis/loops.ts";
 import { UseLists } from "../analysis/uses.ts";
-import { addIncoming, flagSet, type Instruction, incomingValue, isBinary, type Phi } from "../core/instructions.ts";
-import { type Block, firstNonPhi, phisOf, terminatorOf } from "../core/module.ts";
+import type { Block, Instruction, Phi, Value } from "../core/graph.ts";
+import { addIncoming, flagSet, incomingValue, isBinary } from "../core/instructions.ts";
+import { firstNonPhi, phisOf, terminatorOf } from "../core/module.ts";
 import { type IntegerType, integerType } from "../core/types.ts";
-import { integerConstant, sameValue, signedValue, type Value } from "../core/values.ts";
+import { integerConstant, sameValue, signedValue } from "../core/values.ts";
 import { Builder } from "../edit/builder.ts";
 import { removeInstructions, replaceValues } from "../edit/surgery.ts";
 

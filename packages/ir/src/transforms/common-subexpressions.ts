@@ -6,9 +6,8 @@
 import { predecessorMap, reversePostOrder } from "../analysis/control-flow.ts";
 import type { DominatorTree } from "../analysis/dominators.ts";
 import { isPure, mayWriteMemory } from "../analysis/effects.ts";
-import type { Instruction } from "../core/instructions.ts";
-import type { Block, IrFunction } from "../core/module.ts";
-import { isLocal, type Value } from "../core/values.ts";
+import type { Block, Instruction, IrFunction, Value } from "../core/graph.ts";
+import { isLocal } from "../core/values.ts";
 import { removeInstructions, replaceValues, resolveValue } from "../edit/surgery.ts";
 import { OperandPrinter } from "../text/operand-printer.ts";
 

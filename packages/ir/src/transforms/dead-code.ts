@@ -1,5 +1,6 @@
 import { mayHaveSideEffects } from "../analysis/effects.ts";
-import { type IrFunction, instructionsOf } from "../core/module.ts";
+import type { IrFunction } from "../core/graph.ts";
+import { instructionsOf } from "../core/module.ts";
 import { removeInstructions } from "../edit/surgery.ts";
 
 /** Removes every instruction that no side effect needs, cycles of phis included. */

@@ -1,8 +1,9 @@
 /** Gives loops a preheader, a single latch, and exit blocks that are reached only from inside. */
 import { predecessors, successors } from "../analysis/control-flow.ts";
 import { type Loop, LoopInfo } from "../analysis/loops.ts";
+import type { Block, IrFunction } from "../core/graph.ts";
 import { mnemonicOf } from "../core/instructions.ts";
-import { type Block, firstNonPhi, type IrFunction, terminatorOf } from "../core/module.ts";
+import { firstNonPhi, terminatorOf } from "../core/module.ts";
 import { moveLoopId } from "../edit/loop-edits.ts";
 import { derivedName, splitPredecessors } from "../edit/surgery.ts";
 

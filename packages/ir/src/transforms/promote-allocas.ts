@@ -1,17 +1,11 @@
 /** Turns stack slots that are only loaded and stored whole into SSA values. */
 import { UseLists } from "../analysis/uses.ts";
-import {
-  type Alloca,
-  accessedType,
-  addressOf,
-  calleeName,
-  type DebugRecord,
-  type Instruction,
-} from "../core/instructions.ts";
+import type { Alloca, Block, DebugRecord, Instruction, IrFunction, Value } from "../core/graph.ts";
+import { accessedType, addressOf, calleeName } from "../core/instructions.ts";
 import { metadataValue } from "../core/metadata.ts";
-import { type Block, type IrFunction, instructionsOf } from "../core/module.ts";
+import { instructionsOf } from "../core/module.ts";
 import { sameType } from "../core/types.ts";
-import { textConstant, type Value } from "../core/values.ts";
+import { textConstant } from "../core/values.ts";
 import { SsaBuilder, SsaVariable } from "../edit/ssa-builder.ts";
 import { removeInstructions } from "../edit/surgery.ts";
 

@@ -3,9 +3,10 @@
  * the original becomes the latch.
  */
 import type { Loop } from "../analysis/loops.ts";
-import { addIncoming, callAttributes, type Instruction, incomingValue } from "../core/instructions.ts";
-import { type Block, instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
-import { poison, type Value } from "../core/values.ts";
+import type { Block, Instruction, Value } from "../core/graph.ts";
+import { addIncoming, callAttributes, incomingValue } from "../core/instructions.ts";
+import { instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
+import { poison } from "../core/values.ts";
 import { Builder } from "../edit/builder.ts";
 import { blockOfUse, SsaBuilder, SsaVariable } from "../edit/ssa-builder.ts";
 import { derivedName, removeInstructions, splitPredecessors, takeIncoming } from "../edit/surgery.ts";

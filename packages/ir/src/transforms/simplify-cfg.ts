@@ -6,9 +6,10 @@ import { predecessorMap, reversePostOrder, successors } from "../analysis/contro
 import { isSpeculatable } from "../analysis/effects.ts";
 import { LoopInfo } from "../analysis/loops.ts";
 import { UseLists } from "../analysis/uses.ts";
-import { addIncoming, type Instruction, incomingValue } from "../core/instructions.ts";
-import { type Block, type IrFunction, phisOf, terminatorOf } from "../core/module.ts";
-import { type IntegerConstant, poison, sameValue, type Value } from "../core/values.ts";
+import type { Block, Instruction, IntegerConstant, IrFunction, Value } from "../core/graph.ts";
+import { addIncoming, incomingValue } from "../core/instructions.ts";
+import { phisOf, terminatorOf } from "../core/module.ts";
+import { poison, sameValue } from "../core/values.ts";
 import { Builder } from "../edit/builder.ts";
 import { renameIncoming, replaceValues, retarget, takeIncoming } from "../edit/surgery.ts";
 

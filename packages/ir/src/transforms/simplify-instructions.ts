@@ -1,15 +1,8 @@
 /** Replaces instructions by constants or by values that already exist. Floating-point arithmetic is left alone. */
 import { reversePostOrder } from "../analysis/control-flow.ts";
-import type { Instruction, IntegerPredicate } from "../core/instructions.ts";
-import type { IrFunction } from "../core/module.ts";
-import {
-  type IntegerConstant,
-  integerConstant,
-  sameValue,
-  signedValue,
-  unsignedValue,
-  type Value,
-} from "../core/values.ts";
+import type { Instruction, IntegerConstant, IrFunction, Value } from "../core/graph.ts";
+import type { IntegerPredicate } from "../core/opcodes.ts";
+import { integerConstant, sameValue, signedValue, unsignedValue } from "../core/values.ts";
 import { soleIncoming } from "../edit/ssa-builder.ts";
 import { removeInstructions, replaceValues, resolveValue } from "../edit/surgery.ts";
 

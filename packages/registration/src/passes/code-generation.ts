@@ -1,9 +1,10 @@
 import { buildAst, type GenerateOptions, generate } from "@hedron/codegen";
 import type { Value } from "@hedron/ir";
-import type { Versions } from "@hedron/scop";
+import { type Versions, withoutFurtherVersions } from "@hedron/scop";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";
 import { frameLimitOf, unmetDemand } from "../regions/demands.ts";
 import { carryProhibitions } from "../regions/hints.ts";
+import { isTooLarge } from "../regions/limits.ts";
 import {
   declined,
   type ScopResult,
@@ -35,7 +36,7 @@ export const generateCode: ScopTransform = (state, context) => {
     variableOf: (value) => variableBehind(value, context),
     placeOf: (instruction) => (context.locate(instruction)?.line ? fileAndLine(context, instruction) : places()[0]),
   };
-  const generated = generate(versionsOf(state), target, context.runtime, {
+  const settings: GenerateOptions = {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
     claimOf: names && ((assumption) => claimOf(assumption, names)),
     lengthText: names && ((length) => formulaText(length, names)),
@@ -44,7 +45,13 @@ export const generateCode: ScopTransform = (state, context) => {
     chunkSize: options["polly-scheduling-chunksize"] || undefined,
     frameLimit: frameLimitOf(context.fn),
     backend: options["polly-omp-backend"],
-  });
+  };
+  let plan = versionsOf(state);
+  let generated = generate(plan, target, context.runtime, settings);
+  if (plan.versions.length > 1 && (generated.kind === "declined" || isTooLarge(generated.edit))) {
+    plan = withoutFurtherVersions(plan);
+    generated = generate(plan, target, context.runtime, settings);
+  }
   if (generated.kind === "declined") return { ...generated, tryParts: true };
   // Inlined this early, the new loops would lose the attributes that keep LLVM from making library calls of them.
   const entry = options["polly-position"] === "early" && generated.edit.kernel.functions.get(generated.edit.entry);
@@ -56,7 +63,7 @@ export const generateCode: ScopTransform = (state, context) => {
       "stderr",
     );
   }
-  return { ...generated, summary: summaryOf(versionsOf(state)) };
+  return { ...generated, summary: summaryOf(plan) };
 };
 
 /** The last pass of the default pipeline: without a predicted gain, the nest stays untouched. */

@@ -18,6 +18,10 @@ export const limitDepth: ScopTransform = ({ scop }) => {
   return depth > deepestNest ? declined(`the nest is ${depth} loops deep, and the limit is ${deepestNest}`) : undefined;
 };
 
+export function isTooLarge({ kernel }: ReplaceRegion): boolean {
+  return sizeOf(definedFunctions(kernel)) > largestKernel;
+}
+
 /** The code that the kernels add to one function. */
 export class Growth {
   private inlined = 0;

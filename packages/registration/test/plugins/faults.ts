@@ -33,8 +33,8 @@ const transforms = {
     for (;;);
   },
   "generates-wrongly"(state, context) {
-    const result =
-      context.fn.name === "spared" ? undefined : generate(keepOrder(state.scop), context.target, context.runtime);
+    const plan = { versions: [{ ...keepOrder(state.scop), name: "large", summary: "" }] };
+    const result = context.fn.name === "spared" ? undefined : generate(plan, context.target, context.runtime);
     if (result?.kind !== "generated") return undefined;
     result.edit.kernel.functions.get(result.edit.entry).blocks.at(-1).instructions.pop();
     return { ...result, summary: "broken" };

@@ -133,7 +133,11 @@ export class Planner {
     return this.lowerFirst(ordersAt(this.backend, this.spellings, sizes, this.options), shape, isWanted);
   }
 
-  private lowerFirst(orders: readonly Order[], name: string, isWanted?: (order: Order) => boolean): Planned | undefined {
+  private lowerFirst(
+    orders: readonly Order[],
+    name: string,
+    isWanted?: (order: Order) => boolean,
+  ): Planned | undefined {
     for (const order of orders) {
       if (isWanted && !isWanted(order)) continue;
       const version = versionOf(this.backend, order, name, this.options);

@@ -55,7 +55,9 @@ interface Renaming {
 
 export function storeOrder({ problem, statements, tree }: Order, { asWritten }: Spellings): StoredOrder {
   const names = numbering(problem.scop);
-  const pieces = statements.filter(isPiece);
+  const pieces = problem.scop.statements.flatMap((whole) =>
+    statements.filter((each) => isPiece(each) && originOf(each).name === whole.name),
+  );
   const withPieces = new Map([...names.statements, ...pieces.map(({ name }, at) => [name, `P${at}`] as const)]);
   const stored = pieces.map((piece) => {
     const origin = originOf(piece);

@@ -2,18 +2,14 @@
  * Checks are the branches of `assert`, `at()` and the like, whose other side never returns. A model assumes that they
  * pass. If one would fail, the original loops run, and fail at the same iteration and with the same memory.
  */
-import { type Block, type Instruction, terminatorOf, type Value } from "@hedron/ir";
+
+import { type Block, terminatorOf, type Value } from "@hedron/ir";
 import { Affine, atLeast, type Constraint, type IntegerSet, negations, type Variable } from "@hedron/polyhedra";
 import { isCounter } from "@hedron/scop";
 import { marginOf } from "../evolution/inequalities.ts";
 import type { Modelling } from "../modelling.ts";
 import { blaming, Declined } from "../rejection.ts";
-
-export interface Check {
-  readonly branch: Instruction;
-  /** The parameters that decide it, if the known premises imply that it passes. */
-  readonly parameters: readonly Variable[] | undefined;
-}
+import type { Check } from "./edges.ts";
 
 const reason = "no assertion or bounds check fails";
 

@@ -5,7 +5,7 @@
 import { type Block, i1, type Loop, type Phi, phisOf, terminatorOf } from "@hedron/ir";
 import type { Modelling } from "../modelling.ts";
 import { Declined } from "../rejection.ts";
-import type { Edge } from "./control-flow.ts";
+import type { Edge } from "./edges.ts";
 
 /** Modelling starts again, presuming that the edge is always taken. */
 export class ConditionalLoop extends Error {

@@ -1,38 +1,20 @@
 /** Follows a region's control flow in topological order, to find for which counters each block and edge runs. */
-import { type Block, Loop, type Phi, terminatorOf, type Value } from "@hedron/ir";
+
+import { type Block, Loop, type Phi, terminatorOf } from "@hedron/ir";
 import { IntegerSet } from "@hedron/polyhedra";
 import type { Condition, Symbolic } from "../evolution/symbolic.ts";
-import type { Modelling } from "../modelling.ts";
+import type { ControlFlow, Modelling } from "../modelling.ts";
 import type { Node } from "../regions/function-facts.ts";
 import { blaming } from "../rejection.ts";
-import { assumePassed, type Check } from "./checks.ts";
+import { assumePassed } from "./checks.ts";
 import { conditionalLoop } from "./conditional-loops.ts";
-import { type LoopRange, rangeOf, startedRange } from "./loop-range.ts";
-
-/** When code runs. If that also depends on data, it runs on only part of its domain. */
-export interface Reach {
-  readonly domain: IntegerSet;
-  /** The earliest block that runs under the same condition on data, if there is such a condition. */
-  readonly guarded?: Block;
-}
-
-/** An edge that may be taken. One that leaves a loop has its domain in the counters outside that loop. */
-export interface Edge extends Reach {
-  readonly from: Block;
-  readonly to: Block;
-  /** The branch at `from` decides by data. */
-  readonly isDataDependent: boolean;
-}
-
-export interface Incoming {
-  readonly from: Block;
-  readonly value: Value;
-}
+import type { Check, Edge, Incoming, LoopRange, Reach } from "./edges.ts";
+import { rangeOf, startedRange } from "./loop-range.ts";
 
 /** A branch that would split a domain further than this is treated like one on data. */
 const mostPieces = 6;
 
-export class ControlFlow {
+export class ControlFlowAnalysis implements ControlFlow {
   readonly checks: Check[] = [];
   private readonly reaches = new Map<Block, Reach>();
   private readonly visited = new Set<Block>();
@@ -50,7 +32,6 @@ export class ControlFlow {
     this.followLevel(nodes, undefined);
   }
 
-  /** The blocks that may run, in program order and without the head. */
   liveBlocks(): Block[] {
     return this.modelling.region.blocks.filter((block) => this.reaches.has(block));
   }
@@ -67,7 +48,6 @@ export class ControlFlow {
     return this.reaches.get(block) ?? { domain: IntegerSet.empty };
   }
 
-  /** A set that contains the block's domain, as far as that is known yet. */
   around(block: Block): IntegerSet {
     const { region } = this.modelling;
     const known = this.reaches.get(block)?.domain;
@@ -96,7 +76,6 @@ export class ControlFlow {
     return this.modelling.region.targetsOf(block).flatMap((to) => this.edge(block, to) ?? []);
   }
 
-  /** The phi's operands, except those on edges that are known to be dead. */
   possibleIncoming({ blocks, operands, parent }: Phi): Incoming[] {
     const { facts } = this.modelling.region;
     const isPossible = (from: Block): boolean =>
@@ -104,7 +83,6 @@ export class ControlFlow {
     return [...new Set(blocks)].filter(isPossible).map((from) => ({ from, value: operands[blocks.indexOf(from)] }));
   }
 
-  /** Whether counters and parameters alone tell which of the edges is taken. */
   areDisjoint(edges: readonly Edge[]): boolean {
     if (edges.every((edge) => !edge.guarded && !edge.isDataDependent)) return true;
     const { premises } = this.modelling;

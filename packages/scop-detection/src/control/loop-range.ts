@@ -3,6 +3,7 @@
  * first one on, at which some exit is taken: a parametric minimum. The tests are evaluated as if nothing wrapped; by
  * induction over the iterations that is right, provided nothing wraps up to the last one.
  */
+
 import { type Block, type Loop, terminatorOf } from "@hedron/ir";
 import { Affine, abs, atLeast, atMost, IntegerSet, Polyhedron, parametricMinimum } from "@hedron/polyhedra";
 import { negated } from "../evolution/arithmetic.ts";
@@ -11,21 +12,7 @@ import type { Premises } from "../evolution/premises.ts";
 import type { Condition, Symbolic } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import { Declined } from "../rejection.ts";
-
-export interface LoopRange {
-  /** Over the outer counters: where the loop is entered, and its last count there. */
-  readonly entry: IntegerSet;
-  readonly last: readonly Bound[];
-  /** The iterations. */
-  readonly domain: IntegerSet;
-  /** The domain of an edge from an exiting block whose own domain is given. */
-  domainOf(from: Block, to: Block, reached: IntegerSet): IntegerSet;
-}
-
-interface Bound {
-  readonly where: Polyhedron;
-  readonly value: Affine;
-}
+import type { Bound, LoopRange } from "./edges.ts";
 
 /** The counts from the first one on, without end. */
 export function startedRange(counter: string, entry: IntegerSet, first: Symbolic): IntegerSet {

@@ -12,7 +12,7 @@ import {
 } from "@hedron/ir";
 import { Affine, atLeast, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
 import { isCounter } from "@hedron/scop";
-import type { Modelling } from "../modelling.ts";
+import type { Conditions, Modelling } from "../modelling.ts";
 import { negated } from "./arithmetic.ts";
 import { allNeeds, type Condition, constant, restrictNeeds, type Symbolic } from "./symbolic.ts";
 
@@ -21,10 +21,9 @@ const never: Condition = { holds: IntegerSet.empty, needs: [] };
 
 const mostPieces = 12;
 
-export class Conditions {
+export class ConditionAnalysis implements Conditions {
   constructor(private readonly modelling: Modelling) {}
 
-  /** Where control goes from a block to one of its successors, if that does not depend on data. */
   ofEdge(from: Block, to: Block): Condition | undefined {
     const branch = terminatorOf(from);
     if (branch.blocks.every((target) => target === to)) return always;
@@ -66,7 +65,6 @@ export class Conditions {
     return isDefault ? negated(matches) : matches;
   }
 
-  /** Where an `i1` that `user` sees is true. */
   of(value: Value, user: Block): Condition | undefined {
     if (value.kind === "integer") return value.value === 0n ? never : always;
     spend(4);

@@ -4,7 +4,7 @@ import { atLeast, atMost, type Constraint, IntegerSet, spend } from "@hedron/pol
 import { isCounter } from "@hedron/scop";
 import { intrinsicName, isAddressCast, isZeroExtension } from "../idioms.ts";
 import { addressStep } from "../memory/pointers.ts";
-import type { Modelling } from "../modelling.ts";
+import type { Evolution, Modelling } from "../modelling.ts";
 import { Arithmetic, type Signedness } from "./arithmetic.ts";
 import { inElements, isScaledStride } from "./byte-strides.ts";
 import { Polynomial } from "./polynomial.ts";
@@ -35,7 +35,7 @@ const highestDegree = 6;
 /** Operations whose invariant results are parameters of their own, which keeps floors and cases out of the sets. */
 const opaqueWhenInvariant = new Set(["udiv", "sdiv", "urem", "srem", "lshr", "ashr", "and"]);
 
-export class Evolution {
+export class EvolutionAnalysis implements Evolution {
   private readonly known = new Map<Value, Symbolic | undefined>();
   private readonly open = new Set<Value>();
   /** Counts the questions that came too early, or that led back to themselves. Such failures are not final. */
@@ -44,7 +44,6 @@ export class Evolution {
 
   constructor(private readonly modelling: Modelling) {}
 
-  /** The value as code in `scope` sees it: the loops that have been left stand at their last iteration. */
   at(value: Value, scope: Loop | undefined): Symbolic | undefined {
     const inside = this.of(value);
     return inside && value.kind === "instruction" ? this.leave(inside, value.parent, scope) : inside;
@@ -68,7 +67,6 @@ export class Evolution {
     return result;
   }
 
-  /** Fails for now, because control flow has not been followed far enough. */
   tooEarly(): undefined {
     this.premature++;
     return undefined;
@@ -160,7 +158,6 @@ export class Evolution {
     return hasFloors && invariants.of(value) ? undefined : result;
   }
 
-  /** The bytes that a `getelementptr` adds. */
   bytesOf(address: Value, scope: Loop | undefined): Symbolic | undefined {
     const { region } = this.modelling;
     const step = addressStep(address, region.facts.layout);
@@ -176,7 +173,6 @@ export class Evolution {
     return mapValues(total, (value) => value.mapCoefficients((coefficient) => BigInt.asIntN(64, coefficient)));
   }
 
-  /** a - b in bytes, for pointers into one object. */
   pointerGap(a: Value, b: Value, scope: Loop | undefined): Symbolic | undefined {
     if (a.kind === "constant" || b.kind === "constant") return undefined;
     const { parameters } = this.modelling;

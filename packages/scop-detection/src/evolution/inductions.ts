@@ -10,10 +10,10 @@ import {
   type Value,
 } from "@hedron/ir";
 import { Affine, atLeast, atMost, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
-import type { Incoming } from "../control/control-flow.ts";
+import type { Incoming } from "../control/edges.ts";
 import { sinceLastWrite } from "../memory/earlier-loads.ts";
 import { addressStep } from "../memory/pointers.ts";
-import type { Modelling } from "../modelling.ts";
+import type { Inductions, Modelling } from "../modelling.ts";
 import { Polynomial } from "./polynomial.ts";
 import {
   allNeeds,
@@ -35,7 +35,7 @@ import {
 const longestRotation = 4;
 const longestIncrement = 24;
 
-export class Inductions {
+export class InductionAnalysis implements Inductions {
   constructor(private readonly modelling: Modelling) {}
 
   valueOf(phi: Phi): Symbolic | undefined {
@@ -54,10 +54,6 @@ export class Inductions {
     return this.rotation(phi, loop, start, elapsed) ?? this.delayed(phi, loop, start, elapsed);
   }
 
-  /**
-   * The first value of the loop's counter. The counter is the most used variable with a step of 1, or the negative of
-   * one with a step of -1, so that bounds and subscripts read like the source. Otherwise it starts at 0.
-   */
   firstCountOf(loop: Loop): Symbolic {
     const { uses } = this.modelling.region.facts;
     const phis = phisOf(loop.header).filter(({ type }) => type.kind === "integer" && type.bits > 1);
@@ -76,7 +72,6 @@ export class Inductions {
     return constant(0n);
   }
 
-  /** The number of iterations before the current one. */
   elapsed(loop: Loop): Symbolic | undefined {
     const { region, control, evolution } = this.modelling;
     const first = control.firstCountOf(loop);

@@ -10,8 +10,9 @@ import {
   type Value,
 } from "@hedron/ir";
 import type { Expression } from "@hedron/scop";
+import { withoutConstantOffset } from "../memory/constant-offset.ts";
 import { earlierLoadsOf, isEarlierCopy } from "../memory/earlier-loads.ts";
-import { underlyingPointer, withoutConstantOffset } from "../memory/pointers.ts";
+import { underlyingPointer } from "../memory/pointers.ts";
 import { type Names, stemOf, withoutSuffixes } from "../names.ts";
 import { argumentsOf, literalOf, operation, operationOf } from "../operations.ts";
 import { isPure, mayFault, mayRaiseFlag } from "../regions/effects.ts";

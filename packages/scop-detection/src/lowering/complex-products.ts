@@ -27,6 +27,9 @@ import {
 import { withoutSign } from "../rounding/terms.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
+export const complexProductNames = "__mul[sd]c3";
+const complexProductName = new RegExp(`^${complexProductNames}$`);
+
 /** A call that is gone from the copy, on the condition that its operands are finite whenever `test` runs. */
 export interface CutCall {
   readonly call: Call;
@@ -35,7 +38,7 @@ export interface CutCall {
 }
 
 export function isComplexProduct(instruction: Instruction): instruction is Call {
-  return instruction.opcode === "call" && /^__mul[sd]c3$/.test(calleeName(instruction) ?? "");
+  return instruction.opcode === "call" && complexProductName.test(calleeName(instruction) ?? "");
 }
 
 export function lowerComplexProducts(copy: WorkingCopy, loops: LoopInfo): CutCall[] {

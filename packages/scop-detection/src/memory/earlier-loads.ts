@@ -3,7 +3,7 @@ import { type Block, callAttributes, calleeName, type Instruction, type Load, ph
 import { classifyCall, isPure } from "../regions/effects.ts";
 import { allocator } from "../regions/library.ts";
 import type { Region } from "../regions/region.ts";
-import { withoutConstantOffset } from "./pointers.ts";
+import { withoutConstantOffset } from "./constant-offset.ts";
 
 export function earlierLoadsOf(region: Region): Load[] {
   // Where a call in a loop might change a cell, LLVM reloads it behind the call, and starts with a load from far ahead.

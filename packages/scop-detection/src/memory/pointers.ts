@@ -1,5 +1,4 @@
 import type { DataLayout, Type, Value } from "@hedron/ir";
-import type { Region } from "../regions/region.ts";
 
 /** pointer + bytes + Σ index·scale, where each index is read as signed. */
 export interface AddressStep {
@@ -30,14 +29,6 @@ export function addressStep(value: Value, layout: DataLayout): AddressStep | und
     else indices.push({ index, scale });
   }
   return { pointer, bytes, indices };
-}
-
-/** The address as a pointer plus a constant. */
-export function withoutConstantOffset(address: Value, region: Region): { pointer: Value; bytes: bigint } {
-  const step = addressStep(address, region.facts.layout);
-  if (!step || region.isSealed(address) || step.indices.length > 0) return { pointer: address, bytes: 0n };
-  const { pointer, bytes } = withoutConstantOffset(step.pointer, region);
-  return { pointer, bytes: bytes + step.bytes };
 }
 
 export interface Cell {

@@ -15,6 +15,9 @@ const libraryErrors = new Map<string, readonly Errno[]>(
   ).flatMap(([names, errors]) => names.split(" ").map((name): [string, readonly Errno[]] => [name, errors])),
 );
 
+/** A pattern for the names of all their versions. */
+export const libraryNames = `(${[...libraryErrors.keys()].join("|")})[fl]?`;
+
 const givesInteger = /^(l?l(rint|round)|ilogb)$/;
 
 /**

@@ -13,7 +13,7 @@ import {
 } from "@hedron/ir";
 import { Affine, IntegerSet, type Polyhedron, spend } from "@hedron/polyhedra";
 import type { Expression } from "@hedron/scop";
-import type { Edge } from "../control/control-flow.ts";
+import type { Edge } from "../control/edges.ts";
 import type { Polynomial } from "../evolution/polynomial.ts";
 import type { Arrays } from "../memory/arrays.ts";
 import type { Reference } from "../memory/references.ts";

@@ -1,6 +1,6 @@
 /** The assignments on edges that give phis and live-outs their values. */
 import { type Block, type Instruction, type Loop, sameValue, terminatorOf, type Value } from "@hedron/ir";
-import type { Edge, Reach } from "../control/control-flow.ts";
+import type { Edge, Reach } from "../control/edges.ts";
 import type { Modelling } from "../modelling.ts";
 import type { DataFlow } from "./data-flow.ts";
 import { type Variable, type Variables, variableFor } from "./variables.ts";

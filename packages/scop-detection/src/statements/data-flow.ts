@@ -10,7 +10,7 @@ import {
   type Value,
 } from "@hedron/ir";
 import { abs, spend } from "@hedron/polyhedra";
-import type { Edge } from "../control/control-flow.ts";
+import type { Edge } from "../control/edges.ts";
 import { type BlockOperation, expandBlockOperation } from "../memory/block-operations.ts";
 import { addressStep } from "../memory/pointers.ts";
 import {

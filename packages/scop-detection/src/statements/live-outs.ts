@@ -1,10 +1,9 @@
 /** The values of a region that later code uses. */
-import { type Block, type Instruction, phisOf, postOrderFrom, successors, type Value } from "@hedron/ir";
-import type { Edge } from "../control/control-flow.ts";
+import { type Block, type Instruction, type Phi, phisOf, postOrderFrom, successors, type Value } from "@hedron/ir";
+import type { Edge } from "../control/edges.ts";
 import type { Modelling } from "../modelling.ts";
 import type { Region } from "../regions/region.ts";
 import { Declined } from "../rejection.ts";
-import type { DataFlow } from "./data-flow.ts";
 
 /** A value that is used after the region, and what it is on each edge out of it. */
 export interface LiveOut {
@@ -12,10 +11,14 @@ export interface LiveOut {
   readonly sources: readonly { readonly edge: Edge; readonly value: Value }[];
 }
 
-export function findLiveOuts(
-  { region, control }: Modelling,
-  flow: Pick<DataFlow, "instructions" | "resolve" | "incomingOf">,
-): LiveOut[] {
+/** The part of `DataFlow` that is ready before its live-outs. */
+interface Flow {
+  readonly instructions: readonly Instruction[];
+  resolve(value: Value): Value;
+  incomingOf(phi: Phi): LiveOut["sources"];
+}
+
+export function findLiveOuts({ region, control }: Modelling, flow: Flow): LiveOut[] {
   const { uses, dominators } = region.facts;
   const failing = failureCode(region);
   const isOutside = (block: Block): boolean =>

@@ -4,7 +4,7 @@
  */
 import { type Block, type Instruction, isTerminator, terminatorOf, type Value } from "@hedron/ir";
 import { abs, spend } from "@hedron/polyhedra";
-import type { Edge } from "../control/control-flow.ts";
+import type { Edge } from "../control/edges.ts";
 import { baseIdentity } from "../evolution/symbolic.ts";
 import type { Reference } from "../memory/references.ts";
 import type { Modelling } from "../modelling.ts";

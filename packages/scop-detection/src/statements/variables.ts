@@ -5,7 +5,7 @@
  */
 import type { Block, Instruction, Phi, Type } from "@hedron/ir";
 import { spend } from "@hedron/polyhedra";
-import type { Edge } from "../control/control-flow.ts";
+import type { Edge } from "../control/edges.ts";
 import type { Modelling } from "../modelling.ts";
 import { stemOf } from "../names.ts";
 import type { DataFlow } from "./data-flow.ts";

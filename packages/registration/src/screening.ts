@@ -1,0 +1,31 @@
+/**
+ * Which functions are worth starting Node for. The bridge must decide that alone, so the build writes this policy into
+ * a header for it. It passes whatever detection could model, and some more.
+ */
+import { obstacles } from "@hedron/scop-detection";
+import type { OptionName } from "./options/table.ts";
+
+/** Under any of these, every function with a loop is shown. */
+const showingEveryLoop: readonly OptionName[] = [
+  "polly-process-unprofitable",
+  "polly-parallel",
+  "polly-import",
+  "polly-export",
+  "polly-dot",
+  "polly-dot-only",
+  "polly-show",
+  "polly-show-only",
+  "polly-view-cfg",
+  "polly-dump-before",
+  "polly-dump-after",
+  "polly-dump-before-file",
+  "polly-dump-after-file",
+  "hedron-passes",
+];
+
+export const screeningPolicy = {
+  /** Single loops are left to LLVM's vectorizer. */
+  leastDepth: 2,
+  showingEveryLoop: showingEveryLoop.join(" "),
+  ...obstacles,
+} as const;

@@ -1,0 +1,13 @@
+/** What no model can hold, in terms simple enough for a host to test before it asks for one. */
+import { complexProductNames } from "./lowering/complex-products.ts";
+import { libraryNames } from "./regions/library.ts";
+
+export const obstacles = {
+  volatileOrAtomicAccess: true,
+  /** As in a search or a sparse product. */
+  loopEndedByData: true,
+  /** As in a histogram. */
+  storeChosenByData: true,
+  /** A call that may read memory is one, unless its name matches this pattern, which POSIX can read too. */
+  knownCalls: `^(${libraryNames}|${complexProductNames})$`,
+} as const;
