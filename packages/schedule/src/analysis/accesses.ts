@@ -24,7 +24,14 @@ export function accessesOf(statement: Statement): readonly Access[] {
 }
 
 /** The nodes that every instance evaluates, whatever its data. */
-export function certainNodes(statement: Statement): Set<Expression> {
+export function certainNodes(statement: Statement): ReadonlySet<Expression> {
+  return memo(certainties, statement, () => findCertain(statement));
+}
+
+const certainties = new WeakMap<Statement, ReadonlySet<Expression>>();
+const earlyReads = new WeakMap<Statement, ReadonlySet<string>>();
+
+function findCertain(statement: Statement): Set<Expression> {
   const certain = new Set<Expression>([statement.predicate ?? statement.value]);
   for (const node of certain) {
     if (node.kind === "piecewise") continue;
@@ -35,10 +42,9 @@ export function certainNodes(statement: Statement): Set<Expression> {
 }
 
 /** The keys of the reads among them: those that may be made early. */
-export function certainReads(statement: Statement): Set<string> {
-  return new Set(
-    [...certainNodes(statement)].flatMap((node) => (node.kind === "read" ? [accessKey(node.access)] : [])),
-  );
+export function certainReads(statement: Statement): ReadonlySet<string> {
+  const keyOf = (node: Expression): string[] => (node.kind === "read" ? [accessKey(node.access)] : []);
+  return memo(earlyReads, statement, () => new Set([...certainNodes(statement)].flatMap(keyOf)));
 }
 
 export function mayReassociate(node: Expression): boolean {

@@ -14,6 +14,8 @@ export interface Machine {
   readonly registers: number;
   readonly fusedMultiplyAdd: boolean;
   readonly hasMasks: boolean;
+  /** The smallest cell that one instruction loads or stores under a mask. */
+  readonly leastMaskedBytes: number;
   readonly canAllocate: boolean;
   /** Nearest first: the bytes that a loop can count on, and the cycles that a streamed line takes to enter. */
   readonly caches: readonly { readonly bytes: number; readonly cyclesPerLine: number }[];
@@ -66,6 +68,7 @@ function describe(target: Target): Machine {
     registers: target.vectorRegisters,
     fusedMultiplyAdd: target.fusedMultiplyAdd,
     hasMasks: target.maskedMemory,
+    leastMaskedBytes: hasAvx512 ? 1 : target.maskedMemory ? 4 : Infinity,
     canAllocate: target.hasScratchMemory,
     caches: [
       { bytes: first * 0.9, cyclesPerLine: rates.lineFromSecond },

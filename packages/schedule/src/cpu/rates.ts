@@ -33,9 +33,11 @@ export const rateTable = {
     of: "moving a vector as long as a line, which mostly spans two",
   },
   takenShare: { unit: "factor", source: "fitted", of: "the code under a branch on data, against running it always" },
+  branchOnData: { unit: "cycles", source: "estimated", of: "a point of a scalar tile that branches on data" },
 
   // Lanes
-  quietComparison: { unit: "slots", source: "fitted", of: "comparing vectors of reals without raising a flag" },
+  byteDistances: { unit: "factor", source: "fitted", of: "LLVM's sum of differences of bytes, against widening them" },
+  quietComparison: { unit: "slots", source: "estimated", of: "comparing vectors of reals without raising a flag" },
   transposeSlots: { unit: "slots", source: "fitted", of: "the shuffles for each piece of a transposed block" },
   gatherSlots: { unit: "slots", source: "fitted", of: "moving one lane into or out of a vector" },
   pairShuffle: { unit: "cycles", source: "published", of: "taking real and imaginary parts apart" },
@@ -44,6 +46,7 @@ export const rateTable = {
 
   // Partial tiles
   maskedVector: { unit: "cycles", source: "fitted", of: "the mask of one vector of one access" },
+  emulatedMask: { unit: "cycles", source: "fitted", of: "a lane of a masked transfer that has no instruction" },
   maskedSum: { unit: "cycles", source: "fitted", of: "loading and storing one held vector under a mask" },
   maskedReload: { unit: "cycles", source: "fitted", of: "a load that overlaps a recent masked store" },
   gatheredLane: { unit: "cycles", source: "fitted", of: "one lane of a masked gather" },
@@ -52,7 +55,7 @@ export const rateTable = {
   maskedRowEnd: { unit: "cycles", source: "fitted", of: "ending a row with a masked store" },
   guardedInLanes: {
     unit: "factor",
-    source: "fitted",
+    source: "estimated",
     of: "an operation in lanes under a condition, against one without",
   },
   testedPoint: { unit: "cycles", source: "fitted", of: "testing whether a scalar point lies in the domain" },
@@ -74,6 +77,8 @@ export const rateTable = {
   writeBack: { unit: "factor", source: "estimated", of: "a written line, against one that is only read" },
   jump: { unit: "lines", source: "estimated", of: "a jump in a stream, after which the prefetchers start anew" },
   prefetchedJump: { unit: "lines", source: "estimated", of: "a jump to lines that the code has asked for" },
+  skippedLines: { unit: "factor", source: "fitted", of: "the lines of a read under a branch on data, against all" },
+  hidingWork: { unit: "factor", source: "fitted", of: "the arithmetic that hides half of an equal wait for lines" },
   setConflict: { unit: "cycles", source: "fitted", of: "a point of a tile with twice the rows that a set holds" },
   pageFault: { unit: "cycles", source: "estimated", of: "a byte of fresh pages" },
   packedCell: { unit: "cycles", source: "fitted", of: "copying one cell to a packed buffer" },
@@ -85,7 +90,7 @@ export const rateTable = {
   teamWake: { unit: "cycles", source: "estimated", of: "creating threads, or waking them after serial work" },
   guard: { unit: "cycles", source: "fitted", of: "the choice of a version, the calls, and the tests on sizes" },
   overlapTest: { unit: "cycles", source: "estimated", of: "testing two arrays for overlap" },
-  testedRow: { unit: "cycles", source: "fitted", of: "testing one row behind a pointer, in rows of any order" },
+  testedRow: { unit: "cycles", source: "fitted", of: "testing one row behind a pointer, for each level of their sort" },
   scannedCell: { unit: "cycles", source: "fitted", of: "one cell of the guard's search through data" },
   scratch: { unit: "cycles", source: "fitted", of: "taking scratch memory and giving it back" },
 } as const satisfies Record<string, Rate>;

@@ -18,7 +18,8 @@ export function withThreads(
   options: ScheduleOptions,
 ): ScheduleTree {
   const root = nestOf(problem, statements, tree);
-  const slowdown = slowdownBy(memoryCycles(problem, root), computeCycles(problem, root));
+  const compute = computeCycles(problem, root);
+  const slowdown = slowdownBy(memoryCycles(problem, root, compute), compute);
   const always = options.parallelForce || options.processUnprofitable;
   const loops = always
     ? outermostIndependent(root).map((nest) => ({ nest, cycles: 0 }))

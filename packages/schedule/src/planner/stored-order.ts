@@ -20,7 +20,7 @@ import {
 import { accessesOf } from "../analysis/accesses.ts";
 import type { ScheduleOptions } from "./options.ts";
 import type { Order, Spellings } from "./orders.ts";
-import { isPiece, originOf, pieceOf } from "./search/splitting.ts";
+import { isPiece, originOf, pieceOf, shapeByCuts } from "./search/splitting.ts";
 import type { Problem } from "./workload/problem.ts";
 
 export interface StoredOrder {
@@ -85,13 +85,18 @@ export function restoreOrder(stored: StoredOrder, spellings: Spellings, options:
       const origin = problem.scop.statements.find(({ name }) => name === named(names.statements, of));
       const [cut, ...others] = parseConditions(where).pieces;
       if (!origin || !cut || others.length > 0) throw new Error(`'${where}' is not one convex part of ${of}`);
-      return pieceOf(origin, `${origin.name}_p${at}`, cut.rename(variableIn(names.parameters)));
+      const own = cut.rename(variableIn(names.parameters));
+      return { piece: pieceOf(origin, `${origin.name}_p${at}`, own), cut: own };
     });
-    const withPieces = new Map([...names.statements, ...pieces.map(({ name }, at) => [`P${at}`, name] as const)]);
+    const withPieces = new Map([
+      ...names.statements,
+      ...pieces.map(({ piece }, at) => [`P${at}`, piece.name] as const),
+    ]);
     const tree = renamed(parseScheduleTree(stored.nodes.join("\n")), { ...names, statements: withPieces });
     const parts = problem.scop.statements.flatMap((statement) => {
-      const own = pieces.filter((piece) => originOf(piece) === statement);
-      return own.length > 0 ? own : [statement];
+      const own = pieces.filter(({ piece }) => originOf(piece) === statement);
+      shapeByCuts(statement, own);
+      return own.length > 0 ? own.map(({ piece }) => piece) : [statement];
     });
     return { problem, statements: parts, tree };
   });

@@ -1,6 +1,6 @@
 /** What the partial tiles at the ends of a register tile's loops cost beyond full ones. */
-import { type Access, accessKey, readsOf, widestLaneGap } from "@hedron/scop";
-import { accessesOf } from "../../analysis/accesses.ts";
+import { type Access, accessKey, readsOf, type Statement, widestLaneGap } from "@hedron/scop";
+import { accessesOf, bodyOf, certainNodes } from "../../analysis/accesses.ts";
 import { densityOf } from "../../analysis/bounds.ts";
 import { type Box, fillOf, isSlanted } from "../../planner/workload/boxes.ts";
 import { moves } from "../../planner/workload/directions.ts";
@@ -43,13 +43,16 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   const { jam, statement } = box;
   const [across, lanes] = [motion.points.at(-1), motion.lanes];
   if (jam === undefined || across === undefined) return none;
-  const { rates } = machineOf(problem);
+  const { rates, leastMaskedBytes } = machineOf(problem);
   const divisions = jam.steps.map((step) => divide(problem, box, step.counter, step.trips));
   // Where a congruence leaves holes, every tile is partial.
   const hasHoles = densityOf(statement) < 1;
   const partial = hasHoles ? 1 : 1 - divisions.reduce((full, division) => full * (1 - division.partial), 1);
   const vectors = motion.points.reduce((count, { size }) => count * size, 1) / lanes;
-  if (lanes === 1) return { work: 1, step: partial * vectors * rates.testedPoint, setup: 0 };
+  if (lanes === 1) {
+    const branches = guardsArithmetic(statement) ? rates.branchOnData : 0;
+    return { work: 1, step: vectors * (partial * rates.testedPoint + branches), setup: 0 };
+  }
 
   const last = divisions[divisions.length - 1];
   const width = motion.holdsWrite ? narrowWidths(across.size, lanes).find((each) => each >= last.rest) : undefined;
@@ -67,6 +70,10 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
     ? scattered * narrowing * across.size * rates.gatheredLane
     : Math.sign(scattered) * last.rest * rates.edgePoint;
   const masked = narrowing * vectors * rates.maskedVector * (1 + inLoop.length) * (motion.points.length > 1 ? 0.25 : 1);
+  // Without an instruction for it, a masked transfer tests and moves each lane by itself.
+  const byLane = ({ array }: Access): number =>
+    problem.array(array).cellBytes < leastMaskedBytes ? lanes * rates.emulatedMask : 0;
+  const emulated = inLoop.reduce((sum, access) => sum + ((narrowing * across.size) / lanes) * byLane(access), 0);
   const leftOver = inLoop
     .filter(
       (access) =>
@@ -84,9 +91,23 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   return {
     work: 1 - last.partial * (1 - narrowing),
     step:
-      partial * masked + last.partial * apart + (statement.predicate || hasHoles ? 1 : last.partial) * stall + endsRow,
-    setup: (motion.holdsWrite ? partial * narrowing * vectors * rates.maskedSum : 0) + leftOver * rates.leftOverLane,
+      partial * masked +
+      last.partial * emulated +
+      last.partial * apart +
+      (statement.predicate || hasHoles ? 1 : last.partial) * stall +
+      endsRow,
+    setup:
+      (motion.holdsWrite ? partial * narrowing * vectors * (rates.maskedSum + 2 * byLane(statement.write)) : 0) +
+      leftOver * rates.leftOverLane,
   };
+}
+
+/** A scalar tile branches around it, where LLVM's own loop may compute it always and then select. */
+function guardsArithmetic(statement: Statement): boolean {
+  const certain = certainNodes(statement);
+  return bodyOf(statement).some(
+    (node) => !certain.has(node) && node.type.kind === "float" && (node.kind === "operation" || node.kind === "call"),
+  );
 }
 
 /** The steps that are too few for a transposed block. They put their vectors together lane by lane. */

@@ -27,7 +27,8 @@ export function entryCycles(problem: Problem, tree: ScheduleTree): number {
   return (
     rates.guard +
     overlapTests * rates.overlapTest +
-    cells(rows) * rates.testedRow +
+    // Rows in no order are sorted.
+    cells(rows) * Math.log2(2 + cells(rows)) * rates.testedRow +
     cells(scans) * rates.scannedCell +
     (allocates ? rates.scratch : 0)
   );

@@ -13,8 +13,8 @@ const stepsPerStatement = 200;
 export function estimate(problem: Problem, statements: readonly Statement[], tree: ScheduleTree): Estimate {
   spend(stepsPerStatement * statements.length);
   const nest = nestOf(problem, statements, tree);
-  const memory = memoryCycles(problem, nest);
   const compute = computeCycles(problem, nest);
+  const memory = memoryCycles(problem, nest, compute);
   if (!problem.hasThreads) return { cycles: compute + memory, memory, compute };
   const slowdown = slowdownBy(memory, compute);
   const share = shareOut(problem, nest, slowdown).cycles / (compute * slowdown);

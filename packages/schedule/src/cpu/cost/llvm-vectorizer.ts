@@ -10,6 +10,7 @@ import { bodyCost } from "./body.ts";
 import { readsOnlyAhead } from "./latency.ts";
 import { widestBits } from "./operations.ts";
 import { isOrderFree, type Run } from "./run.ts";
+import { sumsByteDistances } from "./unrolled-sums.ts";
 
 /** LLVM takes an innermost loop whose only dependences are reads ahead or sums that it may reorder, and whose lanes are adjacent. */
 export function cyclesIfLlvmVectorizes(
@@ -49,7 +50,10 @@ export function cyclesIfLlvmVectorizes(
       holdsWrite: true,
     });
     if (cost.hasScalarLanes) return scalar;
-    vector += (count / lanes) * (cost.cycles + paired.length * rates.pairShuffle);
+    const widening = sumsByteDistances(statement)
+      ? (rates.byteDistances * registerBits) / problem.target.vectorBits
+      : 1;
+    vector += (count / lanes) * (cost.cycles * widening + paired.length * rates.pairShuffle);
   }
   const leftOver = lanes / 2 / trips;
   return vector + leftOver * scalar;

@@ -1,4 +1,5 @@
 import type { Access, Statement } from "@hedron/scop";
+import { certainReads } from "../../analysis/accesses.ts";
 import { memo } from "../../memo.ts";
 import {
   type Box,
@@ -34,9 +35,9 @@ const recycledHeapBytes = 1 << 20;
 
 /**
  * The cycles that the nest waits for memory. For each cache: a loop whose single iteration fits fetches each
- * line once for each execution; any other node fetches what its children do.
+ * line once for each execution; any other node fetches what its children do. `work` is the cycles of arithmetic.
  */
-export function memoryCycles(problem: Problem, root: Nest): number {
+export function memoryCycles(problem: Problem, root: Nest, work: number): number {
   const walks = new Map(leavesOf(root).map(({ boxes: [leaf] }) => [leaf.statement, walksOf(problem, leaf)]));
   const known = new Map<Nest, Demands>();
   const demands = (nest: Nest): Demands => memo(known, nest, () => demandsOf(problem, nest, walks, demands));
@@ -46,13 +47,16 @@ export function memoryCycles(problem: Problem, root: Nest): number {
       : nest.children.reduce((sum, child) => sum + fetched(child, capacity), 0);
 
   let cycles = packingCycles(problem, root) + conflictCycles(problem, root);
-  for (const { bytes, cyclesPerLine } of machineOf(problem).caches) {
+  const { caches, rates } = machineOf(problem);
+  for (const [level, { bytes, cyclesPerLine }] of caches.entries()) {
     // Data that only just exceeds the share that loops count on still stays in the cache, most of it.
-    if (demands(root).footprint > bytes * 1.3) cycles += fetched(root, bytes) * cyclesPerLine;
+    if (demands(root).footprint <= bytes * 1.3) continue;
+    const waiting = fetched(root, bytes) * cyclesPerLine;
+    // The source's loops mostly leave the core idle enough to fetch from the second cache meanwhile.
+    cycles += problem.isOriginal && level === 0 ? waiting ** 2 / (waiting + work * rates.hidingWork) : waiting;
   }
   for (const [name, { footprint }] of demands(root).byArray) {
-    if (problem.array(name).temporaryUses && footprint > recycledHeapBytes)
-      cycles += footprint * machineOf(problem).rates.pageFault;
+    if (problem.array(name).temporaryUses && footprint > recycledHeapBytes) cycles += footprint * rates.pageFault;
   }
   return cycles;
 }
@@ -117,7 +121,10 @@ function walksOf(problem: Problem, leaf: Box): Walk[] {
       const restart = prefetches && problem.array(array).isFlat ? rates.prefetchedJump : rates.jump;
       const lines = Math.max(1, streamedBytes(problem, group.access, steps) / lineBytes);
       const jumping = isPacked ? 1 : 1 + Math.min(rates.prefetchedJump, restart / lines);
-      return { group, isPacked, weight: jumping * (group.access === leaf.statement.write ? rates.writeBack : 1) };
+      const isWrite = group.access === leaf.statement.write;
+      // Scalar code fetches no line for a read that a branch skips.
+      const isSkipped = !isWrite && leaf.jam === undefined && !certainReads(leaf.statement).has(group.key);
+      return { group, isPacked, weight: jumping * (isWrite ? rates.writeBack : isSkipped ? rates.skippedLines : 1) };
     }),
   }));
 }

@@ -15,7 +15,7 @@ export function gainWithinSum(statement: Statement): number {
   return memo(known, statement, () => {
     const terms = Math.min(mostTerms, shortestRowOfReads(statement));
     if (terms < fewestTerms) return 1;
-    return terms === mostTerms && bodyOf(statement).some(isByteDistance) ? terms * gainOfByteDistances : terms;
+    return terms === mostTerms && sumsByteDistances(statement) ? terms * gainOfByteDistances : terms;
   });
 }
 
@@ -29,6 +29,10 @@ function shortestRowOfReads(statement: Statement): number {
   }
   const lengths = [...rows.values()].map((row) => (Math.max(...row) - Math.min(...row) < row.length ? row.length : 1));
   return lengths.length === 0 ? 1 : Math.min(...lengths);
+}
+
+export function sumsByteDistances(statement: Statement): boolean {
+  return statement.reduction === "add" && bodyOf(statement).some(isByteDistance);
 }
 
 function isByteDistance(node: Expression): boolean {

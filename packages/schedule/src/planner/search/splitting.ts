@@ -1,5 +1,5 @@
 import { type Affine, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
-import { isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { countersOf, isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
 import { type Dependence, primed } from "../../analysis/dependences/dependences.ts";
 import { slopesOf } from "../../analysis/rows.ts";
@@ -129,24 +129,56 @@ function piecesOf(statement: Statement, row: Affine, size: number, problem: Prob
   }
   if (parts.length <= 1) return [statement];
   const counters = cuts.map((value) => slopesOf(value).findLastIndex(Boolean));
-  return parts.map(({ cut, sides }) => {
-    const piece = pieceOf(statement, `${statement.name}_${size}${sides.join("")}`, cut);
+  const pieces = parts.map(({ cut, sides }) => ({
+    piece: pieceOf(statement, `${statement.name}_${size}${sides.join("")}`, cut),
+    stretches: sides.map((side, at) => ({ counter: counters[at], size, isInBlock: side === "i" })),
+  }));
+  shareInstances(statement, pieces);
+  return pieces.map(({ piece }) => piece);
+}
+
+/** Where a piece lies along one counter: in the current block of that size, or to one side of it. */
+interface Stretch {
+  readonly counter: number;
+  readonly size: number;
+  readonly isInBlock: boolean;
+}
+
+function shareInstances(
+  whole: Statement,
+  pieces: readonly { piece: Statement; stretches: readonly Stretch[] }[],
+): void {
+  for (const { piece, stretches } of pieces) {
     deriveShape(piece, (sizes) => {
-      const { instances, spans } = sizes.shapeOf(statement);
-      const weightOf = (of: Sides): number =>
-        of.reduce((weight, side, at) => weight * shareOfSide(side, size, spans[counters[at]]), 1);
-      const total = parts.reduce((sum, part) => sum + weightOf(part.sides), 0);
-      const isInBlock = (depth: number): boolean => sides.some((side, at) => side === "i" && counters[at] === depth);
+      const { instances, spans } = sizes.shapeOf(whole);
+      const weightOf = (of: readonly Stretch[]): number =>
+        of.reduce((weight, stretch) => weight * shareOfSide(stretch, spans[stretch.counter]), 1);
+      const total = pieces.reduce((sum, each) => sum + weightOf(each.stretches), 0);
+      const limitOf = (depth: number): number =>
+        stretches.find(({ counter, isInBlock }) => isInBlock && counter === depth)?.size ?? Infinity;
       return {
-        instances: Math.max(hardlyAny, (instances * weightOf(sides)) / total || 0),
-        spans: spans.map((span, depth) => (isInBlock(depth) ? Math.min(size, span) : span)),
+        instances: Math.max(hardlyAny, (instances * weightOf(stretches)) / total || 0),
+        spans: spans.map((span, depth) => Math.min(span, limitOf(depth))),
       };
     });
-    return piece;
-  });
+  }
+}
+
+/** Gives pieces that were read from text their shapes, by cuts such as `floor(j/64) = floor(k/64)`. */
+export function shapeByCuts(whole: Statement, pieces: readonly { piece: Statement; cut: Polyhedron }[]): void {
+  const stretchesOf = ({ constraints }: Polyhedron): Stretch[] =>
+    constraints.flatMap(({ kind, expression }) => {
+      const [size] = expression.terms.flatMap(({ atom }) => (atom.kind === "floor" ? Number(atom.denominator) : []));
+      const counter = countersOf(whole).findLastIndex((name) => expression.mentions(name));
+      return counter < 0 ? [] : { counter, size: size ?? 1, isInBlock: kind === "zero" };
+    });
+  shareInstances(
+    whole,
+    pieces.map(({ piece, cut }) => ({ piece, stretches: stretchesOf(cut) })),
+  );
 }
 
 /** Against the other sides. A loop no longer than one block has nothing before or after it. */
-function shareOfSide(side: Sides[number], size: number, span: number): number {
-  return Math.min(1, side === "i" ? (1.5 * size) / span : Math.max(0, span / size - 1));
+function shareOfSide({ size, isInBlock }: Stretch, span: number): number {
+  return Math.min(1, isInBlock ? (1.5 * size) / span : Math.max(0, span / size - 1));
 }

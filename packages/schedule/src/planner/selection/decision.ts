@@ -20,15 +20,17 @@ export interface Verdict {
   readonly weight: number;
 }
 
-/** Running slower than the original counts this many times more than missing a gain of the same factor. */
-const caution = 3;
+/** Against missing a gain: the further weight of running slower than the original, and that of its square. */
+const [caution, dread] = [3, 4];
 /** In natural logarithms of time, as are the next two. Beyond this, how far a version is behind changes no choice. */
-const farBehind = 1.2;
+const farBehind = 2.5;
 /** What a split must save over all probes. */
 const leastSaving = 0.3;
 /** The weight of a split's other use: the measured choice plans its trials by the forecasts. */
 const worthOfPrecision = 0.04;
 const deepest = 5;
+/** New code is trusted down to this share of the least extent at which a probe has gained. */
+const reachBelowProbes = 0.75;
 
 interface Probe {
   readonly verdict: Verdict;
@@ -36,13 +38,32 @@ interface Probe {
   readonly regrets: readonly number[];
 }
 
-export function decide(measures: readonly Formula[], verdicts: readonly Verdict[]): Decision {
+/**
+ * The first `extents` measures say how large the call is in some direction. A tree knows nothing of the shapes beyond
+ * its probes, so a call that is thinner in one of these than any that gained gets the original loops.
+ */
+export function decide(measures: readonly Formula[], verdicts: readonly Verdict[], extents: number): Decision {
   const probes = verdicts.map((verdict) => {
     const times = verdict.cycles.map((cycles, version) => Math.log(version === 0 ? cycles : cycles * verdict.margin));
     const least = Math.min(...times);
-    return { verdict, regrets: times.map((time) => time - least + caution * Math.max(0, time - times[0])) };
+    const harmOf = (time: number): number => Math.max(0, time - times[0]);
+    return { verdict, regrets: times.map((time) => time - least + caution * harmOf(time) + dread * harmOf(time) ** 2) };
   });
-  return grow(measures, probes, deepest).decision;
+  const gaining = probes.filter(({ regrets }) => regrets[0] > 0);
+  const fenced = (inside: readonly Probe[], measure: number): Decision => {
+    if (measure === extents || gaining.length === 0) return grow(measures, inside, deepest).decision;
+    const sizeAt = ({ verdict }: Probe): number => verdict.measures[measure];
+    const least = Math.ceil(reachBelowProbes * Math.min(...gaining.map(sizeAt)));
+    if (least <= 1) return fenced(inside, measure + 1);
+    const thinner = inside.filter((probe) => sizeAt(probe) < least);
+    const below = { ...leafOf(thinner.length > 0 ? thinner : inside).decision, favourite: 0 };
+    const from = fenced(
+      inside.filter((probe) => sizeAt(probe) >= least),
+      measure + 1,
+    );
+    return { kind: "split", size: measures[measure], least, below, from };
+  };
+  return fenced(probes, 0);
 }
 
 function grow(

@@ -17,8 +17,8 @@ const shortestCall = 500;
 const [statementProbes, fewestProbes, mostProbes] = [400, 12, 80];
 /** The large shape is where the most time is at stake. */
 const weightOfLarge = 4;
-/** At other shapes a call is mostly edges and set-up, which the model knows less well. */
-const doubtElsewhere = 1.2;
+/** With a loop that is shorter than this, a call is mostly edges and set-up, which the model knows less well. */
+const [longLoop, doubtOfShortLoops] = [128, 1.25];
 
 /** Asks the cost model about whole calls of a region, at any sizes. */
 export class Forecaster {
@@ -71,16 +71,18 @@ export class Forecaster {
     const predictedGain = this.cyclesOf(this.original, large) / this.cyclesOf(orders[0], large);
     const scale = knownGain === undefined ? 1 : Math.min(1, predictedGain / knownGain);
     const isLong = (sizes: Sizes): boolean => sizes === large || this.cyclesOf(this.original, sizes) >= shortestCall;
+    const hasShortLoop = (sizes: Sizes): boolean =>
+      sizes !== large && lengths.some((length) => sizes.valueOf(length) < longLoop);
     const verdicts = this.probes.filter(isLong).map(
       (sizes): Verdict => ({
         measures: measures.map((measure) => sizes.valueOf(measure)),
         work: this.workAt(sizes),
         cycles: [this.cyclesOf(this.original, sizes), ...orders.map((order) => this.cyclesOf(order, sizes) * scale)],
-        margin: neededGain(this.original.problem.scop) * (sizes === large ? 1 : doubtElsewhere),
+        margin: neededGain(this.original.problem.scop) * (hasShortLoop(sizes) ? doubtOfShortLoops : 1),
         weight: sizes === large ? weightOfLarge : 1,
       }),
     );
-    const decision = decide(measures, verdicts);
+    const decision = decide(measures, verdicts, lengths.length === 0 ? 0 : lengths.length + areas.length);
     return { work, lengths, leastWork: this.leastWork(), decision };
   }
 

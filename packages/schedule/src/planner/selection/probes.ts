@@ -12,9 +12,9 @@ const cubeLengths = [3, 5, 7, 10, 14, 20, 28, 40, 64, 100, 180, 350, 700, 1500, 
 const primes = [2, 3, 5, 7, 11, 13, 17, 19];
 
 /**
- * At most `count` sizes: the large one, cubes, shapes that are thin or long in one direction or have rows that crowd a cache, and a quasi-random spread in
- * which the logarithm of each length is uniform. The last is a Weyl sequence: step n has the fractional parts of n·√p,
- * with a prime p for each dimension.
+ * At most `count` sizes: the large one, cubes, shapes that are thin or long in one direction or have rows that crowd a
+ * cache, and a quasi-random spread in which the logarithm of each length is uniform. The last is a Weyl sequence: step
+ * n has the fractional parts of n·√p, with a prime p for each dimension.
  */
 export function probesOf(workload: Workload, { work, pitches }: Measures, count: number): Sizes[] {
   const { dimensions } = workload;
