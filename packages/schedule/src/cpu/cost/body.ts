@@ -15,6 +15,7 @@ import type { Layouts } from "../../planner/workload/layouts.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { lineBytes, machineOf } from "../machine.ts";
 import type { Rates } from "../rates.ts";
+import { comparesQuietly } from "./conditions.ts";
 import { bitsOf, isExtended, operationCost } from "./operations.ts";
 
 /** How a statement is run in one iteration of its innermost loop. */
@@ -107,6 +108,9 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
     motion.points.length === 0 ? rates.takenShare : lanes > 1 && isOwnTile(motion) ? rates.guardedInLanes : 1;
   const shareOf = (node: Expression): number => (certain.has(node) ? 1 : guarded);
 
+  const slotsInLanes = (node: Expression): number =>
+    isOwnTile(motion) && comparesQuietly(statement, node) ? rates.quietComparison : 1;
+
   const [loop, setup] = [new Ports(), new Ports()];
   let hasScalarLanes = false;
   const transfer = (access: Access, node: Expression, port: "loads" | "stores", ports: Ports): void => {
@@ -160,8 +164,7 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       const count = shareOf(node) * copies(bits) * (byLane ? lanes : registersFor(node, bits));
       const isSplit = !machine.fusedMultiplyAdd && node.kind === "call" && node.callee.startsWith("llvm.fmuladd");
       const slots = (cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0);
-      ports.slots +=
-        count * slots * (bits & laneBit ? slotsInLanes(rates, statement, node, motion) : slotsAsScalar(rates, node));
+      ports.slots += count * slots * (bits & laneBit ? slotsInLanes(node) : slotsAsScalar(rates, node));
       ports.divider +=
         count * (cost?.divider ?? 0) * (bits & laneBit && !byLane ? Math.max(1, motion.registerBits / 256) : 1);
       hasScalarLanes ||= byLane;
@@ -192,21 +195,6 @@ function slotsAsScalar(rates: Rates, node: Expression): number {
 /** LLVM's lanes run along the loop itself. */
 function isOwnTile({ inner, points }: Motion): boolean {
   return points.at(-1)?.direction !== inner;
-}
-
-/** A register tile compares reals in several steps, so that a NaN raises no flag. A minimum or maximum needs none. */
-function slotsInLanes(rates: Rates, statement: Statement, node: Expression, motion: Motion): number {
-  if (!isOwnTile(motion) || node.kind !== "operation" || node.opcode !== "fcmp") return 1;
-  const choosesOperand = (user: Expression): boolean =>
-    user.kind === "operation" &&
-    user.opcode === "select" &&
-    user.operands[0] === node &&
-    user.operands.slice(1).every((arm) => node.operands.some((operand) => isSame(operand, arm)));
-  return bodyOf(statement).some(choosesOperand) ? 1 : rates.quietComparison;
-}
-
-function isSame(a: Expression, b: Expression): boolean {
-  return a === b || (a.kind === "read" && b.kind === "read" && accessKey(a.access) === accessKey(b.access));
 }
 
 /**

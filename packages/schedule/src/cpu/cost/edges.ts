@@ -1,6 +1,6 @@
 /** What the partial tiles at the ends of a register tile's loops cost beyond full ones. */
-import { type Access, accessKey, readsOf, type Statement, widestLaneGap } from "@hedron/scop";
-import { accessesOf, bodyOf, certainNodes } from "../../analysis/accesses.ts";
+import { type Access, accessKey, readsOf, widestLaneGap } from "@hedron/scop";
+import { accessesOf } from "../../analysis/accesses.ts";
 import { densityOf } from "../../analysis/bounds.ts";
 import { type Box, fillOf, isSlanted } from "../../planner/workload/boxes.ts";
 import { moves } from "../../planner/workload/directions.ts";
@@ -8,6 +8,7 @@ import type { Problem } from "../../planner/workload/problem.ts";
 import { machineOf } from "../machine.ts";
 import { narrowWidths, transposedBlock } from "../tiles/edges.ts";
 import type { Motion } from "./body.ts";
+import { branchesOnData } from "./conditions.ts";
 
 export interface Edges {
   /** The share of a full tile's arithmetic that the average tile does. A narrow last one has fewer vectors. */
@@ -50,7 +51,7 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   const partial = hasHoles ? 1 : 1 - divisions.reduce((full, division) => full * (1 - division.partial), 1);
   const vectors = motion.points.reduce((count, { size }) => count * size, 1) / lanes;
   if (lanes === 1) {
-    const branches = guardsArithmetic(statement) ? rates.branchOnData : 0;
+    const branches = branchesOnData(statement) ? rates.branchOnData : 0;
     return { work: 1, step: vectors * (partial * rates.testedPoint + branches), setup: 0 };
   }
 
@@ -100,14 +101,6 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
       (motion.holdsWrite ? partial * narrowing * vectors * (rates.maskedSum + 2 * byLane(statement.write)) : 0) +
       leftOver * rates.leftOverLane,
   };
-}
-
-/** A scalar tile branches around it, where LLVM's own loop may compute it always and then select. */
-function guardsArithmetic(statement: Statement): boolean {
-  const certain = certainNodes(statement);
-  return bodyOf(statement).some(
-    (node) => !certain.has(node) && node.type.kind === "float" && (node.kind === "operation" || node.kind === "call"),
-  );
 }
 
 /** The steps that are too few for a transposed block. They put their vectors together lane by lane. */

@@ -75,8 +75,9 @@ function demandsOf(
       let footprint = 0;
       let traffic = 0;
       for (let i = 0; i < groups.length; i++) {
-        const { group, isPacked, weight } = groups[i];
-        const { lines, runBytes } = touched(problem, group, reach, isPacked);
+        const { group, isPacked, weight, share } = groups[i];
+        const { lines: all, runBytes } = touched(problem, group, reach, isPacked);
+        const lines = all * share;
         // Short runs at a long stride compete for few sets, and each needs a TLB entry.
         footprint += lines * lineBytes * (runBytes < 4 * lineBytes && lines > 32 ? 2 : 1);
         traffic += executions * lines * weight;
@@ -105,7 +106,13 @@ function demandsOf(
 /** How a statement goes through one array. */
 interface Walk {
   readonly array: string;
-  readonly groups: readonly { readonly group: AccessGroup; readonly isPacked: boolean; readonly weight: number }[];
+  readonly groups: readonly {
+    readonly group: AccessGroup;
+    readonly isPacked: boolean;
+    /** How many streamed lines one of its lines counts as, and the share of its lines that is fetched at all. */
+    readonly weight: number;
+    readonly share: number;
+  }[];
 }
 
 function walksOf(problem: Problem, leaf: Box): Walk[] {
@@ -124,7 +131,8 @@ function walksOf(problem: Problem, leaf: Box): Walk[] {
       const isWrite = group.access === leaf.statement.write;
       // Scalar code fetches no line for a read that a branch skips.
       const isSkipped = !isWrite && leaf.jam === undefined && !certainReads(leaf.statement).has(group.key);
-      return { group, isPacked, weight: jumping * (isWrite ? rates.writeBack : isSkipped ? rates.skippedLines : 1) };
+      const weight = jumping * (isWrite ? rates.writeBack : 1);
+      return { group, isPacked, weight, share: isSkipped ? rates.skippedLines : 1 };
     }),
   }));
 }
