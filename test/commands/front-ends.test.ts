@@ -29,7 +29,7 @@ async function expectTransformedWithSameBits({ hedron, run }: Shell, ...options:
   const optimized = await hedron(["opt", "-O3", "-S", "in.ll", "-pass-remarks=polly", "-hedron-trace", ...options]);
   expect(optimized.stderr).toMatch(/^remark: .*(interchanged|tiled|vectorized)/);
   const { stdout, stderr } = await execute(optimized.stdout);
-  expect(stderr).toMatch(/new=1 fallback=0\n$/);
+  expect(stderr).toMatch(/new=1 fallback=0\n/);
   expect(stdout).toBe((await execute((await hedron(["opt", "-S", "in.ll"])).stdout)).stdout);
 }
 

@@ -51,10 +51,17 @@ test.each(targets)("a product's tile fills the registers of $name", async ({ fla
   expect(sums.map((written) => new Set(written).size)).toContain(accumulators);
 });
 
+/** Tiles pay only for data beyond the caches. */
+const smallCaches = "-hedron-caches=4096,16384,65536";
+
 test.each(["forced", "threaded"])("the AArch64 code keeps the bits, %s", async (setting) => {
   const { remarks, trace } = await expectOptimized(
     { path },
-    { flags: [aarch64, "-static", "-fuse-ld=lld"], options: settings[setting], emulator: "qemu-aarch64" },
+    {
+      flags: [aarch64, "-static", "-fuse-ld=lld"],
+      options: [...settings[setting], smallCaches],
+      emulator: "qemu-aarch64",
+    },
   );
   const expected = { product: /vectorized.*packed/, recurrence: /vectorized in a register tile/, stencil: /tiled/ };
   for (const [nest, steps] of Object.entries(expected)) {

@@ -8,13 +8,14 @@ const source = `
   double A[n][m], x[m], y[n];
   for (i = 0; i < n; i++) for (j = 0; j < m; j++) S: y[i] += alpha * A[i][j] * x[j];`;
 const scop = parseScop(source);
+const onIntegers = parseScop(source.replace("double", "int").replace("alpha * ", ""));
 const tiles = (lanes: number) => tiled([["i0", 8]], lanes, band([held("i1")], "S"));
 
 /** The names of the functions that multiply. */
 function computing(text: string): string[] {
   return text
     .split(/^define /m)
-    .filter((definition) => definition.includes("fmul"))
+    .filter((definition) => /fmul|mul.* (<\d+ x )?i32/.test(definition))
     .map((definition) => definition.match(/@([\w.]+)/)[1]);
 }
 
@@ -24,14 +25,21 @@ function attributesOfLoops(text: string): string {
 }
 
 test("register tiles get a function that is not inlined, and plain loops do not", () => {
-  const text = kernelText(scop, { tree: tiles(2) });
+  const text = kernelText(onIntegers, { tree: tiles(2) });
   expect(computing(text)).toEqual(["hedron.loops"]);
   expect(attributesOfLoops(text)).toContain("noinline");
-  expect(computing(kernelText(scop))).toEqual(["kernel"]);
+  expect(computing(kernelText(onIntegers))).toEqual(["kernel"]);
 });
 
-test("freestanding code gets no added call", () => {
-  expect(computing(kernelText(scop, { tree: tiles(2), target: freestanding }))).toEqual(["kernel"]);
+test("freestanding code on integers gets no added call", () => {
+  expect(computing(kernelText(onIntegers, { tree: tiles(2), target: freestanding }))).toEqual(["kernel"]);
+});
+
+test("loops on reals always get a function, in which LLVM may not compute in unused lanes", () => {
+  for (const text of [kernelText(scop), kernelText(scop, { target: freestanding })]) {
+    expect(computing(text)).toEqual(["hedron.loops"]);
+    expect(attributesOfLoops(text)).toContain("hedron.no-unused-lanes");
+  }
 });
 
 test("sizes, scalars and buffers in scratch memory reach the function", () => {

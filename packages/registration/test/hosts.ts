@@ -39,7 +39,13 @@ export class Folder {
   }
 
   environment({ options = [], env }: Settings = {}) {
-    return { ...process.env, TMPDIR: this.path, HEDRON_OPTIONS: ["-hedron-strict", ...options].join(" "), ...env };
+    // The counts of a trace must depend on no clock.
+    const words = [
+      "-hedron-strict",
+      ...(options.includes("-hedron-trace") ? ["-hedron-measure=false"] : []),
+      ...options,
+    ];
+    return { ...process.env, TMPDIR: this.path, HEDRON_OPTIONS: words.join(" "), ...env };
   }
 
   run(program: string, args: readonly string[], settings?: Settings) {

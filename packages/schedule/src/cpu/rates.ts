@@ -4,7 +4,7 @@
  *
  * - published: typical of the instruction tables of current x86 and Arm cores;
  * - fitted: by `npm run bench -- fit`, to the timings in `benchmarks/fit/timings/`;
- * - estimated: chosen so that the trees of the benchmarks rank as they were measured to.
+ * - estimated: set by reading timings, where too few of the stored ones bear on it for a fit.
  */
 
 interface Rate {
@@ -37,6 +37,7 @@ export const rateTable = {
 
   // Lanes
   byteDistances: { unit: "factor", source: "fitted", of: "LLVM's sum of differences of bytes, against widening them" },
+  shortProducts: { unit: "factor", source: "estimated", of: "LLVM's sum of 16-bit products, against widening them" },
   quietComparison: { unit: "slots", source: "estimated", of: "comparing vectors of reals without raising a flag" },
   transposeSlots: { unit: "slots", source: "fitted", of: "the shuffles for each piece of a transposed block" },
   gatherSlots: { unit: "slots", source: "fitted", of: "moving one lane into or out of a vector" },

@@ -10,7 +10,7 @@ import { bodyCost } from "./body.ts";
 import { readsOnlyAhead } from "./latency.ts";
 import { widestBits } from "./operations.ts";
 import { isOrderFree, type Run } from "./run.ts";
-import { sumsByteDistances } from "./unrolled-sums.ts";
+import { shareAfterWidening } from "./widening-sums.ts";
 
 /** LLVM takes an innermost loop whose only dependences are reads ahead or sums that it may reorder, and whose lanes are adjacent. */
 export function cyclesIfLlvmVectorizes(
@@ -50,9 +50,8 @@ export function cyclesIfLlvmVectorizes(
       holdsWrite: true,
     });
     if (cost.hasScalarLanes) return scalar;
-    const widening = sumsByteDistances(statement)
-      ? (rates.byteDistances * registerBits) / problem.target.vectorBits
-      : 1;
+    // These instructions gain by the width of the vectors that LLVM really uses.
+    const widening = Math.min(1, (shareAfterWidening(rates, statement) * registerBits) / problem.target.vectorBits);
     vector += (count / lanes) * (cost.cycles * widening + paired.length * rates.pairShuffle);
   }
   const leftOver = lanes / 2 / trips;

@@ -1,8 +1,8 @@
 /** LLVM puts the terms of an unrolled sum into one vector if it may reorder them, and their cells are neighbours. */
-import { accessKey, type Expression, operandsOf, type Statement } from "@hedron/scop";
-import { accessesOf, bodyOf } from "../../analysis/accesses.ts";
+import { accessKey, type Statement } from "@hedron/scop";
+import { accessesOf } from "../../analysis/accesses.ts";
 import { memo } from "../../memo.ts";
-import { bitsOf } from "./operations.ts";
+import { sumsByteDistances } from "./widening-sums.ts";
 
 const [fewestTerms, mostTerms] = [8, 16];
 /** x86 and AArch64 have one instruction for widening bytes, subtracting them, and adding up the magnitudes. */
@@ -29,16 +29,4 @@ function shortestRowOfReads(statement: Statement): number {
   }
   const lengths = [...rows.values()].map((row) => (Math.max(...row) - Math.min(...row) < row.length ? row.length : 1));
   return lengths.length === 0 ? 1 : Math.min(...lengths);
-}
-
-export function sumsByteDistances(statement: Statement): boolean {
-  return statement.reduction === "add" && bodyOf(statement).some(isByteDistance);
-}
-
-function isByteDistance(node: Expression): boolean {
-  if (node.kind !== "call" || !node.callee.startsWith("llvm.abs")) return false;
-  const [difference] = node.operands;
-  const isWidenedByte = (operand: Expression): boolean =>
-    operand.kind === "operation" && operand.opcode === "zext" && bitsOf(operand.operands[0].type) === 8;
-  return difference.kind === "operation" && difference.opcode === "sub" && operandsOf(difference).every(isWidenedByte);
 }

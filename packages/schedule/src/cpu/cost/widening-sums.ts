@@ -1,0 +1,29 @@
+/** The sums of narrow integers for which LLVM has one instruction that widens, combines and adds. */
+import { type Expression, operandsOf, type Statement } from "@hedron/scop";
+import { bodyOf } from "../../analysis/accesses.ts";
+import type { Rates } from "../rates.ts";
+import { bitsOf } from "./operations.ts";
+
+/** The time of LLVM's vector loop, against that of one which widens each value first. */
+export function shareAfterWidening(rates: Rates, statement: Statement): number {
+  if (sumsByteDistances(statement)) return rates.byteDistances;
+  return sums(statement, (node) => isOnWidened(node, "mul", "sext", 16)) ? rates.shortProducts : 1;
+}
+
+export function sumsByteDistances(statement: Statement): boolean {
+  return sums(
+    statement,
+    (node) =>
+      node.kind === "call" && node.callee.startsWith("llvm.abs") && isOnWidened(node.operands[0], "sub", "zext", 8),
+  );
+}
+
+function sums(statement: Statement, isTerm: (node: Expression) => boolean): boolean {
+  return statement.reduction === "add" && bodyOf(statement).some(isTerm);
+}
+
+function isOnWidened(node: Expression, opcode: string, widening: string, bits: number): boolean {
+  const isWidened = (operand: Expression): boolean =>
+    operand.kind === "operation" && operand.opcode === widening && bitsOf(operand.operands[0].type) === bits;
+  return node.kind === "operation" && node.opcode === opcode && operandsOf(node).every(isWidened);
+}
