@@ -7,10 +7,12 @@ import { RuntimeBuild, source } from "../support/runtime-builds.ts";
 const includes = `-I${inCheckout("packages/codegen/runtime")}`;
 
 /** Each version is its predicted and its true cycles a call. Version 1 is the model's favourite. */
-function simulate(versions, calls, classes = 1) {
+function simulate(versions, calls, { classes = 1, threaded = 0 } = {}) {
   const simulator = new RuntimeBuild();
   simulator.link(includes, source("simulated-calls.c"));
-  const { stdout } = succeeded(simulator.run("./program", [calls, classes, 1, ...versions.flat()].map(String)));
+  const { stdout } = succeeded(
+    simulator.run("./program", [calls, classes, 1 + 4 * threaded, ...versions.flat()].map(String)),
+  );
   const lines = stdout.trimEnd().split("\n");
   const ran = lines.map((line) => Number(line[0]));
   const cycles = ran.reduce((sum, version) => sum + versions[version][1], 0);
@@ -56,13 +58,19 @@ test.each([2e3, 3e5, 1e8])("at %i cycles, a version that the model ranks last is
   expect(overBest).toBeLessThan(1.1);
 });
 
+test("a version with threads is tried only once the calls have paid for starting a team", () => {
+  const firstTry = (threaded) => simulate([both(3e4), both(2e4), both(3e4)], 50_000, { threaded }).ran.indexOf(2);
+  expect(firstTry(0)).toBeLessThan(1000);
+  expect(firstTry(1 << 2)).toBeGreaterThan(30_000);
+});
+
 test("short calls settle, and are no longer timed", () => {
   const { timed } = simulate([both(3000), both(2000)], 100_000);
   expect([timed[0], timed.slice(50_000).includes(true)]).toEqual([true, false]);
 });
 
 test("each class of sizes learns for itself, and those without room get the favourite", () => {
-  const { ran } = simulate([[4000, 1000], both(3000)], 3000, 6);
+  const { ran } = simulate([[4000, 1000], both(3000)], 3000, { classes: 6 });
   expect(ran.slice(-6)).toEqual([0, 0, 0, 0, 1, 1]);
 });
 

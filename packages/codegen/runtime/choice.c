@@ -18,6 +18,8 @@ enum {
   bursts_to_settle = 3,
   /// A site with more classes of sizes than it has room for gives one away this seldom.
   cycles_between_takeovers = 16000000,
+  /// What the first team of threads may take to start on a virtual machine.
+  first_team = 15000000,
   wait_per_loss = 50,
   /// In steps: a challenger must be 4% faster, and a call is far over its predicted time at 2.5 times that.
   lead = 2,
@@ -45,6 +47,7 @@ static Class *take_class(Site *site, uint32_t tag, uint64_t forecast) {
   SET(class->calls, 0);
   SET(class->is_paid, false);
   SET(class->is_cold, false);
+  SET(class->threaded, forecast >> (most_versions * cost_bits + 2));
   SET(class->tag, tag);
   return class;
 }
@@ -57,7 +60,8 @@ SELDOM static uint64_t begin_unsettled(Site *site, Class *class, uint32_t tag, u
   return ticket | (class - site->classes) << class_shift | steps_of(work) << work_shift | now() << start_shift;
 }
 
-/// Gives the ticket of a call. `forecast` has the predicted cost of each version, and above those the favourite.
+/// Gives the ticket of a call. `forecast` has the predicted cost of each version, above those the favourite,
+/// and above that the versions with threads.
 uint64_t hedron_choice_begin(Site *site, uint64_t forecast, uint64_t work, uint64_t first, uint64_t second,
                              uint64_t third) {
   uint32_t tag = tag_of(first, second, third);
@@ -79,6 +83,8 @@ SELDOM static int64_t price_of(Class *class, int version, int64_t work) {
   int64_t loss = calls * (other > own + own / 4 ? other - own : own / 4);
   int bursts = GET(class->bursts[version]);
   if (bursts == 0 && other < long_call) loss -= burst_cycles;
+  int threaded = GET(class->threaded);
+  if (bursts == 0 && threaded >> version & 1 && !(threaded >> GET(class->leader) & 1)) loss += first_team;
   int64_t price = loss <= 0 ? 0 : loss * wait_per_loss / own;
   int backing_off = 2 * (bursts < 8 ? bursts : 8);
   return price < (for_ever - 1) >> backing_off ? price << backing_off : for_ever - 1;

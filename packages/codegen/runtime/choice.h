@@ -24,6 +24,8 @@ typedef struct {
   bool is_paid;
   /// The leader's only measure is one long first call, which may have paid for fresh pages.
   bool is_cold;
+  /// A bit for each version that may start threads.
+  uint8_t threaded;
   /// For each version, its bursts so far, and its latest cost, or before any the predicted one.
   uint8_t bursts[most_versions];
   Cost cost[most_versions];

@@ -88,7 +88,9 @@ class KernelBuilder {
     this.captured = options.verify && scop.site ? new Original(scop.site).captured : [];
     this.trace = options.trace === undefined ? undefined : new Trace(module);
     const { selection } = plan;
-    this.measured = selection?.isMeasured ? new MeasuredChoice(module, selection, Boolean(this.trace)) : undefined;
+    this.measured = selection?.isMeasured
+      ? new MeasuredChoice(module, selection, plan.versions, Boolean(this.trace))
+      : undefined;
   }
 
   build(): BuiltKernel {

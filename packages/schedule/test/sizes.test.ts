@@ -1,5 +1,7 @@
+import { parseConditions } from "@hedron/polyhedra";
 import { parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
+import { densityOf } from "../src/analysis/bounds.ts";
 import { Workload } from "../src/planner/workload/workload.ts";
 
 function spansOf(text) {
@@ -17,4 +19,14 @@ test("the taps of a filter are taken to be few, also where the border cuts them 
 test("a sum that starts at its lag is taken to be long", () => {
   const [, signal] = spansOf("for (l = 0; l < m; l++) for (i = l; i < n; i++) B[l] += A[i] * A[i - l];");
   expect(signal).toBeGreaterThan(1000);
+});
+
+test.each([
+  ["(i0 + i1) mod 2 = 0", 1 / 2],
+  ["(i0 + i1) mod 2 >= 1", 1 / 2],
+  ["i0 mod 4 >= 1", 3 / 4],
+  ["(i0 + 1) mod 4 <= 1", 1 / 2],
+  ["i0 <= n", 1],
+])("the domain %s has the density %d", (condition, density) => {
+  expect(densityOf({ domain: parseConditions(condition).pieces[0] })).toBe(density);
 });

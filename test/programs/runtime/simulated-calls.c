@@ -1,5 +1,5 @@
 // Drives the measured choice on a made-up clock.
-// Arguments: calls, classes of sizes, the favourite, and then for each version its predicted and its true cycles a call.
+// Arguments: calls, classes of sizes, the forecast's upper bits, and for each version its predicted and true cycles.
 // It prints the version of each call, with a star if the call was timed.
 #define now real_now
 #include "clock.h"

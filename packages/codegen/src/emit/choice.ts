@@ -1,7 +1,16 @@
 /** Chooses the version for a call: by the planner's decision, which the runtime's `choice.c` may overrule. */
 import { addGlobal, arrayType, i8, i64, type Module, type Value, voidType, zeroOf } from "@hedron/ir";
 import type { Affine, Atom, Variable } from "@hedron/polyhedra";
-import { type Decision, type Forecast, type Formula, mostVersions, type Selection } from "@hedron/scop";
+import {
+  type Decision,
+  type Forecast,
+  type Formula,
+  mostVersions,
+  type ScheduleTree,
+  type Selection,
+  treeNodes,
+  type Version,
+} from "@hedron/scop";
 import { addText } from "../guard/messages.ts";
 import { callRuntime } from "./runtime.ts";
 import { int64, type Writer } from "./writer.ts";
@@ -63,13 +72,13 @@ export function favouriteFor(writer: Writer, sizes: RoughSizes, { decision }: Se
   return decided(writer, sizes, decision, ({ favourite }) => BigInt(favourite));
 }
 
-function packed({ favourite, cyclesPerWork }: Forecast): bigint {
+function packed({ favourite, cyclesPerWork }: Forecast, threaded: number): bigint {
   return cyclesPerWork.reduce(
     (word, cycles, version) => {
       const cost = Math.round(Math.log2(cycles) * stepsPerOctave) + costOfOneCycle;
       return word | (BigInt(Math.min(2 ** costBits - 1, Math.max(1, cost))) << BigInt(version * costBits));
     },
-    BigInt(favourite) << BigInt((mostVersions + 1) * costBits),
+    BigInt(favourite + 4 * threaded) << BigInt((mostVersions + 1) * costBits),
   );
 }
 
@@ -78,12 +87,16 @@ export class MeasuredChoice {
   private readonly site: Value;
   /** Under a trace: the latest sizes of each class. */
   private readonly log: Value | undefined;
+  /** A bit for each version that has threads. */
+  private readonly threaded: number;
 
   constructor(
     module: Module,
     private readonly selection: Selection,
+    versions: readonly Version[],
     isTraced: boolean,
   ) {
+    this.threaded = versions.reduce((bits, { tree }, at) => bits | (hasThreads(tree) ? 2 << at : 0), 0);
     const room = arrayType(i8, siteBytes);
     // On lines of its own, the state does not slow the threads that write the program's variables.
     const reserve = (name: string): Value =>
@@ -99,7 +112,7 @@ export class MeasuredChoice {
       lengths[at] ? sizes.formula(lengths[at]) : int64(1),
     );
     const shape = [sizes.formula(work), ...classes];
-    const forecast = decided(writer, sizes, decision, packed);
+    const forecast = decided(writer, sizes, decision, (each) => packed(each, this.threaded));
     const ticket = callRuntime({ writer }, "choice_begin", i64, [this.site, forecast, ...shape]);
     if (this.log) callRuntime({ writer }, "sizes_note", voidType, [this.site, this.log, ...shape]);
     return {
@@ -125,4 +138,8 @@ export class MeasuredChoice {
 
 function hasBit(writer: Writer, word: Value, bit: number): Value {
   return writer.compare("ne", writer.binary("and", word, int64(bit)), int64(0));
+}
+
+function hasThreads(tree: ScheduleTree): boolean {
+  return treeNodes(tree).some((node) => node.kind === "band" && node.members.some(({ threads }) => threads));
 }

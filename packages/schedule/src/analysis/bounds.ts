@@ -1,4 +1,13 @@
-import { Affine, type Bounds, boundsOn, equal, type Polyhedron, type Variable } from "@hedron/polyhedra";
+import {
+  Affine,
+  abs,
+  type Bounds,
+  boundsOn,
+  type Constraint,
+  equal,
+  type Polyhedron,
+  type Variable,
+} from "@hedron/polyhedra";
 import { affineFormula, countersOf, type Formula, isCounter, type Statement } from "@hedron/scop";
 import { memo } from "../memo.ts";
 
@@ -30,20 +39,23 @@ export function followsOtherLoop(statement: Statement, depth: number): boolean {
 
 /** The share of the points between the bounds that the domain has: ½ under `(i + j) % 2 == 0`. */
 export function densityOf({ domain }: Statement): number {
-  return memo(densities, domain, () => {
-    const moduli = domain.constraints.flatMap(({ kind, expression }) =>
-      kind === "zero"
-        ? expression.terms.flatMap(({ atom, coefficient }) =>
-            atom.kind === "floor" &&
-            coefficient ** 2n === atom.denominator ** 2n &&
-            atom.numerator.variables().some(isCounter)
-              ? Number(atom.denominator)
-              : [],
-          )
-        : [],
-    );
-    return 1 / moduli.reduce((a, b) => a * b, 1);
-  });
+  return memo(densities, domain, () => domain.constraints.reduce((share, each) => share * shareMeeting(each), 1));
+}
+
+/** For a constraint on a remainder, such as `(i + j) mod 2 = 0` or `i mod 4 >= 1`, the share of the values that meet it. */
+function shareMeeting({ kind, expression }: Constraint): number {
+  for (const { atom, coefficient } of expression.terms) {
+    if (atom.kind !== "floor" || abs(coefficient) !== atom.denominator) continue;
+    if (!atom.numerator.variables().some(isCounter)) continue;
+    const modulus = Number(atom.denominator);
+    if (kind === "zero") return 1 / modulus;
+    const sign = coefficient < 0n ? 1 : -1;
+    const rest = expression.minus(atom.numerator.mod(atom.denominator).times(sign));
+    if (!rest.isConstant) continue;
+    const count = Number(rest.constant) + (sign > 0 ? modulus : 1);
+    return Math.min(1, Math.max(1, count) / modulus);
+  }
+  return 1;
 }
 
 const densities = new WeakMap<Polyhedron, number>();

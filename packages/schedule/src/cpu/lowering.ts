@@ -10,6 +10,7 @@ import {
   type TileLowering,
 } from "@hedron/scop";
 import { accessesOf } from "../analysis/accesses.ts";
+import { densityOf } from "../analysis/bounds.ts";
 import { type Box, directionOf, leavesOf, nestOf } from "../planner/workload/boxes.ts";
 import { moves } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
@@ -23,7 +24,7 @@ const fewestPrefetchedSums = 8;
 
 export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree): ScheduleTree {
   const boxes = leavesOf(nestOf(problem, scop.statements, tree)).flatMap((leaf) => leaf.boxes);
-  const scalarRows = new Set(boxes.flatMap((box) => rowAcrossMemory(problem, box) ?? []));
+  const scalarRows = new Set(boxes.flatMap((box) => scalarRowOf(problem, box) ?? []));
   return mapTree(withPrefetches(problem, scop, tree), (node) => {
     if (node.kind === "band") {
       const members = node.members.map((member) =>
@@ -48,13 +49,16 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree): S
 }
 
 /**
- * The row of an innermost loop that the source has further out, and along which cells lie far apart. The model counts
- * on scalar code there. Told that the loop is independent, LLVM would use gathers, which can take five times as long.
+ * The row of an innermost loop whose domain has holes, or that the source has further out and along which cells lie
+ * far apart. The model counts on scalar code there. Told that the loop is independent, LLVM would use gathers, which
+ * can take five times as long.
  */
-function rowAcrossMemory(problem: Problem, box: Box): Placement | undefined {
+function scalarRowOf(problem: Problem, box: Box): Placement | undefined {
   const { statement, steps, jam } = box;
   const inner = steps.at(-1);
-  if (jam || inner === undefined || inner.counter === depthOf(statement) - 1) return undefined;
+  if (jam || inner === undefined) return undefined;
+  if (densityOf(statement) < 1) return inner.member?.values;
+  if (inner.counter === depthOf(statement) - 1) return undefined;
   const isFarApart = (access: Access): boolean => {
     const { cellBytes, temporaryUses } = problem.array(access.array);
     return !temporaryUses && problem.stepBytes(access, directionOf(box, inner)) > mostFields * cellBytes;

@@ -50,6 +50,7 @@ export const rateTable = {
   emulatedMask: { unit: "cycles", source: "fitted", of: "a lane of a masked transfer that has no instruction" },
   maskedSum: { unit: "cycles", source: "fitted", of: "loading and storing one held vector under a mask" },
   maskedReload: { unit: "cycles", source: "fitted", of: "a load that overlaps a recent masked store" },
+  holedReload: { unit: "cycles", source: "estimated", of: "the loads of a stencil after a store to every other lane" },
   gatheredLane: { unit: "cycles", source: "fitted", of: "one lane of a masked gather" },
   edgePoint: { unit: "cycles", source: "fitted", of: "a point that runs alone because its tile is partial" },
   leftOverLane: { unit: "cycles", source: "fitted", of: "a lane of a step that is left over from transposed blocks" },

@@ -87,7 +87,7 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   // Someone will soon load the end of the row, and the store to it is masked.
   const endsRow =
     !motion.holdsWrite && motion.inner === undefined ? (hasHoles ? 1 : last.partial) * rates.maskedRowEnd : 0;
-  const reload = hasHoles ? rates.gatheredReload : rates.maskedReload;
+  const reload = hasHoles ? rates.holedReload : rates.maskedReload;
   const stall = waitsForMaskedStore(problem, box, motion) ? reload : 0;
   return {
     work: 1 - last.partial * (1 - narrowing),
@@ -116,16 +116,10 @@ function waitsForMaskedStore(problem: Problem, { statement }: Box, motion: Motio
   const { write } = statement;
   const { inner, points, holdsWrite, inRegisters } = motion;
   if (holdsWrite || inRegisters.has(write.array)) return false;
-  // Along a row with holes, each vector's neighbours lie in the one before.
-  if (inner === undefined)
-    return (
-      densityOf(statement) < 1 &&
-      accessesOf(statement)
-        .slice(1)
-        .some(({ array }) => array === write.array)
-    );
+  // Where the domain has holes, every store is masked, and the next vector's neighbours lie in it.
+  const readsSameArray = readsOf(statement).some(({ access }) => access.array === write.array);
+  if (inner === undefined || densityOf(statement) < 1) return densityOf(statement) < 1 && readsSameArray;
   const tileBytes = points[points.length - 1].size * problem.array(write.array).cellBytes;
-  const isReloaded =
-    statement.predicate !== undefined || readsOf(statement).some(({ access }) => access.array === write.array);
+  const isReloaded = statement.predicate !== undefined || readsSameArray;
   return isReloaded && problem.data.stepBytes(write, inner) < tileBytes;
 }
