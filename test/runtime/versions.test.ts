@@ -100,3 +100,9 @@ test("explain shows each version and the choice, and an export has only the tree
     expect(usual).toContain("floor");
     expect(usual).toBe(await exported("-hedron-force-version=large"));
   }));
+
+test("the innermost of the original loops starts on a line of code", () =>
+  inFolder({ "a.c": nest }, async ({ hedron }) => {
+    const { stdout } = await hedron(["cc", "-O2", ...wide, "-S", "-o", "-", "a.c"]);
+    expect(/^multiply:.*?\.cfi_endproc/ms.exec(stdout)[0]).toMatch(/\.p2align\s+6/);
+  }));

@@ -16,11 +16,11 @@ namespace hedron {
 
 constexpr const char *optimizedProperty = "hedron.optimized";
 
-template <class Choose> void markLoops(Function &function, const char *property, Choose isChosen) {
+template <class Choose> void markLoops(Function &function, const char *property, Choose isChosen, unsigned value = 1) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   for (Loop *loop : loops.getLoopsInPreorder())
-    if (isChosen(*loop)) addStringMetadataToLoop(loop, property, 1);
+    if (isChosen(*loop)) addStringMetadataToLoop(loop, property, value);
 }
 
 class Editor {
@@ -51,8 +51,14 @@ public:
         splitBefore(named<Instruction>(edit, "before"), textOf(edit, "name"));
     dropBypassedLifetimes();
     roundings.makeExplicit();
-    if (!regions.empty())
-      markLoops(function, optimizedProperty, [&](Loop &loop) { return fallback.contains(loop.getHeader()); });
+    if (regions.empty()) return;
+    auto isOriginal = [&](Loop &loop) { return fallback.contains(loop.getHeader()); };
+    markLoops(function, optimizedProperty, isOriginal);
+    // The guard moves these loops, and one that comes to span two lines of code can take a tenth longer.
+    auto needsLine = [&](Loop &loop) {
+      return isOriginal(loop) && loop.isInnermost() && !findOptionMDForLoop(&loop, "llvm.loop.align");
+    };
+    markLoops(function, "llvm.loop.align", needsLine, 64);
   }
 
   /// Cleans up the added code and inlines the entries, after which they share the host's attributes and scope.

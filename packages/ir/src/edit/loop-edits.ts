@@ -17,6 +17,11 @@ export function markOptimized(loop: Loop): void {
   changeLoopProperties(loop, [loopProperty(optimizedLoopProperty)]);
 }
 
+/** A guard moves the original loops, and one that comes to span two lines of code can take a tenth longer. */
+export function startOnLine(loop: Loop): void {
+  if (!loop.properties().has("llvm.loop.align")) changeLoopProperties(loop, [loopProperty("llvm.loop.align", 64)]);
+}
+
 export function isOptimized(loop: Loop): boolean {
   return loop.properties().has(optimizedLoopProperty);
 }

@@ -18,7 +18,7 @@ import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
 import { allowForKernelCalls, placeWithParent } from "./inheritance.ts";
 import { linkInto, linkLibrary } from "./link.ts";
-import { markOptimized, moveLoopId } from "./loop-edits.ts";
+import { markOptimized, moveLoopId, startOnLine } from "./loop-edits.ts";
 import { blockOfUse, SsaBuilder, SsaVariable } from "./ssa-builder.ts";
 import { derivedName, splitBlock, splitPredecessors } from "./surgery.ts";
 
@@ -60,7 +60,9 @@ export function replaceRegions(fn: IrFunction, edits: readonly ReplaceRegion[]):
   const loops = new LoopInfo(fn);
   const locations = sites.map((site) => callLocation(fn, site, loops));
   for (const loop of loops.all) {
-    if (sites.some(({ members }) => loop.blocks.every((block) => members.has(block)))) markOptimized(loop);
+    if (!sites.some(({ members }) => loop.blocks.every((block) => members.has(block)))) continue;
+    markOptimized(loop);
+    if (loop.children.length === 0) startOnLine(loop);
   }
   dropBypassedLifetimes(fn, sites);
   const joins = sites.map((site) => addJoin(site, sites, loops));
