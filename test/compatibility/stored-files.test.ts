@@ -19,7 +19,7 @@ describe.each(cases)("what $release wrote for $language on $cpu", (build) => {
   const compiler = requireTool(toolchain, driver === "fc" ? "flang" : "clang");
   const files = { [source]: readFileSync(storedSource(source), "utf8") };
 
-  /** Returns the compiler's messages, once every nest has run its new code and given the plain build's bits. */
+  /** Returns the compiler's messages, once every nest that a file steers has run its new code and given the plain build's bits. */
   async function expectSameBits({ run, hedron }, options, plainFlags = []) {
     const execute = async (built) => {
       expect(built.status, built.stderr).toBe(0);
@@ -32,7 +32,9 @@ describe.each(cases)("what $release wrote for $language on $cpu", (build) => {
     const built = await hedron([driver, ...flags, "-c", source, "-Rpass=polly", "-hedron-trace", ...options]);
     expect(built.stderr).not.toMatch(/hedron: (warning|note(?!.*: the alternative in an entry for scaled))/);
     const { stdout, stderr } = await execute(built);
-    expect(parseTrace(stderr)).toMatchObject(Array(nests).fill({ new: 1, fallback: 0 }));
+    const steered = [...built.stderr.matchAll(/:(\d+):\d+: remark: .*(as tuned|imported)/g)].map(([, line]) => +line);
+    const counts = parseTrace(stderr).filter(({ line }) => steered.includes(line));
+    expect(counts).toMatchObject(steered.map(() => ({ new: 1, fallback: 0 })));
     expect(stdout.trim().split("\n")).toHaveLength(functions);
     expect(stdout).toBe(plain.stdout);
     return built.stderr;

@@ -41,7 +41,7 @@ DRIVER void call(enum placement placement, int n, int m, int p)
 int main(void)
 {
     call(GUARD_AFTER, 301, 283, 531);
-    call(GUARD_BEFORE, 192, 256, 128);
+    call(GUARD_BEFORE, 384, 256, 256);
     call(OVERLAPPING, 150, 150, 150);
     return 0;
 }

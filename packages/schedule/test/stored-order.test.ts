@@ -43,7 +43,10 @@ const diagonal = parseScop("for (i = 1; i < n; i++) for (j = 0; j < n; j++) A[i]
 const loops = (...rows) => ["band", ...rows.map((row) => `  for { S0: ${row} }`), "  S0"];
 
 test.each([
-  [loops("i1", "i0"), /dependence .* is reversed/],
+  [loops("i1", "i0"), /dependence from S0 to S0 on A0 is reversed/],
+  [loops("i0", "i2"), /S0 has no counter i2/],
+  [["pack A0[i0 - 1][i1 + 1] of S0 as one cell", "  S0"], /copy of A0 has no dimension/],
+  [["pack A0[i0 - 1][i1 + 1] of S0 as [i1 < i0]", "  S0"], /depends on a counter/],
   [loops("i0 + i1"), /does not tell apart/],
   [loops("i0", "i1").with(-1, "  S7"), /no S7/],
   [loops("i0", "i1 + q"), /no q/],
@@ -52,6 +55,14 @@ test.each([
 ])("the tree %j is refused", (nodes, reason) => {
   expect(() => restored(diagonal, { nodes })).toThrow(UnfitOrder);
   expect(() => restored(diagonal, { nodes })).toThrow(reason);
+});
+
+test("a sum may be held by one of its loops, and not by two", () => {
+  const sums = parseScop("for (i = 0; i < n; i++) for (j = 0; j < n; j++) x[i] += A[i][j];");
+  const held = (...lines) => ({ nodes: ["band", "  for { S0: i0 }", ...lines, "  S0"] });
+  const [tiles, points] = ["floor(i1/4)", "i1"].map((row) => `  for { S0: ${row} }`);
+  expect(restored(sums, held(tiles, `${points}, holds its write`)).kind).toBe("optimized");
+  expect(() => restored(sums, held(`${tiles}, holds its write`, `${points}, holds its write`))).toThrow(/two loops/);
 });
 
 test("loops are marked permutable only where they may change places", () => {

@@ -67,7 +67,8 @@ function asEntered(
 
 /** A tuned function has an entry for each of its nests, so one without is new or has changed. */
 function whyNoneFits(ofFunction: readonly Entry[], nest: Entry): string {
-  if (ofFunction.some((each) => isSameTarget(each, nest))) return "a nest has changed since it was tuned";
+  if (ofFunction.some((each) => isSameTarget(each, nest)))
+    return "a nest has changed since it was tuned, or its tree gets no code";
   const describe = ({ cpu, parallel }: Entry): string => (parallel ? `${cpu} with threads` : cpu);
   return `it was tuned for ${[...new Set(ofFunction.map(describe))].join(" and ")}, not for ${describe(nest)}`;
 }

@@ -12,6 +12,7 @@ import {
   type Version,
   type Versions,
 } from "@hedron/scop";
+import { checkForm } from "../analysis/check/form.ts";
 import { checkSchedule } from "../analysis/check/legality.ts";
 import { withStorage } from "../analysis/storage/layout.ts";
 import type { Backend } from "./backend.ts";
@@ -20,7 +21,7 @@ import { hasOwnTileSizes, type ScheduleOptions } from "./options.ts";
 import { type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
 import { Forecaster } from "./selection/forecaster.ts";
 import { isIllServed, isWorthItsCode, type ShapeName, sizesFor } from "./selection/shapes.ts";
-import { restoreOrder, type StoredOrder, storeOrder, UnfitOrder } from "./stored-order.ts";
+import { inStoredNames, restoreOrder, type StoredOrder, storeOrder, UnfitOrder } from "./stored-order.ts";
 import type { Sizes } from "./workload/sizes.ts";
 import { Workload } from "./workload/workload.ts";
 
@@ -89,12 +90,17 @@ export class Planner {
   /** @throws UnfitOrder */
   planStored(stored: StoredOrder): Outcome {
     const order = restoreOrder(stored, this.spellings, this.options);
-    const version = UnfitOrder.onFault(() => versionOf(this.backend, order, "large", this.options));
-    if (version === undefined) throw new UnfitOrder("a temporary would need storage of unknown size");
-    const [violation] = UnfitOrder.onFault(() => checkSchedule(version));
-    if (violation) throw new UnfitOrder(violation);
-    const isForced = this.options.processUnprofitable || this.options.version;
-    return isForced ? this.outcome([{ order, version }]) : this.tuned({ order, version });
+    const refuse = ([fault]: readonly string[]): void => {
+      if (fault) throw new UnfitOrder(inStoredNames(fault, order));
+    };
+    return UnfitOrder.onFault(() => {
+      refuse(checkForm({ ...order.problem.scop, statements: order.statements }, order.tree));
+      const version = versionOf(this.backend, order, "large", this.options);
+      if (version === undefined) throw new UnfitOrder("a temporary would need storage of unknown size");
+      refuse(checkSchedule(version));
+      const isForced = this.options.processUnprofitable || this.options.version;
+      return isForced ? this.outcome([{ order, version }]) : this.tuned({ order, version });
+    });
   }
 
   private tuned(planned: Planned): Outcome {

@@ -107,6 +107,18 @@ export function restoreOrder(stored: StoredOrder, spellings: Spellings, options:
   return order;
 }
 
+/** A message about a restored order, with the statements and arrays named as in its text. */
+export function inStoredNames(message: string, { problem, statements }: Order): string {
+  const names = numbering(problem.scop);
+  const nameOf = (word: string): string | undefined => {
+    const piece = statements.find((each) => each.name === word && isPiece(each));
+    return piece ? `P${word.slice(word.lastIndexOf("_p") + 2)}` : names.statements.get(word);
+  };
+  return message
+    .replace(/\bS\w+/g, (word) => nameOf(word) ?? word)
+    .replace(/(?<=\b(?:on|copy of|temporary) )\w+/g, (word) => names.arrays.get(word) ?? word);
+}
+
 /** More copies of a statement than any register file holds. */
 const mostPoints = 4096;
 

@@ -1,32 +1,73 @@
 /** The rules for the form of a tree, on which the rest of the check and the code generator rest. */
+import type { Variable } from "@hedron/polyhedra";
 import {
   accessKey,
   childrenOf,
+  countersOf,
+  isCounter,
   type Jam,
+  type Pack,
   type Placement,
+  placementOf,
   type ScheduleTree,
   type Scop,
+  type Statement,
   statementsOf,
+  variablesOfFormula,
 } from "@hedron/scop";
 import { certainReads, statementNamed } from "../accesses.ts";
 
+interface Above {
+  readonly loops: readonly Placement[];
+  readonly isInJam: boolean;
+  readonly isHeld: boolean;
+}
+
 export function checkForm(scop: Scop, root: ScheduleTree): string[] {
-  const visit = (tree: ScheduleTree, loops: readonly Placement[], inJam: boolean): string[] => {
-    const faults: (string | false)[] = [];
-    if (tree.kind === "jam") faults.push(inJam && "a register tile lies inside another", ...faultsOfJam(tree, loops));
-    if (tree.kind === "pack") {
-      const isBelow = statementsOf(tree).includes(tree.statement);
-      const isRead = isBelow && certainReads(statementNamed(scop, tree.statement)).has(accessKey(tree.read));
-      faults.push(
-        inJam && "a packed copy lies inside a register tile",
-        !isRead && `the packed copy of ${tree.read.array} has cells that ${tree.statement} may not read there`,
-      );
-    }
-    const inner = tree.kind === "band" ? [...loops, ...tree.members.map(({ values }) => values)] : loops;
-    const below = childrenOf(tree).flatMap((child) => visit(child, inner, inJam || tree.kind === "jam"));
-    return [...faults.filter((fault) => fault !== false), ...below];
+  const visit = (tree: ScheduleTree, { loops, isInJam, isHeld }: Above): string[] => {
+    const members = tree.kind === "band" ? tree.members : [];
+    const holds = members.filter(({ holdsWrite }) => holdsWrite).length + Number(isHeld);
+    const faults = [holds > 1 && "a cell is held by two loops", ...faultsOfRows(scop, tree)];
+    if (tree.kind === "jam") faults.push(isInJam && "a register tile lies inside another", ...faultsOfJam(tree, loops));
+    if (tree.kind === "pack")
+      faults.push(isInJam && "a packed copy lies inside a register tile", ...faultsOfPack(scop, tree));
+    const inside = {
+      loops: [...loops, ...members.map(({ values }) => values)],
+      isInJam: isInJam || tree.kind === "jam",
+      isHeld: holds > 0,
+    };
+    return [...faults.filter((fault) => fault !== false), ...childrenOf(tree).flatMap((child) => visit(child, inside))];
   };
-  return visit(root, [], false);
+  return visit(root, { loops: [], isInJam: false, isHeld: false });
+}
+
+function lacks(statement: Statement, variables: readonly Variable[]): string | false {
+  const stray = variables.find((name) => isCounter(name) && !countersOf(statement).includes(name));
+  return stray !== undefined && `${statement.name} has no counter ${stray}`;
+}
+
+function faultsOfRows(scop: Scop, tree: ScheduleTree): (string | false)[] {
+  if (tree.kind === "leaf") {
+    const statement = statementNamed(scop, tree.statement);
+    return [lacks(statement, statement.domain.variables())];
+  }
+  const rows = tree.kind === "band" ? tree.members.flatMap((each) => [each, each.tile ?? each]) : [];
+  return [...rows, ...(tree.kind === "jam" ? tree.dimensions : [])].flatMap(({ values }) =>
+    statementsOf(tree).map((name) => lacks(statementNamed(scop, name), placementOf(values, name).variables())),
+  );
+}
+
+function faultsOfPack(scop: Scop, pack: Pack): (string | false)[] {
+  const { statement: name, read, layout } = pack;
+  const statement = statementNamed(scop, name);
+  const isRead = statementsOf(pack).includes(name) && certainReads(statement).has(accessKey(read));
+  return [
+    !isRead && `the packed copy of ${read.array} has cells that ${name} may not read there`,
+    layout.length === 0 && `the packed copy of ${read.array} has no dimension`,
+    layout.some(({ extent }) => variablesOfFormula(extent).some(isCounter)) &&
+      `the size of the packed copy of ${read.array} depends on a counter`,
+    ...layout.map(({ index }) => lacks(statement, index.variables())),
+  ];
 }
 
 function faultsOfJam(jam: Jam, loops: readonly Placement[]): (string | false)[] {

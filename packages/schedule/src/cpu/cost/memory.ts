@@ -47,13 +47,14 @@ export function memoryCycles(problem: Problem, root: Nest, work: number): number
       : nest.children.reduce((sum, child) => sum + fetched(child, capacity), 0);
 
   let cycles = packingCycles(problem, root) + conflictCycles(problem, root);
+  const isPlain = leavesOf(root).every(({ boxes: [leaf] }) => leaf.jam === undefined);
   const { caches, rates } = machineOf(problem);
   for (const [level, { bytes, cyclesPerLine }] of caches.entries()) {
     // Data that only just exceeds the share that loops count on still stays in the cache, most of it.
     if (demands(root).footprint <= bytes * 1.3) continue;
     const waiting = fetched(root, bytes) * cyclesPerLine;
-    // The source's loops mostly leave the core idle enough to fetch from the second cache meanwhile.
-    cycles += problem.isOriginal && level === 0 ? waiting ** 2 / (waiting + work * rates.hidingWork) : waiting;
+    // Loops without register tiles leave the core idle enough to fetch from the second cache meanwhile.
+    cycles += isPlain && level === 0 ? waiting ** 2 / (waiting + work * rates.hidingWork) : waiting;
   }
   for (const [name, { footprint }] of demands(root).byArray) {
     if (problem.array(name).temporaryUses && footprint > recycledHeapBytes) cycles += footprint * rates.pageFault;

@@ -39,10 +39,14 @@ interface Probe {
 }
 
 /**
- * The first `extents` measures say how large the call is in some direction. A tree knows nothing of the shapes beyond
+ * `extents` are the measures that say how large the call is in some direction. A tree knows nothing of the shapes beyond
  * its probes, so a call that is thinner in one of these than any that gained gets the original loops.
  */
-export function decide(measures: readonly Formula[], verdicts: readonly Verdict[], extents: number): Decision {
+export function decide(
+  measures: readonly Formula[],
+  verdicts: readonly Verdict[],
+  extents: readonly Formula[],
+): Decision {
   const probes = verdicts.map((verdict) => {
     const times = verdict.cycles.map((cycles, version) => Math.log(version === 0 ? cycles : cycles * verdict.margin));
     const least = Math.min(...times);
@@ -50,20 +54,20 @@ export function decide(measures: readonly Formula[], verdicts: readonly Verdict[
     return { verdict, regrets: times.map((time) => time - least + caution * harmOf(time) + dread * harmOf(time) ** 2) };
   });
   const gaining = probes.filter(({ regrets }) => regrets[0] > 0);
-  const fenced = (inside: readonly Probe[], measure: number): Decision => {
-    if (measure === extents || gaining.length === 0) return grow(measures, inside, deepest).decision;
-    const sizeAt = ({ verdict }: Probe): number => verdict.measures[measure];
+  const fenced = (inside: readonly Probe[], [size, ...others]: readonly Formula[]): Decision => {
+    if (size === undefined || gaining.length === 0) return grow(measures, inside, deepest).decision;
+    const sizeAt = ({ verdict }: Probe): number => verdict.measures[measures.indexOf(size)];
     const least = Math.ceil(reachBelowProbes * Math.min(...gaining.map(sizeAt)));
-    if (least <= 1) return fenced(inside, measure + 1);
+    if (least <= 1) return fenced(inside, others);
     const thinner = inside.filter((probe) => sizeAt(probe) < least);
     const below = { ...leafOf(thinner.length > 0 ? thinner : inside).decision, favourite: 0 };
     const from = fenced(
       inside.filter((probe) => sizeAt(probe) >= least),
-      measure + 1,
+      others,
     );
-    return { kind: "split", size: measures[measure], least, below, from };
+    return { kind: "split", size, least, below, from };
   };
-  return fenced(probes, 0);
+  return fenced(probes, extents);
 }
 
 function grow(

@@ -1,4 +1,4 @@
-import { originalOrder, type Selection } from "@hedron/scop";
+import { type Decision, forecastFor, originalOrder, type Selection } from "@hedron/scop";
 import { dependencesOf } from "../../analysis/dependences/dependences.ts";
 import { markIndependent } from "../../analysis/dependences/independence.ts";
 import { memo } from "../../memo.ts";
@@ -16,7 +16,7 @@ const shortestCall = 500;
 /** Weighing a tree takes time in its statements, so long nests get fewer probes. */
 const [statementProbes, fewestProbes, mostProbes] = [400, 12, 80];
 /** The large shape is where the most time is at stake. */
-const weightOfLarge = 4;
+const [weightOfLarge, overruling] = [4, 1000];
 /** With a loop that is shorter than this, a call is mostly edges and set-up, which the model knows less well. */
 const [longLoop, doubtOfShortLoops] = [128, 1.25];
 
@@ -65,7 +65,7 @@ export class Forecaster {
 
   /** With `knownGain`, the orders' times are scaled so that the first gains at least that much at large sizes. */
   select(orders: readonly Order[], knownGain?: number): Omit<Selection, "isMeasured"> {
-    const { work, lengths, areas, pitches } = this.measures;
+    const { work, lengths, areas, extents, pitches } = this.measures;
     const { large } = this.workload;
     const measures = lengths.length === 0 ? [] : [...lengths, ...areas, work, ...pitches.map(remainderOf)];
     const predictedGain = this.cyclesOf(this.original, large) / this.cyclesOf(orders[0], large);
@@ -82,7 +82,12 @@ export class Forecaster {
         weight: sizes === large ? weightOfLarge : 1,
       }),
     );
-    const decision = decide(measures, verdicts, lengths.length === 0 ? 0 : lengths.length + areas.length);
+    const decided = (all: readonly Verdict[]): Decision =>
+      decide(measures, all, knownGain === undefined ? extents : []);
+    const usual = decided(verdicts);
+    // A modest gain may be outvoted at all other shapes, but not at the one that it was planned for.
+    const isOutvoted = forecastFor(usual, (size) => large.valueOf(size)).favourite === 0;
+    const decision = isOutvoted ? decided(verdicts.with(0, { ...verdicts[0], weight: overruling })) : usual;
     return { work, lengths, leastWork: this.leastWork(), decision };
   }
 

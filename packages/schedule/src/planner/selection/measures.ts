@@ -22,6 +22,8 @@ export interface Measures {
   readonly lengths: readonly Formula[];
   /** The cells of the main statements' arrays, where those are products of lengths. */
   readonly areas: readonly Formula[];
+  /** The lengths and areas that every main statement has. Where one of these is thin, so is the whole call. */
+  readonly extents: readonly Formula[];
   /** The parameters that are both the length of a loop and the distance between rows. */
   readonly pitches: readonly Variable[];
 }
@@ -54,11 +56,18 @@ export function measuresOf(scop: Scop, large: Sizes): Measures {
   const strides = scop.arrays.flatMap(({ storage }) => (storage.kind === "memory" ? storage.strides : []));
   const inLengths = new Set(volumes.flatMap(variablesOfFormula));
   const pitches = [...new Set(strides.flatMap(variablesOfFormula))].filter((name) => inLengths.has(name));
+  const isInEvery = (measure: Formula): boolean => {
+    const sides = varying(measure.kind === "product" ? measure.operands : [measure]).map(printFormula);
+    return main.every((statement) => isSubMultiset(sides, keysOf(statement)));
+  };
+  const lengths = distinct(main.flatMap((each) => varying(loops.get(each) ?? []).reverse())).slice(0, mostLengths);
+  const chosenAreas = distinct(areas).slice(0, mostAreas);
   return {
     work: volumes.length === 1 ? volumes[0] : { kind: "sum", operands: volumes },
-    lengths: distinct(main.flatMap((statement) => varying(loops.get(statement) ?? []).reverse())).slice(0, mostLengths),
+    lengths,
     pitches: pitches.slice(0, mostPitches),
-    areas: distinct(areas).slice(0, mostAreas),
+    areas: chosenAreas,
+    extents: [...lengths, ...chosenAreas].filter(isInEvery),
   };
 }
 
