@@ -9,6 +9,7 @@
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -55,6 +56,8 @@ public:
     auto isOriginal = [&](Loop &loop) { return fallback.contains(loop.getHeader()); };
     markLoops(function, optimizedProperty, isOriginal);
     // The guard moves these loops, and one that comes to span two lines of code can take a tenth longer.
+    // On AArch64, LLVM cannot write Windows's unwind tables for a function with an aligned loop.
+    if (!Triple(function.getParent()->getTargetTriple()).isX86()) return;
     auto needsLine = [&](Loop &loop) {
       return isOriginal(loop) && loop.isInnermost() && !findOptionMDForLoop(&loop, "llvm.loop.align");
     };

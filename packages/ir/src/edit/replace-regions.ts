@@ -62,7 +62,7 @@ export function replaceRegions(fn: IrFunction, edits: readonly ReplaceRegion[]):
   for (const loop of loops.all) {
     if (!sites.some(({ members }) => loop.blocks.every((block) => members.has(block)))) continue;
     markOptimized(loop);
-    if (loop.children.length === 0) startOnLine(loop);
+    if (loop.children.length === 0 && fn.parent.triple?.startsWith("x86_64")) startOnLine(loop);
   }
   dropBypassedLifetimes(fn, sites);
   const joins = sites.map((site) => addJoin(site, sites, loops));

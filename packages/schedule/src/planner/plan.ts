@@ -40,7 +40,7 @@ interface Planned {
 }
 
 const noGain = "no other order of these loops is predicted to be faster";
-/** A tuned tree has won a measurement, so it runs wherever the model does not rate it far worse than at large sizes. */
+/** A tuned tree has won a measurement, so it counts as gaining this much at large sizes, whatever the model says. */
 const gainOfTuned = 3;
 /** Only a nest that was this quick to plan gets further versions, and each may take as long again. */
 const stepsPerVersion = 400_000;

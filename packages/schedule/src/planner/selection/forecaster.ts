@@ -19,6 +19,8 @@ const [statementProbes, fewestProbes, mostProbes] = [400, 12, 80];
 const [weightOfLarge, overruling] = [4, 1000];
 /** With a loop that is shorter than this, a call is mostly edges and set-up, which the model knows less well. */
 const [longLoop, doubtOfShortLoops] = [128, 1.25];
+/** A tree that has won a measurement gives way only where it is predicted to take twice as long as the original. */
+const trustInTuned = 0.5;
 
 /** Asks the cost model about whole calls of a region, at any sizes. */
 export class Forecaster {
@@ -73,12 +75,14 @@ export class Forecaster {
     const isLong = (sizes: Sizes): boolean => sizes === large || this.cyclesOf(this.original, sizes) >= shortestCall;
     const hasShortLoop = (sizes: Sizes): boolean =>
       sizes !== large && lengths.some((length) => sizes.valueOf(length) < longLoop);
+    const marginAt = (sizes: Sizes): number =>
+      neededGain(this.original.problem.scop) * (hasShortLoop(sizes) ? doubtOfShortLoops : 1);
     const verdicts = this.probes.filter(isLong).map(
       (sizes): Verdict => ({
         measures: measures.map((measure) => sizes.valueOf(measure)),
         work: this.workAt(sizes),
         cycles: [this.cyclesOf(this.original, sizes), ...orders.map((order) => this.cyclesOf(order, sizes) * scale)],
-        margin: neededGain(this.original.problem.scop) * (hasShortLoop(sizes) ? doubtOfShortLoops : 1),
+        margin: knownGain === undefined ? marginAt(sizes) : trustInTuned,
         weight: sizes === large ? weightOfLarge : 1,
       }),
     );
