@@ -65,10 +65,12 @@ export function emitCall(frame: Frame, node: Call, operands: readonly Value[], a
   if (shape?.type.kind !== "vector") return callIf(anyLane(writer, activeLanes()), operands);
   if (isLibraryRoot(node)) {
     // The library's root differs from the instruction only in setting errno, which any negative argument does.
-    // Idle lanes hold NaN, on which an ordered comparison with zero would raise a flag.
+    // Idle lanes hold NaN, on which an ordered comparison with zero would raise a flag. LLVM 22 makes that
+    // comparison of the test below, unless a fence hides the root.
     const root = writer.intrinsic("llvm.sqrt", operands, flags);
     if (node.effect === "errno") {
-      const failing = writer.all([writer.ir.fcmp("uno", root, root), writer.ir.fcmp("ord", shape, shape)]);
+      const hidden = writer.intrinsic("llvm.arithmetic.fence", [root]);
+      const failing = writer.all([writer.ir.fcmp("uno", hidden, hidden), writer.ir.fcmp("ord", shape, shape)]);
       writer.when(anyLane(writer, failing), () => scalarCall(writer, node, [floatConstant(node.type, -1)]));
     }
     return root;
