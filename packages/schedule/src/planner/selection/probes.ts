@@ -8,7 +8,7 @@ const [leastWork, mostWork] = [40, 3e11];
 /** However short a loop is in a typical call, it is also probed at this length. */
 const leastLongest = 512;
 const thinLengths = [1, 4, 12];
-const cubeLengths = [3, 5, 7, 10, 14, 20, 28, 40, 64, 100, 180, 350, 700, 1500, 4000, 20000];
+const cubeLengths = [3, 5, 7, 10, 14, 20, 28, 40, 64, 100, 180, 350, 700, 1500, 4000, 20_000, 60_000, 200_000];
 const primes = [2, 3, 5, 7, 11, 13, 17, 19];
 
 /**
