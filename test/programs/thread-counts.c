@@ -22,7 +22,7 @@ KERNEL float quadratic_form(int n, const float *a, const float *x) {
   return sum;
 }
 
-enum { side = 701, cells = side * side };
+enum { side = 1201, cells = side * side };
 static float q[cells], a[cells], b[cells];
 
 __attribute__((optnone)) int main(void) {
