@@ -16,6 +16,7 @@ struct HedronPass : PassInfoMixin<HedronPass> {
   std::string pipeline;
 
   PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    forbidFoldedTails(function, analyses);
     return compilation->run(pipeline, function, analyses) ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
   void printPipeline(raw_ostream &stream, function_ref<StringRef(StringRef)>) { stream << pipeline; }

@@ -1,6 +1,8 @@
 // LLVM's later passes would compute in lanes whose results go unused, and so raise floating-point flags that the
 // program does not. They are kept from that in the functions to which Node gives an attribute.
 #pragma once
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -8,6 +10,7 @@
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 namespace hedron {
 
@@ -19,6 +22,21 @@ inline bool mayRun(StringRef pass, Any unit) {
   const Function **function = any_cast<const Function *>(&unit);
   bool addsLanes = pass == "SLPVectorizerPass" || pass == "VectorCombinePass";
   return !(addsLanes && function && (*function)->hasFnAttribute(noUnusedLanes));
+}
+
+/// The loop vectorizer may run the end of a loop as a whole vector, and mask only its loads and stores. It does so where
+/// the target prefers that, and in any loop that it knows to be short, unless vectors fit that loop exactly.
+inline void forbidFoldedTails(Function &function, FunctionAnalysisManager &analyses) {
+  if (!function.hasFnAttribute(noUnusedLanes)) return;
+  constexpr unsigned longestShortLoop = 16;
+  ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    if (!loop->isInnermost()) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.vectorize.predicate.enable", 0);
+    unsigned most = evolution.getSmallConstantMaxTripCount(loop);
+    if (most > 0 && most <= longestShortLoop && !isPowerOf2_32(evolution.getSmallConstantTripCount(loop)))
+      addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+  }
 }
 
 /// x86 has no registers narrower than 128 bits, so arithmetic on two floats also computes on whatever the upper lanes
