@@ -68,7 +68,8 @@ test("the cell of a reduction cannot be read from a packed copy", () => {
   const scop = normalize(parseScop("int y[n], x[n]; for (i = 0; i < n; i++) for (j = 0; j < n; j++) S: y[i] += x[j];"));
   const [{ write, reduction }] = scop.statements;
   expect(reduction).toBe("add");
-  const pack = { kind: "pack", statement: "S", read: write, layout: [], child: band(["i1"]) };
+  const layout = [{ index: parseAffine("0"), extent: affineFormula(parseAffine("1")) }];
+  const pack = { kind: "pack", statement: "S", read: write, layout, child: band(["i1"]) };
   expect(faults(scop, band(["i0"], pack))).toMatch(/made too early/);
 });
 

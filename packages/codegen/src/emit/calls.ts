@@ -15,8 +15,9 @@ import type { Call } from "@hedron/scop";
 import type { Frame } from "./frame.ts";
 import { assemble, upTo } from "./lanes.ts";
 import { anyLane } from "./masks.ts";
+import { concealed } from "./opaque.ts";
 import { multiplyAdd } from "./rounding.ts";
-import type { Writer } from "./writer.ts";
+import { truthOf, type Writer } from "./writer.ts";
 
 /** Intrinsics whose vector form gives, in each lane, the bits of the scalar form, and that cannot fault. */
 const elementwise = new Set(
@@ -62,7 +63,13 @@ export function emitCall(frame: Frame, node: Call, operands: readonly Value[], a
       () => scalarCall(writer, node, args),
       () => zeroOf(node.type),
     );
-  if (shape?.type.kind !== "vector") return callIf(anyLane(writer, activeLanes()), operands);
+  if (shape?.type.kind !== "vector") {
+    const isActive = anyLane(writer, activeLanes());
+    // The back end makes an instruction of a root, and may run that ahead of the branch. LLVM must not learn from the
+    // branch that the operand's filling is needless.
+    const mayRunAhead = isLibraryRoot(node) && truthOf(isActive) === undefined;
+    return callIf(mayRunAhead ? concealed(writer, isActive) : isActive, operands);
+  }
   if (isLibraryRoot(node)) {
     // The library's root differs from the instruction only in setting errno, which any negative argument does.
     // Idle lanes hold NaN, on which an ordered comparison with zero would raise a flag. LLVM 22 makes that
