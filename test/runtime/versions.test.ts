@@ -72,6 +72,41 @@ test("the measured choice tries the original loops, keeps the bits, and counts e
   expect(messages).toMatch(/at \w+ = 24 it chose \w+; cycles a call: original \d+ measured, large \d+ /);
 });
 
+describe("where a test of the guard fails, the nests that do not need it try their own", () => {
+  const columnSums = (from, to) => `for (int j = 0; j < n; j++) {
+      float sum = 0;
+      for (int i = 0; i < n; i++) ${to}[i * n + j] = sum += ${from}[i * n + j], last = sum;
+    }`;
+  const bodies = {
+    "adjacent passes": `${columnSums("in", "middle")}\n${columnSums("middle", "out")}`,
+    "a loop around them": `for (int t = 0; t < steps; t++) {
+      for (int j = 0; j < n; j++)
+        for (int i = 1; i < n; i++) middle[j] += middle[i * n + j] * (t + 1);
+      for (int j = 0; j < n; j++) out[j] = last = in[j] * 2 + middle[j];
+    }`,
+  };
+  const sourceOf = (body) => `#include <stdio.h>
+    static float a[500 * 500], b[500 * 500], c[500 * 500];
+    __attribute__((noinline)) float passes(int steps, int n, const float *in, float *middle, float *out) {
+      float last = 1;
+      ${body}
+      return last;
+    }
+    __attribute__((optnone, noinline)) int main(void) {
+      for (int i = 0; i < 500 * 500; i++) a[i] = 1.0 / (i + 1), b[i] = i % 7;
+      printf("%a\\n", passes(3, 500, a, b, c)), printf("%a\\n", passes(3, 500, a, b, a));
+      for (int i = 0; i < 500 * 500; i += 97) printf("%a %a %a\\n", a[i], b[i], c[i]);
+    }`;
+
+  test.each(Object.keys(bodies))("%s", async (name) => {
+    const { remarks, trace, messages } = await expectOptimized(sourceOf(bodies[name]));
+    expect(remarks[0].message).toMatch(/if the guard fails, .* own/);
+    expect(messages).toContain("1 failed the test that in and out do not overlap");
+    expect(trace).toContainEqual(expect.objectContaining({ new: 1, fallback: 1 }));
+    expect(trace.filter((count) => count.new > 0 && count.fallback === 0)).toHaveLength(name.startsWith("adj") ? 2 : 1);
+  });
+});
+
 describe("the clock", () => {
   const isRead = (flags) =>
     inFolder({ "a.c": nest.replaceAll("unsigned", "double") }, async ({ hedron }) => {

@@ -160,6 +160,27 @@ describe("replacing regions", () => {
     },
   );
 
+  test("regions within another share its start and its end, and run where it declines", () => {
+    const { named: v, run } = setUp();
+    const edits = [
+      replacement(edge(v.round, v.first), edges(v.latch), v.n, [v.result], 2, 100),
+      replacement(edge(v.round, v.first), edges(v.second), v.n, [v.j, v["i.next"]], 0, 10),
+      replacement(edge(v.first, v.second), edges(v.latch), v["i.next"], [v.result], 0, 1000),
+    ];
+    // n = 2: the inner kernels give 12, and then 1012.
+    expect(run(...edits)).toBe("-2 202 2024 206");
+  });
+
+  test("a value may leave both a region and the one around it", () => {
+    const { named: v, run } = setUp();
+    const edits = [
+      replacement(edge(v.round, v.first), before(v.both), v.n, [v["i.next"], v["j.next"]], 2, 100),
+      replacement(edge(v.round, v.first), edges(v.second), v.n, [v.j, v["i.next"]], 0, 10),
+    ];
+    // n = 2: the inner kernel gives 12, from which the second loop counts to 13.
+    expect(run(...edits)).toBe("-2 404 50 412");
+  });
+
   test("a kernel brings its globals and constructors, renamed where they collide, and is compiled like its host", () => {
     const { module, fn, named: v, run } = setUp();
     const kernel = (word: string) =>

@@ -3,6 +3,7 @@
 #include "kernel.h"
 #include "rounding.h"
 #include "slice.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/AsmParser/SlotMapping.h"
@@ -43,7 +44,8 @@ public:
       else expect(kind == "split-block", "edit");
     }
     // Ends go first: where one region ends at the start of the next, the join must come before the next test.
-    for (Region &region : regions) makeJoin(region);
+    // A region within an earlier one may share its start or end, so it gets its join first and its test last.
+    for (Region &region : reverse(regions)) makeJoin(region);
     for (Region &region : regions) makeDispatch(region);
     for (Region &region : regions) joinLiveOuts(region);
     for (Region &region : regions) callEpilogue(region);
@@ -221,6 +223,11 @@ private:
           value = cast<Instruction>(phi->getIncomingValueForBlock(exit));
       for (Region &next : regions)
         if (next.into == region.to && region.leaving.contains(next.from)) next.from = region.after;
+      for (Region &outer : make_range(regions.data(), &region))
+        if (outer.to == region.to && set_is_subset(region.leaving, outer.leaving)) {
+          set_subtract(outer.leaving, region.leaving);
+          outer.leaving.insert(region.after);
+        }
     }
     region.join = splitBefore(region.after, "hedron.join");
   }
@@ -228,6 +235,8 @@ private:
   void makeDispatch(Region &region) {
     if (!region.first)
       region.first = gatherEdges(SmallPtrSet<Instruction *, 1>{region.from}, region.into, "hedron.test")->getTerminator();
+    for (Region &inner : regions)
+      if (!inner.first && inner.from == region.from && inner.into == region.into) inner.first = region.first;
     BasicBlock *test = region.first->getParent();
     region.original = splitBefore(region.first, "hedron.original");
     region.done = BasicBlock::Create(context, "hedron.done", &function, region.original);

@@ -3,7 +3,8 @@
  * `applyEdits` carries them out in TypeScript; the bridge turns them into integers and carries them out in LLVM.
  *
  * The edits of one function are stated against the same, unedited, function and compose: a live-out of one
- * replacement may be an argument of the next, and the end of one may be the start of the next.
+ * replacement may be an argument of the next, and the end of one may be the start of the next. A replacement
+ * may also lie within an earlier one, and then changes the original code that the earlier one falls back to.
  */
 import type { Block, Instruction, Metadata, Module, Value } from "../core/graph.ts";
 

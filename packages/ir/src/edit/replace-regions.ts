@@ -5,7 +5,8 @@
  *               └──── true ─→ results ────┴→ join → end
  *
  * All regions go through each step together, so that their order does not matter: blocks are split until starts and
- * ends are edges, then come the joins, then the guards, and last the phis for live-outs.
+ * ends are edges, then come the joins, then the guards, and last the phis for live-outs. Where regions
+ * nest, they may share a start or an end, so the inner join is made first and the outer guard first.
  */
 import { postOrderFrom, successors } from "../analysis/control-flow.ts";
 import { LoopInfo } from "../analysis/loops.ts";
@@ -31,7 +32,7 @@ interface Site {
   readonly first: Block;
   /** The region ends on its edges into this block. */
   readonly after: Block;
-  readonly members: ReadonlySet<Block>;
+  readonly members: Set<Block>;
 }
 
 /** A value of the region, with what stands for it when the kernel ran. */
@@ -65,9 +66,17 @@ export function replaceRegions(fn: IrFunction, edits: readonly ReplaceRegion[]):
     if (loop.children.length === 0 && fn.parent.triple?.startsWith("x86_64")) startOnLine(loop);
   }
   dropBypassedLifetimes(fn, sites);
-  const joins = sites.map((site) => addJoin(site, sites, loops));
+  const latchJoins = new Set<Block>();
+  const joins = sites
+    .toReversed()
+    .map((site) => addJoin(site, sites, loops, latchJoins))
+    .reverse();
   const liveOuts = new Map<Value, LiveOut>();
-  for (const [index, site] of sites.entries()) addGuard(site, joins[index], locations[index], liveOuts);
+  for (const [index, site] of sites.entries()) {
+    const guard = addGuard(site, joins[index], locations[index], liveOuts);
+    for (const inner of sites.slice(index + 1))
+      if (inner.first === site.first && inner.entering === site.entering) inner.entering = terminatorOf(guard);
+  }
   repairUses(fn, liveOuts);
   if (edits.length > 0) allowForKernelCalls(fn);
   if (edits.some((edit) => edit.addsCalls)) fn.attributes = fn.attributes.without(...falsifiedByCalls);
@@ -117,20 +126,24 @@ function callLocation(fn: IrFunction, { members }: Site, loops: LoopInfo): Metad
   return specializedNode("DILocation", { line: "0", scope });
 }
 
-function addJoin({ members, after }: Site, sites: readonly Site[], loops: LoopInfo): Block {
+function addJoin(site: Site, sites: readonly Site[], loops: LoopInfo, latchJoins: Set<Block>): Block {
+  const { members, first, after } = site;
   const exiting = after.parent.blocks.filter((block) => members.has(block) && successors(block).includes(after));
   if (exiting.length === 0) throw new Error(`the region does not reach its end, '%${after.name}'`);
   // The join takes over as the latch of a loop around the region.
-  const latches = exiting.filter((block) => loops.isBackEdge(block, after) && loops.loopFor(block)?.header === after);
+  const isLatch = (block: Block): boolean => loops.isBackEdge(block, after) && loops.loopFor(block)?.header === after;
+  const latches = exiting.filter((block) => isLatch(block) || latchJoins.has(block));
   const join = splitPredecessors(after, exiting, "hedron.join", true);
   moveLoopId(latches, join);
+  if (latches.length > 0) latchJoins.add(join);
+  for (const outer of sites.slice(0, sites.indexOf(site))) if (outer.members.has(first)) outer.members.add(join);
   for (const next of sites) {
     if (next.first === after && members.has(next.entering.parent)) next.entering = terminatorOf(join);
   }
   return join;
 }
 
-function addGuard(site: Site, join: Block, location: MetadataNode | undefined, liveOuts: Map<Value, LiveOut>): void {
+function addGuard(site: Site, join: Block, location: MetadataNode | undefined, liveOuts: Map<Value, LiveOut>): Block {
   const { edit, first, after, members } = site;
   const fn = first.parent;
   const entry = edit.kernel.functions.get(edit.entry) as IrFunction;
@@ -156,8 +169,9 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
   builder.br(join);
 
   const provide = (value: Value, load: Value): void => {
-    if (value.kind !== "instruction" || !members.has(value.parent) || liveOuts.has(value)) return;
-    const variable = new SsaVariable(value.type, derivedName(value, "merged"));
+    if (value.kind !== "instruction" || !members.has(value.parent)) return;
+    const variable = liveOuts.get(value)?.variable ?? new SsaVariable(value.type, derivedName(value, "merged"));
+    if (variable.definitions.has(results)) return;
     variable.definitions.set(value.parent, value).set(results, load);
     liveOuts.set(value, { variable, members });
   };
@@ -168,6 +182,7 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
     if (merge.operands.every((value) => value === merge.operands[0])) provide(merge.operands[0], load);
     addIncoming(merge, load, results);
   }
+  return guard;
 }
 
 function repairUses(fn: IrFunction, liveOuts: ReadonlyMap<Value, LiveOut>): void {

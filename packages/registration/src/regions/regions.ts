@@ -9,9 +9,10 @@ import { type FunctionContext, placeOfNest, remarkPass } from "./context.ts";
 import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
 import { flagAdvice } from "./flag-advice.ts";
+import { regionsInside } from "./inner-nests.ts";
 import { Growth, limitDepth } from "./limits.ts";
 import { Region } from "./region.ts";
-import type { ScopState, ScopTransform } from "./scop-pass.ts";
+import type { Generated, ScopState, ScopTransform } from "./scop-pass.ts";
 
 /**
  * A region and all the parts that are tried in its place share this many budgets, and each part brings a little more.
@@ -66,6 +67,7 @@ export class Regions {
     const earlier = [...region.history];
     runPasses(region);
     if (region.outcome?.kind === "generated") region.outcome = this.growth.admit(region.outcome.edit) ?? region.outcome;
+    if (region.outcome?.kind === "generated") region.outcome = this.withInnerEdits(region, region.outcome);
     const { outcome, family } = region;
     if (outcome?.kind !== "declined" || !outcome.tryParts || family.stepsLeft <= 0) return [region];
     this.settle([region]);
@@ -82,11 +84,24 @@ export class Regions {
   }
 
   private partsOf({ detected, family }: Region): Detection {
+    return this.searching(() => spending([family], () => detected.parts())) ?? { scops: [], rejections: [] };
+  }
+
+  private withInnerEdits(region: Region, outer: Generated): Generated {
+    const innerEdits = (this.searching(() => regionsInside(region)) ?? []).flatMap(({ outcome }) =>
+      outcome?.kind === "generated" && !this.growth.admit(outcome.edit) ? [outcome.edit] : [],
+    );
+    if (innerEdits.length === 0) return outer;
+    const nests = innerEdits.length === 1 ? "one nest tries its own" : `${innerEdits.length} nests try their own`;
+    return { ...outer, innerEdits, summary: `${outer.summary}; if the guard fails, ${nests}` };
+  }
+
+  private searching<Result>(search: () => Result): Result | undefined {
     try {
-      return spending([family], () => detected.parts());
+      return search();
     } catch (error) {
       if (!(error instanceof BudgetExceeded)) reportFault(this.context, "polly-detect", error);
-      return { scops: [], rejections: [] };
+      return undefined;
     }
   }
 
@@ -106,7 +121,9 @@ export class Regions {
   /** Declines the regions whose edits the host objects to: those at fault alone, or else all. */
   private soundEdits(regions: readonly Region[]): ReplaceRegion[] {
     const editsOf = (some: readonly Region[]): ReplaceRegion[] =>
-      some.flatMap(({ outcome }) => (outcome?.kind === "generated" ? [outcome.edit] : []));
+      some.flatMap(({ outcome }) =>
+        outcome?.kind === "generated" ? [outcome.edit, ...(outcome.innerEdits ?? [])] : [],
+      );
     const objectionTo = (some: readonly Region[]): string | undefined =>
       editsOf(some).length > 0 ? this.context.objectionTo(editsOf(some)) : undefined;
     if (objectionTo(regions) === undefined) return editsOf(regions);

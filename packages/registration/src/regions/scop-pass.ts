@@ -26,7 +26,15 @@ export type ScopResult =
   | { readonly kind: "changed"; readonly state: ScopState }
   /** The region stays as it was. With `tryParts`, the smaller regions in it take its place. */
   | { readonly kind: "declined"; readonly reason: string; readonly tryParts?: boolean }
-  | { readonly kind: "generated"; readonly edit: ReplaceRegion; readonly summary: string };
+  | Generated;
+
+export interface Generated {
+  readonly kind: "generated";
+  readonly edit: ReplaceRegion;
+  /** For nests among the original loops, which run where `edit`'s kernel declines a call. */
+  readonly innerEdits?: readonly ReplaceRegion[];
+  readonly summary: string;
+}
 
 /** Returns nothing if it changed nothing. */
 export type ScopTransform = (state: ScopState, context: FunctionContext) => ScopResult | undefined;
