@@ -23,12 +23,15 @@ import type { Region } from "./regions/region.ts";
 import { Regions } from "./regions/regions.ts";
 import { type ScopTransform, scheduledOf } from "./regions/scop-pass.ts";
 import { targetOf } from "./target.ts";
+import { isTunedOnBasicModels } from "./tuning/tuned-schedule.ts";
 
 /** The level and the function analyses that it rests on, for one choice of options and host. */
 export class ScopLevel implements NestedLevel<Region, IrFunction> {
   readonly name = "scop";
   readonly outer = functionLevel;
   readonly proxyName = "polly-scop-analyses";
+  /** Some pipeline imports or exports JSCoP files. */
+  exchangesFiles = false;
 
   constructor(
     private readonly options: Options,
@@ -44,7 +47,8 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
       const described = this.host.describe(fn, (header) => loops.loopAt(header));
       const target = targetOf(fn, described, options["hedron-caches"]);
       const { remark, print, submit } = passes;
-      return { ...described, fn, loops, options, target, runtime: this.host.runtime, remark, print, submit };
+      const context = { ...described, fn, loops, options, target, runtime: this.host.runtime, remark, print, submit };
+      return { ...context, hasBasicModels: this.exchangesFiles || isTunedOnBasicModels(context) };
     },
   };
 

@@ -3,6 +3,7 @@
 import {
   type Block,
   generatedFunctionAttribute,
+  type Instruction,
   type IrFunction,
   isOptimized,
   Loop,
@@ -15,7 +16,9 @@ import type { Scop, Site } from "@hedron/scop";
 import { blameRaggedLoop } from "./control/ragged-loops.ts";
 import { LoweredFunction } from "./lowering/lowered-function.ts";
 import { privateArraysOf } from "./memory/private-arrays.ts";
-import { modelRegion } from "./model.ts";
+import type { UsualStrides } from "./memory/usual-strides.ts";
+import { type Model, modelRegion } from "./model.ts";
+import { nothingPresumed, type Presumptions } from "./presumptions.ts";
 import { chainBeyond, longestInFunction } from "./regions/chains.ts";
 import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./regions/function-facts.ts";
 import { Region } from "./regions/region.ts";
@@ -32,12 +35,24 @@ export interface DetectionOptions {
   readonly stepsPerRegion?: number;
   /** Takes differently based arrays to be disjoint, without a test. */
   readonly ignoreAliasing?: boolean;
+  /**
+   * Gives the models that JSCoP files, and tuning files of version 1, describe. These presume no stride, take no address
+   * apart by data, and keep the special cases of a computation in one region.
+   */
+  readonly basic?: boolean;
 }
 
 export interface DetectedScop {
   readonly scop: Scop & { readonly site: Site };
   /** The smaller regions in this one: each of several nests alone, or those inside the loop of a single nest. */
   parts(): Detection;
+  /** Set if the model is for usual strides. */
+  readonly special?: {
+    /** So few calls have others that, if this model gains nothing, the next need not be tried. */
+    readonly isTheRule: boolean;
+    /** The same region, for other strides or for any. */
+    next(): DetectedScop;
+  };
 }
 
 /** Both lists are in execution order, except that loops without effect come first. A rejected loop may still have scops inside it. */
@@ -60,7 +75,7 @@ export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Det
   }
   const roundings = roundingsOf(fn, options.backEnd ?? { fusion: { types: [], ignoresFlags: false } });
   const lowered = LoweredFunction.of(fn, roundings.fused);
-  const facts = new FunctionFacts(lowered?.fn ?? fn, lowered?.cutCalls ?? []);
+  const facts = new FunctionFacts(lowered?.fn ?? fn, lowered?.cutCalls ?? [], options.basic ?? false);
   const { scops, rejections } = new Search(facts, new Segmenter(facts), { ...options, lowered, roundings }).among(
     facts.nodesIn(undefined),
   );
@@ -76,6 +91,10 @@ function joined(detections: readonly Detection[]): Detection {
     scops: detections.flatMap(({ scops }) => scops),
     rejections: detections.flatMap(({ rejections }) => rejections),
   };
+}
+
+function hostOf(instruction: Instruction): Instruction {
+  return instruction.origin ?? instruction;
 }
 
 function hasLoops({ nodes }: Segment): boolean {
@@ -138,16 +157,34 @@ class Search {
   }
 
   private attempt(region: Region): DetectedScop | Declined {
+    const first = this.model(region, nothingPresumed);
+    if (first instanceof Declined) return first;
+    const before = this.claimed;
+    this.claimed = new Set([...before, ...region.blocks]);
+    const nests = region.nests.filter(({ header }) => first.scop.site.nests.includes(hostOf(terminatorOf(header))));
+    const parts = (): Detection => new Search(this.facts, this.segmenter, this.options, before).partsOf(nests);
+    if (this.facts.isBasic) return { scop: first.scop, parts };
+
+    const rows = first.namedRows();
+    const withRows = rows.size > 0 ? this.model(region, { ...nothingPresumed, rows }) : first;
+    const [general, named] = withRows instanceof Declined ? [first, nothingPresumed.rows] : [withRows, rows];
+    const fromCase = ([usual, ...others]: readonly UsualStrides[]): DetectedScop => {
+      if (usual === undefined) return { scop: general.scop, parts };
+      const model = this.model(region, { rows: named, values: usual.values });
+      if (model instanceof Declined) return fromCase(others);
+      return { scop: model.scop, parts, special: { isTheRule: usual.isTheRule, next: () => fromCase(others) } };
+    };
+    return fromCase(general.usualStrides());
+  }
+
+  /** In terms of the host's function. */
+  private model(region: Region, presumed: Presumptions): Model | Declined {
+    const { stepsPerRegion = defaultStepsPerRegion, ignoreAliasing = false, lowered, roundings } = this.options;
     try {
-      const steps = this.options.stepsPerRegion ?? defaultStepsPerRegion;
-      const model = withBudget(steps, () => modelRegion(region, this.options));
-      const restored = this.options.lowered?.restore(model) ?? model;
-      const site = { ...restored.site, ...roundingsAround(restored.site.blocks, this.options.roundings) };
-      const scop = { ...restored, site, privateArrays: privateArraysOf(restored) };
-      const nests = region.nests.filter((loop) => model.site.nests.includes(terminatorOf(loop.header)));
-      const before = this.claimed;
-      this.claimed = new Set([...before, ...region.blocks]);
-      return { scop, parts: () => new Search(this.facts, this.segmenter, this.options, before).partsOf(nests) };
+      const model = withBudget(stepsPerRegion, () => modelRegion(region, presumed, ignoreAliasing));
+      const restored = lowered?.restore(model.scop) ?? model.scop;
+      const site = { ...restored.site, ...roundingsAround(restored.site.blocks, roundings) };
+      return { ...model, scop: { ...restored, site, privateArrays: privateArraysOf(restored) } };
     } catch (error) {
       if (error instanceof BudgetExceeded) return new Declined("too-complex");
       if (error instanceof Declined) return error;

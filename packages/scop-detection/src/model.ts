@@ -17,7 +17,10 @@ import { learnContext } from "./control/context.ts";
 import { assumeMainCase } from "./control/main-case.ts";
 import { Inputs, NotHoistable } from "./inputs.ts";
 import { Arrays } from "./memory/arrays.ts";
+import { namedRowsOf } from "./memory/named-rows.ts";
+import { type UsualStrides, usualStridesOf } from "./memory/usual-strides.ts";
 import type { Modelling } from "./modelling.ts";
+import type { Presumptions } from "./presumptions.ts";
 import { RegionAnalyses } from "./region-analyses.ts";
 import { chainBeyond, longestInRegion } from "./regions/chains.ts";
 import { errnoOf } from "./regions/effects.ts";
@@ -31,8 +34,15 @@ const mostAttempts = 8;
 
 const isStore = ({ opcode }: Instruction): boolean => opcode === "store";
 
+export interface Model {
+  readonly scop: Scop & { site: Site };
+  /** What further models of the region might presume. */
+  namedRows(): Presumptions["rows"];
+  usualStrides(): UsualStrides[];
+}
+
 /** Throws `Declined` if there is no model. */
-export function modelRegion(region: Region, options: { readonly ignoreAliasing?: boolean }): Scop & { site: Site } {
+export function modelRegion(region: Region, presumed: Presumptions, ignoreAliasing: boolean): Model {
   const chain = chainBeyond(longestInRegion, region.blocks);
   if (chain) throw chain;
   const pinned = new Set<Instruction>();
@@ -40,7 +50,7 @@ export function modelRegion(region: Region, options: { readonly ignoreAliasing?:
   let explanation: Declined | undefined;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {
     try {
-      return build(new RegionAnalyses(region, pinned, presumedEdges), options.ignoreAliasing ?? false);
+      return build(new RegionAnalyses(region, pinned, presumedEdges, presumed), ignoreAliasing);
     } catch (error) {
       if (
         error instanceof Declined &&
@@ -60,9 +70,10 @@ export function modelRegion(region: Region, options: { readonly ignoreAliasing?:
   throw explanation ?? new Declined("too-complex");
 }
 
-function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Site } {
+function build(modelling: Modelling, ignoreAliasing: boolean): Model {
   const { region, control, premises } = modelling;
   learnContext(modelling);
+  modelling.parameters.assumeUsualValues();
   assumeMainCase(modelling);
   control.follow();
   requireMainWorkConditional(modelling);
@@ -107,7 +118,7 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
       if (assumed.kind === "holds") addParameters(variablesOfTest(assumed.test));
   }
   const unused = premises.context.variables().filter((name) => !inputs.parameters.some((used) => used.name === name));
-  return {
+  const scop: Model["scop"] = {
     inputs: [...inputs.inputs, ...scans.inputs],
     parameters: [...inputs.parameters, ...scans.inputs.map(({ name }) => ({ name, input: name, signed: false }))],
     context: premises.context.shadow(unused).withoutRedundancy("rational"),
@@ -121,5 +132,10 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Scop & { site: Si
       nests: nests.map(({ header }) => terminatorOf(header)),
       liveOuts,
     },
+  };
+  return {
+    scop,
+    namedRows: () => namedRowsOf(modelling, flow.allReferences()),
+    usualStrides: () => usualStridesOf(modelling, flow.allReferences()),
   };
 }

@@ -1,19 +1,21 @@
 /** The analyses of one region. They call on each other: bounds are values, and values depend on trip counts. */
-import type { Block, Loop, Phi, Value } from "@hedron/ir";
+import type { Block, Instruction, Loop, Phi, Value } from "@hedron/ir";
 import type { IntegerSet } from "@hedron/polyhedra";
 import type { Check, Edge, Incoming, LoopRange, Reach } from "./control/edges.ts";
 import type { Arithmetic } from "./evolution/arithmetic.ts";
 import type { Invariants } from "./evolution/invariants.ts";
 import type { Parameters } from "./evolution/parameters.ts";
 import type { Premises } from "./evolution/premises.ts";
-import type { Condition, Symbolic } from "./evolution/symbolic.ts";
+import type { Choice, Condition, Symbolic } from "./evolution/symbolic.ts";
 import type { Names } from "./names.ts";
+import type { Presumptions } from "./presumptions.ts";
 import type { Region } from "./regions/region.ts";
 
 export interface Modelling {
   readonly region: Region;
   /** The branches on data that are presumed always to go one way, and where to. */
   readonly presumedEdges: ReadonlyMap<Block, Block>;
+  readonly presumed: Presumptions;
   readonly names: Names;
   readonly premises: Premises;
   readonly invariants: Invariants;
@@ -50,6 +52,12 @@ export interface ControlFlow {
 export interface Evolution {
   /** The value as code in `scope` sees it: the loops that have been left stand at their last iteration. */
   at(value: Value, scope: Loop | undefined): Symbolic | undefined;
+  /** The value if the choices go that way. Without one, `open` is a further choice by data that it depends on. */
+  supposing(
+    choices: readonly Choice[],
+    value: Value,
+    scope: Loop | undefined,
+  ): { value?: Symbolic; open?: Instruction };
   leave(inside: Symbolic, from: Block, scope: Loop | undefined): Symbolic | undefined;
   /** Fails for now, because control flow has not been followed far enough. */
   tooEarly(): undefined;
@@ -68,6 +76,8 @@ export interface Inductions {
    * one with a step of -1, so that bounds and subscripts read like the source. Otherwise it starts at 0.
    */
   firstCountOf(loop: Loop): Symbolic;
+  /** The low bits of a counter that LLVM has widened with zeros although it may start below zero, if it is one. */
+  beforeWidening(value: Value, bits: number, scope: Loop | undefined): Symbolic | undefined;
   /** The number of iterations before the current one. */
   elapsed(loop: Loop): Symbolic | undefined;
 }

@@ -8,6 +8,7 @@ import { Parameters } from "./evolution/parameters.ts";
 import { Premises } from "./evolution/premises.ts";
 import type { Conditions, ControlFlow, Evolution, Inductions, Modelling } from "./modelling.ts";
 import { Names } from "./names.ts";
+import type { Presumptions } from "./presumptions.ts";
 import type { Region } from "./regions/region.ts";
 
 export class RegionAnalyses implements Modelling {
@@ -24,10 +25,11 @@ export class RegionAnalyses implements Modelling {
     readonly region: Region,
     pinned: ReadonlySet<Instruction>,
     readonly presumedEdges: ReadonlyMap<Block, Block>,
+    readonly presumed: Presumptions,
   ) {
     this.invariants = new Invariants(region, this.names, pinned, (phi) =>
       this.control.possibleIncoming(phi).map(({ value }) => value),
     );
-    this.parameters = new Parameters(region, this.invariants, this.premises);
+    this.parameters = new Parameters(region, this.invariants, this.premises, presumed.values);
   }
 }

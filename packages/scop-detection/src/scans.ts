@@ -88,7 +88,7 @@ export class Scans {
       if (region.loopOf(parent)?.contains(block) === false) return false;
       if (opcode === "phi") return !flow.isHeader(parent);
       if (opcode !== "load") return !mayFault(instruction) && errnoOf(instruction).length === 0;
-      const references = flow.chooserOf(instruction) ? undefined : flow.references.get(instruction);
+      const references = flow.choosersOf(instruction).length > 0 ? undefined : flow.references.get(instruction);
       const isLeftAlone = references?.every(({ base }) => !this.written.has(base.key)) ?? false;
       return isLeftAlone && !control.reachOf(parent).guarded;
     };

@@ -78,6 +78,8 @@ export interface ScopArray {
   /** The size of a cell. Reads and writes of several types may share it. */
   readonly cellBytes: number;
   readonly storage: Memory | Temporary;
+  /** In the original loops, LLVM cannot tell that the innermost one walks over adjacent cells. */
+  readonly isObscure?: boolean;
 }
 
 /** The program's memory: cell `s` lies at base + offset + Σ s[d]·strides[d], in bytes. */

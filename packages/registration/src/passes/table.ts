@@ -3,6 +3,7 @@ import { printAst } from "@hedron/codegen";
 import type { IrFunction } from "@hedron/ir";
 import {
   functionLevel,
+  type Pass,
   type PassBuilder,
   type PassContext,
   type PassRegistration,
@@ -71,10 +72,18 @@ export function scopPasses({ level }: Setting): PassRegistration<Region>[] {
       if (printed !== undefined) passes.print(heading(subject, region) + printed);
       return changed ? Preserved.none : Preserved.all;
     };
-    return { name, description, create: () => ({ name, run }) };
+    return { name, description, create: () => noting(first, { name, run }) };
+  };
+  const noting = (transform: ScopTransform | undefined, pass: Pass<Region>): Pass<Region> => {
+    level.exchangesFiles ||= transform === importRegion || transform === exportRegion;
+    return pass;
   };
   return [
-    ...transforms.map(([name, run, description]) => ({ name, description, create: () => scopPass(name, run) })),
+    ...transforms.map(([name, run, description]) => ({
+      name,
+      description,
+      create: () => noting(run, scopPass(name, run)),
+    })),
     ...transforms.flatMap(([name, run, , result]) =>
       result
         ? printer(name, `Runs ${name} and prints the ${result}`, result === "model" ? modelText : scheduleText, run)

@@ -12,6 +12,8 @@ export interface FunctionContext extends HostFunction, Pick<PassContext, "remark
   readonly options: Options;
   readonly target: Target;
   readonly runtime: Runtime;
+  /** A stored file describes the function's nests, as `DetectionOptions.basic` gives them. */
+  readonly hasBasicModels: boolean;
 }
 
 /** What `-Rpass=` matches. */

@@ -13,7 +13,12 @@ export function detect(context: FunctionContext): Detection {
   if (exclusion) return rejectAll(context, exclusion);
   const steps = stepsPerRegion(options);
   const backEnd = { fusion: fusion ?? usualFusion(target.fusedMultiplyAdd), sequel, plainBuild };
-  const settings = { stepsPerRegion: steps, ignoreAliasing: options["polly-ignore-aliasing"], backEnd };
+  const settings = {
+    stepsPerRegion: steps,
+    ignoreAliasing: options["polly-ignore-aliasing"],
+    backEnd,
+    basic: context.hasBasicModels,
+  };
   try {
     // Detection tries smaller regions when one fails, so the function as a whole has a bound too.
     return withBudget(steps * (context.loops.topLevel.length + 1), () => detectScops(fn, settings));

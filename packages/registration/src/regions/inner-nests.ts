@@ -16,19 +16,30 @@ const leastGain = 2;
 const repeatablePasses =
   /^(hedron-normalize|polly-(detect|prune-unprofitable|simplify|optree|delicm|opt-isl|codegen.*))$/;
 
-/** The nests inside a regenerated region, each taken through the same passes, as far as it promises a gain. */
-export function regionsInside(outer: Region): Region[] {
+/**
+ * The models for calls that a regenerated region declines, each taken through the same passes: the region itself for
+ * other strides, or else the nests inside it.
+ */
+export function regionsBehind(outer: Region): Region[] {
   const { detected, context, family, history, state } = outer;
-  const isWanted =
-    history.every(([name]) => repeatablePasses.test(name)) && gainsEnough(state) && hasDoubtfulTest(detected.scop);
-  if (!isWanted) return [];
+  if (!history.every(([name]) => repeatablePasses.test(name))) return [];
+  const search = (): DetectedScop[] => {
+    if (detected.special) return forOtherStrides(detected);
+    const isWanted = gainsEnough(state) && hasDoubtfulTest(detected.scop);
+    return isWanted ? withFewerTests(detected, overlapTests(detected.scop).length) : [];
+  };
   const options = { ...context.options, "hedron-tuning": "", "hedron-tuning-log": "" };
-  return spending([family], () => withFewerTests(detected, overlapTests(detected.scop).length)).map((nest) => {
-    const region = new Region(nest, { ...context, options }, family);
+  return spending([family], search).map((model) => {
+    const region = new Region(model, { ...context, options }, family);
     for (const [name, transform] of history)
       if (!name.startsWith("polly-codegen") || gainsEnough(region.state)) region.apply(name, transform);
     return region;
   });
+}
+
+function forOtherStrides({ special }: DetectedScop): DetectedScop[] {
+  const next = special?.next();
+  return next ? [next, ...forOtherStrides(next)] : [];
 }
 
 function gainsEnough({ schedule }: ScopState): boolean {

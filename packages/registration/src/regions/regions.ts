@@ -9,7 +9,7 @@ import { type FunctionContext, placeOfNest, remarkPass } from "./context.ts";
 import { explain } from "./explanation.ts";
 import { reportFault } from "./fault.ts";
 import { flagAdvice } from "./flag-advice.ts";
-import { regionsInside } from "./inner-nests.ts";
+import { regionsBehind } from "./inner-nests.ts";
 import { Growth, limitDepth } from "./limits.ts";
 import { Region } from "./region.ts";
 import type { Generated, ScopState, ScopTransform } from "./scop-pass.ts";
@@ -69,9 +69,10 @@ export class Regions {
     if (region.outcome?.kind === "generated") region.outcome = this.growth.admit(region.outcome.edit) ?? region.outcome;
     if (region.outcome?.kind === "generated") region.outcome = this.withInnerEdits(region, region.outcome);
     const { outcome, family } = region;
-    if (outcome?.kind !== "declined" || !outcome.tryParts || family.stepsLeft <= 0) return [region];
+    const wasGuess = region.detected.special?.isTheRule === false;
+    if (outcome?.kind !== "declined" || !(outcome.tryParts || wasGuess) || family.stepsLeft <= 0) return [region];
     this.settle([region]);
-    const parts = this.adopt(this.partsOf(region), () => family);
+    const parts = this.adopt(this.replacementsOf(region, outcome.tryParts), () => family);
     if (parts.length > 0) family.stepsLeft += parts.length * budgetsPerPart * stepsPerRegion(this.context.options);
     return parts.flatMap((part) => {
       // A part that has the same outermost loop brings its own verdict.
@@ -83,17 +84,20 @@ export class Regions {
     });
   }
 
-  private partsOf({ detected, family }: Region): Detection {
-    return this.searching(() => spending([family], () => detected.parts())) ?? { scops: [], rejections: [] };
+  private replacementsOf({ detected: { special, parts }, family }: Region, isSplit = false): Detection {
+    const search = (): Detection => (special && !isSplit ? { scops: [special.next()], rejections: [] } : parts());
+    return this.searching(() => spending([family], search)) ?? { scops: [], rejections: [] };
   }
 
   private withInnerEdits(region: Region, outer: Generated): Generated {
-    const innerEdits = (this.searching(() => regionsInside(region)) ?? []).flatMap(({ outcome }) =>
+    const innerEdits = (this.searching(() => regionsBehind(region)) ?? []).flatMap(({ outcome }) =>
       outcome?.kind === "generated" && !this.growth.admit(outcome.edit) ? [outcome.edit] : [],
     );
-    if (innerEdits.length === 0) return outer;
     const nests = innerEdits.length === 1 ? "one nest tries its own" : `${innerEdits.length} nests try their own`;
-    return { ...outer, innerEdits, summary: `${outer.summary}; if the guard fails, ${nests}` };
+    const clause = region.detected.special
+      ? `, for usual strides${innerEdits.length > 0 ? ", with other loops for others" : ""}`
+      : innerEdits.length > 0 && `; if the guard fails, ${nests}`;
+    return { ...outer, innerEdits, summary: outer.summary + (clause || "") };
   }
 
   private searching<Result>(search: () => Result): Result | undefined {

@@ -46,6 +46,8 @@ const identity = {
 
 const entry = z.strictObject({
   ...identity,
+  /** The digest is of the nest's basic model, as in every file of version 1. */
+  basic: z.optional(z.literal(true)),
   choice,
   /** The runner-up that a file of version 1 named. Its rank says nothing about today's search. */
   lostAlternative: z.optional(whole(1, 99)),
@@ -61,7 +63,7 @@ const firstEntry = z.strictObject({ ...identity, choice, schedule: z.optional(z.
 const firstTuningFile = z.strictObject({ version: z.literal(1), nests: z.array(firstEntry) });
 
 function migrated({ schedule: _, choice: { alternative, ...rest }, ...nest }: z.infer<typeof firstEntry>): Entry {
-  return { ...nest, choice: rest, ...(alternative && { lostAlternative: alternative }) };
+  return { ...nest, basic: true, choice: rest, ...(alternative && { lostAlternative: alternative }) };
 }
 
 /** A nest as one compile planned it, and facts that guide a search. `tree` is absent if it keeps its loops. */
@@ -110,11 +112,11 @@ export function entryOf({ entry, tree, isTuned }: Sighting): Entry {
   return isTuned && tree ? { ...entry, tree } : entry;
 }
 
-export function isSameFunction(a: Entry, b: Entry): boolean {
+export function isSameFunction(a: Pick<Entry, "file" | "function">, b: Entry): boolean {
   return a.file === b.file && a.function === b.function;
 }
 
-export function isSameTarget(a: Entry, b: Entry): boolean {
+export function isSameTarget(a: Pick<Entry, "cpu" | "parallel">, b: Entry): boolean {
   return a.cpu === b.cpu && a.parallel === b.parallel;
 }
 

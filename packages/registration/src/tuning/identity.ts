@@ -8,16 +8,27 @@ import type { Entry } from "./format.ts";
 
 /** Lines take no part in it: most builds have none, and an edit elsewhere moves them. */
 export function defaultEntryOf({ scop }: ScopState, context: FunctionContext): Entry {
-  const { fn, module, target, options } = context;
+  return {
+    ...functionIdentity(context),
+    place: basename(fileAndLine(context, placeOfNest(context, scop.site.nests[0].parent))),
+    model: modelDigest(scop),
+    ...(context.hasBasicModels && { basic: true }),
+    choice: {},
+  };
+}
+
+export function functionIdentity({
+  fn,
+  module,
+  target,
+  options,
+}: Omit<FunctionContext, "hasBasicModels">): Pick<Entry, "file" | "function" | "cpu" | "parallel"> {
   return {
     file: basename(fn.parent.sourceFilename ?? module.name),
     // ThinLTO appends a hash of the module to the names of local functions that it exports.
     function: fn.name.replace(/\.llvm\.\d+$/, ""),
-    place: basename(fileAndLine(context, placeOfNest(context, scop.site.nests[0].parent))),
     cpu: target.cpu,
     parallel: options["polly-parallel"],
-    model: modelDigest(scop),
-    choice: {},
   };
 }
 

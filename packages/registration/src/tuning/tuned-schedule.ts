@@ -17,7 +17,7 @@ import {
   type Sighting,
   TuningFileError,
 } from "./format.ts";
-import { defaultEntryOf } from "./identity.ts";
+import { defaultEntryOf, functionIdentity } from "./identity.ts";
 
 export function optimizeAsTuned(state: ScopState, context: FunctionContext, given: ScheduleOptions): Outcome {
   const { options, target } = context;
@@ -42,6 +42,13 @@ export function optimizeAsTuned(state: ScopState, context: FunctionContext, give
   if (!entry && ofFunction.length > 0) notice(context, nest, whyNoneFits(ofFunction, nest));
   log(state, context, nest, outcome, false);
   return outcome;
+}
+
+/** Whether the function's entries name its nests by their basic models. */
+export function isTunedOnBasicModels(context: Omit<FunctionContext, "hasBasicModels">): boolean {
+  if (!context.promising || context.loops.topLevel.length === 0) return false;
+  const own = functionIdentity(context);
+  return entriesFor(context).some((entry) => entry.basic && isSameFunction(own, entry) && isSameTarget(own, entry));
 }
 
 /** The tuner records the caches beside every choice. Of a lost alternative they may be all that is left. */
@@ -82,7 +89,11 @@ function notice({ module, options, print }: FunctionContext, nest: Entry, reason
 const entriesByModule = new WeakMap<ModuleState, readonly Entry[]>();
 
 /** The file is read at a module's first nest, so a build system's probes of the compiler do not need it. */
-function entriesFor({ module, options, remark }: FunctionContext): readonly Entry[] {
+function entriesFor({
+  module,
+  options,
+  remark,
+}: Pick<FunctionContext, "module" | "options" | "remark">): readonly Entry[] {
   const path = options["hedron-tuning"];
   try {
     if (path && !entriesByModule.has(module)) entriesByModule.set(module, readTuningFile(path));

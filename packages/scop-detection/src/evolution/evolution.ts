@@ -1,5 +1,5 @@
 /** Scalar evolution: each integer and pointer as a function of the counters around it and of the parameters. */
-import type { Block, Instruction, Load, Loop, Value } from "@hedron/ir";
+import { type Block, type Instruction, i1, type Load, type Loop, type Value } from "@hedron/ir";
 import { atLeast, atMost, type Constraint, IntegerSet, spend } from "@hedron/polyhedra";
 import { isCounter } from "@hedron/scop";
 import { intrinsicName, isAddressCast, isZeroExtension } from "../idioms.ts";
@@ -14,6 +14,7 @@ import {
   type Base,
   baseIdentity,
   byCases,
+  type Choice,
   constant,
   difference,
   mapValues,
@@ -42,9 +43,22 @@ export class EvolutionAnalysis implements Evolution {
   private premature = 0;
   private cyclic = 0;
 
-  constructor(private readonly modelling: Modelling) {}
+  private openChoice: Instruction | undefined;
+
+  constructor(
+    private readonly modelling: Modelling,
+    /** Set in an analysis that only evaluates what depends on these choices. */
+    private readonly choices?: readonly Choice[],
+  ) {}
+
+  supposing(choices: readonly Choice[], value: Value, scope: Loop | undefined): ReturnType<Evolution["supposing"]> {
+    const analysis = new EvolutionAnalysis(this.modelling, choices);
+    return { value: analysis.at(value, scope), open: analysis.openChoice };
+  }
 
   at(value: Value, scope: Loop | undefined): Symbolic | undefined {
+    const regardless = this.choices && this.modelling.evolution.at(value, scope);
+    if (regardless) return regardless;
     const inside = this.of(value);
     return inside && value.kind === "instruction" ? this.leave(inside, value.parent, scope) : inside;
   }
@@ -98,6 +112,8 @@ export class EvolutionAnalysis implements Evolution {
     if (type.kind !== "pointer" && (type.kind !== "integer" || type.bits === 1 || type.bits > 64)) return undefined;
     if (value.kind === "integer") return constant(value.value);
     const { region, invariants, parameters, control, premises } = this.modelling;
+    const named = this.namedRow(value);
+    if (named) return named;
     const derived = region.isSealed(value) ? undefined : this.derive(value);
     const found =
       derived && value.kind === "instruction" ? premises.prune(derived, control.around(value.parent)) : derived;
@@ -127,6 +143,7 @@ export class EvolutionAnalysis implements Evolution {
       return pointer && bytes && sum(pointer, bytes);
     }
     if (value.kind !== "instruction") return undefined;
+    if (this.choices && this.isChoiceByData(value)) return this.chosen(value, this.choices, scope);
     if (value.opcode === "phi") return inductions.valueOf(value);
     if (value.opcode === "freeze") return this.at(value.operands[0], scope);
     if (value.opcode === "select") return this.select(value, scope);
@@ -199,6 +216,34 @@ export class EvolutionAnalysis implements Evolution {
     return parameters.rowDistance(a.load, b.load);
   }
 
+  private isChoiceByData({ opcode, operands: [first], parent }: Instruction): boolean {
+    const { region, conditions } = this.modelling;
+    if (!region.contains(parent)) return false;
+    if (opcode === "phi") return !region.facts.loops.loopAt(parent);
+    return /^(select|[sz]ext)$/.test(opcode) && first.type === i1 && !conditions.of(first, parent);
+  }
+
+  /** Selects with one condition, and the phis of one block, go the same way. */
+  private chosen(value: Instruction, choices: readonly Choice[], scope: Loop | undefined): Symbolic | undefined {
+    const deciderOf = ({ opcode, parent, operands }: Instruction): Block | Value =>
+      opcode === "phi" ? parent : operands[0];
+    const choice = choices.find(({ chooser }) => deciderOf(chooser) === deciderOf(value));
+    if (!choice) {
+      this.openChoice ??= value;
+      return undefined;
+    }
+    const { chooser, operand } = choice;
+    if (value.opcode === "select") return this.at(value.operands[operand], scope);
+    if (value.opcode === "phi") return this.at(value.operands[value.blocks.indexOf(chooser.blocks[operand])], scope);
+    return constant(operand === 2 ? 0n : value.opcode === "zext" ? 1n : -1n);
+  }
+
+  private namedRow(value: Value): Symbolic | undefined {
+    const { presumed, invariants } = this.modelling;
+    const isNamed = value.kind === "instruction" && value.opcode === "load" && presumed.rows.has(value);
+    return isNamed && invariants.confirmUnchanged(value) ? this.row(value) : undefined;
+  }
+
   /** A pointer that is read from a table at an affine place is the base of a row. */
   private row(load: Load): Symbolic | undefined {
     if (load.type.kind !== "pointer") return undefined;
@@ -222,13 +267,15 @@ export class EvolutionAnalysis implements Evolution {
   }
 
   private cast(cast: Instruction, scope: Loop | undefined, wide: Arithmetic): Symbolic | undefined {
-    const { region, conditions, invariants } = this.modelling;
+    const { region, conditions, invariants, inductions } = this.modelling;
     const [source] = cast.operands;
     const bits = region.facts.layout.bitsOf(source.type);
     if (bits === 1) {
       const condition = conditions.of(source, cast.parent);
       return condition && wide.choose(condition, constant(cast.opcode === "zext" ? 1n : -1n), constant(0n));
     }
+    const narrow = cast.opcode === "trunc" ? inductions.beforeWidening(source, wide.bits, scope) : undefined;
+    if (narrow) return wide.reduced(narrow);
     const operand = this.at(source, scope);
     if (!operand) return undefined;
     if (cast.opcode === "trunc") {

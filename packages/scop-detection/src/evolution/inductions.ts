@@ -66,10 +66,32 @@ export class InductionAnalysis implements Inductions {
       const step = this.stepOf(phi, loop);
       const direction = step && asConstant(step);
       if (direction !== 1n && (direction !== -1n || workOf(phi) === 0)) continue;
-      const start = this.startOf(phi, loop);
+      const start = this.narrowStartOf(phi, loop)?.start ?? this.startOf(phi, loop);
       if (start?.pieces.every(({ value }) => value.degree <= 1)) return mapValues(start, (v) => v.scaled(direction));
     }
     return constant(0n);
+  }
+
+  beforeWidening(value: Value, bits: number, scope: Loop | undefined): Symbolic | undefined {
+    const { region, evolution } = this.modelling;
+    const phi = region.definition(value);
+    const loop = phi && region.facts.loops.loopAt(phi.parent);
+    if (phi?.opcode !== "phi" || !loop) return undefined;
+    const narrow = this.narrowStartOf(phi, loop);
+    const elapsed = narrow && narrow.bits >= bits ? this.elapsed(loop) : undefined;
+    const step = elapsed && this.stepOf(phi, loop);
+    return narrow && step && evolution.leave(recurrence(narrow.start, step, elapsed), phi.parent, scope);
+  }
+
+  /** Where only the low bits of a counter are used, LLVM extends its start with zeros, whatever the sign. */
+  private narrowStartOf(phi: Phi, loop: Loop): { start: Symbolic; bits: number } | undefined {
+    const { region, evolution } = this.modelling;
+    const { isBasic, uses, layout } = region.facts;
+    const wide = loop.entering.length === 1 ? incomingValue(phi, loop.entering[0]) : undefined;
+    if (isBasic || wide?.kind !== "instruction" || wide.opcode !== "zext" || wide.flags.has("nneg")) return undefined;
+    if (region.isSealed(wide) || !uses.usersOf(phi).some(({ opcode }) => opcode === "trunc")) return undefined;
+    const start = evolution.at(wide.operands[0], region.scopeOfEdge(loop.entering[0], phi.parent));
+    return start && { start, bits: layout.bitsOf(wide.operands[0].type) };
   }
 
   elapsed(loop: Loop): Symbolic | undefined {
@@ -298,11 +320,19 @@ export class InductionAnalysis implements Inductions {
   }
 
   private constantRecurrence(phi: Phi, loop: Loop): { start: Value; step: bigint; isExact: boolean } | undefined {
-    const next = this.nextOf(phi, loop);
     const start = loop.entering.length === 1 ? incomingValue(phi, loop.entering[0]) : undefined;
-    if (!start || next?.kind !== "instruction" || next.opcode !== "add" || next.operands[0] !== phi) return undefined;
-    const step = next.operands[1];
-    return step.kind === "integer" ? { start, step: step.value, isExact: next.flags.has("nsw") } : undefined;
+    const next = this.nextOf(phi, loop);
+    // Partial redundancy elimination may put a copy of the increment on each path.
+    const isJoin = next?.kind === "instruction" && next.opcode === "phi" && !this.modelling.region.facts.isBasic;
+    const sums = (isJoin ? next.operands : [next]).map((sum) => {
+      if (sum?.kind !== "instruction" || sum.opcode !== "add" || sum.operands[0] !== phi) return undefined;
+      const [, step] = sum.operands;
+      return step.kind === "integer" ? { step: step.value, isExact: sum.flags.has("nsw") } : undefined;
+    });
+    const step = sums[0]?.step;
+    if (!start || step === undefined || sums.some((sum) => sum?.step !== step)) return undefined;
+    if (isJoin && this.modelling.region.facts.loops.loopAt(next.parent)) return undefined;
+    return { start, step, isExact: sums.every((sum) => sum?.isExact) };
   }
 }
 

@@ -245,6 +245,17 @@ export class Invariants {
     return value ?? cell;
   }
 
+  /** For a load before the region: a test confirms that its cell still holds the value. */
+  confirmUnchanged(load: Load): boolean {
+    const [address, value] = [this.addressOf(load), this.of(load)];
+    if (!address || !value) return false;
+    const source = { kind: "cell", pointer: address.pointer, bytes: address.bytes, instruction: load } as const;
+    const cell = this.intern(`row ${address.key}`, load.type, "row", source);
+    this.reloaded.set(cell, value);
+    this.copies.push([value, cell]);
+    return true;
+  }
+
   private addressOf(load: Load): { key: string; pointer: Invariant; bytes: bigint } | undefined {
     const address = withoutConstantOffset(load.operands[0], this.region);
     const pointer = this.of(address.pointer);

@@ -1,6 +1,6 @@
 /** The integer unknowns of a model: invariant values, their products, and distances between pointers. */
 import { type Instruction, i1, i64, instructionsOf, integerType, type Load, type Value } from "@hedron/ir";
-import { Affine, type Atom, abs, equal, type Variable } from "@hedron/polyhedra";
+import { Affine, type Atom, abs, equal, Polyhedron, type Variable } from "@hedron/polyhedra";
 import type { Expression, Parameter } from "@hedron/scop";
 import { isAddressCast } from "../idioms.ts";
 import { addressStep } from "../memory/pointers.ts";
@@ -9,21 +9,38 @@ import type { Region } from "../regions/region.ts";
 import type { Invariant, Invariants } from "./invariants.ts";
 import { Polynomial, varies } from "./polynomial.ts";
 import type { Premises } from "./premises.ts";
-import { type Symbolic, whole } from "./symbolic.ts";
+import { constant, type Need, type Symbolic, whole } from "./symbolic.ts";
 
 const largestProduct = 2n ** 62n;
+
+export const usualValue = "a stride or step has its usual value";
 
 export class Parameters {
   private readonly declared = new Map<Variable, Parameter>();
   private readonly products = new Set<Variable>();
   private readonly distances = new Map<string, Polynomial>();
   private readonly containers = new Map<Invariant, Affine[]>();
+  private readonly usual = new Map<Invariant, bigint>();
 
   constructor(
     private readonly region: Region,
     private readonly invariants: Invariants,
     private readonly premises: Premises,
-  ) {}
+    usualValues: ReadonlyMap<Value, bigint>,
+  ) {
+    for (const [value, usual] of usualValues) {
+      const invariant = invariants.of(value);
+      if (invariant) this.usual.set(invariant, usual);
+    }
+    invariants.reconsider();
+  }
+
+  /** After the context has been learnt, which must hold without any test. */
+  assumeUsualValues(): void {
+    for (const [invariant, usual] of this.usual)
+      if (this.of(invariant))
+        this.premises.assume(equal(Affine.variable(this.invariants.nameOf(invariant)), usual), usualValue);
+  }
 
   /**
    * The parameter of an integer. It is read as signed, so that one parameter serves both extensions of a size,
@@ -39,7 +56,10 @@ export class Parameters {
       this.declared.set(name, { name, input: name, signed });
       this.premises.declareRange(name, signed ? -size / 2n : 0n, (signed ? size / 2n : size) - 1n);
     }
-    return { ...whole(Polynomial.variable(name)), signed, unsigned: !signed };
+    const [value, usual] = [Polynomial.variable(name), this.usual.get(invariant)];
+    if (usual === undefined) return { ...whole(value), signed, unsigned: !signed };
+    const need: Need = { where: Polyhedron.universe, value, least: usual, greatest: usual, reason: usualValue };
+    return { ...constant(usual), needs: [need] };
   }
 
   private isSigned(value: Value): boolean {

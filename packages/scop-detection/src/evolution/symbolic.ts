@@ -6,7 +6,7 @@
  * to lie in the signed or unsigned range. Either wrap flags show that, or it becomes a `Need`, which travels with the
  * value and is proved or assumed only when a bound, a condition or an address turns out to use it.
  */
-import type { Load } from "@hedron/ir";
+import type { Instruction, Load } from "@hedron/ir";
 import { type Affine, type IntegerSet, Polyhedron, spend, type Variable } from "@hedron/polyhedra";
 import type { Invariant } from "./invariants.ts";
 import { Polynomial } from "./polynomial.ts";
@@ -53,6 +53,15 @@ export interface Symbolic {
 export interface Condition {
   readonly holds: IntegerSet;
   readonly needs: readonly Need[];
+}
+
+/**
+ * One way that data can decide. For a phi, `operand` is the one that arrives. For a `select`, or an extension of a
+ * truth value, it is 1 if the condition holds and 2 if not.
+ */
+export interface Choice {
+  readonly chooser: Instruction;
+  readonly operand: number;
 }
 
 export const inexact = { signed: false, unsigned: false } as const;

@@ -52,7 +52,13 @@ export class Arrays {
   }
 
   list(): ScopArray[] {
-    return this.arrays.map(({ name, rank, cellBytes, storage }) => ({ name, rank, cellBytes, storage }));
+    return this.arrays.map(({ name, rank, cellBytes, storage, references }) => ({
+      name,
+      rank,
+      cellBytes,
+      storage,
+      ...(references.some(({ isObscure }) => isObscure) && { isObscure: true }),
+    }));
   }
 
   /** Tables are laid out first, since their subscripts lead those of their rows. */

@@ -10,8 +10,13 @@ export function earlierLoadsOf(region: Region): Load[] {
   const carried = region.blocks
     .flatMap(phisOf)
     .flatMap(({ operands }) => operands.filter(isPlainLoad))
-    .filter((load) => !region.contains(load.parent) && !region.isBorrowed(load) && staysAllocated(region, load));
+    .filter((load) => isStillReadable(region, load));
   return [...sinceLastWrite(region), ...carried];
+}
+
+/** Whether the load comes before the region, and its cell can be read again on entry. */
+export function isStillReadable(region: Region, load: Load): boolean {
+  return isPlainLoad(load) && !region.contains(load.parent) && !region.isBorrowed(load) && staysAllocated(region, load);
 }
 
 /** Whether the value comes from before the region, where on every path it was loaded from the same address. */

@@ -1,10 +1,12 @@
 /** The places that loads and stores touch, as byte offsets from a base. */
 import { accessedType, addressOf, type Instruction, type Load, type Store, type Type, type Value } from "@hedron/ir";
 import type { IntegerSet, Polyhedron } from "@hedron/polyhedra";
+import { usualValue } from "../evolution/parameters.ts";
 import type { Polynomial } from "../evolution/polynomial.ts";
-import { type Base, constant, type Symbolic, sum } from "../evolution/symbolic.ts";
+import { type Base, type Choice, constant, type Symbolic, sum } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import { blaming, Declined } from "../rejection.ts";
+import { type Alternative, chosenAddressesOf } from "./chosen-addresses.ts";
 import { addressStep, underlyingPointer } from "./pointers.ts";
 
 export interface Reference {
@@ -18,8 +20,10 @@ export interface Reference {
   readonly bytes: bigint;
   readonly alignment: number;
   readonly writes: boolean;
-  /** Set if data choose among several addresses: the choosing `select` or phi, and its operand for this one. */
-  readonly choice?: { readonly chooser: Instruction; readonly operand: number };
+  /** Set if data choose among several addresses: how they decide for this one. */
+  readonly choices?: readonly Choice[];
+  /** The address is affine only by cases or presumptions, so LLVM does not see how the innermost loop moves it. */
+  readonly isObscure?: boolean;
 }
 
 /** A load from base + offset + Σ index·scale, where the indices are not affine. */
@@ -52,20 +56,33 @@ export function referencesOf(modelling: Modelling, instruction: Load | Store): R
     alignment: instruction.alignment ?? layout.alignOf(type),
     writes: instruction.opcode === "store",
   };
-  const cases = ({ pieces }: Symbolic, choice?: Reference["choice"]): Reference[] =>
-    pieces.flatMap(({ where, value, base }) =>
-      base ? { ...common, base, offset: value, where, domain: domain.intersect(where), choice } : [],
+  const loop = modelling.region.loopOf(instruction.parent);
+  const cases = ({ pieces, needs }: Symbolic, choices?: readonly Choice[]): Reference[] => {
+    const isObscure =
+      choices !== undefined ||
+      // LLVM tries a stride of one cell itself, but not one that is given in bytes.
+      needs.some(({ reason, least }) => reason === usualValue && least !== 1n) ||
+      pieces.some(({ where }) => loop && where.variables().includes(modelling.region.counterOf(loop)));
+    return pieces.flatMap(({ where, value, base }) =>
+      base ? { ...common, base, offset: value, where, domain: domain.intersect(where), choices, isObscure } : [],
     );
+  };
   const address = affinePointer(modelling, addressOf(instruction), instruction);
   if (address) return cases(address);
-  return alternativesOf(modelling, instruction)?.flatMap(({ address, ...choice }) => cases(address, choice));
+  const alternatives =
+    alternativesOf(modelling, instruction) ??
+    (modelling.region.facts.isBasic ? undefined : chosenAddressesOf(modelling, instruction));
+  return alternatives?.flatMap(({ address, choices }) => {
+    blaming(instruction, () => modelling.premises.require(address.needs, domain));
+    return cases(address, choices);
+  });
 }
 
 /** LLVM merges the stores in the two arms of an `if` into one, through a choice of pointers. This takes it apart. */
 function alternativesOf(
   { region, control, evolution, premises }: Modelling,
   access: Load | Store,
-): { chooser: Instruction; operand: number; address: Symbolic }[] | undefined {
+): Alternative[] | undefined {
   const { layout, loops } = region.facts;
   const scope = region.loopOf(access.parent);
   const chooser = region.definition(underlyingPointer(addressOf(access), layout));
@@ -84,8 +101,7 @@ function alternativesOf(
     const pointer = evolution.at(chooser.operands[operand], scope);
     const address = pointer && premises.prune(sum(pointer, bytes), domain);
     if (address?.pieces.length !== 1 || !address.pieces[0].value.isLinearInCounters) return undefined;
-    blaming(access, () => premises.require(address.needs, domain));
-    alternatives.push({ chooser, operand, address });
+    alternatives.push({ choices: [{ chooser, operand }], address });
   }
   return alternatives.length > 0 ? alternatives : undefined;
 }

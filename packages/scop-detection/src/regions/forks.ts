@@ -1,9 +1,10 @@
 /**
  * A fork is a branch on a mode that chooses between nests, as a library's `if (transpose) … else …` does. Those
  * never run together, so one model of them all would only multiply their cases and make each wait on the others' tests.
- * A branch on sizes is no fork: LLVM copies nests for sizes of zero, and the model drops those copies.
+ * So is a short cut for one size. Any other branch on sizes is none: LLVM copies nests for sizes of zero, and the model
+ * drops those copies.
  */
-import { type Block, Loop, terminatorOf } from "@hedron/ir";
+import { type Block, type Instruction, Loop, terminatorOf, type Value } from "@hedron/ir";
 import { type FunctionFacts, firstBlockOf } from "./function-facts.ts";
 import { testOf } from "./modes.ts";
 
@@ -18,7 +19,7 @@ export function forksIn(facts: FunctionFacts, level: Loop | undefined): Set<Bloc
     let nests = arms.reduce((all, arm) => all | arm, 0n);
     if (!(node instanceof Loop)) {
       const chooses = arms.some((a) => arms.some((b) => (a & ~b) !== 0n && (b & ~a) !== 0n));
-      if (chooses && testOf(terminatorOf(node)).some((test) => facts.modes.involves(test))) forks.add(node);
+      if (chooses && isDeliberate(facts, terminatorOf(node))) forks.add(node);
     } else {
       nests |= nextBit;
       nextBit <<= 1n;
@@ -26,4 +27,17 @@ export function forksIn(facts: FunctionFacts, level: Loop | undefined): Set<Bloc
     ahead.set(firstBlockOf(node), nests);
   }
   return forks;
+}
+
+function isDeliberate({ modes, isBasic }: FunctionFacts, branch: Instruction): boolean {
+  const tests = testOf(branch);
+  if (tests.some((test) => modes.involves(test))) return true;
+  return !isBasic && (branch.opcode === "switch" || tests.some(picksOutSize));
+}
+
+/** A short cut for one size, as in `if (columns == 1)` or `if (rows == columns)`. */
+function picksOutSize(test: Value): boolean {
+  if (test.kind !== "instruction" || test.opcode !== "icmp" || !["eq", "ne"].includes(test.predicate)) return false;
+  const [, other] = test.operands;
+  return other.type.kind === "integer" && (other.kind !== "integer" || other.value > 0n);
 }

@@ -34,6 +34,8 @@ export class FunctionFacts {
   constructor(
     readonly fn: IrFunction,
     readonly cutCalls: readonly CutCall[],
+    /** See `DetectionOptions.basic`. */
+    readonly isBasic: boolean,
   ) {
     this.layout = fn.parent.dataLayout;
     this.dominators = new DominatorTree(fn);

@@ -15,6 +15,7 @@ import { Affine, IntegerSet, type Polyhedron, spend } from "@hedron/polyhedra";
 import type { Expression } from "@hedron/scop";
 import type { Edge } from "../control/edges.ts";
 import type { Polynomial } from "../evolution/polynomial.ts";
+import type { Choice } from "../evolution/symbolic.ts";
 import type { Arrays } from "../memory/arrays.ts";
 import type { Reference } from "../memory/references.ts";
 import type { Modelling } from "../modelling.ts";
@@ -87,9 +88,13 @@ export class Body {
     return predicate === truth ? undefined : predicate;
   }
 
-  private isChosen({ choice }: Reference): Expression {
-    if (!choice) return truth;
-    const { chooser, operand } = choice;
+  private isChosen({ choices = [] }: Reference): Expression {
+    return choices
+      .map((choice) => this.goesThatWay(choice))
+      .reduceRight((rest, first) => conditional(first, rest, falsehood), truth);
+  }
+
+  private goesThatWay({ chooser, operand }: Choice): Expression {
     const edge = this.sources.modelling.control.edge(chooser.blocks[operand], chooser.parent);
     if (edge) return this.isTakenHere(edge, undefined);
     const condition = this.operand(chooser.operands[0]);
@@ -123,19 +128,20 @@ export class Body {
   private load(load: Load): Expression {
     const { flow, arrays } = this.sources;
     const indirect = flow.indirect.get(load);
-    if (flow.chooserOf(load)) {
-      const [last, ...others] = (flow.references.get(load) ?? []).toReversed();
-      return others.reduce(
-        (rest, other) => conditional(this.isChosen(other), this.loaded(other), rest),
-        this.loaded(last),
-      );
-    }
     if (!indirect) {
-      const cases = (flow.references.get(load) ?? []).map((reference) => ({
-        where: IntegerSet.of(reference.where),
-        build: () => this.loaded(reference),
-      }));
-      return this.piecewise(load.type, cases);
+      const references = flow.references.get(load) ?? [];
+      const byCase = (choices: Reference["choices"]): Expression =>
+        this.piecewise(
+          load.type,
+          references
+            .filter((reference) => reference.choices === choices)
+            .map((reference) => ({ where: IntegerSet.of(reference.where), build: () => this.loaded(reference) })),
+        );
+      const [last, ...others] = [...new Map(references.map((each) => [each.choices, each])).values()].reverse();
+      return others.reduce(
+        (rest, other) => conditional(this.isChosen(other), byCase(other.choices), rest),
+        byCase(last?.choices),
+      );
     }
     const terms = indirect.indices.map(({ index, scale }) => ({ index: this.operand(index), scale }));
     const fixed = indirect.offset.asConstant;

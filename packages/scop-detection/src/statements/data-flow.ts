@@ -99,14 +99,16 @@ export class DataFlow {
   /** The resolved values that go into the instruction's result or into the cell that it writes. */
   operandsOf(instruction: Instruction): Value[] {
     if (instruction.opcode === "phi") return this.incomingOf(instruction).map(({ value }) => value);
-    const chooser = this.chooserOf(instruction);
-    const condition = chooser?.opcode === "select" ? [chooser.operands[0]] : [];
-    return [...this.rawOperands(instruction), ...condition].map((operand) => this.resolve(operand));
+    const conditions = this.choosersOf(instruction).flatMap(({ opcode, operands }) =>
+      opcode === "phi" ? [] : operands[0],
+    );
+    return [...this.rawOperands(instruction), ...conditions].map((operand) => this.resolve(operand));
   }
 
-  /** The `select` or phi that picks the address of a load or store by data. */
-  chooserOf(access: Instruction): Instruction | undefined {
-    return this.references.get(access)?.[0]?.choice?.chooser;
+  /** The instructions that pick the address of a load or store by data. */
+  choosersOf(access: Instruction): Instruction[] {
+    const choices = this.references.get(access)?.flatMap(({ choices = [] }) => choices);
+    return [...new Set(choices?.map(({ chooser }) => chooser))];
   }
 
   private rawOperands(instruction: Instruction): readonly Value[] {

@@ -56,11 +56,12 @@ export class Placement {
       this.demandPredicate(own);
       places = [own];
     }
-    const chooser = this.flow.chooserOf(instruction);
+    const choosers = this.flow.choosersOf(instruction);
     // A store to one of several addresses is several statements, and the first must not change what the others read.
-    if (chooser && instruction.opcode === "store")
+    if (choosers.length > 0 && instruction.opcode === "store")
       places = [...places, { ...places[0], order: places[0].order + 0.01 }];
-    if (chooser?.opcode === "phi") this.demandBranches(control.edgesInto(chooser.parent), undefined, places);
+    for (const { opcode, parent } of choosers)
+      if (opcode === "phi") this.demandBranches(control.edgesInto(parent), undefined, places);
     for (const operand of this.flow.operandsOf(instruction)) this.demand(operand, places);
     if (instruction.opcode === "phi") {
       const edges = control.edgesInto(instruction.parent);

@@ -134,7 +134,7 @@ function assignmentsOf(
   }
   return (flow.references.get(origin) ?? []).map((reference) => ({
     // Only statements with disjoint domains share a position.
-    place: reference.choice ? { ...place } : place,
+    place: reference.choices ? { ...place } : place,
     reference,
     origin,
     domain: reference.domain,

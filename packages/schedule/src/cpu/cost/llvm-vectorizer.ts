@@ -1,6 +1,6 @@
 /** What LLVM's loop vectorizer will make of an innermost loop that has no register tile. */
 
-import { type Access, accessKey, type BandMember } from "@hedron/scop";
+import { type Access, accessKey, arrayNamed, type BandMember } from "@hedron/scop";
 import { accessesOf, bodyOf } from "../../analysis/accesses.ts";
 import { densityOf } from "../../analysis/bounds.ts";
 import { type Direction, moves } from "../../planner/workload/directions.ts";
@@ -24,7 +24,7 @@ export function cyclesIfLlvmVectorizes(
   if (
     runs[0].motion.points.length > 0 ||
     runs.some((run) => setsErrno(run) || densityOf(run.statement) < 1) ||
-    (problem.isOriginal && needsTooManyTests(problem, runs)) ||
+    (problem.isOriginal && (needsTooManyTests(problem, runs) || walksObscurely(problem, runs))) ||
     !(loop.independent || runs.every(isOrderFree) || readsOnlyAhead(runs))
   )
     return scalar;
@@ -67,6 +67,14 @@ function needsTooManyTests({ scop }: Problem, runs: readonly Run[]): boolean {
     accessesOf(statement).filter((access) => tested.has(access.array) && moves(access, motion.inner ?? [])),
   );
   return new Set(moving.map(accessKey)).size > mostTestedAccesses;
+}
+
+function walksObscurely({ scop }: Problem, runs: readonly Run[]): boolean {
+  return runs.some(({ statement, motion }) =>
+    accessesOf(statement).some(
+      (access) => arrayNamed(scop, access.array).isObscure && moves(access, motion.inner ?? []),
+    ),
+  );
 }
 
 function stepsByTwo(problem: Problem, access: Access, inner: Direction): boolean {
