@@ -57,6 +57,13 @@ export function bodyOf(statement: Statement): readonly Expression[] {
   return bodies.get(statement) ?? memo(bodies, statement, () => nodesOf(statement.predicate, statement.value));
 }
 
+/** Whether data choose between two reads. LLVM makes that one load from a chosen address, which keeps a loop scalar. */
+export function choosesAddress(statement: Statement): boolean {
+  return bodyOf(statement).some(
+    (node) => node.kind === "conditional" && node.operands.slice(1).every(({ kind }) => kind === "read"),
+  );
+}
+
 export function statementNamed(scop: Scop, name: string): Statement {
   const statement = scop.statements.find((candidate) => candidate.name === name);
   if (statement === undefined) throw new Error(`the model has no statement ${name}`);

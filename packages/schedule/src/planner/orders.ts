@@ -1,8 +1,10 @@
 /** The best order of a region's statements at one choice of sizes. */
 import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } from "@hedron/scop";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
+import { withGatheredWindows } from "../analysis/storage/gathering.ts";
 import { withPartialResults } from "../analysis/storage/partial-results.ts";
 import { privatizeScratch } from "../analysis/storage/privatize.ts";
+import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
 import type { Backend } from "./backend.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
 import { mainForms } from "./search/alternatives.ts";
@@ -28,9 +30,9 @@ export interface Spellings {
 
 export function spellingsOf(scop: Scop, sizes: Sizes, target: Target, options: ScheduleOptions): Spellings {
   const hasThreads = Boolean(options.parallel || options.parallelForce) && target.hasThreads;
-  const privatized = target.hasScratchMemory ? privatizeScratch(scop) : scop;
+  const privatized = withGatheredWindows(target.hasScratchMemory ? privatizeScratch(scop) : scop);
   const mayRegroup = target.hasScratchMemory && (hasThreads || scop.statements.some((each) => depthOf(each) > 1));
-  const expanded = mayRegroup ? withPartialResults(privatized) : privatized;
+  const expanded = mayRegroup ? withSeparateTerms(withPartialResults(privatized, hasThreads)) : privatized;
   return {
     asWritten: new Problem(scop, sizes, target, hasThreads),
     expanded: expanded === scop ? undefined : new Problem(expanded, sizes, target, hasThreads),

@@ -57,5 +57,6 @@ export function summarize({ scop, tree }: ScheduledScop): string {
     packs > 0 && `packed ${packs} ${packs === 1 ? "operand" : "operands"}`,
     scop.statements.some((statement) => loopsOf(statement).some(({ threads }) => threads)) && "threaded",
   ];
-  return steps.filter(Boolean).join(", ") || "regenerated in the original order";
+  const plain = scop.arrays.some(({ isObscure }) => isObscure) ? "rewritten with plain subscripts" : "regenerated";
+  return steps.filter(Boolean).join(", ") || `${plain} in the original order`;
 }

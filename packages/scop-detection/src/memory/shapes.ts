@@ -143,7 +143,11 @@ function widestStride(
  * Division reads A[i][n - 1] as [i + 1][-1]. A subscript that is always negative borrows a row, and one
  * that always lies beyond its row, as when A[i][j + 1 - n] is read as [i - 1][j + 1], gives one back.
  */
-function withBorrows({ premises }: Modelling, references: readonly Reference[], dimensions: Dimension[]): Dimension[] {
+function withBorrows(
+  { premises, region }: Modelling,
+  references: readonly Reference[],
+  dimensions: Dimension[],
+): Dimension[] {
   const result = dimensions.map(({ stride, subscripts }) => ({ stride, subscripts: [...subscripts] }));
   for (let d = result.length - 1; d > 0; d--) {
     const [outer, inner] = [result[d - 1], result[d]];
@@ -151,7 +155,9 @@ function withBorrows({ premises }: Modelling, references: readonly Reference[], 
     if (!extent) continue;
     for (const [k, { domain }] of references.entries()) {
       const [row, column] = [outer.subscripts[k], inner.subscripts[k]];
-      const isFirstRow = row.isConstant && row.constant <= 0n;
+      // The first row of a plane may borrow in its turn, from the plane before.
+      const leading = result.slice(region.facts.isBasic ? d - 1 : 0, d).map(({ subscripts }) => subscripts[k]);
+      const isFirstRow = leading.every(({ isConstant, constant }) => isConstant && constant <= 0n);
       const borrows = !isFirstRow && premises.proves(domain, lessThan(column, 0));
       if (!borrows && (column.isConstant || !premises.proves(domain, atLeast(column, extent)))) continue;
       inner.subscripts[k] = borrows ? column.plus(extent) : column.minus(extent);

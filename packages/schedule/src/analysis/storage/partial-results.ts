@@ -7,6 +7,7 @@ import { atLeast, lessThan } from "@hedron/polyhedra";
 import {
   accessKey,
   arrayNamed,
+  type Call,
   counter,
   countersOf,
   depthOf,
@@ -25,7 +26,7 @@ import { readOf } from "../normalize/expressions.ts";
 import { counterValue } from "../rows.ts";
 
 /** Returns the same model if it has no such reduction. */
-export function withPartialResults(scop: Scop): Scop {
+export function withPartialResults(scop: Scop, hasThreads: boolean): Scop {
   const updates = scop.statements.filter((statement) => isSoleUpdate(scop, statement) && combinerOf(statement));
   if (updates.length === 0) return scop;
   const names = updates.map(({ name }) => name);
@@ -33,12 +34,17 @@ export function withPartialResults(scop: Scop): Scop {
     .map(({ position }) => position[0])
     .filter((place) => scop.statements.every((other) => other.position[0] !== place || depthOf(other) === 1));
   const statements = scop.statements.map((each) => (singleLoops.includes(each.position[0]) ? inBlocks(each) : each));
-  const split = statements.filter(({ name }) => names.includes(name)).reduce(splitUpdate, { ...scop, statements });
+  const split = statements
+    .filter(({ name }) => names.includes(name))
+    .reduce<Scop>(
+      (model, update) => splitUpdate(model, update, isExtremum(update.value) && !hasThreads ? laneLoopOf(update) : 0),
+      { ...scop, statements },
+    );
   return { ...split, statements: renumbered(split.statements) };
 }
 
 /** The statement updates one cell throughout its loops, and nothing else in them uses that array. */
-function isSoleUpdate({ statements }: Scop, update: Statement): boolean {
+export function isSoleUpdate({ statements }: Scop, update: Statement): boolean {
   const { write, position } = update;
   return (
     depthOf(update) > 0 &&
@@ -46,6 +52,20 @@ function isSoleUpdate({ statements }: Scop, update: Statement): boolean {
     accessesOf(update).every((access) => access.array !== write.array || accessKey(access) === accessKey(write)) &&
     statements.every((other) => other === update || other.position[0] !== position[0] || !touches(other, write.array))
   );
+}
+
+/** Of reals. In another order only the sign of a zero may differ, which `fmin` and `fmax` leave open. */
+function isExtremum(node: Expression): node is Call {
+  return node.kind === "call" && /^llvm\.m(in|ax)(num|imum|imumnum)\.f(32|64)$/.test(node.callee);
+}
+
+/** The loop along which most reads are adjacent. With a result for each of its iterations, it can run in lanes. */
+function laneLoopOf(update: Statement): number {
+  const adjacent = countersOf(update).map(
+    (name) =>
+      accessesOf(update).filter(({ subscripts }) => subscripts.length > 1 && subscripts.at(-1)?.mentions(name)).length,
+  );
+  return adjacent.lastIndexOf(Math.max(...adjacent));
 }
 
 const blockLength = 4096;
@@ -78,6 +98,15 @@ function combinerOf(update: Statement): Combiner | undefined {
   }
   const usesCell = (root: Expression | undefined): boolean =>
     nodesOf(root).some((node) => node.kind === "read" && node.access.array === write.array);
+  const isLink = (node: Expression): boolean =>
+    node.kind === "read" ||
+    (isExtremum(node) &&
+      isExtremum(value) &&
+      node.callee === value.callee &&
+      node.operands.filter(usesCell).length === 1 &&
+      node.operands.filter(usesCell).every(isLink));
+  if (isExtremum(value) && !usesCell(predicate) && isLink(value))
+    return { start: readOf(write, value), combine: (a, b) => ({ ...value, operands: [a, b] }) };
   const isIeee = type.kind === "float" && (type.bits === 32 || type.bits === 64);
   if (!isIeee || usesCell(predicate) || !addsToCell(value, usesCell)) return undefined;
   return {
@@ -102,27 +131,28 @@ function addsToCell(node: Expression, usesCell: (root: Expression) => boolean): 
   );
 }
 
-function splitUpdate(scop: Scop, update: Statement): Scop {
+function splitUpdate(scop: Scop, update: Statement, loop: number): Scop {
   const { write, value, domain, predicate } = update;
   const combiner = combinerOf(update);
-  const inner = countersOf(update).slice(1);
+  const inner = countersOf(update).toSpliced(loop, 1);
   // The program's own cell may be stored to only if the source does so.
   const exact = isTemporary(scop, write.array) ? [domain.shadow(inner)] : domain.project(inner).coalesce().pieces;
   if (combiner === undefined || exact.length !== 1 || (predicate && !isTemporary(scop, write.array))) return scop;
 
   const partial = { array: nameSupply(scop.arrays)(write.array), subscripts: [counterValue(0)] };
+  const inNest = { ...partial, subscripts: [counterValue(loop)] };
   const { cellBytes } = arrayNamed(scop, write.array);
   const freshName = nameSupply(scop.statements);
   const adjacent = (side: number, target: Statement["write"], result: Expression): Statement => ({
     name: freshName(update.name),
     position: [update.position[0] + side, scop.statements.length],
-    domain: exact[0],
+    domain: exact[0].substitute(new Map([[counter(loop), counterValue(0)]])),
     write: target,
     value: result,
     origin: update.origin,
   });
   const total = combiner.combine(readOf(write, value), readOf(partial, value));
-  const own = rewriteAccesses(update, (access) => (access.array === write.array ? partial : access));
+  const own = rewriteAccesses(update, (access) => (access.array === write.array ? inNest : access));
   return {
     ...scop,
     arrays: [

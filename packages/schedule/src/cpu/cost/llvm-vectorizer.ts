@@ -1,7 +1,7 @@
 /** What LLVM's loop vectorizer will make of an innermost loop that has no register tile. */
 
 import { type Access, accessKey, arrayNamed, type BandMember } from "@hedron/scop";
-import { accessesOf, bodyOf } from "../../analysis/accesses.ts";
+import { accessesOf, bodyOf, choosesAddress } from "../../analysis/accesses.ts";
 import { densityOf } from "../../analysis/bounds.ts";
 import { type Direction, moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
@@ -23,7 +23,7 @@ export function cyclesIfLlvmVectorizes(
     bodyOf(statement).some((node) => node.kind === "call" && node.effect === "errno");
   if (
     runs[0].motion.points.length > 0 ||
-    runs.some((run) => setsErrno(run) || densityOf(run.statement) < 1) ||
+    runs.some((run) => setsErrno(run) || choosesAddress(run.statement) || densityOf(run.statement) < 1) ||
     (problem.isOriginal && (needsTooManyTests(problem, runs) || walksObscurely(problem, runs))) ||
     !(loop.independent || runs.every(isOrderFree) || readsOnlyAhead(runs))
   )

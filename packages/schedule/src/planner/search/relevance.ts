@@ -7,7 +7,7 @@ import {
   type Statement,
   sharedDepth,
 } from "@hedron/scop";
-import { accessesOf } from "../../analysis/accesses.ts";
+import { accessesOf, choosesAddress } from "../../analysis/accesses.ts";
 import type { Dependence } from "../../analysis/dependences/dependences.ts";
 import { among, isCarriedBy } from "../../analysis/dependences/distances.ts";
 import { markIndependent } from "../../analysis/dependences/independence.ts";
@@ -52,7 +52,11 @@ export function isStream({ problem }: Search, { dependences }: Place, statements
     const innermost = along(statement, depthOf(statement) - 1);
     const isAdjacent = (access: Access): boolean =>
       problem.stepBytes(access, innermost) <= mostFields * problem.array(access.array).cellBytes;
-    return statement.write.subscripts.length >= depthOf(statement) && accessesOf(statement).every(isAdjacent);
+    return (
+      !choosesAddress(statement) &&
+      statement.write.subscripts.length >= depthOf(statement) &&
+      accessesOf(statement).every(isAdjacent)
+    );
   };
   const staysInIteration = (dependence: Dependence): boolean => {
     const { source, target } = dependence;

@@ -1,6 +1,6 @@
 /** How long a loop of unknown length is taken to be in a large call, by the arrays that it indexes. */
 import { type Affine, boundsOn, type Variable } from "@hedron/polyhedra";
-import { depthOf, isCounter, type Statement } from "@hedron/scop";
+import { type Access, counter, countersOf, depthOf, isCounter, type Statement } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
 
 /** The side of an array of each rank that is well beyond the second cache; at rank 0, a count of repetitions. */
@@ -16,13 +16,31 @@ export function typicalTrips(statement: Statement, name: Variable): number {
   const rank = Math.max(0, ...indexed.map(({ subscripts }) => subscripts.length));
   const isWindow = (value: Affine): boolean => value.variables().filter(isCounter).length > 1;
   const slides = (value: Affine): boolean => value.mentions(name) && isWindow(value);
-  const isFilter = !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
+  // Where a window is scattered onto a picture, its taps are the inner loop of each pair.
+  const scattered = rank > 1 ? statement.write.subscripts.find(slides) : undefined;
+  const isFilter = scattered
+    ? countersOf(statement).findLast((each) => scattered.mentions(each)) === name
+    : !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
   // A counter that starts at another, as in a correlation at each lag, runs over the whole signal.
   const startsAtOther = boundsOn(statement.domain.constraints, name).lower.some(
     (bound) => bound.terms.length === 1 && bound.terms[0].coefficient === 1n && isCounter(bound.terms[0].atom.key),
   );
   if (isFilter && !startsAtOther) return filterTaps[Math.min(rank, 2)];
+  // Time levels, as in `u[t % 2][i]`, add nothing to the data.
+  const walks = (each: Variable): boolean =>
+    accessesOf(statement).some(({ subscripts }) =>
+      subscripts.some((value) => !value.hasFloors && value.mentions(each)),
+    );
+  const walking = countersOf(statement).filter(walks);
   if (rank === 1 && depthOf(statement) === 1) return streamLength;
+  if (
+    depthOf(statement) === 2 &&
+    walking.length === 1 &&
+    walking[0] === counter(1) &&
+    rank <= 2 &&
+    isTimeLevel(statement.write)
+  )
+    return name === walking[0] ? streamLength : sideByRank[0];
   const widest = indexed.find(({ subscripts }) => subscripts.length === rank)?.subscripts ?? [];
   const place = widest.findLastIndex((value) => value.mentions(name));
   if (rank > 3) return place === 0 ? batchSize : place < rank - 2 ? planeCount : sideByRank[4];
@@ -32,4 +50,8 @@ export function typicalTrips(statement: Statement, name: Variable): number {
   );
   if (rank === 3 && isFiltered) return place === 2 ? channelCount : sideByRank[2];
   return sideByRank[rank];
+}
+
+function isTimeLevel({ subscripts }: Access): boolean {
+  return subscripts.length === 1 || subscripts[0].hasFloors || subscripts[0].isConstant;
 }

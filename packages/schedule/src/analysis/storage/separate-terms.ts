@@ -1,0 +1,91 @@
+/**
+ * A floating-point sum keeps its order, but its terms need not. Once `s += a[i] / b[i]` is `t[i] = a[i] / b[i]` and
+ * `s += t[i]`, a strip of terms can be computed in lanes, and only the additions wait for each other.
+ */
+import {
+  countersOf,
+  type Expression,
+  isCounter,
+  isFusedTerm,
+  nodesOf,
+  operandsOf,
+  rewriteBody,
+  type Scop,
+  type ScopArray,
+  type Statement,
+  variablesOfNode,
+} from "@hedron/scop";
+import { certainNodes } from "../accesses.ts";
+import { beside, nameSupply, renumbered } from "../normalize/edits.ts";
+import { readOf } from "../normalize/expressions.ts";
+import { counterValue } from "../rows.ts";
+import { isSoleUpdate } from "./partial-results.ts";
+
+/** Scalar code does about this many operations while it waits for an addition. A division counts as all of them. */
+const hiddenOperations = 12;
+
+/** Returns the same model if no sum has costly terms. */
+export function withSeparateTerms(scop: Scop): Scop {
+  const sums = scop.statements.filter(
+    (each) => each.value.type.kind === "float" && !each.predicate && !each.ordered && isSoleUpdate(scop, each),
+  );
+  const result = sums.reduce(separate, scop);
+  return result === scop ? scop : { ...result, statements: renumbered(result.statements) };
+}
+
+function separate(scop: Scop, sum: Statement): Scop {
+  const terms = termsOf(sum);
+  if (effortOf(terms) < hiddenOperations) return scop;
+  const [arrayName, statementName] = [nameSupply(scop.arrays), nameSupply(scop.statements)];
+  const subscripts = countersOf(sum).map((_, depth) => counterValue(depth));
+  const parts = terms.map(
+    (value, at): Statement => ({
+      name: statementName(sum.name),
+      position: beside(sum, -0.5 / (at + 1)),
+      domain: sum.domain,
+      write: { array: arrayName("term"), subscripts },
+      value,
+      origin: sum.origin,
+    }),
+  );
+  const arrays = parts.map(
+    ({ write, value: { type } }): ScopArray => ({
+      name: write.array,
+      rank: subscripts.length,
+      cellBytes: type.kind === "float" ? type.bits / 8 : 0,
+      storage: { kind: "temporary", type },
+    }),
+  );
+  const rest = rewriteBody(sum, (node, original) =>
+    terms.includes(original) ? readOf(parts[terms.indexOf(original)].write, node) : node,
+  );
+  return {
+    ...scop,
+    arrays: [...scop.arrays, ...arrays],
+    statements: scop.statements.flatMap((each) => (each === sum ? [...parts, rest] : each)),
+  };
+}
+
+/** The largest parts of the value that every instance computes without the sum. Shared work would be done twice. */
+function termsOf(sum: Statement): Expression[] {
+  const needsSum = (root: Expression): boolean =>
+    nodesOf(root).some((node) => node.kind === "read" && node.access.array === sum.write.array);
+  const certain = certainNodes(sum);
+  const reached = new Set(needsSum(sum.value) ? [sum.value] : []);
+  const terms: Expression[] = [];
+  for (const node of reached) {
+    if (needsSum(node) || isFusedTerm(node)) for (const operand of operandsOf(node)) reached.add(operand);
+    else if (certain.has(node) && /^(float|double)$/.test(node.type.text) && effortOf([node]) > 0) terms.push(node);
+  }
+  return terms;
+}
+
+/** The operations that change from one instance to the next. */
+function effortOf(roots: readonly Expression[]): number {
+  const varies = (root: Expression): boolean => nodesOf(root).some((node) => variablesOfNode(node).some(isCounter));
+  const isSlow = (node: Expression): boolean =>
+    (node.kind === "operation" && node.opcode === "fdiv") || (node.kind === "call" && /sqrt/.test(node.callee));
+  return nodesOf(...roots)
+    .filter((node) => (node.kind === "operation" || node.kind === "call") && varies(node))
+    .reduce((total, node) => total + (isSlow(node) ? hiddenOperations : 1), 0);
+}
