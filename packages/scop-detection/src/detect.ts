@@ -37,9 +37,11 @@ export interface DetectionOptions {
   readonly ignoreAliasing?: boolean;
   /**
    * Gives the models that JSCoP files, and tuning files of version 1, describe. These presume no stride, take no address
-   * apart by data, and keep the special cases of a computation in one region.
+   * apart by data, remove no allocation, and keep the special cases of a computation in one region.
    */
   readonly basic?: boolean;
+  /** No buffer that a loop allocates becomes a temporary. */
+  readonly keepsAllocations?: boolean;
 }
 
 export interface DetectedScop {
@@ -75,7 +77,8 @@ export function detectScops(fn: IrFunction, options: DetectionOptions = {}): Det
   }
   const roundings = roundingsOf(fn, options.backEnd ?? { fusion: { types: [], ignoresFlags: false } });
   const lowered = LoweredFunction.of(fn, roundings.fused);
-  const facts = new FunctionFacts(lowered?.fn ?? fn, lowered?.cutCalls ?? [], options.basic ?? false);
+  const { basic = false, keepsAllocations = false } = options;
+  const facts = new FunctionFacts(lowered?.fn ?? fn, lowered?.cutCalls ?? [], basic, keepsAllocations);
   const { scops, rejections } = new Search(facts, new Segmenter(facts), { ...options, lowered, roundings }).among(
     facts.nodesIn(undefined),
   );

@@ -4,6 +4,7 @@ import { Affine, equal, IntegerSet, type Variable } from "@hedron/polyhedra";
 import { type Expression, type Input, isCounter, type Parameter, type RowRange } from "@hedron/scop";
 import { dependenciesOf, type Invariant, type RowEnds } from "./evolution/invariants.ts";
 import type { Arrays } from "./memory/arrays.ts";
+import { asObstacle } from "./memory/buffer-arrays.ts";
 import { readableBytes } from "./memory/pointers.ts";
 import { liesInContainer, rowRangeOf } from "./memory/row-lengths.ts";
 import type { Modelling } from "./modelling.ts";
@@ -73,6 +74,8 @@ export class Inputs {
     const { invariants } = this.modelling;
     const { source, type } = invariant;
     if (source.kind === "host") {
+      const allocation = this.modelling.region.definition(source.value);
+      if (allocation) throw asObstacle(allocation);
       this.inputs.push({ name: invariants.nameOf(invariant), type, source });
       return;
     }

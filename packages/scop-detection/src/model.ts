@@ -17,6 +17,7 @@ import { learnContext } from "./control/context.ts";
 import { assumeMainCase } from "./control/main-case.ts";
 import { Inputs, NotHoistable } from "./inputs.ts";
 import { Arrays } from "./memory/arrays.ts";
+import { asObstacle, assumeAllocated } from "./memory/buffer-arrays.ts";
 import { namedRowsOf } from "./memory/named-rows.ts";
 import { type UsualStrides, usualStridesOf } from "./memory/usual-strides.ts";
 import type { Modelling } from "./modelling.ts";
@@ -81,6 +82,10 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Model {
   limitAssignments(control.liveBlocks().flatMap(({ instructions }) => instructions.filter(isStore)).length);
   const flow = new DataFlow(modelling);
   if (nests.length === 0 || flow.effects.size + flow.liveOuts.length === 0) throw new Declined("no-effect");
+  for (const instruction of flow.instructions.filter((each) => region.facts.buffers.bookkeeping.has(each))) {
+    if (flow.needed.has(instruction)) throw asObstacle(instruction);
+    if (region.facts.buffers.allocations.has(instruction)) assumeAllocated(modelling, instruction);
+  }
   const memory = new Arrays(modelling, flow.allReferences(), [...flow.indirect.values()]);
   const setsErrno = [...flow.effects].find((effect) => errnoOf(effect).length > 0);
   if (setsErrno && memory.reachesErrno()) throw new Declined("call", setsErrno, "the nest also uses errno");

@@ -1,5 +1,6 @@
 /** What no model can hold, in terms simple enough for a host to test before it asks for one. */
 import { complexProductNames } from "./lowering/complex-products.ts";
+import { bufferCallNames } from "./regions/buffers.ts";
 import { libraryNames } from "./regions/library.ts";
 
 export const obstacles = {
@@ -9,5 +10,5 @@ export const obstacles = {
   /** As in a histogram. */
   storeChosenByData: true,
   /** A call that may read memory is one, unless its name matches this pattern, which POSIX can read too. */
-  knownCalls: `^(${libraryNames}|${complexProductNames})$`,
+  knownCalls: `^(${libraryNames}|${complexProductNames}|${bufferCallNames})$`,
 } as const;

@@ -96,12 +96,14 @@ export interface Memory {
 }
 
 /**
- * Storage of our own, for an SSA value or its expansion. One of rank 0 is a local variable;
+ * Storage of our own, for an SSA value, its expansion, or a buffer that the loops allocate. One of rank 0 is a local variable;
  * any other gets its layout from a `local` node of the schedule tree.
  */
 export interface Temporary {
   readonly kind: "temporary";
   readonly type: Type;
+  /** Set for a buffer, which the original allocates in each iteration of `depth` loops. */
+  readonly allocation?: { readonly depth: number; readonly isOnHeap: boolean };
 }
 
 export type Assumption = { readonly reason: string } & (

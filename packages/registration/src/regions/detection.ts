@@ -13,10 +13,14 @@ export function detect(context: FunctionContext): Detection {
   if (exclusion) return rejectAll(context, exclusion);
   const steps = stepsPerRegion(options);
   const backEnd = { fusion: fusion ?? usualFusion(target.fusedMultiplyAdd), sequel, plainBuild };
+  // Both watch the stores to a buffer.
+  const keepsAllocations =
+    options["hedron-verify"] || fn.attributes.list.some(({ name }) => name.startsWith("sanitize_"));
   const settings = {
     stepsPerRegion: steps,
     ignoreAliasing: options["polly-ignore-aliasing"],
     backEnd,
+    keepsAllocations,
     basic: context.hasBasicModels,
   };
   try {

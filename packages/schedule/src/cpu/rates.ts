@@ -94,6 +94,7 @@ export const rateTable = {
   overlapTest: { unit: "cycles", source: "estimated", of: "testing two arrays for overlap" },
   testedRow: { unit: "cycles", source: "fitted", of: "testing one row behind a pointer, for each level of their sort" },
   scannedCell: { unit: "cycles", source: "fitted", of: "one cell of the guard's search through data" },
+  allocation: { unit: "cycles", source: "estimated", of: "a call of malloc and one of free, for a small block" },
   scratch: { unit: "cycles", source: "fitted", of: "taking scratch memory and giving it back" },
 } as const satisfies Record<string, Rate>;
 

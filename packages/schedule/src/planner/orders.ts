@@ -1,7 +1,7 @@
 /** The best order of a region's statements at one choice of sizes. */
 import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } from "@hedron/scop";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
-import { withGatheredWindows } from "../analysis/storage/gathering.ts";
+import { withTapsOutside } from "../analysis/scattered-windows.ts";
 import { withPartialResults } from "../analysis/storage/partial-results.ts";
 import { privatizeScratch } from "../analysis/storage/privatize.ts";
 import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
@@ -30,7 +30,7 @@ export interface Spellings {
 
 export function spellingsOf(scop: Scop, sizes: Sizes, target: Target, options: ScheduleOptions): Spellings {
   const hasThreads = Boolean(options.parallel || options.parallelForce) && target.hasThreads;
-  const privatized = withGatheredWindows(target.hasScratchMemory ? privatizeScratch(scop) : scop);
+  const privatized = withTapsOutside(target.hasScratchMemory ? privatizeScratch(scop) : scop);
   const mayRegroup = target.hasScratchMemory && (hasThreads || scop.statements.some((each) => depthOf(each) > 1));
   const expanded = mayRegroup ? withSeparateTerms(withPartialResults(privatized, hasThreads)) : privatized;
   return {

@@ -13,6 +13,7 @@ import {
 import { Affine, atLeast, equal, IntegerSet, Polyhedron, spend } from "@hedron/polyhedra";
 import { isCounter } from "@hedron/scop";
 import type { Conditions, Modelling } from "../modelling.ts";
+import { isNull } from "../regions/buffers.ts";
 import { negated } from "./arithmetic.ts";
 import { allNeeds, type Condition, constant, restrictNeeds, type Symbolic } from "./symbolic.ts";
 
@@ -106,6 +107,8 @@ export class ConditionAnalysis implements Conditions {
     const { region, evolution } = this.modelling;
     const scope = region.loopOf(user);
     const arithmetic = evolution.arithmetic(region.facts.layout.bitsOf(a.type), user);
+    const isBuffer = region.facts.buffers.allocations.has(a) && region.definition(a) !== undefined;
+    if (isBuffer && isNull(b) && (predicate === "eq" || predicate === "ne")) return predicate === "eq" ? never : always;
     if (a.type.kind === "pointer") {
       // No object straddles the middle or the end of the address space.
       const gap = evolution.pointerGap(a, b, scope);

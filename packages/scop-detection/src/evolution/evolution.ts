@@ -112,7 +112,7 @@ export class EvolutionAnalysis implements Evolution {
     if (type.kind !== "pointer" && (type.kind !== "integer" || type.bits === 1 || type.bits > 64)) return undefined;
     if (value.kind === "integer") return constant(value.value);
     const { region, invariants, parameters, control, premises } = this.modelling;
-    const named = this.namedRow(value);
+    const named = this.namedRow(value) ?? this.buffer(value);
     if (named) return named;
     const derived = region.isSealed(value) ? undefined : this.derive(value);
     const found =
@@ -236,6 +236,13 @@ export class EvolutionAnalysis implements Evolution {
     if (value.opcode === "select") return this.at(value.operands[operand], scope);
     if (value.opcode === "phi") return this.at(value.operands[value.blocks.indexOf(chooser.blocks[operand])], scope);
     return constant(operand === 2 ? 0n : value.opcode === "zext" ? 1n : -1n);
+  }
+
+  private buffer(value: Value): Symbolic | undefined {
+    const { region, invariants } = this.modelling;
+    const allocation = region.facts.buffers.allocations.has(value) ? region.definition(value) : undefined;
+    const pointer = allocation && invariants.buffer(allocation);
+    return pointer && whole(Polynomial.zero, { kind: "fixed", key: `${pointer.id}`, pointer });
   }
 
   private namedRow(value: Value): Symbolic | undefined {

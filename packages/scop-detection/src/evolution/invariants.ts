@@ -245,6 +245,12 @@ export class Invariants {
     return value ?? cell;
   }
 
+  /** Stands for the start of each iteration's buffer. It is no input: only the addresses of cells may rest on it. */
+  buffer(allocation: Instruction): Invariant {
+    const key = `buffer ${this.region.facts.rankOf(allocation.parent)} ${allocation.parent.instructions.indexOf(allocation)}`;
+    return this.intern(key, allocation.type, "buffer", { kind: "host", value: allocation });
+  }
+
   /** For a load before the region: a test confirms that its cell still holds the value. */
   confirmUnchanged(load: Load): boolean {
     const [address, value] = [this.addressOf(load), this.of(load)];

@@ -10,6 +10,7 @@ import { withoutSuffixes } from "../names.ts";
 import { Declined } from "../rejection.ts";
 import { neverSee, tagEvidence } from "./alias-tags.ts";
 import { areDistinctObjects, isReadOnlyObject } from "./aliasing.ts";
+import { allocationOf, asObstacle, leadingSubscriptsOf } from "./buffer-arrays.ts";
 import { objectBytes, underlyingPointer } from "./pointers.ts";
 import { type IndirectReference, type Reference, tableReference } from "./references.ts";
 import { coefficientsOf, type Shape, shapeOf } from "./shapes.ts";
@@ -30,6 +31,7 @@ const widestReach = 2n ** 20n;
 
 export class Arrays {
   private readonly arrays: MemoryArray[] = [];
+  private readonly buffers = new Map<Instruction, ScopArray>();
   private readonly accesses = new Map<Reference, Access>();
   private readonly indirect = new Map<IndirectReference, Pick<IndirectRead, "array" | "reach">>();
   private readonly unbounded = new Set<string>();
@@ -52,13 +54,14 @@ export class Arrays {
   }
 
   list(): ScopArray[] {
-    return this.arrays.map(({ name, rank, cellBytes, storage, references }) => ({
+    const inMemory = this.arrays.map(({ name, rank, cellBytes, storage, references }) => ({
       name,
       rank,
       cellBytes,
       storage,
       ...(references.some(({ isObscure }) => isObscure) && { isObscure: true }),
     }));
+    return [...inMemory, ...this.buffers.values()];
   }
 
   /** Tables are laid out first, since their subscripts lead those of their rows. */
@@ -73,13 +76,35 @@ export class Arrays {
     for (const group of groupBy(references, ({ base, bytes }) => `${base.key} ${bytes}`)) {
       for (const { members, shape } of this.shapesOf(group, role)) {
         const leading = members.map((member) => tables.get(member)).map((table) => table && this.accessOf(table));
-        const name = this.add(members, role, shape, leading[0]);
+        const buffer = this.addIfBuffer(members, role, shape);
+        const name = buffer?.array ?? this.add(members, role, shape, leading[0]);
         for (const [k, member] of members.entries()) {
           const own = shape.dimensions.map(({ subscripts }) => subscripts[k]);
-          this.accesses.set(member, { array: name, subscripts: [...(leading[k]?.subscripts ?? []), ...own] });
+          this.accesses.set(member, {
+            array: name,
+            subscripts: [...((buffer ?? leading[k])?.subscripts ?? []), ...own],
+          });
         }
       }
     }
+  }
+
+  /** Gives the temporary, with the subscripts that lead each reference's own. */
+  private addIfBuffer(references: readonly Reference[], role: "data" | "table", shape: Shape): Access | undefined {
+    const [{ base, bytes, type }] = references;
+    const allocation = allocationOf(this.modelling, base);
+    if (!allocation) return undefined;
+    if (role === "table" || this.buffers.has(allocation)) throw asObstacle(allocation);
+    const subscripts = leadingSubscriptsOf(this.modelling, allocation, references, shape);
+    const name = this.freshName(base, role);
+    const rank = subscripts.length + shape.dimensions.length;
+    const storage = {
+      kind: "temporary",
+      type,
+      allocation: { depth: subscripts.length, isOnHeap: allocation.opcode === "call" },
+    } as const;
+    this.buffers.set(allocation, { name, rank, cellBytes: Number(bytes), storage });
+    return { array: name, subscripts };
   }
 
   /** Memory that is only read may be seen in several shapes, as several arrays. */

@@ -34,7 +34,10 @@ export function usualStridesOf(modelling: Modelling, references: readonly Refere
       true,
       references.flatMap((reference) => firstStrideOf(modelling, reference, references)),
     ),
-    guess(false, ones(windowStepsOf)),
+    guess(
+      false,
+      ones((walk) => [...windowStepsOf(walk), ...outerStepsOf(walk)]),
+    ),
     [-1, 0].flatMap((end) =>
       guess(
         false,
@@ -104,8 +107,8 @@ interface Walk {
 function walkOf({ region }: Modelling, { instruction, offset, bytes }: Reference): Walk {
   const loop = region.loopOf(instruction.parent);
   const strides = stridesOf(offset, region.depthOf(loop));
-  const isProduct = ({ terms, degree }: Polynomial): boolean =>
-    terms.length === 1 && degree > 0 && terms[0].coefficient === bytes && terms[0].factors.every(isVariable);
+  const isProduct = ({ terms }: Polynomial): boolean =>
+    terms.length === 1 && terms[0].coefficient === bytes && terms[0].factors.every(isVariable);
   return {
     factors: strides.map((stride) => (isProduct(stride) ? stride.terms[0].factors.map(({ key }) => key) : undefined)),
     hasFixedStride: strides.some(({ terms, degree }) => terms.length > 0 && degree === 0),
@@ -136,6 +139,19 @@ function windowStepsOf(walk: Walk): Variable[] {
   return factors.flatMap((own, d) => {
     const outer = factors[d - 1];
     return own?.length === 1 && outer?.length === 2 && outer.includes(own[0]) && outer[0] !== outer[1] ? own : [];
+  });
+}
+
+/** The step s of a window whatever the layout: two loops have the strides s·u and s·v, and two inside both u and v. */
+function outerStepsOf({ factors }: Walk): Variable[] {
+  const innerTwinOf = (depth: number, step: Variable): number => {
+    const own = factors[depth] ?? [];
+    const rest = own.includes(step) ? `${own.toSpliced(own.indexOf(step), 1)}` : undefined;
+    return factors.findIndex((other, d) => d > depth && other !== undefined && `${other}` === rest);
+  };
+  return [...new Set(factors.flatMap((each) => each ?? []))].filter((step) => {
+    const outer = [...factors.keys()].filter((depth) => innerTwinOf(depth, step) >= 0);
+    return outer.length === 2 && outer.every((depth) => innerTwinOf(depth, step) > outer[1]);
   });
 }
 

@@ -12,6 +12,7 @@ import {
   UseLists,
 } from "@hedron/ir";
 import type { CutCall } from "../lowering/complex-products.ts";
+import { Buffers } from "./buffers.ts";
 import { Failures } from "./failures.ts";
 import { Modes } from "./modes.ts";
 
@@ -28,6 +29,7 @@ export class FunctionFacts {
   readonly loops: LoopInfo;
   readonly modes: Modes;
   readonly uses: UseLists;
+  readonly buffers: Buffers;
   private readonly order: ReadonlyMap<Block, number>;
   private readonly predecessors: ReadonlyMap<Block, Block[]>;
 
@@ -36,12 +38,15 @@ export class FunctionFacts {
     readonly cutCalls: readonly CutCall[],
     /** See `DetectionOptions.basic`. */
     readonly isBasic: boolean,
+    keepsAllocations: boolean,
   ) {
     this.layout = fn.parent.dataLayout;
     this.dominators = new DominatorTree(fn);
     this.loops = new LoopInfo(fn, this.dominators);
     this.modes = new Modes(this.loops, this.layout);
     this.uses = new UseLists(fn);
+    const inLoops = this.loops.topLevel.flatMap(({ blocks }) => blocks.flatMap(({ instructions }) => instructions));
+    this.buffers = new Buffers(this.loops, this.uses, isBasic || keepsAllocations ? [] : inLoops);
     this.order = new Map(reversePostOrder(fn).map((block, index) => [block, index]));
     this.predecessors = predecessorMap(fn);
     this.failures = new Failures(fn, this.loops, (block) => this.predecessorsOf(block));

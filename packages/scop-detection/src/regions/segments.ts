@@ -25,11 +25,13 @@ export class Segmenter {
     return this.obstacles.get(node);
   }
 
-  private obstacleInBlock(block: Block): Declined | undefined {
+  /** A buffer can be left out only with the whole loop that allocates it. */
+  private obstacleInBlock(block: Block, isLoopWhole = false): Declined | undefined {
     if (this.facts.loops.irreducibleBlocks.has(block) || block.addressTaken) {
       return new Declined("irregular-control-flow", terminatorOf(block));
     }
     for (const instruction of block.instructions) {
+      if (isLoopWhole && this.facts.buffers.bookkeeping.has(instruction)) continue;
       const obstacle = obstacleIn(instruction);
       if (obstacle) return obstacle;
     }
@@ -41,7 +43,7 @@ export class Segmenter {
     if (isOptimized(loop)) return new Declined("already-optimized", here);
     if (reordersFloats(loop)) return new Declined("vectorize-hint", here);
     for (const node of this.facts.nodesIn(loop)) {
-      const obstacle = this.obstacleIn(node);
+      const obstacle = node instanceof Loop ? this.obstacleIn(node) : this.obstacleInBlock(node, true);
       if (obstacle) return obstacle;
     }
     const exiting = this.facts.exitsOf(loop).map(({ from }) => from);

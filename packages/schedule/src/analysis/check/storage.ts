@@ -4,6 +4,7 @@ import {
   type BufferDimension,
   childrenOf,
   type Jam,
+  knownBehindGuard,
   type Local,
   type Placement,
   placementOf,
@@ -108,7 +109,7 @@ function fits(
   serialRow?: Placement,
 ): boolean {
   const inBounds = ({ statement, indices }: PlacedUse): boolean => {
-    const domain = scop.context.intersect(statement.domain);
+    const domain = knownBehindGuard(scop).intersect(statement.domain);
     return layout.every(({ extent }, d) => {
       const limits = extent.kind === "max" ? extent.operands : [extent];
       const below = limits.some(

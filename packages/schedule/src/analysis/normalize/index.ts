@@ -11,6 +11,7 @@ import { shareNodes } from "./expressions.ts";
 import { forwardCases } from "./forward-cases.ts";
 import { forwardScalars } from "./forward-operands.ts";
 import { fuseUpdates } from "./fuse-updates.ts";
+import { inlineBuffers } from "./inline-buffers.ts";
 import { inlineSingleUses } from "./inline-single-uses.ts";
 import { mapScalarsToCells } from "./map-scalars.ts";
 import { mergeStatements } from "./merge-statements.ts";
@@ -53,6 +54,7 @@ export const expandScalars = pass(splitWebs, expandAlongPrivateLoops);
 
 export const normalize = pass(
   splitWebs,
+  inlineBuffers,
   repeatedly(forward, mapScalarsToCells, tidy, splitWebs), // each exposes work for the others
   forwardCases, // only now: an accumulator that found a cell needs no cases
   dropUnreadTemporaries,

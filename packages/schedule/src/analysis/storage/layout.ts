@@ -7,6 +7,7 @@ import {
   childrenOf,
   type Formula,
   isCounter,
+  knownBehindGuard,
   type Local,
   type Placement,
   type ScheduleTree,
@@ -56,7 +57,9 @@ export function withStorage(scop: Scop, tree: ScheduleTree): ScheduleTree {
     .filter(({ storage }) => storage.kind === "temporary")
     .reduce((root, array) => {
       const uses = usesOf(scop.statements, array.name);
-      return uses.length === 0 || array.rank === 0 ? root : place({ array, uses, context: scop.context }, root, []);
+      return uses.length === 0 || array.rank === 0
+        ? root
+        : place({ array, uses, context: knownBehindGuard(scop) }, root, []);
     }, tree);
 }
 
@@ -67,7 +70,9 @@ export function shrinksIn(scop: Scop, array: ScopArray, tree: ScheduleTree): boo
       ? node.layout.filter(({ index }) => !index.hasFloors).length < array.rank
       : childrenOf(node).some(shrinks);
   try {
-    return shrinks(place({ array, uses: usesOf(scop.statements, array.name), context: scop.context }, tree, []));
+    return shrinks(
+      place({ array, uses: usesOf(scop.statements, array.name), context: knownBehindGuard(scop) }, tree, []),
+    );
   } catch (error) {
     if (error instanceof UnboundedTemporary) return false;
     throw error;

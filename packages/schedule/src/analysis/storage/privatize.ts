@@ -53,7 +53,7 @@ function privatize(scop: Scop, array: ScopArray): Scop {
         return {
           name: freshName(writer.name),
           position: beside(writer, 0.5),
-          // Storage is sized from the domains alone, so the bounds that only an assumption implies must stay.
+          // The ranges of buffers come from the domains alone, so the bounds that only an assumption implies must stay.
           domain: where.gist(scop.context),
           write: writer.write,
           value,

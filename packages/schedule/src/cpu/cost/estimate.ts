@@ -4,6 +4,7 @@ import type { Estimate } from "../../planner/estimate.ts";
 import { nestOf } from "../../planner/workload/boxes.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { computeCycles } from "./compute.ts";
+import { heapCycles } from "./heap.ts";
 import { memoryCycles } from "./memory.ts";
 import { shareOut, slowdownBy } from "./sharing.ts";
 
@@ -13,7 +14,7 @@ const stepsPerStatement = 200;
 export function estimate(problem: Problem, statements: readonly Statement[], tree: ScheduleTree): Estimate {
   spend(stepsPerStatement * statements.length);
   const nest = nestOf(problem, statements, tree);
-  const compute = computeCycles(problem, nest);
+  const compute = computeCycles(problem, nest) + (problem.isOriginal ? heapCycles(problem) : 0);
   const memory = memoryCycles(problem, nest, compute);
   if (!problem.hasThreads) return { cycles: compute + memory, memory, compute };
   const slowdown = slowdownBy(memory, compute);
