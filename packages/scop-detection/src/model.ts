@@ -76,6 +76,7 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Model {
   learnContext(modelling);
   modelling.parameters.assumeUsualValues();
   assumeMainCase(modelling);
+  if (!region.facts.isBasic) modelling.evolution.reconsider();
   control.follow();
   requireMainWorkConditional(modelling);
   const nests = region.nests.filter(({ header }) => control.isLive(header));

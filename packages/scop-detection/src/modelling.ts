@@ -59,6 +59,8 @@ export interface Evolution {
     scope: Loop | undefined,
   ): { value?: Symbolic; open?: Instruction };
   leave(inside: Symbolic, from: Block, scope: Loop | undefined): Symbolic | undefined;
+  /** After new premises, under which a minimum or a choice may have only one case left. */
+  reconsider(): void;
   /** Fails for now, because control flow has not been followed far enough. */
   tooEarly(): undefined;
   arithmetic(bits: number, block: Block): Arithmetic;

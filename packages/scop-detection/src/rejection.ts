@@ -21,6 +21,10 @@ const explanations = {
     "the loop can be left early",
     { c: "move the break, return or throw out of the loop", fortran: "move the exit, return or goto out of the loop" },
   ],
+  "uneven-exit": [
+    "the test that ends the loop differs between the paths through its body, perhaps after LLVM copied it",
+    "",
+  ],
   "check-on-data": [
     "an assertion or bounds check depends on data, or is not affine",
     { c: "check before the nest, or turn assertions off with -DNDEBUG", fortran: "check before the nest" },
@@ -32,6 +36,10 @@ const explanations = {
   "unknown-trip-count": [
     "the number of iterations is not an affine function of outer counters and fixed sizes",
     "count with a fixed step up to a bound that is computed before the nest",
+  ],
+  "counter-in-memory": [
+    "the loop's counter or bound is kept in memory, and changes in each iteration",
+    "count with a local variable whose address is not taken; for unoptimized IR, run polly-canonicalize first",
   ],
   "data-dependent-loop": [
     "an inner loop runs only under a condition on data, or on a product or quotient of variables",

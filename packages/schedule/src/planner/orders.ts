@@ -30,7 +30,7 @@ export interface Spellings {
 
 export function spellingsOf(scop: Scop, sizes: Sizes, target: Target, options: ScheduleOptions): Spellings {
   const hasThreads = Boolean(options.parallel || options.parallelForce) && target.hasThreads;
-  const privatized = withTapsOutside(target.hasScratchMemory ? privatizeScratch(scop) : scop);
+  const privatized = withTapsOutside(target.hasScratchMemory ? privatizeScratch(scop, options.keepsEveryStore) : scop);
   const mayRegroup = target.hasScratchMemory && (hasThreads || scop.statements.some((each) => depthOf(each) > 1));
   const expanded = mayRegroup ? withSeparateTerms(withPartialResults(privatized, hasThreads)) : privatized;
   return {

@@ -1,6 +1,7 @@
 /**
- * Trip counts. Every exit of a loop is tested in each iteration, so the last iteration is the least count, from the
- * first one on, at which some exit is taken: a parametric minimum. The tests are evaluated as if nothing wrapped; by
+ * Trip counts. The last iteration is the least count, from the first one on, at which an exit that every iteration
+ * tests is taken: a parametric minimum. Any other exit must not be taken before.
+ * The tests are evaluated as if nothing wrapped; by
  * induction over the iterations that is right, provided nothing wraps up to the last one.
  */
 
@@ -11,6 +12,7 @@ import { marginOf, withinSteps } from "../evolution/inequalities.ts";
 import type { Premises } from "../evolution/premises.ts";
 import type { Condition, Symbolic } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
+import { isTestedEachTime } from "../regions/exits.ts";
 import { Declined } from "../rejection.ts";
 import type { Bound, LoopRange } from "./edges.ts";
 
@@ -36,24 +38,29 @@ export function rangeOf(
     if (!test) throw new Declined(exits.length > 1 ? "early-exit" : "unknown-trip-count", terminatorOf(from));
     return test;
   };
-  const tests = exits.map(({ from, to }) => testOf(from, to));
+  const isRegular = (from: Block): boolean => isTestedEachTime(region.facts, loop, from);
+  const tests = exits.filter(({ from }) => isRegular(from)).map(({ from, to }) => testOf(from, to));
   const leaving = tests.reduce((union, { holds }) => union.union(holds), IntegerSet.empty);
   const last =
     plainLast(premises, counter, entry, first, leaving) ?? leastExit(premises, counter, entry, started, leaving);
   const upToLast = last.map(({ where, value }) => where.and(atMost(Affine.variable(counter), value)));
   const domain = premises.simplify(started.intersect(IntegerSet.of(...upToLast)));
   for (const { needs } of tests) premises.require(needs, domain);
+  const beforeLast = IntegerSet.of(
+    ...last.map(({ where, value }) => where.and(atMost(Affine.variable(counter), value.minus(1)))),
+  );
 
   const domainOf = (from: Block, to: Block, reached: IntegerSet): IntegerSet => {
     if (exits.length === 1 && !loop.contains(to)) return entry;
-    if (exits.length === 1 && terminatorOf(from).opcode === "br") {
-      const beforeLast = last.map(({ where, value }) => where.and(atMost(Affine.variable(counter), value.minus(1))));
-      return premises.simplify(reached.intersect(IntegerSet.of(...beforeLast)));
-    }
+    if (exits.length === 1 && terminatorOf(from).opcode === "br")
+      return premises.simplify(reached.intersect(beforeLast));
     const { holds, needs } = testOf(from, to);
     premises.require(needs, reached);
     const taken = reached.intersect(holds);
     if (loop.contains(to)) return premises.simplify(taken);
+    const isEarly = (): boolean =>
+      modelling.control.reachOf(from).guarded !== undefined || !premises.isEmpty(taken.intersect(beforeLast));
+    if (!isRegular(from) && isEarly()) throw new Declined("early-exit", terminatorOf(from));
     const atLast = last.flatMap(
       ({ where, value }) => taken.substitute(new Map([[counter, value]])).intersect(where).pieces,
     );

@@ -124,11 +124,20 @@ export class ConditionAnalysis implements Conditions {
     return invariants.of(value) ? undefined : oddOf(evolution.at(value, region.loopOf(user)));
   }
 
-  /** A truth value that each iteration negates, which is what LLVM may make of `(j + colour) % 2`. */
+  /**
+   * A truth value that each iteration negates, which is what LLVM may make of `(j + colour) % 2`, or one that is
+   * constant after the first iteration, which may end a loop of two.
+   */
   private ofToggle(phi: Phi, loop: Loop): Condition | undefined {
     const { inductions } = this.modelling;
     if (loop.entering.length !== 1 || !loop.latch) return undefined;
     const [start, next] = [loop.entering[0], loop.latch].map((from) => incomingValue(phi, from));
+    if (start && next?.kind === "integer" && !this.modelling.region.facts.isBasic) {
+      const [first, elapsed] = [this.of(start, loop.entering[0]), inductions.elapsed(loop)];
+      const isFirst =
+        elapsed && this.modelling.evolution.arithmetic(64, phi.parent).relate(elapsed, constant(0n), "le");
+      return first && isFirst && choice(isFirst, first, next.value === 0n ? never : always);
+    }
     if (!start || next?.kind !== "instruction" || !["xor", "add", "sub"].includes(next.opcode)) return undefined;
     const [before, change] = next.operands;
     if (before !== phi || change.kind !== "integer" || change.value === 0n) return undefined;

@@ -81,6 +81,10 @@ export class EvolutionAnalysis implements Evolution {
     return result;
   }
 
+  reconsider(): void {
+    this.known.clear();
+  }
+
   tooEarly(): undefined {
     this.premature++;
     return undefined;
@@ -145,7 +149,8 @@ export class EvolutionAnalysis implements Evolution {
     if (value.kind !== "instruction") return undefined;
     if (this.choices && this.isChoiceByData(value)) return this.chosen(value, this.choices, scope);
     if (value.opcode === "phi") return inductions.valueOf(value);
-    if (value.opcode === "freeze") return this.at(value.operands[0], scope);
+    const isPointerCast = value.opcode === "bitcast" && value.type.kind === "pointer";
+    if (value.opcode === "freeze" || isPointerCast) return this.at(value.operands[0], scope);
     if (value.opcode === "select") return this.select(value, scope);
     if (value.type.kind !== "integer") return undefined;
     const isOpaque =

@@ -46,7 +46,10 @@ function keepsPrivate(user: Instruction, pointers: ReadonlySet<Value>, { blocks 
     case "store":
       return !pointers.has(user.operands[0]);
     default:
-      return isLibraryCall(user, blindCallee);
+      return (
+        isLibraryCall(user, blindCallee) ||
+        (isLibraryCall(user, /^llvm\.mem(cpy|move)\./) && blocks.includes(user.parent))
+      );
   }
 }
 

@@ -2,6 +2,7 @@
 import { type Block, isOptimized, Loop, terminatorOf } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
 import { obstacleIn, reordersFloats } from "./effects.ts";
+import { obstacleInExits } from "./exits.ts";
 import { forksIn } from "./forks.ts";
 import { blocksOf, type FunctionFacts, firstBlockOf, type Node } from "./function-facts.ts";
 
@@ -46,13 +47,7 @@ export class Segmenter {
       const obstacle = node instanceof Loop ? this.obstacleIn(node) : this.obstacleInBlock(node, true);
       if (obstacle) return obstacle;
     }
-    const exiting = this.facts.exitsOf(loop).map(({ from }) => from);
-    if (exiting.length === 0) return new Declined("unknown-trip-count", here);
-    const isTestedEachTime = (block: Block): boolean =>
-      this.facts.loops.loopFor(block) === loop &&
-      loop.latches.every((latch) => this.facts.dominators.dominates(block, latch));
-    const early = exiting.find((block) => !isTestedEachTime(block));
-    return early && new Declined("early-exit", terminatorOf(early));
+    return obstacleInExits(this.facts, loop);
   }
 
   /** The longest run of segments that starts at `first` and stays among `available`, which are keyed by first block. */
