@@ -108,7 +108,13 @@ function planBatch(search: Search, place: Place, group: readonly Statement[]): P
   return inner && [{ group, candidate: inner.inside(loops) }];
 }
 
+const manyComponents = 6;
+
 function planComponents(search: Search, place: Place, components: readonly Statement[][]): Part[] | undefined {
+  const group = components.flat();
+  // Planning these one by one would use up the effort, although their temporaries are small only while they stay together.
+  if (components.length > manyComponents && place.above.length === 0 && usesTemporaries(search, group))
+    planTogether(search, place, group);
   const apart = components.flatMap((component) => {
     const candidate = planTogether(search, place, component);
     return candidate ? [{ group: component, candidate }] : [];
@@ -116,7 +122,6 @@ function planComponents(search: Search, place: Place, components: readonly State
   if (apart.length < components.length) return undefined;
   if (components.length === 1 || search.options.fusion === "min") return apart;
 
-  const group = components.flat();
   const parts = components.length > 2 ? fuseNeighbours(search, place, apart) : apart;
   const together = mayGainByFusion(search, place, parts) ? planTogether(search, place, group) : undefined;
   const allowance = !place.isSettled && usesTemporaries(search, group) ? worthSmallerStorage : 1;

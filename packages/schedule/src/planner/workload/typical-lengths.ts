@@ -53,5 +53,5 @@ export function typicalTrips(statement: Statement, name: Variable): number {
 }
 
 function isTimeLevel({ subscripts }: Access): boolean {
-  return subscripts.length === 1 || subscripts[0].hasFloors || subscripts[0].isConstant;
+  return subscripts.length <= 1 || subscripts[0].hasFloors || subscripts[0].isConstant;
 }
