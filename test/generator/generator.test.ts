@@ -15,7 +15,7 @@ const checked = { flags: ["-I", generatedFolder, "-O0", "-fsanitize=undefined", 
 let sampleText: string | undefined;
 /** One small call for each nest keeps this quick. */
 function sample() {
-  sampleText ??= printProgram(nestsOf(3, 600).map((nest) => ({ ...nest, calls: [nest.calls[1]] }))).text;
+  sampleText ??= printProgram(nestsOf(3, 1200).map((nest) => ({ ...nest, calls: [nest.calls[1]] }))).text;
   return sampleText;
 }
 
@@ -55,6 +55,10 @@ test.each([
   ["conditions that LLVM unswitches", /if \(n \S+ m\)/],
   ["roots that set errno", /max_\w+\(sqrt/],
   ["local arrays", /^ +\w+ T\[\d+\];/m],
+  ["buffers from the heap", /__builtin_free\(T\)/],
+  ["variable-length buffers", / T\[\d+ \+ \(n > 0\)\];/],
+  ["neighbours chosen by data", /\? \w \+ 1 : \w\)/],
+  ["scattered windows", /C\[\(?i \+ k/],
   ["pivots", /pivot_(int|long)\(/],
   ["walking pointers", /walker0\+\+/],
   ["arrays of structs", /\]\.second/],

@@ -9,6 +9,7 @@ import { productLike, tensorLike } from "./shapes/products.ts";
 import { solverLike } from "./shapes/solvers.ts";
 import { staged } from "./shapes/staged.ts";
 import { stencilLike } from "./shapes/stencils.ts";
+import { scatteredWindow, totals } from "./shapes/totals.ts";
 import { arraysOf, depthOf, peersOf, roles, type Statement, scalarsOf, writtenArrays } from "./syntax.ts";
 import { varied } from "./variations.ts";
 
@@ -60,6 +61,8 @@ export const habits = [
   "templates",
   "lambdas", // loops are calls of a function that takes their body
   "checked-access", // at() on vectors
+  "heap-buffers", // a loop's local array comes from malloc
+  "automatic-arrays", // it has a length that only the call knows
 ] as const;
 export type Habit = (typeof habits)[number];
 
@@ -92,7 +95,9 @@ const shapes = (
     [productLike, 4],
     [stencilLike, 4],
     [interleaved, 2],
-    [staged, 2],
+    [staged, 4],
+    [totals, 2],
+    [scatteredWindow, 1],
     [tensorLike, 1],
     [solverLike, 5],
     [arbitrary, 6],

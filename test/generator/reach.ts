@@ -45,7 +45,7 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
         const [subscript, fold] = [evaluator(cell.subscripts[at], registers), cell.folds?.[at]];
         return () => {
           const value = subscript();
-          interval.least = Math.min(interval.least, fold ? 0 : value);
+          interval.least = Math.min(interval.least, fold && fold.kind !== "neighbour" ? 0 : value);
           interval.greatest = Math.max(interval.greatest, fold ? greatestOf(fold, value, sizes) : value);
         };
       }),
@@ -122,6 +122,7 @@ function steersItsBody({ counter, body }: Loop): boolean {
 }
 
 function greatestOf(fold: Fold, value: number, values: Values): number {
+  if (fold.kind === "neighbour") return value + 1;
   if (fold.kind === "remainder") return fold.modulus - 1;
   return Math.max(0, Math.min(fold.kind === "pivot" ? Infinity : value, values[fold.size] - 1));
 }

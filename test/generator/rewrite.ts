@@ -27,7 +27,11 @@ export function mapExpression(expression: Expression, change: (part: Expression)
 
 /** Applies `change` to every bound, subscript and other affine expression. */
 export function mapAffines(statement: Statement, change: (value: Affine) => Affine): Statement {
-  const inCell = (cell: Cell): Cell => ({ ...cell, subscripts: cell.subscripts.map(change) });
+  const inCell = (cell: Cell): Cell => ({
+    ...cell,
+    subscripts: cell.subscripts.map(change),
+    folds: cell.folds?.map((fold) => (fold?.kind === "neighbour" ? { ...fold, by: inCell(fold.by) } : fold)),
+  });
   const inExpression = (expression: Expression): Expression => {
     if (expression.kind === "cell") return inCell(expression);
     if (expression.kind === "index") return { ...expression, value: change(expression.value) };

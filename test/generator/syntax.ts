@@ -3,6 +3,8 @@ import { type Affine, affine } from "./affine.ts";
 
 /** Brings a subscript into 0 … size - 1 by clamping or, like a pivot's row, by an opaque choice; or one that is not negative into 0 … modulus - 1. */
 export type Fold =
+  /** Adds 1 to it where the cell is above a half. */
+  | { readonly kind: "neighbour"; readonly by: Cell }
   | { readonly kind: "clamp" | "pivot"; readonly size: string }
   | { readonly kind: "remainder"; readonly modulus: number };
 
@@ -83,7 +85,7 @@ export type Statement = Loop | Branch | Assignment;
 export const sizeNames: readonly string[] = ["n", "m", "p"];
 export const tableLength = 16;
 /** The arrays that have one job: only conditions read the first, and the next two hold integers. */
-export const roles = { condition: "M", keys: "K", limit: "N", table: "L", workspace: "W" } as const;
+export const roles = { condition: "M", keys: "K", limit: "N", table: "L", workspace: "W", wind: "Q" } as const;
 
 export const cell = (array: string, ...subscripts: string[]): Cell => ({
   kind: "cell",
@@ -117,6 +119,10 @@ export function loop(
   return { kind: "loop", counter, lower: affine(lower), upper: affine(upper), step, body };
 }
 
+export function isAboveHalf(tested: Cell): Condition {
+  return { kind: "data", relation: "<", left: constant(4), right: tested };
+}
+
 export function compare(difference: string, relation: "<" | ">=" | "==" | "!="): Condition {
   return { kind: "affine", difference: affine(difference), relation };
 }
@@ -128,12 +134,14 @@ export function branch(condition: Condition, body: readonly Statement[], otherwi
 export function leavesOf(expression: Expression): Expression[] {
   if (expression.kind === "root") return leavesOf(expression.operand);
   if (expression.kind === "lookup") return [expression.table, expression.key];
+  if (expression.kind === "cell")
+    return [expression, ...(expression.folds ?? []).flatMap((fold) => (fold?.kind === "neighbour" ? fold.by : []))];
   return expression.kind === "binary" ? [expression.left, expression.right].flatMap(leavesOf) : [expression];
 }
 
 /** The cells, scalars and constants that a statement names itself, without those of its body. */
 export function ownLeaves(statement: Statement): Expression[] {
-  if (statement.kind === "assignment") return [statement.target, ...leavesOf(statement.value)];
+  if (statement.kind === "assignment") return [statement.target, statement.value].flatMap(leavesOf);
   if (statement.kind === "loop") return statement.limit ? [statement.limit] : [];
   if (statement.condition.kind !== "data") return [];
   return [statement.condition.left, statement.condition.right].flatMap(leavesOf);

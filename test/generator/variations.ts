@@ -41,6 +41,7 @@ const variations: readonly (readonly [Variation, probability: number])[] = [
   [withSkips, 0.12],
   [withLimit, 0.04],
   [withWorkspace, 0.1],
+  [withNeighbours, 0.1],
   [withConstantSize, 0.12],
 ];
 
@@ -216,6 +217,26 @@ function withWorkspace(random: Random, body: readonly Statement[]): readonly Sta
     return statement;
   });
   return [...body, random.pick(copies)];
+}
+
+/** Data choose between two neighbouring cells, in some of one assignment's accesses. */
+function withNeighbours(random: Random, body: readonly Statement[]): readonly Statement[] {
+  if (hasLocalArray(body)) return body;
+  return atOneSite(({ assignment, around }) => {
+    const plainCells = leavesOf(assignment.value).filter((leaf): leaf is Cell => leaf.kind === "cell" && !leaf.folds);
+    const wind = cellOver(random, roles.wind, around);
+    const deciders = random.several(1, 2, () => random.pick([wind, ...plainCells]));
+    const chosen = <Part extends Expression>(part: Part, probability: number): Part => {
+      if (part.kind !== "cell" || part.folds || !random.chance(probability)) return part;
+      const dimension = random.integer(0, part.subscripts.length - 1);
+      const fold = { kind: "neighbour", by: random.pick(deciders) } as const;
+      return { ...part, folds: part.subscripts.map((_, at) => (at === dimension ? fold : undefined)) };
+    };
+    return assign(
+      chosen(assignment.target, 0.1),
+      mapExpression(assignment.value, (part) => chosen(part, 0.6)),
+    );
+  })(random, body);
 }
 
 /** LLVM or Hedron may then unroll the loops of that length. */

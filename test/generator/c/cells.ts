@@ -64,13 +64,18 @@ export function defineArray(
   }
 }
 
-export function subscriptsOf(cell: Cell, array: ArrayStorage, counterType: CounterType): string[] {
+export function subscriptsOf(
+  cell: Cell,
+  array: ArrayStorage,
+  counterType: CounterType,
+  printTest: (by: Cell) => string,
+): string[] {
   const signed = signedType[counterType];
-  return printSubscripts(cell, array, 0, (value, fold) =>
-    fold.kind === "remainder"
-      ? `${value} % ${fold.modulus}`
-      : `${fold.kind}_${signed}((${signed})${value}, ${fold.size})`,
-  );
+  return printSubscripts(cell, array, 0, (value, fold) => {
+    if (fold.kind === "neighbour") return `(${printTest(fold.by)} ? ${value} + 1 : ${value})`;
+    if (fold.kind === "remainder") return `${value} % ${fold.modulus}`;
+    return `${fold.kind}_${signed}((${signed})${value}, ${fold.size})`;
+  });
 }
 
 export function printCell(

@@ -2,7 +2,14 @@
 import { printAffine, printComparison } from "../affine.ts";
 import { type Arithmetic, type Habit, isComplex, isInteger, type Nest } from "../nest.ts";
 import type { ArrayStorage, Storage } from "../storage.ts";
-import { type BinaryOperator, type Cell, type Condition, type Expression, tableLength } from "../syntax.ts";
+import {
+  type BinaryOperator,
+  type Cell,
+  type Condition,
+  type Expression,
+  isAboveHalf,
+  tableLength,
+} from "../syntax.ts";
 import { grouped } from "../text.ts";
 import { printCell, subscriptsOf } from "./cells.ts";
 
@@ -44,7 +51,8 @@ export class ExpressionPrinter {
 
   protected cell(cell: Cell): string {
     const array = this.arrays[cell.array];
-    return this.walkers.get(cell) ?? this.cellAt(array, subscriptsOf(cell, array, this.storage.counterType));
+    const printTest = (by: Cell): string => this.condition(isAboveHalf(by));
+    return this.walkers.get(cell) ?? this.cellAt(array, subscriptsOf(cell, array, this.storage.counterType, printTest));
   }
 
   protected expression(expression: Expression): string {

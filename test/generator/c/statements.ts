@@ -35,6 +35,7 @@ export class StatementPrinter extends ExpressionPrinter {
     const isOuter = this.nest.body.includes(loop) && body.some(({ kind }) => kind === "loop");
     const ending = [
       ...this.rotation(loop),
+      ...(this.placeOfLocal(loop) === "heap" ? [`__builtin_free(${loop.local?.array});`] : []),
       ...(isOuter && this.has("convergence-test") ? ["if (has_converged()) break;"] : []),
     ];
     const last = body.at(-1);
@@ -63,10 +64,25 @@ export class StatementPrinter extends ExpressionPrinter {
   }
 
   /** It hides the parameter of that name, and makes clang put lifetime markers in the nest. */
-  private localArray({ local }: Loop): string[] {
-    if (!local || !(local.array in this.arrays)) return [];
+  private localArray(loop: Loop): string[] {
+    const [{ local }, place] = [loop, this.placeOfLocal(loop)];
+    if (!local || !place) return [];
     const { element, name, cellsInCall } = this.arrays[local.array];
-    return [`${element} ${name}[${Math.max(1, ...cellsInCall)}]${local.isCleared ? " = {0}" : ""};`];
+    const cells = Math.max(1, ...cellsInCall);
+    if (place === "fixed") return [`${element} ${name}[${cells}]${local.isCleared ? " = {0}" : ""};`];
+    const [count, bytes] = [`${cells} + (n > 0)`, `(${cells} + (n > 0)) * sizeof(${element})`];
+    return [
+      place === "heap"
+        ? `${element} *${name} = (${element} *)__builtin_malloc(${bytes});`
+        : `${element} ${name}[${count}];`,
+      ...(local.isCleared ? [`memset((void *)${name}, 0, ${bytes});`] : []),
+    ];
+  }
+
+  private placeOfLocal({ local }: Loop): "fixed" | "heap" | "variable-length" | undefined {
+    if (!local || !(local.array in this.arrays)) return undefined;
+    if (this.has("heap-buffers")) return "heap";
+    return this.has("automatic-arrays") && this.nest.language === "c" ? "variable-length" : "fixed";
   }
 
   private rotation({ rotated = [] }: Loop): string[] {

@@ -2,7 +2,7 @@
 import { type Affine, coefficientOf, offset, printAffine, printComparison, substitute } from "../affine.ts";
 import { type Habit, isComplex, isInteger, type Nest } from "../nest.ts";
 import type { ArrayStorage, Storage } from "../storage.ts";
-import { type Cell, type Condition, type Expression, type Loop, tableLength } from "../syntax.ts";
+import { type Cell, type Condition, type Expression, isAboveHalf, type Loop, tableLength } from "../syntax.ts";
 import { flattened, printSubscripts } from "../text.ts";
 import { cellsOf, counterKind, kindOf, nameOf } from "./arrays.ts";
 
@@ -50,6 +50,7 @@ export class ExpressionPrinter {
     const [zero, one] = [0, 1].map((value) => this.counterConstant(value));
     const texts = printSubscripts(cell, array, origin, (text, fold) => {
       const value = `int(${text}, ${counterKind(this.storage.counterType)})`;
+      if (fold.kind === "neighbour") return `merge(${value} + 1, ${value}, ${this.condition(isAboveHalf(fold.by))})`;
       if (fold.kind === "remainder") return `mod(${value}, ${this.counterConstant(fold.modulus)})`;
       if (fold.kind === "clamp") return `max(${zero}, min(${value}, ${fold.size} - 1))`;
       return `modulo(7 * ${value} + 3, max(${fold.size}, ${one}))`;

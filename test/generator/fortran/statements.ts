@@ -75,7 +75,8 @@ export class StatementPrinter extends ExpressionPrinter {
   private withLocalArray({ local }: Loop, lines: readonly string[]): readonly string[] {
     if (!local || !(local.array in this.arrays)) return lines;
     const { element, name, cellsInCall } = this.arrays[local.array];
-    const declaration = `${typeOf(element)} :: ${nameOf(name)}(0:${Math.max(1, ...cellsInCall) - 1})`;
+    const spare = this.has("automatic-arrays") || this.has("heap-buffers") ? " + merge(1, 0, n > 0)" : "";
+    const declaration = `${typeOf(element)} :: ${nameOf(name)}(0:${Math.max(1, ...cellsInCall) - 1}${spare})`;
     return indented([
       "block",
       ...indented([declaration, ...(local.isCleared ? [`${nameOf(name)} = 0`] : [])]),
@@ -125,6 +126,7 @@ export class StatementPrinter extends ExpressionPrinter {
     if (leaf.kind !== "cell") return [];
     const counters = leaf.subscripts.map(countersIn);
     const isFlattened = this.arrays[leaf.array].layout === "flat" && counters.length > 1;
+    if (leaf.folds?.some((fold) => fold?.kind === "neighbour")) return undefined;
     const isIrregular = counters.some((own, at) => own.length > (isFlattened || leaf.folds?.[at] ? 0 : 1));
     const isRepeated = new Set(counters.flat()).size < counters.flat().length;
     return isIrregular || isRepeated || leaf.array === roles.keys ? undefined : counters.flat();

@@ -8,7 +8,7 @@ import {
   type Polyhedron,
   type Variable,
 } from "@hedron/polyhedra";
-import { affineFormula, countersOf, type Formula, isCounter, type Statement } from "@hedron/scop";
+import { affineFormula, counter, countersOf, type Formula, isCounter, type Statement } from "@hedron/scop";
 import { memo } from "../memo.ts";
 
 /** Functions of the parameters between which `value` stays over the statement's domain. */
@@ -40,6 +40,13 @@ export function followsOtherLoop(statement: Statement, depth: number): boolean {
 /** The share of the points between the bounds that the domain has: ½ under `(i + j) % 2 == 0`. */
 export function densityOf({ domain }: Statement): number {
   return memo(densities, domain, () => domain.constraints.reduce((share, each) => share * shareMeeting(each), 1));
+}
+
+/** Whether such a condition leaves holes in that direction. One on the parity of a time step leaves none in a row. */
+export function hasHolesAlong({ domain }: Statement, direction: readonly number[]): boolean {
+  const moves = ({ expression }: Constraint): boolean =>
+    direction.some((step, d) => step !== 0 && expression.mentions(counter(d)));
+  return domain.constraints.some((each) => shareMeeting(each) < 1 && moves(each));
 }
 
 /** For a constraint on a remainder, such as `(i + j) mod 2 = 0` or `i mod 4 >= 1`, the share of the values that meet it. */

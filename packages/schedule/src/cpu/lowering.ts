@@ -10,7 +10,7 @@ import {
   type TileLowering,
 } from "@hedron/scop";
 import { accessesOf } from "../analysis/accesses.ts";
-import { densityOf } from "../analysis/bounds.ts";
+import { hasHolesAlong } from "../analysis/bounds.ts";
 import { type Box, directionOf, leavesOf, nestOf } from "../planner/workload/boxes.ts";
 import { moves } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
@@ -57,7 +57,7 @@ function scalarRowOf(problem: Problem, box: Box): Placement | undefined {
   const { statement, steps, jam } = box;
   const inner = steps.at(-1);
   if (jam || inner === undefined) return undefined;
-  if (densityOf(statement) < 1) return inner.member?.values;
+  if (hasHolesAlong(statement, directionOf(box, inner))) return inner.member?.values;
   if (inner.counter === depthOf(statement) - 1) return undefined;
   const isFarApart = (access: Access): boolean => {
     const { cellBytes, temporaryUses } = problem.array(access.array);

@@ -1,7 +1,7 @@
 /** What the partial tiles at the ends of a register tile's loops cost beyond full ones. */
 import { type Access, accessKey, readsOf, widestLaneGap } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
-import { densityOf } from "../../analysis/bounds.ts";
+import { hasHolesAlong } from "../../analysis/bounds.ts";
 import { type Box, fillOf, isSlanted } from "../../planner/workload/boxes.ts";
 import { moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
@@ -47,7 +47,7 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   const { rates, leastMaskedBytes } = machineOf(problem);
   const divisions = jam.steps.map((step) => divide(problem, box, step.counter, step.trips));
   // Where a congruence leaves holes, every tile is partial.
-  const hasHoles = densityOf(statement) < 1;
+  const hasHoles = hasHolesAlong(statement, across.direction);
   const partial = hasHoles ? 1 : 1 - divisions.reduce((full, division) => full * (1 - division.partial), 1);
   const vectors = motion.points.reduce((count, { size }) => count * size, 1) / lanes;
   if (lanes === 1) {
@@ -118,7 +118,8 @@ function waitsForMaskedStore(problem: Problem, { statement }: Box, motion: Motio
   if (holdsWrite || inRegisters.has(write.array)) return false;
   // Where the domain has holes, every store is masked, and the next vector's neighbours lie in it.
   const readsSameArray = readsOf(statement).some(({ access }) => access.array === write.array);
-  if (inner === undefined || densityOf(statement) < 1) return densityOf(statement) < 1 && readsSameArray;
+  const hasHoles = hasHolesAlong(statement, points[points.length - 1].direction);
+  if (inner === undefined || hasHoles) return hasHoles && readsSameArray;
   const tileBytes = points[points.length - 1].size * problem.array(write.array).cellBytes;
   const isReloaded = statement.predicate !== undefined || readsSameArray;
   return isReloaded && problem.data.stepBytes(write, inner) < tileBytes;

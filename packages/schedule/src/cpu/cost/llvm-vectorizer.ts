@@ -2,7 +2,7 @@
 
 import { type Access, accessKey, arrayNamed, type BandMember } from "@hedron/scop";
 import { accessesOf, bodyOf, choosesAddress } from "../../analysis/accesses.ts";
-import { densityOf } from "../../analysis/bounds.ts";
+import { hasHolesAlong } from "../../analysis/bounds.ts";
 import { type Direction, moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { machineOf } from "../machine.ts";
@@ -23,7 +23,9 @@ export function cyclesIfLlvmVectorizes(
     bodyOf(statement).some((node) => node.kind === "call" && node.effect === "errno");
   if (
     runs[0].motion.points.length > 0 ||
-    runs.some((run) => setsErrno(run) || choosesAddress(run.statement) || densityOf(run.statement) < 1) ||
+    runs.some(
+      (run) => setsErrno(run) || choosesAddress(run.statement) || hasHolesAlong(run.statement, run.motion.inner ?? []),
+    ) ||
     (problem.isOriginal && (needsTooManyTests(problem, runs) || walksObscurely(problem, runs))) ||
     !(loop.independent || runs.every(isOrderFree) || readsOnlyAhead(runs))
   )
