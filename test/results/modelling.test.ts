@@ -9,7 +9,15 @@ function failedClaims(trace: string, place: string) {
   return [...new Set(entries.join("").match(/(?<=failed the test that ).*/g))];
 }
 
-test.each(["modelling.c", "modelling.cpp", "checks.cpp", "assumptions.c", "contents.cpp", "reused-memory.c"])(
+test.each([
+  "modelling.c",
+  "modelling.cpp",
+  "checks.cpp",
+  "assumptions.c",
+  "contents.cpp",
+  "reused-memory.c",
+  "idioms.c",
+])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {
     const path = testProgram(file);

@@ -64,13 +64,10 @@ describe("options", () => {
     expectUntouched(kernelOf(byRows), [], "predicted to be faster");
   });
 
-  test.each([
-    ["-ffast-math", "sum += a[i * n + j]"],
-    ["-fno-math-errno", "a[i * n + j] = __builtin_exp(a[i * n + j])"],
-  ])("a remark names %s until it is given", (flag, statement) => {
-    const source = `double kernel(int n, double *a) { double sum = 0;
-      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) ${statement};
-      return sum; }`;
+  test("a remark names -fno-math-errno until it is given", () => {
+    const flag = "-fno-math-errno";
+    const source = `void kernel(int n, double *a) {
+      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i * n + j] = __builtin_exp(a[i * n + j]); }`;
     expect(compile(source, [], ["-fmath-errno"]).verdicts).toEqual([expect.stringContaining(flag)]);
     expect(compile(source, [], [flag]).verdicts).toEqual([expect.not.stringContaining(flag)]);
   });

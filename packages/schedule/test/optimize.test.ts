@@ -339,3 +339,27 @@ test("random nests keep their results under every kind of schedule", () => {
   );
   expect([...seen]).toEqual(expect.arrayContaining(["interchanged", "distributed", "tiled", "vectorized", "threaded"]));
 });
+
+describe("the second spelling keeps each cell's order", () => {
+  const options = { processUnprofitable: true };
+
+  test("the taps of a scattered window go outside", () => {
+    const text = `${loops.i} ${loops.j} ${over("k", 0, "p")} ${over("l", 0, "p")} C[i + k][j + l] += A[i][j] * B[k][l];`;
+    expect(optimized(text, { target: avx512, options, sizes: { n: 5, m: 19, p: 3 } }).tree).not.toContain("i1 + i3");
+  });
+
+  test("the costly terms of a sum get a statement of their own", () => {
+    const text = `${loops.i} ${loops.j} S[0] += A[i][j] / B[i][j] + B[i][j] / A[i][j] + X[j] / A[i][j];`;
+    expect(optimized(text, { target: avx512, options }).tree).toMatch(/S0_1/);
+  });
+
+  test("a workspace that several statements fill is stored back by one", () => {
+    const fill = [0, 1, 2].map((field) => `W[3 * k + ${field}] = A[k][j] * B[${field}];`).join(" ");
+    const text = `${loops.j} {
+      ${loops.k} { ${fill} }
+      ${over("k", 1, "p")} C[k][j] = (C[k - 1][j] * W[3 * k] + W[3 * k + 1]) / W[3 * k + 2];
+    }`;
+    const { tree } = optimized(text, { target: avx512, options });
+    expect(tree.match(/^ *S\d+_\d+$/gm)).toHaveLength(1);
+  });
+});

@@ -49,7 +49,7 @@ const explanations = {
     "a call may have side effects",
     {
       c: "make the function inlinable, or declare it __attribute__((const)) if its result depends only on its arguments",
-      fortran: "define the function in the same file, so that it can be inlined",
+      fortran: "write the function's body into the loop",
     },
   ],
   "volatile-or-atomic": ["an access is volatile or atomic", "work on an ordinary copy inside the nest"],

@@ -77,3 +77,11 @@ test.each([
   expect([scop.statements.length, others]).toEqual([3, []]);
   expect([0, 1].map((value) => allows(scop, `${flag.name} = ${value}`))).toEqual([true, true]);
 });
+
+test("a short cut for one size is a region of its own, except in the basic models", () => {
+  const source = `void kernel(int n, int m, const float *a, const float *b, float *c) {
+    if (m == 1) for (int i = 0; i < n; i++) c[i] = a[i] * b[0];
+    else for (int i = 0; i < n; i++) for (int k = 0; k < m; k++) c[i] += a[i * m + k] * b[k];
+  }`;
+  expect([false, true].map((basic) => detect(source, { basic }).scops.length)).toEqual([2, 1]);
+});

@@ -118,12 +118,12 @@ describe("rejections", () => {
   ])("a bound from an array is named as such: %s", (body, isRagged) => {
     const source = `void kernel(int n, int *start, int *at, double *v, double *x, double *y) { ${loop} ${body} }`;
     const [{ message }] = detect(source).rejections;
-    expect(/bound is read from an array.*pad them/.test(message), message).toBe(isRagged);
+    expect(/bound is read from an array/.test(message), message).toBe(isRagged);
   });
 
   test.each([
-    ["a(i) = g(a(i))", /\(g\); define the function in the same file/],
-    ["call s(a(i))", /\(s\); move the call out of the nest, or define the subroutine/],
+    ["a(i) = g(a(i))", /\(g\); write the function's body into the loop/],
+    ["call s(a(i))", /\(s\); move the call out of the nest, or write the subroutine's body/],
     ["if (a(i) < 0) exit; a(i) = 3 * a(i)", /; move the exit, return or goto out/],
     ["if (a(i) < 0) stop 3; a(i) = 3 * a(i)", /; check before the nest$/],
     ["z(i) = z(i) / z(i + n)", /complex quotient.*; write it out by real and imaginary parts$/],
@@ -170,4 +170,9 @@ describe("rejections", () => {
     const { scops, rejections } = detect(twoNests, { stepsPerRegion: 5 });
     expect([scops, rejections.map(({ reason }) => reason)]).toEqual([[], ["too-complex", "too-complex"]]);
   });
+});
+
+test("a counter that lives in memory is named as the cause", () => {
+  const source = "void kernel(int *k, int *a) { for (*k = 0; *k < 100; ++*k) a[*k] = 1; }";
+  expect(detect(source).rejections.map(({ reason }) => reason)).toEqual(["counter-in-memory"]);
 });

@@ -115,7 +115,7 @@ export class Regions {
       if (outcome === undefined) continue;
       const message = outcome.kind === "declined" ? outcome.reason : outcome.summary;
       const transformed = outcome.kind === "generated";
-      const advice = transformed || state.noGain ? flagAdvice(detected.scop, transformed) : "";
+      const advice = transformed || state.noGain ? flagAdvice(detected.scop) : "";
       const verdict = { transformed, message: message + advice, state: transformed ? state : undefined };
       for (const nest of detected.scop.site.nests) this.verdicts.set(nest, verdict);
     }

@@ -14,8 +14,7 @@ export function blameRaggedLoop(nest: Loop, why: Declined): Declined | undefined
     boundsReadBy(loop, nest).some((load) => tested.has(load) || blamed.parent === loop.header),
   );
   const detail = "a bound is read from an array, as in a sparse matrix";
-  const advice = "if the rows are about equally long, pad them to one length";
-  return ragged && new Declined("unknown-trip-count", terminatorOf(ragged.header), detail, advice);
+  return ragged && new Declined("unknown-trip-count", terminatorOf(ragged.header), detail, "");
 }
 
 function loopsIn({ children }: Loop): Loop[] {

@@ -39,6 +39,7 @@ const runtimeCalls: readonly (readonly [RegExp, Wording, Wording])[] = [
     "input or output",
     "move it out of the nest",
   ],
+  [/^_FortranA/, "an intrinsic or a statement calls the run-time library", "move it out of the nest"],
 ];
 
 /** Why a call is in the way, with the advice that fits its kind. */
@@ -57,7 +58,7 @@ export function callRejection(call: Call | Invoke): Declined {
   const isProcedure = call.type.kind === "void" || call.type.kind === "pointer";
   const advice = {
     c: "move the call out of the nest, or make the function inlinable",
-    fortran: "move the call out of the nest, or define the subroutine in the same file",
+    fortran: "move the call out of the nest, or write the subroutine's body into the loop",
   };
   return because({ c: sourceName(name), fortran: fortranName(name) }, isProcedure ? advice : undefined);
 }
