@@ -25,7 +25,7 @@ describe.each([
       "matrix classes": /Grid<Vector<\w+>, \w+> &A/,
       templates: /template <class TypeA/,
       lambdas: /for_range\(.*\[&\]/,
-      "complex numbers": /complex_double sum/,
+      "complex numbers": /complex_double [a-z]\w* = /,
       "swapped objects": /std::swap/,
     },
   ],
