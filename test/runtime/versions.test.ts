@@ -108,8 +108,9 @@ describe("where a test of the guard fails, the nests that do not need it try the
 });
 
 describe("the clock", () => {
-  const isRead = (flags) =>
-    inFolder({ "a.c": nest.replaceAll("unsigned", "double") }, async ({ hedron }) => {
+  const reals = nest.replaceAll("unsigned", "double");
+  const isRead = (flags, source = reals) =>
+    inFolder({ "a.c": source }, async ({ hedron }) => {
       const { stdout, stderr } = await hedron(["cc", "-O3", "-S", "-o", "-", "-Rpass=polly", "a.c", ...flags]);
       expect(stderr).toContain("[-Rpass=polly]");
       return /rdtsc|cntvct_el0|choice_begin/i.test(stdout);
@@ -117,6 +118,13 @@ describe("the clock", () => {
 
   test.each([[wide], [["--target=aarch64-linux-gnu"]]])("is read by default under %j", async (flags) => {
     expect(await isRead(flags)).toBe(true);
+  });
+
+  test.each([
+    ["sqrt", true],
+    ["sin", false],
+  ])("is read beside a call of %s only if all versions round it alike", async (name, expected) => {
+    expect(await isRead(wide, `#include <math.h>\n${reals.replace("= sum;", `= ${name}(sum);`)}`)).toBe(expected);
   });
 
   test.each([

@@ -1,7 +1,7 @@
 /** The freedoms that LLVM has with floating point, by which two runs of one statement may give different bits. */
 import { fastMathFlags } from "@hedron/ir";
 import { type Expression, nodesOf, type Scop } from "@hedron/scop";
-import { elementwiseName } from "./emit/calls.ts";
+import { hasVectorForm } from "./emit/calls.ts";
 
 export function isRelaxed(node: Expression): boolean {
   return "flags" in node && fastMathFlags.some((flag) => node.flags.includes(flag));
@@ -9,7 +9,7 @@ export function isRelaxed(node: Expression): boolean {
 
 /** Under `-fveclib`, of which the IR says nothing yet, vector code calls a library whose `sin` has other bits. */
 export function isInexactCall(node: Expression): boolean {
-  return node.kind === "call" && node.type.kind === "float" && elementwiseName(node) === undefined;
+  return node.kind === "call" && node.type.kind === "float" && !hasVectorForm(node);
 }
 
 function mayGiveEitherZero(node: Expression): boolean {
