@@ -2,7 +2,7 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseTrace, pluginPath, requireTool } from "@hedron/cli";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { byColumns, kernelOf, main } from "../../packages/registration/test/programs.ts";
 import { withCcache } from "../support/caches.ts";
 import { inCheckout } from "../support/paths.ts";
@@ -18,6 +18,9 @@ const files = {
 };
 const compile = "-O3 -MD -c k.c";
 const ranNewCode = expect.objectContaining({ file: "k.c", new: 1, fallback: 0 });
+
+// ccache hashes what the preprocessor prints, and the compile that builds the bridge says so.
+beforeAll(() => pluginPath(toolchain).then(() => {}), 600_000);
 
 /** A copy of Hedron that a test may change. Its bridge is the real one, which spares a compile. */
 async function installCopy(folder) {
