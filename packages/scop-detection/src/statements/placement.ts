@@ -10,6 +10,7 @@ import type { Reference } from "../memory/references.ts";
 import type { Modelling } from "../modelling.ts";
 import { type Copies, isVariable, type Place } from "./copies.ts";
 import type { DataFlow } from "./data-flow.ts";
+import { blockToSinkTo } from "./sinking.ts";
 import { type Variable, type Variables, variableFor } from "./variables.ts";
 
 export class Placement {
@@ -18,6 +19,7 @@ export class Placement {
   private readonly temporaries = new Map<Instruction, Variable>();
   /** For each value, the statements that would recompute it. */
   private readonly demands = new Map<Instruction, Set<Place>>();
+  private readonly sunk = new Map<Instruction, Block>();
   private readonly writes: readonly Reference[];
 
   constructor(
@@ -44,12 +46,11 @@ export class Placement {
 
   /** All users of the instruction have been decided. */
   private decide(instruction: Instruction): void {
-    const { region, control } = this.modelling;
+    const { control } = this.modelling;
     let places = [...(this.demands.get(instruction) ?? [])];
     const isEffect = this.flow.effects.has(instruction);
     if (isEffect || this.variables.homeOf(instruction) || !this.canRecompute(instruction, places)) {
-      const block = instruction.parent;
-      const own = { ...control.reachOf(block), loop: region.loopOf(block), order: this.flow.orderOf(instruction) };
+      const own = this.sink(instruction, places) ?? this.placeIn(instruction.parent, this.flow.orderOf(instruction));
       const { type } = isTerminator(instruction) ? instruction.operands[0] : instruction;
       this.statements.set(instruction, own);
       if (type.kind !== "void") this.temporaries.set(instruction, { ...variableFor(instruction), type });
@@ -68,6 +69,34 @@ export class Placement {
       const given = control.reachOf(instruction.parent).guarded;
       if (!control.areDisjoint(edges)) this.demandBranches(edges.slice(0, -1), given, places);
     }
+  }
+
+  private placeIn(block: Block, order: number): Place {
+    const { region, control } = this.modelling;
+    return { ...control.reachOf(block), loop: region.loopOf(block), order };
+  }
+
+  /** Just before the block; for a header, on the one way into its loop. */
+  private placeAhead(block: Block): Place | undefined {
+    const { region, control } = this.modelling;
+    const order = this.flow.orderOf(block.instructions[0]) - 0.001;
+    const inner = region.facts.loops.loopAt(block);
+    if (inner === undefined) return this.placeIn(block, order);
+    const [edge, other] = control.edgesInto(block).filter(({ from }) => !inner.contains(from));
+    const loop = region.parentOf(inner);
+    return edge && !other && region.loopOf(edge.from) === loop ? { ...edge, edge, loop, order } : undefined;
+  }
+
+  /** A later place, if only some iterations use the value. */
+  private sink(instruction: Instruction, demands: readonly Place[]): Place | undefined {
+    if (this.variables.homeOf(instruction)) return undefined;
+    const block = blockToSinkTo(this.modelling.region, instruction, (user) => this.sunk.get(user) ?? user.parent);
+    if (block === undefined) return undefined;
+    const place = this.placeAhead(block);
+    if (!place || !demands.every(({ order }) => order >= place.order) || !this.canRecompute(instruction, [place]))
+      return undefined;
+    this.sunk.set(instruction, block);
+    return place;
   }
 
   private canRecompute(instruction: Instruction, places: readonly Place[]): boolean {
