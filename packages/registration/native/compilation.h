@@ -150,6 +150,8 @@ private:
          {"vectorRegisters", target.getNumberOfRegisters(target.getRegisterClassForType(true))}},
         &function.getContext(), [&](const json::Object &question) {
           if (textOf(question, "kind") == "describe") return describe(valueIn(question), function, loops);
+          if (textOf(question, "kind") == "demangle")
+            return json::Object{{"name", validText(demangled(textOf(question, "symbol").str()))}};
           if (textOf(question, "kind") == "plain-build") return plainBuildOf(function, analyses);
           std::string problem = rehearse(listOf(question, "edits"), function, slice);
           rehearsed = problem.empty() ? listOf(question, "edits") : json::Array();

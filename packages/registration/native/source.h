@@ -2,6 +2,7 @@
 #pragma once
 #include "edits.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
 
 namespace hedron {
 
@@ -15,6 +16,14 @@ inline std::vector<std::string> annotationsOf(Function &function) {
           getConstantStringInfo(user->getOperand(1), text) && text.starts_with("hedron."))
         annotations.push_back(validText(text));
   return annotations;
+}
+
+/// A C++ symbol's qualified name, without a function's result and parameters. Any other symbol stays as it is.
+inline std::string demangled(const std::string &symbol) {
+  ItaniumPartialDemangler parser;
+  if (parser.partialDemangle(symbol.c_str()) || !parser.isFunction()) return demangle(symbol);
+  std::unique_ptr<char, void (*)(void *)> name(parser.getFunctionName(nullptr, nullptr), std::free);
+  return name ? name.get() : symbol;
 }
 
 /// A header stands for its loop, whose location is that of the `for`.

@@ -18,6 +18,9 @@ export class ModuleState {
   constructor(readonly name: string) {}
 }
 
+/** A C++ symbol's qualified name, without a function's result and parameters; the symbol itself if it cannot be read. */
+export type Demangler = (symbol: string) => string;
+
 export interface HostFunction {
   readonly module: ModuleState;
   readonly vectors?: VectorFacts;
@@ -34,6 +37,7 @@ export interface HostFunction {
   callSites(instruction: Instruction): readonly SourceLocation[];
   /** The name in the source of the variable that holds the value, if debug information gives one. */
   variableName(value: Value): string | undefined;
+  readonly demangle: Demangler;
   /** What would be wrong with the function after these edits, if anything. */
   objectionTo(edits: readonly Edit[]): string | undefined;
   /** IR text that holds the function and can be read on its own. */

@@ -22,6 +22,7 @@ import { detect } from "./regions/detection.ts";
 import type { Region } from "./regions/region.ts";
 import { Regions } from "./regions/regions.ts";
 import { type ScopTransform, scheduledOf } from "./regions/scop-pass.ts";
+import { sourceName } from "./report/symbols.ts";
 import { targetOf } from "./target.ts";
 import { isTunedOnBasicModels } from "./tuning/tuned-schedule.ts";
 
@@ -131,10 +132,11 @@ export class ScopLevel implements NestedLevel<Region, IrFunction> {
   }
 }
 
-function enforceRequirement({ fn, loops, annotations, remark }: FunctionContext): void {
+function enforceRequirement(context: FunctionContext): void {
+  const { fn, loops, annotations, remark } = context;
   if (!annotations.includes("hedron.require")) return;
   if (loops.all.some(isOptimized)) return;
-  const message = `'${fn.name}' is marked hedron.require, but none of its nests was transformed; -Rpass-missed=polly says why`;
+  const message = `'${sourceName(fn.name, context)}' is marked hedron.require, but none of its nests was transformed; -Rpass-missed=polly says why`;
   remark({ kind: "error", pass: remarkPass, message });
 }
 

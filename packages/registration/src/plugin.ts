@@ -1,14 +1,18 @@
 import { Runtime, type RuntimeTools } from "@hedron/codegen";
 import { functionLevel, type Plugin } from "@hedron/pass-manager";
-import type { Host } from "./host.ts";
+import type { Demangler, Host } from "./host.ts";
 import { ScopLevel } from "./level.ts";
 import type { Options } from "./options/table.ts";
 import { functionPasses, scopPasses } from "./passes/table.ts";
 import { typeScriptHost } from "./typescript-host.ts";
 
 /** Hedron as a plugin of the TypeScript pass builder. Without the tools, it declines a nest that needs the runtime. */
-export function hedronPlugin(options: Options, findTools: () => RuntimeTools | undefined = () => undefined): Plugin {
-  return pluginFor(options, { ...typeScriptHost, runtime: new Runtime(findTools) });
+export function hedronPlugin(
+  options: Options,
+  findTools: () => RuntimeTools | undefined = () => undefined,
+  demangle: Demangler = (symbol) => symbol,
+): Plugin {
+  return pluginFor(options, { ...typeScriptHost(demangle), runtime: new Runtime(findTools) });
 }
 
 export function pluginFor(options: Options, host: Host): Plugin {

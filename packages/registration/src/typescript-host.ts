@@ -16,11 +16,11 @@ import {
   verify,
 } from "@hedron/ir";
 import { canonicalizationPipeline, functionLevel, messageOf } from "@hedron/pass-manager";
-import { type Host, ModuleState } from "./host.ts";
+import { type Demangler, type Host, ModuleState } from "./host.ts";
 
 const moduleStates = new WeakMap<Module, ModuleState>();
 
-export const typeScriptHost: Omit<Host, "runtime"> = {
+export const typeScriptHost = (demangle: Demangler): Omit<Host, "runtime"> => ({
   describe(fn, loopAt) {
     const module = moduleStates.get(fn.parent) ?? new ModuleState(fn.parent.sourceFilename ?? "module");
     moduleStates.set(fn.parent, module);
@@ -34,12 +34,13 @@ export const typeScriptHost: Omit<Host, "runtime"> = {
           : (loopAt(place)?.location() ?? instructionLocation(terminatorOf(place))),
       callSites: callSitesOf,
       variableName: (value) => variableIn(fn, value),
+      demangle,
       objectionTo,
       text: () => printModule(fn.parent),
     };
   },
   canonicalization: (builder) => builder.build(functionLevel, canonicalizationPipeline),
-};
+});
 
 function variableIn(fn: IrFunction, value: Value): string | undefined {
   const records = instructionsOf(fn).flatMap(({ debugRecords }) => debugRecords ?? []);

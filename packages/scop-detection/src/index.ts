@@ -4,4 +4,4 @@ export { printDetection, regionName } from "./print.ts";
 export type { Rejection, RejectionReason } from "./rejection.ts";
 export type { PlainBuild } from "./rounding/plain-build.ts";
 export type { BackEnd } from "./rounding/roundings.ts";
-export { wordedFor } from "./wording.ts";
+export { fortranName, isFortran, wordedFor } from "./wording.ts";

@@ -20,6 +20,7 @@ import { hedronPlugin, loadUserPlugin, parseOptions } from "@hedron/registration
 import { withEnvironmentOptions } from "../driver/arguments.ts";
 import { writeAtomically } from "../files.ts";
 import { capture } from "../processes.ts";
+import { demanglerOf } from "../toolchain/demangler.ts";
 import { findToolchain, requireTool } from "../toolchain/discovery.ts";
 import { runtimeTools } from "../toolchain/runtime.ts";
 import { causeOf, UserError } from "../user-error.ts";
@@ -58,7 +59,7 @@ function hostOptions(choices: OptChoices, words: readonly string[]): OptOptions 
   const caches = options["hedron-caches"];
   return {
     passes: choices.O ? `default<O${choices.O}>` : choices.passes,
-    plugins: [hedronPlugin(options, () => runtimeTools(choices.llvm)), ...userPlugins],
+    plugins: [hedronPlugin(options, () => runtimeTools(choices.llvm), demanglerOf(choices.llvm)), ...userPlugins],
     target: mcpu || mattr || caches ? cpuTarget({ cpu: mcpu, features: mattr, caches }) : undefined,
     remarks: { passed: choices.passRemarks, missed: choices.passRemarksMissed, analysis: choices.passRemarksAnalysis },
     verifyEach,

@@ -10,7 +10,6 @@ import { capture, describeEnding } from "../processes.ts";
 import type { Toolchain } from "../toolchain/discovery.ts";
 import type { Compilation } from "./compilations.ts";
 import { excerptAt } from "./excerpt.ts";
-import { withPlainSymbols } from "./symbols.ts";
 
 export interface Nest extends Omit<NestReport, "version"> {
   /** The nest's lines, from `line` on. */
@@ -75,15 +74,11 @@ export async function examine(toolchain: Toolchain, compilation: Compilation, sc
   const reports = lines
     .filter((line) => line.startsWith('{"version"'))
     .map((line) => nestReport.parse(JSON.parse(line)));
-  const messages = await withPlainSymbols(
-    toolchain,
-    reports.map(({ message }) => message),
-  );
   // flang gives only the last part of the source's path.
   const pathOf = (file: string): string =>
     driver === "flang" && file === basename(source) ? source : sourcePath(file, directory);
   return {
-    reports: reports.map((report, at) => ({ ...report, file: shown(pathOf(report.file)), message: messages[at] })),
+    reports: reports.map((report) => ({ ...report, file: shown(pathOf(report.file)) })),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Instruction } from "@hedron/ir";
 import type { Detection } from "@hedron/scop-detection";
+import { sourceName } from "../report/symbols.ts";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "./context.ts";
 import type { Region } from "./region.ts";
 
@@ -20,6 +21,6 @@ export function warnOfBudget(context: FunctionContext, { rejections }: Detection
   const place = fileAndLine(context, placeOfNest(context, nest.parent));
   warn(
     context,
-    `${place}: the step budget ran out, so a nest in '${context.fn.name}' stays as it was; see -hedron-budget`,
+    `${place}: the step budget ran out, so a nest in '${sourceName(context.fn.name, context)}' stays as it was; see -hedron-budget`,
   );
 }

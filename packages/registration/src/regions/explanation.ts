@@ -1,5 +1,6 @@
 import { addressOf, type Instruction, isAccess, type Value } from "@hedron/ir";
 import type { Rejection } from "@hedron/scop-detection";
+import { globalName } from "../report/symbols.ts";
 import { type FunctionContext, placeOfNest } from "./context.ts";
 
 /** Detection's reason, with what the host knows of the obstacle: its line, and the variable that it goes through. */
@@ -19,7 +20,7 @@ function lineBeside(nest: Instruction, obstacle: Instruction, context: FunctionC
 function arrayOf(instruction: Instruction, context: FunctionContext): string | undefined {
   if (!isAccess(instruction)) return undefined;
   const base = baseOf(addressOf(instruction));
-  return base.kind === "global" ? base.name : context.variableName(base);
+  return base.kind === "global" ? globalName(base.name, context) : context.variableName(base);
 }
 
 export function baseOf(address: Value): Value {

@@ -3,6 +3,7 @@ import { type Instruction, type ReplaceRegion, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
 import { reportNest } from "../report/nest-report.ts";
+import { withSourceNames } from "../report/symbols.ts";
 import { admit } from "./admission.ts";
 import { type Allowance, spending, stepsPerRegion } from "./budget.ts";
 import { type FunctionContext, placeOfNest, remarkPass } from "./context.ts";
@@ -162,7 +163,9 @@ export class Regions {
       if (!bySource.get(key)?.transformed) bySource.set(key, { ...verdict, nest, line });
     }
     this.verdicts.clear();
-    for (const { transformed, message, nest, state } of [...bySource.values()].sort((a, b) => a.line - b.line)) {
+    for (const verdict of [...bySource.values()].sort((a, b) => a.line - b.line)) {
+      const { transformed, nest, state } = verdict;
+      const message = withSourceNames(verdict.message, this.context);
       const [kind, name] = transformed ? (["passed", "Transformed"] as const) : (["missed", "Declined"] as const);
       this.context.remark({ kind, name, pass: remarkPass, message, at: placeOfNest(this.context, nest.parent) });
       if (this.context.options["hedron-report"]) reportNest(this.context, nest, message, state);

@@ -19,6 +19,7 @@ import { withoutRepetition } from "./conditions.ts";
 import type { NestReport, Transformation } from "./format.ts";
 import { pictureOf } from "./picture.ts";
 import { SourceNames } from "./source-names.ts";
+import { withSourceNames } from "./symbols.ts";
 
 /** `state` is that from which the nest was regenerated, if it was. */
 export function reportNest(context: FunctionContext, nest: Instruction, message: string, state?: ScopState): void {
@@ -35,7 +36,8 @@ function transformationOf(state: ScopState, context: FunctionContext): Transform
   const loopsOf = (version: Version): string => {
     const ast = buildAst(version);
     const own = version === first ? names : new SourceNames(version.scop, context);
-    return inC(own.translate(printAst({ ...ast, body: withoutEqualArms(ast.body) }, assignmentText)));
+    const text = own.translate(printAst({ ...ast, body: withoutEqualArms(ast.body) }, assignmentText));
+    return withSourceNames(inC(text), context);
   };
   return {
     lines: [

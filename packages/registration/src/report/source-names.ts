@@ -8,6 +8,7 @@ import type { FunctionContext } from "../regions/context.ts";
 import { baseOf } from "../regions/explanation.ts";
 import { functionName, symbolOf } from "./c-notation.ts";
 import { SourceText } from "./source-text.ts";
+import { globalName } from "./symbols.ts";
 
 /** How many instructions deep a value without a name is spelled out. */
 const deepest = 5;
@@ -115,7 +116,7 @@ export class SourceNames {
   }
 
   private ofValue(value: Value, depth: number): string | undefined {
-    if (value.kind === "global") return plainName(value.name);
+    if (value.kind === "global") return globalName(value.name, this.context);
     if (value.kind === "integer") return `${value.value}`;
     if (value.kind === "constant-gep") return this.ofValue(value.operands[0], depth);
     const variable = this.variable(value);
@@ -126,7 +127,7 @@ export class SourceNames {
     if (value.opcode === "call") return combined(calleeName(value) ?? "", operandNames().slice(0, 2));
     if (value.opcode !== "load") return combined(value.opcode, operandNames());
     const [address] = value.operands;
-    if (address.kind === "global") return plainName(address.name);
+    if (address.kind === "global") return globalName(address.name, this.context);
     const member = this.identifierAt(value);
     const owner = this.ofValue(address, depth - 1);
     if (value.type.kind === "pointer")
@@ -165,21 +166,6 @@ function combined(operator: string, operands: readonly (string | undefined)[]): 
   if (/^llvm\.[su]m(ax|in)\./.test(operator)) return `${functionName(operator)}(${operands.join(", ")})`;
   const symbol = symbolOf(operator);
   return symbol && `(${operands.join(` ${symbol} `).replace(" + -", " - ")})`;
-}
-
-/** A global's name without what C++, flang or a C function adds to it. */
-function plainName(symbol: string): string {
-  const fortran = /^_Q.*[A-Z]([a-z0-9_]+)$/.exec(symbol);
-  if (fortran) return fortran[1];
-  if (!symbol.startsWith("_Z")) return symbol.split(".").findLast((part) => /^[A-Za-z]/.test(part)) ?? symbol;
-  // A mangled name spells each identifier as its length and then its letters. The variable's comes last.
-  let name = symbol;
-  const length = /\d+/g;
-  for (let match = length.exec(symbol); match; match = length.exec(symbol)) {
-    name = symbol.slice(length.lastIndex, length.lastIndex + Number(match[0])) || name;
-    length.lastIndex += Number(match[0]);
-  }
-  return name;
 }
 
 function firstOf<Item>(items: readonly Item[], nameOf: (item: Item) => string | undefined): string | undefined {

@@ -5,7 +5,7 @@ import type * as z from "zod/mini";
 import type { HostFunction, ModuleState } from "../host.ts";
 import type { Channel } from "./channel.ts";
 import { readPlainBuild } from "./plain-build.ts";
-import { description, plainBuild, type Question, type RunRequest, verdict } from "./protocol.ts";
+import { demangled, description, plainBuild, type Question, type RunRequest, verdict } from "./protocol.ts";
 import { Numbering, toWire } from "./wire-edits.ts";
 
 export class BridgedFunction {
@@ -34,6 +34,7 @@ export class BridgedFunction {
       locate: (place) => this.describe(place).location,
       callSites: (instruction) => this.describe(instruction).callSites ?? [],
       variableName: (value) => (isLocal(value) ? this.describe(value).variable : undefined),
+      demangle: (symbol) => demangled.parse(this.ask({ kind: "demangle", symbol })).name,
       objectionTo: (edits) => this.propose(edits),
       text: () => request.text,
     };

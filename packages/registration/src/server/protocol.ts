@@ -45,6 +45,8 @@ export type RunRequest = Extract<Request, { kind: "run" }>;
 export type Question =
   /** Answered by a `description`. A loop header stands for its loop. */
   | { readonly kind: "describe"; readonly value: number }
+  /** Answered by a `demangled`. */
+  | { readonly kind: "demangle"; readonly symbol: string }
   /** Answered by a `plainBuild`. */
   | { readonly kind: "plain-build" }
   /** Answered by a `verdict`. The last edits that had no problem are carried out after `Done`. */
@@ -58,6 +60,8 @@ export const description = z.object({
   callSites: z.optional(z.array(location)),
   variable: z.optional(z.string()),
 });
+
+export const demangled = z.object({ name: z.string() });
 
 /** The function as LLVM would finish it without Hedron; absent if that is not known. Lists go by its values. */
 export const plainBuild = z.object({
