@@ -103,7 +103,15 @@ describe("static symbols with the names of functions that the runtime calls", ()
     build.tool("clang", ...rawIr, "-w", "program.c");
     const args = ["program.ll", "-disable-output", "-pass-remarks-missed=polly"];
     const { stderr } = succeeded(build.hedronOpt("default<O3>", args, { options: threaded }));
-    expect(stderr).toMatch(/must call the library's \w+, which a static symbol hides/);
+    expect(stderr).toMatch(/must call the library's \w+, which a static symbol hides; rename it/);
+  });
+
+  test("are no obstacle to hedron opt once renamed", () => {
+    const renamed = files["program.c"].replace(/GOMP_parallel|vdprintf|abort|omp_in_parallel/g, "own_$&");
+    const build = new RuntimeBuild({ "program.c": renamed });
+    build.tool("clang", ...rawIr, "-w", "program.c");
+    const args = ["program.ll", "-disable-output", "-pass-remarks=polly"];
+    expect(succeeded(build.hedronOpt("default<O3>", args, { options: threaded })).stderr).toContain("threaded");
   });
 });
 

@@ -67,7 +67,7 @@ describe("options", () => {
   test("a remark names -fno-math-errno until it is given", () => {
     const flag = "-fno-math-errno";
     const source = `void kernel(int n, double *a) {
-      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i * n + j] = __builtin_exp(a[i * n + j]); }`;
+      for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i * n + j] = __builtin_sqrt(a[i * n + j]); }`;
     expect(compile(source, [], ["-fmath-errno"]).verdicts).toEqual([expect.stringContaining(flag)]);
     expect(compile(source, [], [flag]).verdicts).toEqual([expect.not.stringContaining(flag)]);
   });

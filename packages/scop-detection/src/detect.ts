@@ -20,6 +20,7 @@ import type { UsualStrides } from "./memory/usual-strides.ts";
 import { type Model, modelRegion } from "./model.ts";
 import { nothingPresumed, type Presumptions } from "./presumptions.ts";
 import { chainBeyond, longestInFunction } from "./regions/chains.ts";
+import { contiguousStridesIn } from "./regions/descriptors.ts";
 import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./regions/function-facts.ts";
 import { Region } from "./regions/region.ts";
 import { type Segment, Segmenter } from "./regions/segments.ts";
@@ -27,6 +28,7 @@ import { Declined, type Rejection } from "./rejection.ts";
 import { type BackEnd, type Roundings, roundingsOf } from "./rounding/roundings.ts";
 import { roundingsAround } from "./rounding/site-roundings.ts";
 import { obstacleInFunction } from "./unsupported.ts";
+import { isFortran } from "./wording.ts";
 
 export interface DetectionOptions {
   /** By default one that fuses nothing. */
@@ -151,12 +153,22 @@ class Search {
     ) {
       return this.among([first]);
     }
-    const result = this.attempt(new Region(this.facts, nodes, run[run.length - 1].exit, this.claimed));
+    const region = new Region(this.facts, nodes, run[run.length - 1].exit, this.claimed);
+    const result = this.attempt(region);
     if (!(result instanceof Declined)) return { scops: [result], rejections: [] };
     if (result.reason === "too-many-assignments" && nests.length > 1) return this.partsOf(nests);
     if (run.length > 1) return joined(splitAround(run, result).map((part) => this.inRun(part)));
     if (nests.length > 1 && nodes[0] !== first) return this.among(nodes.slice(1));
-    return joined([this.rejected(first, result), this.among(nodes.slice(nodes.indexOf(first) + 1))]);
+    const why = this.blameStrides(region, result) ?? result;
+    return joined([this.rejected(first, why), this.among(nodes.slice(nodes.indexOf(first) + 1))]);
+  }
+
+  /** The true cause, if the region has a model once its Fortran arrays are taken to be contiguous. */
+  private blameStrides(region: Region, { reason, instruction }: Declined): Declined | undefined {
+    if (reason !== "irregular-shape" || !isFortran(this.facts.fn)) return undefined;
+    const values = contiguousStridesIn(this.facts, region.blocks);
+    const helps = values.size > 0 && !(this.model(region, { ...nothingPresumed, values }) instanceof Declined);
+    return helps ? new Declined("unknown-stride", instruction) : undefined;
   }
 
   private attempt(region: Region): DetectedScop | Declined {
@@ -200,14 +212,30 @@ class Search {
     return joined(nests.map((nest) => this.among([nest])));
   }
 
-  /** The rejection stands for the whole nest, so those of its inner loops are dropped, unless it is only too large. */
+  /** The rejection stands for the single loops inside, and for the inner nests that the same obstacle stops. */
   private rejected(loop: Loop, why: Declined): Detection {
     if (isOptimized(loop)) return nothing;
     const { scops, rejections } = this.among(this.facts.nodesIn(loop));
     const isTooLarge = why.reason === "too-many-assignments";
-    const cause = isTooLarge ? why : (blameRaggedLoop(loop, why) ?? why);
-    return { scops, rejections: [cause.rejecting(terminatorOf(loop.header)), ...(isTooLarge ? rejections : [])] };
+    const outer = (isTooLarge ? why : (blameRaggedLoop(loop, why) ?? why)).rejecting(terminatorOf(loop.header));
+    const nests = nestsIn(loop);
+    const isNews = (inner: Rejection): boolean => {
+      const nest = nests.find(({ header }) => hostOf(terminatorOf(header)) === inner.nest);
+      return nest !== undefined && inner.reason !== "no-effect" && !speaksFor(outer, inner, nest);
+    };
+    return { scops, rejections: [outer, ...(isTooLarge ? rejections : rejections.filter(isNews))] };
   }
+}
+
+/** The loops inside the loop that hold other loops. */
+function nestsIn({ children }: Loop): Loop[] {
+  return children.flatMap((child) => (child.children.length > 0 ? [child, ...nestsIn(child)] : []));
+}
+
+/** Whether the outer rejection gives the same cause as the inner one, and points into its nest or nowhere. */
+function speaksFor(outer: Rejection, inner: Rejection, { blocks }: Loop): boolean {
+  const isInside = ({ instructions }: Block): boolean => instructions.map(hostOf).includes(outer.instruction);
+  return outer.message === inner.message && (outer.instruction === outer.nest || blocks.some(isInside));
 }
 
 /** Sets apart the segment with the offending instruction; without one, halves the run. */

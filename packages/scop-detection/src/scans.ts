@@ -52,7 +52,7 @@ export class Scans {
   }
 
   private assumeFinite({ call, test }: CutCall, operand: Value): void {
-    const advice = "-fcx-limited-range computes it in line, or write it out by real and imaginary parts";
+    const advice = ["limited-range", "complex-by-parts"] as const;
     const failure = new Declined("call", call, "a complex product calls the library for infinite operands", advice);
     const number = this.bodyAt(test, failure).operand(operand);
     // Tests for equality raise no flag.

@@ -91,8 +91,8 @@ describe("rejections", () => {
     ["__real__(Z[i] /= Z[i + n])", /complex quotient.*-fcx-limited-range/],
     ["(*(float __attribute__((vector_size(16))) *)Z *= 3)[0]", /vector type.*one by one/],
     ["(long)new double", /container is created.*size it before/],
-    ["grid::at(i)", /\(grid::at\).*inlinable/],
-    ["(log(i), 1)", /\(log\); move the call out/],
+    ["grid::at(i)", /\(_ZN4grid2atEi\).*always_inline.*const/],
+    ["(log(i), 1)", /\(_Z3logi\); move the call out.*always_inline\)\)$/],
     ['__builtin_printf("%d", i)', /\(input or output\); move it out/],
     ["(long)__builtin_calloc(i, 8)", /\(memory is allocated or released\); allocate before the nest$/],
   ])("the advice on %s", (value, advice) => {
@@ -102,7 +102,7 @@ describe("rejections", () => {
       detect(source, { language: "c++", flags }).rejections.map(({ message }) => message);
     const [message] = messagesWith([]);
     expect(message).toMatch(advice);
-    const flag = / (-f\S+)/.exec(message)?.[1];
+    const flag = / (-f[\w-]+)/.exec(message)?.[1];
     if (flag) expect(messagesWith([flag])).toEqual([]);
   });
 
@@ -122,9 +122,9 @@ describe("rejections", () => {
   });
 
   test.each([
-    ["a(i) = g(a(i))", /\(g\); write the function's body into the loop/],
-    ["call s(a(i))", /\(s\); move the call out of the nest, or write the subroutine's body/],
-    ["if (a(i) < 0) exit; a(i) = 3 * a(i)", /; move the exit, return or goto out/],
+    ["a(i) = g(a(i))", /\(g\); move the call out.*write its body into the loop$/],
+    ["call s(a(i))", /\(s\); move the call out.*write its body into the loop$/],
+    ["if (a(i) < 0) exit; a(i) = 3 * a(i)", /without a second condition, exit, return or goto$/],
     ["if (a(i) < 0) stop 3; a(i) = 3 * a(i)", /; check before the nest$/],
     ["z(i) = z(i) / z(i + n)", /complex quotient.*; write it out by real and imaginary parts$/],
     ["p(i) = q(at(i))", /; pass the arrays as arguments that are neither pointer nor target$/],

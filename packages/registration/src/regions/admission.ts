@@ -1,7 +1,7 @@
 /** The regions that the user's options and pragmas rule out, before any pass runs. */
 
 import { type Expression, nodesOf, type Scop } from "@hedron/scop";
-import { wordedFor } from "@hedron/scop-detection";
+import { adviceClause } from "@hedron/scop-detection";
 import type { OptionName } from "../options/table.ts";
 import { loopsOf, requestOn } from "./hints.ts";
 import { declined, type ScopTransform } from "./scop-pass.ts";
@@ -22,17 +22,17 @@ export const admit: ScopTransform = ({ scop }, context) => {
     const reason = `adjacent nests need ${counted} tests for overlap together, and the limit is ${mostOverlapTests}`;
     return { kind: "declined", reason, tryParts: true };
   }
-  const directive = wordedFor(context.fn, { c: "pragma", fortran: "directive" });
+  const removal = adviceClause(context.fn, "remove-hint");
   for (const loop of loopsOf(scop.site, context)) {
     const request = requestOn(loop);
     const reason = loop.properties().has(optedOutProperty)
       ? "the loop comes from a function that opts out"
-      : request && `a loop carries the hint ${request}, which is left for LLVM to honour; remove its ${directive}`;
+      : request && `a loop carries the hint ${request}, which is left for LLVM to honour${removal}`;
     if (reason) return { kind: "declined", reason, tryParts: true };
   }
   if (!context.options["polly-use-runtime-alias-checks"] && overlapTests.length > 0) {
-    const advice = { c: "declare the pointers __restrict", fortran: "use arrays that are neither pointer nor target" };
-    return declined(`arrays may overlap, and -polly-use-runtime-alias-checks is off; ${wordedFor(context.fn, advice)}`);
+    const advice = adviceClause(context.fn, "no-overlap");
+    return declined(`arrays may overlap, and -polly-use-runtime-alias-checks is off${advice}`);
   }
   const refused = switchable.find(({ option, isIn }) => !context.options[option] && isIn(scop));
   return refused && { kind: "declined", reason: `${refused.feature}, and -${refused.option} is off`, tryParts: true };

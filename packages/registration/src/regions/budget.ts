@@ -1,5 +1,6 @@
 /** The steps that a region may take. */
 import { stepsSpent, withBudget } from "@hedron/polyhedra";
+import { remedies } from "@hedron/scop-detection";
 import type { Options } from "../options/table.ts";
 
 /** A few seconds of work. */
@@ -11,7 +12,7 @@ export function stepsPerRegion(options: Options): number {
 }
 
 export function overBudget(pass: string): string {
-  return `the step budget ran out in ${pass}; simplify the nest, or raise -hedron-budget`;
+  return `the step budget ran out in ${pass}; ${remedies["raise-budget"]}`;
 }
 
 export interface Allowance {

@@ -31,7 +31,7 @@ export class Growth {
     const functions = definedFunctions(kernel);
     const size = sizeOf(functions);
     if (size > largestKernel) {
-      const reason = `the new loops would have ${size} instructions, and the limit is ${largestKernel}; split the nest`;
+      const reason = `the new loops would have ${size} instructions, and the limit is ${largestKernel}`;
       return { kind: "declined", reason, tryParts: true };
     }
     const inlined = functions.filter(({ attributes }) => !attributes.has("noinline"));

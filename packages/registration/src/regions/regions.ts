@@ -112,11 +112,12 @@ export class Regions {
 
   /** Records the verdicts of the regions that have an outcome, and returns the others. */
   private settle(regions: readonly Region[]): Region[] {
-    for (const { outcome, detected, state } of regions) {
+    for (const region of regions) {
+      const { outcome, detected, state } = region;
       if (outcome === undefined) continue;
       const message = outcome.kind === "declined" ? outcome.reason : outcome.summary;
       const transformed = outcome.kind === "generated";
-      const advice = transformed || state.noGain ? flagAdvice(detected.scop) : "";
+      const advice = this.searching(() => flagAdvice(region)) ?? "";
       const verdict = { transformed, message: message + advice, state: transformed ? state : undefined };
       for (const nest of detected.scop.site.nests) this.verdicts.set(nest, verdict);
     }

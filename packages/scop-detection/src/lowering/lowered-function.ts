@@ -132,6 +132,6 @@ export class LoweredFunction {
 }
 
 function escapingPair(instruction: Instruction): Declined {
-  const advice = "keep its parts in two scalars";
+  const advice = "two-scalars";
   return new Declined("unsupported-instruction", instruction, "a pair of floats is used after the loop", advice);
 }

@@ -95,7 +95,7 @@ function lengthOf({ region, control, evolution, premises }: Modelling, call: Cal
   const number =
     bits && evolution.arithmetic(region.facts.layout.bitsOf(operand.type), call.parent).read(bits, "unsigned");
   const length = number && premises.prune(number, domain);
-  if (length?.pieces.length !== 1) throw new Declined("unknown-trip-count", call);
+  if (length?.pieces.length !== 1) throw new Declined("unknown-trip-count", call, "in a copy or fill", "");
   premises.require(length.needs, domain);
   return length.pieces[0].value;
 }

@@ -114,7 +114,7 @@ export function notAffine({ region, evolution }: Modelling, pointer: Value, user
     /^[su]div$/.test(opcode) && operands[1].kind !== "integer";
   if (base && isThreadBody && region.blocks.some(({ instructions }) => instructions.some(divides))) {
     const detail = "OpenMP's collapse clause derives the counters by division";
-    return new Declined("non-affine-access", user, detail, "drop the clause if the outer loop is long enough");
+    return new Declined("non-affine-access", user, detail, "");
   }
   return new Declined(base ? "non-affine-access" : "variant-base", user);
 }

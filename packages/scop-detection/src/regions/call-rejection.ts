@@ -1,84 +1,56 @@
-import { type Call, calleeName, type Invoke } from "@hedron/ir";
+import { type Call, callArguments, calleeName, type Invoke } from "@hedron/ir";
+import type { Advice } from "../advice.ts";
 import { Declined } from "../rejection.ts";
-import type { Wording } from "../wording.ts";
+import { fortranName, type Wording } from "../wording.ts";
+import { hasPlainSignature } from "./signatures.ts";
 
-const complexArithmetic = /^__(mul|div)[hsdxt]c3$/;
+export const arrayInLoop: Wording = {
+  c: "a variable-length array is declared in the loop",
+  fortran: "an automatic or temporary array is made in the loop",
+};
 
 /** Calls that the source does not show: the pattern, what the user wrote, and what would help. */
-const runtimeCalls: readonly (readonly [RegExp, Wording, Wording])[] = [
-  [
-    /^llvm\.stack(save|restore)/,
-    {
-      c: "a variable-length array is declared in the loop",
-      fortran: "an automatic or temporary array is made in the loop",
-    },
-    { c: "declare it before the nest", fortran: "declare it before the nest, or write the array expression as a loop" },
-  ],
-  [
-    /^(_Zn[wa]m|_Zd[la]Pv)|_M_realloc_(insert|append)/,
-    "a container is created, grown or destroyed",
-    "size it before the nest, and index it",
-  ],
+const runtimeCalls: readonly (readonly [RegExp, Wording, Advice])[] = [
+  [/^__mul[hsdxt]c3$/, "a complex product calls the library", ["limited-range", "complex-by-parts"]],
+  [/^__div[hsdxt]c3$/, "a complex quotient calls the library", ["limited-range", "complex-by-parts"]],
+  [/^llvm\.stack(save|restore)/, arrayInLoop, "declare-before"],
+  [/^(_Zn[wa]m|_Zd[la]Pv)|_M_realloc_(insert|append)/, "a container is created, grown or destroyed", "size-container"],
   [
     /^(malloc|calloc|realloc|aligned_alloc|posix_memalign|free)$/,
     { c: "memory is allocated or released", fortran: "memory is allocated or released, perhaps for a temporary array" },
-    { c: "allocate before the nest", fortran: "allocate before the nest, or write the array expression as a loop" },
+    ["allocate-before", "elementwise-loops"],
   ],
   [
-    /^_FortranAAssign/,
-    "an assignment to a whole array calls the run-time library",
-    "assign to a section, as in a(:, :) = b",
+    /^_FortranA(IsContiguous|Copy(In|Out)Assign)$/,
+    "an argument is copied by the run-time library unless it is contiguous",
+    "contiguous",
   ],
+  [/^_FortranAAssign/, "an array assignment calls the run-time library", "elementwise-loops"],
   [
     /^(__ubsan_|llvm\.[su](add|sub|mul)\.with\.overflow)/,
     "a test for overflow or undefined behaviour",
-    "build without -fsanitize=undefined or -ftrapv",
+    "no-overflow-tests",
   ],
   [
     /^(_FortranAio|_ZNS[oi]|_ZSt16__ostream_insert)|^(f?printf|f?puts|f?putc|putchar|fread|fwrite)$/,
     "input or output",
-    "move it out of the nest",
+    "move-input-output",
   ],
-  [/^_FortranA/, "an intrinsic or a statement calls the run-time library", "move it out of the nest"],
+  [/^_FortranA/, "an intrinsic or a statement calls the run-time library", "move-call"],
 ];
 
-/** Why a call is in the way, with the advice that fits its kind. */
+/** The compiler's and the C++ library's functions, whose declarations the user cannot change. */
+const foreignFunction = /^(llvm\.|__|_Z(NK?)?(S[tabsiod]|9__gnu_cxx))/;
+
+/** Why a call is in the way, with the advice that fits its kind. The host gives a C++ symbol its name in the source. */
 export function callRejection(call: Call | Invoke): Declined {
   const name = calleeName(call);
-  const because = (detail: Wording, advice?: Wording): Declined => new Declined("call", call, detail, advice);
-  if (name === undefined) return because("through a pointer", "call the function by name, or in a loop of its own");
-  if (complexArithmetic.test(name)) {
-    return because(`a complex ${name.includes("mul") ? "product" : "quotient"} calls the library`, {
-      c: "-fcx-limited-range computes it in line",
-      fortran: "write it out by real and imaginary parts",
-    });
-  }
+  const because = (detail: Wording, advice: Advice): Declined => new Declined("call", call, detail, advice);
+  if (name === undefined) return because("through a pointer", ["move-call", "call-by-name"]);
   const known = runtimeCalls.find(([pattern]) => pattern.test(name));
   if (known) return because(known[1], known[2]);
-  const isProcedure = call.type.kind === "void" || call.type.kind === "pointer";
-  const advice = {
-    c: "move the call out of the nest, or make the function inlinable",
-    fortran: "move the call out of the nest, or write the subroutine's body into the loop",
-  };
-  return because({ c: sourceName(name), fortran: fortranName(name) }, isProcedure ? advice : undefined);
-}
-
-/** `solve` for `solve_`, and for `_QMgridPsolve` in the module `grid`. */
-function fortranName(symbol: string): string {
-  return symbol.replace(/^_Q.*[A-Z]|_$/, "");
-}
-
-/** `solve` for `_ZL5solvePd`, `Grid::at` for `_ZNK4Grid2atEii`. Any name that is more involved stays as it is. */
-function sourceName(symbol: string): string {
-  const [prefix, nested] = /^_Z(?:L|(NK?))?/.exec(symbol) ?? [];
-  if (prefix === undefined) return symbol;
-  const parts: string[] = [];
-  let rest = symbol.slice(prefix.length);
-  do {
-    const [digits] = /^\d+/.exec(rest) ?? [];
-    if (digits === undefined) return symbol;
-    parts.push(rest.slice(digits.length, digits.length + Number(digits)));
-    rest = rest.slice(digits.length + Number(digits));
-  } while (nested && !rest.startsWith("E"));
-  return parts.join("::");
+  const callee = { c: name, fortran: fortranName(name.split(".")[0]) };
+  if (foreignFunction.test(name)) return because(name, "move-call");
+  const mayBeConst = hasPlainSignature(call) && callArguments(call).length > 0;
+  return because(callee, ["move-call", "inline-call", ...(mayBeConst ? (["const-call"] as const) : [])]);
 }

@@ -2,7 +2,6 @@
 import {
   asInteger,
   type Call,
-  callArguments,
   callAttributes,
   calleeName,
   type Instruction,
@@ -15,8 +14,9 @@ import {
   type Type,
 } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
-import { callRejection } from "./call-rejection.ts";
+import { arrayInLoop, callRejection } from "./call-rejection.ts";
 import { type Errno, libraryErrorsOf } from "./library.ts";
+import { hasPlainSignature } from "./signatures.ts";
 
 export type CallKind =
   /** Tells the optimizer something and does nothing. */
@@ -35,14 +35,8 @@ export function classifyCall(call: Call): CallKind {
   for (const operation of ["memset", "memcpy", "memmove"] as const) {
     if (name.startsWith(`llvm.${operation}.p0`)) return { kind: "block", operation };
   }
-  // The model's calls carry no calling convention and no extension attributes.
-  const isPlain = (type: Type): boolean =>
-    type.kind === "float" || (type.kind === "integer" && (type.bits >= 32 || name.startsWith("llvm.")));
-  const types = [call.type, ...callArguments(call).map(({ type }) => type)];
+  if (!hasPlainSignature(call)) return { kind: "unknown" };
   const attributes = callAttributes(call);
-  if (!types.every(isPlain) || call.convention !== "" || call.functionType.variadic || call.bundles.length > 0) {
-    return { kind: "unknown" };
-  }
   if (!attributes.has("nounwind") || attributes.has("convergent")) return { kind: "unknown" };
   const errno = libraryErrorsOf(call);
   // Later phases take a call of `sqrt` for the square root.
@@ -96,10 +90,12 @@ export function obstacleIn(instruction: Instruction): Declined | undefined {
     const flag = call.kind === "block" ? instruction.operands[3] : undefined;
     return flag?.kind === "integer" && flag.value !== 0n ? new Declined("volatile-or-atomic", instruction) : undefined;
   }
+  if (instruction.opcode === "alloca")
+    return new Declined("unsupported-instruction", instruction, arrayInLoop, "declare-before");
   const types = [instruction.type, ...instruction.operands.map(({ type }) => type)];
   if (types.some(({ kind }) => kind === "vector")) {
     const detail = "on a vector type";
-    return new Declined("unsupported-instruction", instruction, detail, "compute on the elements one by one");
+    return new Declined("unsupported-instruction", instruction, detail, "scalar-elements");
   }
   if (isAccess(instruction)) {
     if (instruction.volatile || instruction.atomic) return new Declined("volatile-or-atomic", instruction);
