@@ -89,3 +89,19 @@ test("Fortran names, in flang and in explain", () =>
     expectSourceNames((await hedron(["fc", "-O3", ...remarks.slice(0, 2), "-c", "k.f90"])).stderr, names);
     expectSourceNames((await hedron(["explain", "k.f90"])).stdout, [...names, "weights[c"]);
   }));
+
+test("a member that LLVM loads ahead of the loops keeps its name", () => {
+  const nest = (factor: string) => `${square} a[i * n + j] += b[i * n + j] * ${factor};`;
+  const source = `struct Shape { long window, stride; };
+    struct Base { int tag; Shape shape; };
+    struct Layer : Base { const Shape *other; void run(long n, double *a, double *b); };
+    void byReference(long n, double *a, double *b, const Shape &shape) { ${nest("shape.stride")} }
+    void byPointer(long n, double *a, double *b, const Layer *layer) { ${nest("layer->other->stride")} }
+    void Layer::run(long n, double *a, double *b) { ${nest("shape.window")} }`;
+  return inFolder({ "k.cpp": source }, async ({ hedron }) => {
+    const { nests } = JSON.parse((await hedron(["explain", "--json", "k.cpp"])).stdout);
+    const loops = nests.map(({ transformation }) => transformation.loops);
+    const names = ["shape.stride", "layer->other->stride", "shape.window"];
+    expect(loops).toEqual(names.map((name) => expect.stringContaining(name)));
+  });
+});

@@ -1,6 +1,7 @@
 // What the bridge knows of a function's source that the slice leaves out.
 #pragma once
 #include "edits.h"
+#include "members.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -51,6 +52,8 @@ inline json::Object describe(Value *value, Function &function, LoopInfo &loops) 
       for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
         if (is_contained(record.location_ops(), value))
           description.try_emplace("variable", validText(record.getVariable()->getName()));
+  if (auto *load = dyn_cast<LoadInst>(value); load && function.getSubprogram())
+    if (std::optional<Path> member = memberReadBy(*load)) description["member"] = validText(member->text);
   return description;
 }
 } // namespace hedron

@@ -37,6 +37,8 @@ export interface HostFunction {
   callSites(instruction: Instruction): readonly SourceLocation[];
   /** The name in the source of the variable that holds the value, if debug information gives one. */
   variableName(value: Value): string | undefined;
+  /** As `layer->shape.stride`, if debug types tell. Absent if the host does not read them. */
+  readonly memberReadBy?: (load: Instruction) => string | undefined;
   readonly demangle: Demangler;
   /** What would be wrong with the function after these edits, if anything. */
   objectionTo(edits: readonly Edit[]): string | undefined;

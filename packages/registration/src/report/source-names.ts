@@ -132,7 +132,9 @@ export class SourceNames {
     const owner = this.ofValue(address, depth - 1);
     if (value.type.kind === "pointer")
       return member && owner && /^\w+$/.test(member) && member !== owner ? `${owner}.${member}` : (member ?? owner);
-    return member ?? this.boundHeldBy(value) ?? (address.kind === "argument" ? owner : undefined);
+    return (
+      member ?? this.boundHeldBy(value) ?? this.memberByType(value) ?? (address.kind === "argument" ? owner : undefined)
+    );
   }
 
   /** A load that LLVM has moved out of its loop has lost its place, but the loop's test has not. */
@@ -141,6 +143,11 @@ export class SourceNames {
       value === bound || (value.kind === "instruction" && /^[sz]ext$/.test(value.opcode) && isBound(value.operands[0]));
     const tests = this.instructions.filter(({ opcode, operands }) => opcode === "icmp" && operands.some(isBound));
     return firstOf(tests, (test) => this.text.boundIn(test));
+  }
+
+  private memberByType(load: Instruction): string | undefined {
+    const name = this.context.memberReadBy?.(load)?.replace(/^this->/, "");
+    return name?.split(/\.|->/).every(isUsersName) ? name : undefined;
   }
 
   private variable(value: Value): string | undefined {

@@ -34,6 +34,7 @@ export class BridgedFunction {
       locate: (place) => this.describe(place).location,
       callSites: (instruction) => this.describe(instruction).callSites ?? [],
       variableName: (value) => (isLocal(value) ? this.describe(value).variable : undefined),
+      memberReadBy: (load) => this.describe(load).member,
       demangle: (symbol) => demangled.parse(this.ask({ kind: "demangle", symbol })).name,
       objectionTo: (edits) => this.propose(edits),
       text: () => request.text,

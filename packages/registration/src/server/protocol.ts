@@ -59,6 +59,8 @@ export const description = z.object({
   /** Of an inlined instruction, innermost first. */
   callSites: z.optional(z.array(location)),
   variable: z.optional(z.string()),
+  /** Of a load. */
+  member: z.optional(z.string()),
 });
 
 export const demangled = z.object({ name: z.string() });
