@@ -102,3 +102,9 @@ test("Fortran gets no flag that flang lacks, and contiguous only where that help
     expect(each.join()).not.toMatch(/contiguous|math-errno/);
   }
 });
+
+test("an exit that LLVM has copied under a condition on data is not called early", async () => {
+  const body = `int m = k[6];\n@for (int t = m - 1; t >= 0; t--) {
+    if (b[t] == 0) { a[t] = 1; for (int i = t - 1; i >= 0; i--) a[i] += a[t]; } else if (b[t] < 0) a[t] *= 3; }`;
+  expect(await messagesOn("c", [{ body }])).toEqual([[expect.stringContaining("LLVM copied it")]]);
+});

@@ -58,9 +58,10 @@ export function rangeOf(
     premises.require(needs, reached);
     const taken = reached.intersect(holds);
     if (loop.contains(to)) return premises.simplify(taken);
-    const isEarly = (): boolean =>
-      modelling.control.reachOf(from).guarded !== undefined || !premises.isEmpty(taken.intersect(beforeLast));
-    if (!isRegular(from) && isEarly()) throw new Declined("early-exit", terminatorOf(from));
+    if (!isRegular(from)) {
+      if (!premises.isEmpty(taken.intersect(beforeLast))) throw new Declined("early-exit", terminatorOf(from));
+      if (modelling.control.reachOf(from).guarded !== undefined) throw new Declined("uneven-exit", terminatorOf(from));
+    }
     const atLast = last.flatMap(
       ({ where, value }) => taken.substitute(new Map([[counter, value]])).intersect(where).pieces,
     );
