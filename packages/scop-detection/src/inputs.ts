@@ -45,6 +45,9 @@ export class Inputs {
    */
   addCells(): void {
     const { invariants, parameters } = this.modelling;
+    // These come first: nothing may be loaded through a stand-in before its test.
+    for (const [twin, standIn] of invariants.settleTwins())
+      this.addParameter(parameters.assumeEqual(twin, standIn, "a size or pointer is unchanged"));
     for (const [cell, earlier] of invariants.reloaded) {
       if (this.instancesOf(cell).length > 0) parameters.assumeEqual(cell, earlier, "a size or pointer is unchanged");
     }

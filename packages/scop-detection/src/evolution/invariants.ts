@@ -11,8 +11,9 @@ import {
 } from "@hedron/ir";
 import type { Expression } from "@hedron/scop";
 import { withoutConstantOffset } from "../memory/constant-offset.ts";
-import { earlierLoadsOf, isEarlierCopy } from "../memory/earlier-loads.ts";
+import { earlierLoadsOf, isEarlierCopy, isStillReadable } from "../memory/earlier-loads.ts";
 import { underlyingPointer } from "../memory/pointers.ts";
+import { pointerLoadsOf } from "../memory/twin-pointers.ts";
 import { type Names, stemOf, withoutSuffixes } from "../names.ts";
 import { argumentsOf, literalOf, operation, operationOf } from "../operations.ts";
 import { isPure, mayFault, mayRaiseFlag } from "../regions/effects.ts";
@@ -63,12 +64,14 @@ export class Invariants {
   readonly reloaded = new Map<Invariant, Invariant>();
   /** Values from before the region, and the cell's content that stands for each. A test confirms that too. */
   readonly copies: (readonly [copy: Invariant, content: Invariant])[] = [];
+  private twins: (readonly [twin: Invariant, standIn: Invariant])[] | undefined = [];
   private readonly byKey = new Map<string, Invariant>();
   private readonly byValue = new Map<Value, Invariant>();
   private readonly variant = new Set<Value>();
   private readonly inputNames = new Map<Invariant, string>();
   private readonly byName = new Map<string, Invariant>();
   private earlierLoads: Load[] | undefined;
+  private readonly pointerLoads: readonly Load[];
 
   constructor(
     private readonly region: Region,
@@ -76,7 +79,9 @@ export class Invariants {
     /** Instructions that an earlier attempt found it cannot hoist. */
     private readonly pinned: ReadonlySet<Instruction>,
     private readonly possibleOperands: (phi: Phi) => Value[],
-  ) {}
+  ) {
+    this.pointerLoads = region.facts.isBasic ? [] : pointerLoadsOf(region);
+  }
 
   of(value: Value, depth = 0): Invariant | undefined {
     const known = this.byValue.get(value);
@@ -173,7 +178,28 @@ export class Invariants {
       value.kind === "instruction" && depth < deepestLook && isRepeatable(value) && !this.region.isSealed(value);
     const key = isComparable ? this.keyOf(value, depth + 1) : literalKey(value);
     const stem = stemOf(value, value.type.kind === "pointer" ? "A" : value.type.kind === "integer" ? "n" : "x");
-    return this.intern(key ?? `#${this.byKey.size}`, value.type, stem, { kind: "host", value });
+    const own = this.intern(key ?? `#${this.byKey.size}`, value.type, stem, { kind: "host", value });
+    const standIn = this.twins && this.twinOf(value);
+    if (standIn) this.twins?.push([own, standIn]);
+    return standIn ?? own;
+  }
+
+  /** The pointers for which another from the same cell stands. From now on, each further one stands for itself. */
+  settleTwins(): (readonly [twin: Invariant, standIn: Invariant])[] {
+    const { twins = [] } = this;
+    this.twins = undefined;
+    return twins;
+  }
+
+  private twinOf(value: Value): Invariant | undefined {
+    const { region, pointerLoads } = this;
+    const at = pointerLoads.findIndex((load) => load === value);
+    if (at <= 0 || !isStillReadable(region, pointerLoads[at])) return undefined;
+    const key = this.addressOf(pointerLoads[at])?.key;
+    const first = pointerLoads
+      .slice(0, at)
+      .find((load) => isStillReadable(region, load) && key !== undefined && this.addressOf(load)?.key === key);
+    return first && this.of(first);
   }
 
   private inside(instruction: Instruction): Invariant | undefined {
@@ -236,7 +262,10 @@ export class Invariants {
     if (!address) return undefined;
     const source = { kind: "cell", pointer: address.pointer, bytes: address.bytes, instruction: load } as const;
     const cell = this.intern(address.key, load.type, stemOf(load.operands[0], "m"), source);
-    this.earlierLoads ??= earlierLoadsOf(this.region);
+    this.earlierLoads ??= [
+      ...earlierLoadsOf(this.region),
+      ...this.pointerLoads.filter((other) => isStillReadable(this.region, other)),
+    ];
     const earlier = this.earlierLoads.find(
       (other) => other.type === load.type && this.addressOf(other)?.key === address.key,
     );

@@ -116,13 +116,15 @@ export class Parameters {
     return Affine.variable(this.invariants.nameOf(quotient));
   }
 
-  /** Assumes that two values of one type are equal. */
-  assumeEqual(a: Invariant, b: Invariant, reason: string): void {
+  /** Assumes that two values of one type are equal. Gives the parameter that says so. */
+  assumeEqual(a: Invariant, b: Invariant, reason: string): Variable {
     const bits = (value: Expression): Expression =>
       value.type.kind === "float" ? operation("bitcast", integerType(value.type.bits), value) : value;
     const same = this.invariants.derived("same", i1, [a, b], ([x, y]) => comparison("eq", bits(x), bits(y)));
     this.of(same);
-    this.premises.assume(equal(Affine.variable(this.invariants.nameOf(same)), 1), reason);
+    const name = this.invariants.nameOf(same);
+    this.premises.assume(equal(Affine.variable(name), 1), reason);
+    return name;
   }
 
   /**

@@ -15,7 +15,7 @@ import { type Assumption, isCounter, type Test } from "@hedron/scop";
 import { Declined } from "../rejection.ts";
 import { Polynomial } from "./polynomial.ts";
 import { extremesOf } from "./polynomial-bounds.ts";
-import { baseIdentity, type Need, type Piece, pieceKey, type Symbolic } from "./symbolic.ts";
+import { type Base, type Need, type Piece, pieceKey, type Symbolic } from "./symbolic.ts";
 
 const noWrap = "no integer arithmetic wraps around";
 
@@ -98,9 +98,11 @@ export class Premises {
     const pieces = operand.pieces.filter(({ where }) => !this.isEmpty(domain.intersect(where)));
     const agree = (general: Piece, special: Piece): boolean => {
       if (pieceKey(general) === pieceKey(special)) return true;
-      const gap = general.value.minus(special.value).asAffine;
-      if (!gap || gap.isConstant || baseIdentity(general.base) !== baseIdentity(special.base)) return false;
-      return this.proves(domain.intersect(special.where), equal(gap, 0));
+      const gaps = [general.value.minus(special.value), ...(rowGaps(general.base, special.base) ?? [undefined])];
+      const vanishes = (gap: Affine | undefined): boolean =>
+        gap !== undefined &&
+        (gap.isConstant ? gap.constant === 0n : this.proves(domain.intersect(special.where), equal(gap, 0)));
+      return gaps.every((gap) => vanishes(gap?.asAffine));
     };
     const candidates = pieces.length > 0 ? pieces : operand.pieces;
     const general = candidates.find((candidate) => pieces.every((piece) => agree(candidate, piece)));
@@ -191,6 +193,18 @@ export class Premises {
     const open = convex.filter(({ test }) => test.set.pieces.every(({ constraints }) => constraints.length > 0));
     return [...open, ...this.tests.values()].map(({ reason, test }) => ({ kind: "holds", reason, test }));
   }
+}
+
+/** How far apart the entries are from which two bases are loaded, table by table. Nothing if the tables differ. */
+function rowGaps(a: Base | undefined, b: Base | undefined): Polynomial[] | undefined {
+  // In a copy of the first iteration, LLVM has put a constant in place of the counter.
+  const cell = a?.kind === "row" && b?.kind === "fixed" ? b.pointer.source : undefined;
+  if (a?.kind === "row" && a.table.kind === "fixed" && cell?.kind === "cell" && cell.pointer === a.table.pointer)
+    return [a.offset.shifted(-cell.bytes)];
+  if (a?.key !== b?.key) return undefined;
+  if (a?.kind !== "row" || b?.kind !== "row") return [];
+  const outer = rowGaps(a.table, b.table);
+  return outer && [...outer, a.offset.minus(b.offset)];
 }
 
 function boundsOf(value: Affine, { least, greatest }: Pick<Need, "least" | "greatest">): Constraint[] {

@@ -1,5 +1,5 @@
 import { type Affine, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
-import { countersOf, isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
+import { type Access, accessKey, countersOf, depthOf, isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
 import { type Dependence, primed } from "../../analysis/dependences/dependences.ts";
 import { slopesOf } from "../../analysis/rows.ts";
@@ -44,9 +44,10 @@ export function isPiece(statement: Statement): boolean {
  * Where the statement reads and writes one array at different subscripts, one of which follows the row:
  * the other subscript, as the value that the row has when it gets there.
  */
-export function cutsOf(statement: Statement, row: Affine, lastSubscriptOnly: boolean): Affine[] {
+export function cutsOf(problem: Problem, statement: Statement, row: Affine, size: number): Affine[] {
   const cuts = new Map<string, Affine>();
-  const { array, subscripts } = statement.write;
+  const lastSubscriptOnly = cutsInnermostOnly(problem, size);
+  const { array, subscripts } = destinationOf(problem, statement);
   for (const read of accessesOf(statement).filter((access) => access.array === array)) {
     for (let d = lastSubscriptOnly ? subscripts.length - 1 : 0; d >= 0 && d < subscripts.length; d++) {
       for (const [follower, other] of [
@@ -64,6 +65,25 @@ export function cutsOf(statement: Statement, row: Affine, lastSubscriptOnly: boo
   return [...cuts.values()];
 }
 
+/** The statement's write; for a sum in a temporary, the cell that is then computed from it, if the sum reads that array. */
+function destinationOf(problem: Problem, statement: Statement): Access {
+  const { write } = statement;
+  const results = (problem.array(write.array).temporaryUses ?? [])
+    .filter(({ access }) => accessKey(access) === accessKey(write))
+    .map((use) => use.statement.write);
+  const isRead = ({ array }: Access): boolean => accessesOf(statement).some((access) => access.array === array);
+  return results.find((result) => result.array !== write.array && isRead(result)) ?? write;
+}
+
+/** Whether each temporary that the statements fill in a loop is such a sum. */
+export function keepsOnlySums(problem: Problem, statements: readonly Statement[]): boolean {
+  const sums = statements.filter((each) => destinationOf(problem, each) !== each.write).map(({ write }) => write.array);
+  const deepest = Math.max(...statements.map(depthOf));
+  return statements.every(
+    (each) => depthOf(each) < deepest || !problem.array(each.write.array).temporaryUses || sums.includes(each.write.array),
+  );
+}
+
 function hasCounters(value: Affine): boolean {
   return value.variables().some(isCounter);
 }
@@ -74,7 +94,7 @@ export interface Split {
 }
 
 /** At a single pivot, vectors need only the innermost loop freed; threads need the outer ones too. */
-export function cutsInnermostOnly({ hasThreads }: Problem, size: number): boolean {
+function cutsInnermostOnly({ hasThreads }: Problem, size: number): boolean {
   return size === 1 && !hasThreads;
 }
 
@@ -114,7 +134,7 @@ export function pieceOf(statement: Statement, name: string, cut: Polyhedron): St
 type Sides = readonly ("b" | "i" | "a")[];
 
 function piecesOf(statement: Statement, row: Affine, size: number, problem: Problem): Statement[] {
-  const cuts = cutsOf(statement, row, cutsInnermostOnly(problem, size));
+  const cuts = cutsOf(problem, statement, row, size);
   let parts = [{ cut: Polyhedron.universe, sides: [] as Sides }];
   for (const value of cuts) {
     const [block, current] = [value.floorDiv(size), row.floorDiv(size)];
