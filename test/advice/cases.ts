@@ -172,7 +172,7 @@ const inC = [
     `double *t = (double *)calloc(n * n, 8); note(t);\n@${across} for (long i = j; i < n; i++) t[i * (i + 1) / 2 + j] += ${B};\nnote(t); *a = t[9 * 10 / 2 + 4];`,
     `double *t = (double *)calloc(n * n, 8); note(t);\n@${across} for (long i = j; i < n; i++) t[i * n + j] += ${B};\nnote(t); *a = t[9 * n + 4];`,
   ),
-  c("no-overlap", "a look-up", nest(`${A} += b[${K}];`), { arrays: restricted }),
+  c("no-overlap", "a look-up", nest(`${A} += b[(int)${A}];`), { arrays: restricted }),
   c(
     "no-overlap",
     "without run-time tests",
@@ -296,7 +296,7 @@ const inFortran = [
   fortran(
     "no-overlap",
     "a look-up",
-    { body: loops("a(i, j) = a(i, j) + b(k(i, j), 1)"), arrays: pointers },
+    { body: loops("a(i, j) = a(i, j) + b(k(i, j), 1); k(i, j) = 1"), arrays: pointers },
     { arrays: shaped("") },
   ),
   fortran(

@@ -42,6 +42,19 @@ describe("IR that a front end seldom makes", () => {
   });
 });
 
+test("the copy of a nest for an empty inner loop does not hide its obstacle", async () => {
+  const source = `void kernel(long n, long m, const double *a, double *c) {
+    for (long i = 0; i < n; i++) {
+      for (long k = 0; k < m; k++) c[k * k * n + i] += a[k];
+      c[i] += 1;
+    }
+  }`;
+  await inFolder({ "kernel.c": source }, async ({ hedron }) => {
+    const { stderr } = await hedron(["cc", "-O3", "-Rpass-missed=polly", "-c", "kernel.c"]);
+    expect(stderr.match(/kernel\.c:2:.*/g)).toEqual([expect.stringContaining("a subscript that is not affine")]);
+  });
+});
+
 test("a Fortran nest without an exit is not said to have one", async () => {
   const { remarks } = await runWithHedron({ path: testProgram("remarks/column-physics-small-lu.f90") });
   expect(remarks.find(({ line }) => line === 14).message).toMatch(/differs between the paths.*LLVM copied it$/);

@@ -17,6 +17,8 @@ test.each([
   "contents.cpp",
   "reused-memory.c",
   "idioms.c",
+  "steered.c",
+  "uneven-rows.c",
 ])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {

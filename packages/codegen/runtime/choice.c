@@ -69,8 +69,10 @@ uint64_t hedron_choice_begin(Site *site, uint64_t forecast, uint64_t work, uint6
     if (GET(class->tag) != tag) continue;
     uint32_t wait = GET(class->wait);
     if (wait == 0) return begin_unsettled(site, class, tag, forecast, work);
+    uint64_t leader = GET(class->leader);
     if (wait != for_ever) SET(class->wait, wait - 1);
-    return GET(class->leader);
+    else if (leader == 0 && GET(site->resting_work) == 0 && work <= UINT32_MAX) SET(site->resting_work, work);
+    return leader;
   }
   return begin_unsettled(site, NULL, tag, forecast, work);
 }

@@ -36,9 +36,12 @@ typedef struct {
   /// When a class was last given to other sizes, and how often that has happened.
   uint64_t taken_at;
   uint32_t takeovers;
+  /// The work of the first calls that have settled on the original loops. The host turns such calls away itself.
+  uint32_t resting_work;
   Class classes[class_count];
 } Site;
 _Static_assert(sizeof(Site) <= 128, "the room for a site");
+_Static_assert(__builtin_offsetof(Site, resting_work) == 12, "where the host reads it");
 
 /// A ticket says what a call runs, and for a timed call also what is needed when it ends.
 enum { version_mask = 3, exploring_bit = 4, timed_bit = 8, class_shift = 4, work_shift = 6, start_shift = 18 };

@@ -148,10 +148,11 @@ static void clear(Desk *desk) {
   if (block) give_back(block);
 }
 
-/// Memory with any contents, on a cache line. Null if there is none. A function may hold only one block at a time.
-__attribute__((noinline)) void *hedron_scratch_acquire(size_t wanted) {
+/// Memory with any contents, on a cache line. Null if there is none. The blocks that one function holds at a time
+/// have different numbers, below the 8 bytes that any frame takes.
+__attribute__((noinline)) void *hedron_scratch_acquire(size_t wanted, size_t number) {
   size_t bytes = sizeof(Block) + wanted;
-  uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  uintptr_t frame = (uintptr_t)__builtin_frame_address(0) + number;
   Desk *desk = claim(home_slot(), frame);
   if (!desk) desk = claim(hash(frame), frame);
   if (desk && desk->block && desk->block->ticket && desk->block->bytes >= bytes) return desk->block->memory;
@@ -167,6 +168,7 @@ __attribute__((noinline)) void *hedron_scratch_acquire(size_t wanted) {
 }
 
 void hedron_scratch_release(char *memory) {
+  if (!memory) return;
   Block *block = (Block *)(memory - sizeof(Block));
   Desk *desk = block->desk;
   if (!desk) return give_back(block);

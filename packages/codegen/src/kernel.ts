@@ -24,6 +24,7 @@ import {
   type Scop,
   type Selection,
   type Target,
+  usualRowLength,
   type Versions,
   variablesOfFormula,
 } from "@hedron/scop";
@@ -35,7 +36,8 @@ import { addOutlined, generatedAttributes } from "./emit/runtime.ts";
 import { emitVersion, mustGuardFlags, type VersionOptions } from "./emit/version.ts";
 import { int64, no, Writer } from "./emit/writer.ts";
 import { defined } from "./guard/definedness.ts";
-import { bindInputs, requireMemoryAsAssumed } from "./guard/inputs.ts";
+import { bindInputs, isSurveyed, requireMemoryAsAssumed } from "./guard/inputs.ts";
+import { releaseOnReturn } from "./guard/scratch.ts";
 import { Exits, type Fallback, Trace } from "./guard/trace.ts";
 import { Original } from "./verify/original.ts";
 
@@ -134,13 +136,15 @@ class KernelBuilder {
         return at < 0 ? [] : [[name, { value: entry.parameters[at], signed }] as const];
       }),
     );
-    const isKnown = variablesOfFormula(work).every((name) => values.has(name));
-    const sizes = new RoughSizes(writer, (name) => {
+    const isKnown = variablesOfFormula(work).every((name) => values.has(name) || isSurveyed(this.kernel.scop, name));
+    const sizes = this.roughSizes(writer, (name) => {
       const { value = int64(0), signed = true } = values.get(name) ?? {};
       const settled = defined(frame, value, fallback("the sizes are initialized"));
       return writer.pure("as i64", [settled], () => ir.resize(settled, i64, signed ? "sext" : "zext"));
     });
     if (isKnown && leastWork > 0) writer.require(sizes.isAtLeast(work, leastWork), fallback(longEnough));
+    if (isKnown && this.measured)
+      writer.require(writer.not(this.measured.isResting(writer, sizes)), exits.blockFor(originalIsFaster(true)));
     ir.ret(ir.call(attempt, entry.parameters));
     exits.close(no);
     return isKnown;
@@ -155,7 +159,7 @@ class KernelBuilder {
     const fallback = this.fallbackTo(exits);
 
     const tests = bindInputs(frame, fallback);
-    const sizes = new RoughSizes(writer, (name) => integers.wrapped(integers.variable(name)));
+    const sizes = this.roughSizes(writer, (name) => integers.wrapped(integers.variable(name)));
     if (selection && !isWorkTested && selection.leastWork > 0)
       writer.require(sizes.isAtLeast(selection.work, selection.leastWork), fallback(longEnough));
     const chosen = selection ? this.emitChoice(writer, sizes, selection, exits) : int64(1);
@@ -178,6 +182,13 @@ class KernelBuilder {
       if (next) writer.ir.positionAtEnd(next);
     }
     exits.close(no);
+    releaseOnReturn(frame);
+  }
+
+  private roughSizes(writer: Writer, sizeOf: (name: string) => Value): RoughSizes {
+    return new RoughSizes(writer, (name) =>
+      isSurveyed(this.kernel.scop, name) ? int64(usualRowLength) : sizeOf(name),
+    );
   }
 
   /** Gives the number of a new version, or leaves for the original loops. */
@@ -193,8 +204,7 @@ class KernelBuilder {
     const version = call?.version ?? favouriteFor(writer, sizes, selection);
     const isNew =
       version.kind === "integer" && version.value > 0n ? undefined : writer.compare("ne", version, int64(0));
-    const fate = `took the original loops, which were ${call ? "predicted or measured" : "predicted"} to be faster`;
-    if (isNew) writer.require(isNew, exits.blockFor(fate));
+    if (isNew) writer.require(isNew, exits.blockFor(originalIsFaster(call !== undefined)));
     return version;
   }
 
@@ -209,6 +219,10 @@ class KernelBuilder {
     const { claimOf = ({ reason }) => reason } = this.options;
     return (cause) => exits.blockFor(`failed the test that ${typeof cause === "string" ? cause : claimOf(cause)}`);
   }
+}
+
+function originalIsFaster(isMeasured: boolean): string {
+  return `took the original loops, which were ${isMeasured ? "predicted or measured" : "predicted"} to be faster`;
 }
 
 const inlined = { linkage: "internal", attributes: generatedAttributes };

@@ -24,6 +24,7 @@ export * from "./edit/edits.ts";
 export { frameLimitAttribute, inheritAttributes, kernelCallBytes, sectionClauseOf } from "./edit/inheritance.ts";
 export { linkInto, linkLibrary } from "./edit/link.ts";
 export { changeLoopProperties, isOptimized } from "./edit/loop-edits.ts";
+export { renameIncoming, retarget, splitBlock } from "./edit/surgery.ts";
 export { IrSyntaxError } from "./text/lexer.ts";
 export { type Local, localNames } from "./text/local-names.ts";
 export { printFunction, printInstruction, printModule, printValue } from "./text/module-printer.ts";

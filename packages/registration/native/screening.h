@@ -33,42 +33,88 @@ inline void addUsers(SetVector<Value *> &values, Loop &nest) {
     }
 }
 
-/// The numbers that the nest loads from addresses that move with a counter, and what it computes from them.
-/// A loaded pointer is not among them: it may be a row, or the end of one.
-inline SetVector<Value *> dataOf(Loop &nest) {
-  SetVector<Value *> moving, data;
+/// The nest's counters, and what it computes from them.
+inline SetVector<Value *> movingIn(Loop &nest) {
+  SetVector<Value *> moving;
   for (Loop *loop : nest.getLoopsInPreorder())
     for (PHINode &phi : loop->getHeader()->phis())
       for (Value *next : phi.incoming_values())
         if (isa<BinaryOperator, GetElementPtrInst>(next) && cast<User>(next)->getOperand(0) == &phi) moving.insert(&phi);
   addUsers(moving, nest);
-  for (Value *value : moving)
+  return moving;
+}
+
+/// The numbers that the nest loads from addresses that move with a counter, and what it computes from them.
+/// A loaded pointer is not among them: it may be a row, or the end of one.
+inline SetVector<Value *> dataOf(Loop &nest) {
+  SetVector<Value *> data;
+  for (Value *value : movingIn(nest))
     if (isa<LoadInst>(value) && !value->getType()->isPointerTy()) data.insert(value);
   addUsers(data, nest);
   return data;
-}
-
-/// Whether data end one of the loops, as in a search or a sparse product, or choose a cell to write, as in a histogram.
-inline bool isSteeredByData(Loop &nest, LoopInfo &loops) {
-  SetVector<Value *> data = dataOf(nest);
-  return any_of(data, [&](Value *value) {
-    if (auto *store = dyn_cast<StoreInst>(value))
-      return policy::storeChosenByData && data.contains(store->getPointerOperand());
-    BasicBlock *block = cast<Instruction>(value)->getParent();
-    return policy::loopEndedByData && value == block->getTerminator() && loops.getLoopFor(block)->isLoopExiting(block);
-  });
 }
 
 inline bool countsToDepth(Loop *loop, int depth) {
   return counts(loop) && (depth <= 1 || any_of(*loop, [&](Loop *inner) { return countsToDepth(inner, depth - 1); }));
 }
 
-/// Whether some nest of counting loops is deep enough, and holds nothing that rules out a model.
+/// Whether data choose a cell to write, as in a histogram, or end a loop: its own data, as in a search, or any in a nest
+/// that has no loop to spare beside the rows and their entries.
+inline bool isSteeredByData(Loop &nest, LoopInfo &loops) {
+  SetVector<Value *> data = dataOf(nest);
+  return any_of(data, [&](Value *value) {
+    if (auto *store = dyn_cast<StoreInst>(value))
+      return policy::storeChosenByData && data.contains(store->getPointerOperand());
+    BasicBlock *block = cast<Instruction>(value)->getParent();
+    Loop *ended = loops.getLoopFor(block);
+    if (!policy::loopEndedByData || value != block->getTerminator() || !ended->isLoopExiting(block)) return false;
+    return !countsToDepth(&nest, policy::leastSparseDepth) || dataOf(*ended).contains(value);
+  });
+}
+
+inline bool isFirstStride(Value *value) {
+  auto *load = dyn_cast<LoadInst>(value);
+  if (!load || !load->getType()->isIntegerTy(64)) return false;
+  APInt offset(64, 0);
+  const DataLayout &layout = load->getModule()->getDataLayout();
+  if (layout.getIndexTypeSizeInBits(load->getPointerOperandType()) != 64) return false;
+  load->getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, true);
+  return offset == policy::firstStrideOffset;
+}
+
+/// Whether a single loop is of a kind that LLVM leaves scalar: it divides its counter into rows and columns, steps by
+/// bytes that only a Fortran descriptor tells, or carries a real beside a division or a root.
+inline bool staysScalar(Loop &loop) {
+  bool carriesReal = any_of(loop.getHeader()->phis(), [](PHINode &phi) { return phi.getType()->isFloatingPointTy(); });
+  SetVector<Value *> moving = movingIn(loop), data = dataOf(loop);
+  for (PHINode &phi : loop.getHeader()->phis())
+    if (phi.getType()->isFloatingPointTy()) moving.insert(&phi);
+  addUsers(moving, loop);
+  return any_of(moving, [&](Value *value) {
+    auto *operation = cast<Instruction>(value);
+    auto isFixed = [&](Value *operand) { return !isa<Constant>(operand) && loop.isLoopInvariant(operand); };
+    if (auto *call = dyn_cast<CallBase>(operation))
+      return carriesReal && call->getCalledOperand()->getName().contains("sqrt");
+    switch (operation->getOpcode()) {
+    case Instruction::FDiv:
+      return carriesReal;
+    case Instruction::SDiv:
+    case Instruction::UDiv:
+      return !data.contains(value) && isFixed(operation->getOperand(1));
+    case Instruction::Mul:
+      return any_of(operation->operands(), [&](Value *operand) { return isFixed(operand) && isFirstStride(operand); });
+    default:
+      return false;
+    }
+  });
+}
+
+/// Whether some nest of counting loops is deep enough, or is left scalar, and holds nothing that rules out a model.
 inline bool hasPromisingNest(LoopInfo &loops) {
   return any_of(loops.getLoopsInPreorder(), [&](Loop *loop) {
-    return !getBooleanLoopAttribute(loop, optimizedProperty) && countsToDepth(loop, policy::leastDepth) &&
+    return !getBooleanLoopAttribute(loop, optimizedProperty) && counts(loop) &&
            none_of(loop->blocks(), [](BasicBlock *block) { return any_of(*block, isObstacle); }) &&
-           !isSteeredByData(*loop, loops);
+           (countsToDepth(loop, policy::leastDepth) || staysScalar(*loop)) && !isSteeredByData(*loop, loops);
   });
 }
 } // namespace hedron

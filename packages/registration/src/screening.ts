@@ -2,7 +2,7 @@
  * Which functions are worth starting Node for. The bridge must decide that alone, so the build writes this policy into
  * a header for it. It passes whatever detection could model, and some more.
  */
-import { obstacles } from "@hedron/scop-detection";
+import { firstStrideOffset, obstacles } from "@hedron/scop-detection";
 import type { OptionName } from "./options/table.ts";
 
 /** Under any of these, every function with a loop is shown. */
@@ -24,8 +24,11 @@ const showingEveryLoop: readonly OptionName[] = [
 ];
 
 export const screeningPolicy = {
-  /** Single loops are left to LLVM's vectorizer. */
+  /** Single loops are left to LLVM's vectorizer, but for the few kinds that it leaves scalar. */
   leastDepth: 2,
+  /** Loops over sparse rows and their entries gain only with a third one, over several vectors. */
+  leastSparseDepth: 3,
+  firstStrideOffset,
   showingEveryLoop: showingEveryLoop.join(" "),
   ...obstacles,
 } as const;

@@ -1,3 +1,4 @@
+export { isSlowOperation } from "./analysis/accesses.ts";
 export { checkSchedule } from "./analysis/check/legality.ts";
 export { type Dependence, dependencesOf, primed } from "./analysis/dependences/dependences.ts";
 export { markIndependent } from "./analysis/dependences/independence.ts";
@@ -7,6 +8,7 @@ export {
   forwardOperands,
   mapScalars,
   normalize,
+  normalizeBasic,
   simplify,
 } from "./analysis/normalize/index.ts";
 export { UnboundedTemporary, withStorage } from "./analysis/storage/layout.ts";

@@ -25,6 +25,7 @@ import { blocksOf, FunctionFacts, firstBlockOf, loopsAmong, type Node } from "./
 import { Region } from "./regions/region.ts";
 import { type Segment, Segmenter } from "./regions/segments.ts";
 import { Declined, type Rejection } from "./rejection.ts";
+import { RespeltNest } from "./respelling/respelt-nest.ts";
 import { type BackEnd, type Roundings, roundingsOf } from "./rounding/roundings.ts";
 import { roundingsAround } from "./rounding/site-roundings.ts";
 import { obstacleInFunction } from "./unsupported.ts";
@@ -50,6 +51,8 @@ export interface DetectedScop {
   readonly scop: Scop & { readonly site: Site };
   /** The smaller regions in this one: each of several nests alone, or those inside the loop of a single nest. */
   parts(): Detection;
+  /** The nest has a model only in another spelling. If that gains nothing, its parts still may. */
+  readonly isRespelt?: boolean;
   /** Set if the model is for usual strides. */
   readonly special?: {
     /** So few calls have others that, if this model gains nothing, the next need not be tried. */
@@ -172,7 +175,14 @@ class Search {
   }
 
   private attempt(region: Region): DetectedScop | Declined {
-    const first = this.model(region, nothingPresumed);
+    const respelt = RespeltNest.of(region);
+    const found = respelt && this.attemptAs(region, (presumed) => this.model(respelt.region, presumed, respelt));
+    if (found && !(found instanceof Declined)) return { ...found, isRespelt: true };
+    return this.attemptAs(region, (presumed) => this.model(region, presumed));
+  }
+
+  private attemptAs(region: Region, modelWith: (presumed: Presumptions) => Model | Declined): DetectedScop | Declined {
+    const first = modelWith(nothingPresumed);
     if (first instanceof Declined) return first;
     const before = this.claimed;
     this.claimed = new Set([...before, ...region.blocks]);
@@ -181,11 +191,11 @@ class Search {
     if (this.facts.isBasic) return { scop: first.scop, parts };
 
     const rows = first.namedRows();
-    const withRows = rows.size > 0 ? this.model(region, { ...nothingPresumed, rows }) : first;
+    const withRows = rows.size > 0 ? modelWith({ ...nothingPresumed, rows }) : first;
     const [general, named] = withRows instanceof Declined ? [first, nothingPresumed.rows] : [withRows, rows];
     const fromCase = ([usual, ...others]: readonly UsualStrides[]): DetectedScop => {
       if (usual === undefined) return { scop: general.scop, parts };
-      const model = this.model(region, { rows: named, values: usual.values });
+      const model = modelWith({ rows: named, values: usual.values });
       if (model instanceof Declined) return fromCase(others);
       return { scop: model.scop, parts, special: { isTheRule: usual.isTheRule, next: () => fromCase(others) } };
     };
@@ -193,11 +203,12 @@ class Search {
   }
 
   /** In terms of the host's function. */
-  private model(region: Region, presumed: Presumptions): Model | Declined {
+  private model(region: Region, presumed: Presumptions, respelt?: RespeltNest): Model | Declined {
     const { stepsPerRegion = defaultStepsPerRegion, ignoreAliasing = false, lowered, roundings } = this.options;
     try {
       const model = withBudget(stepsPerRegion, () => modelRegion(region, presumed, ignoreAliasing));
-      const restored = lowered?.restore(model.scop) ?? model.scop;
+      const asWritten = respelt?.restore(model.scop) ?? model.scop;
+      const restored = lowered?.restore(asWritten) ?? asWritten;
       const site = { ...restored.site, ...roundingsAround(restored.site.blocks, roundings) };
       return { ...model, scop: { ...restored, site, privateArrays: privateArraysOf(restored) } };
     } catch (error) {

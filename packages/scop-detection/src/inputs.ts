@@ -191,6 +191,10 @@ export class Inputs {
 
   /** The place in the region from which on the value can be had without risk. */
   private readyAt(invariant: Invariant): number {
+    const { source } = invariant;
+    const { surveys } = this.modelling.region.facts.obligations;
+    if (source.kind === "host" && surveys.some(({ result }) => result === source.value))
+      return Number.POSITIVE_INFINITY;
     let ready = this.readiness.get(invariant);
     if (ready === undefined) {
       const own = this.isRisky(invariant)

@@ -1,8 +1,9 @@
 /** From a region to its model. */
-import { type Block, type Instruction, terminatorOf } from "@hedron/ir";
+import { type Block, type Instruction, terminatorOf, type Value } from "@hedron/ir";
 import type { Variable } from "@hedron/polyhedra";
 import {
   type Expression,
+  type Input,
   isCounter,
   nodesOf,
   type Scop,
@@ -107,8 +108,13 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Model {
     addParameters(variablesOfStatement(statement));
     addInputs(nodesOf(statement.predicate, statement.value));
   }
-  for (const { source } of scans.inputs) {
-    if (source.kind !== "scan") continue;
+  const surveyed = new Map<Value, Input["source"]>(
+    region.facts.obligations.surveys
+      .filter(({ block }) => control.isLive(block))
+      .map((survey) => [survey.result, scans.sourceFor(survey)]),
+  );
+  for (const source of [...scans.inputs.map((input) => input.source), ...surveyed.values()]) {
+    if (!("domain" in source)) continue;
     addParameters([...source.domain.variables(), ...nodesOf(source.value).flatMap(variablesOfNode)]);
     addInputs(nodesOf(source.value));
   }
@@ -125,7 +131,7 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Model {
   }
   const unused = premises.context.variables().filter((name) => !inputs.parameters.some((used) => used.name === name));
   const scop: Model["scop"] = {
-    inputs: [...inputs.inputs, ...scans.inputs],
+    inputs: [...withSurveysLast(inputs.inputs, surveyed), ...scans.inputs],
     parameters: [...inputs.parameters, ...scans.inputs.map(({ name }) => ({ name, input: name, signed: false }))],
     context: premises.context.shadow(unused).withoutRedundancy("rational"),
     assumptions: [...premises.assumptions(), ...memory.assumptions(ignoreAliasing), ...scans.assumptions],
@@ -144,4 +150,21 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Model {
     namedRows: () => namedRowsOf(modelling, flow.allReferences()),
     usualStrides: () => usualStridesOf(modelling, flow.allReferences()),
   };
+}
+
+/** A survey may need any other input, so none may need it. */
+function withSurveysLast(inputs: readonly Input[], surveyed: ReadonlyMap<Value, Input["source"]>): Input[] {
+  const surveys = inputs.flatMap((input) => {
+    const source = input.source.kind === "host" && surveyed.get(input.source.value);
+    return source ? { ...input, source } : [];
+  });
+  const isSurvey = (name: string): boolean => surveys.some((survey) => survey.name === name);
+  const others = inputs.filter(({ name }) => !isSurvey(name));
+  const needsSurvey = ({ source }: Input): boolean =>
+    "value" in source &&
+    source.kind !== "host" &&
+    (("when" in source ? source.when : source.domain).variables().some(isSurvey) ||
+      nodesOf(source.value).some((node) => node.kind === "input" && isSurvey(node.name)));
+  if (surveys.length > 0 && [...others, ...surveys].some(needsSurvey)) throw new Declined("unknown-trip-count");
+  return [...others, ...surveys];
 }

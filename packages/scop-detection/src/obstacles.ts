@@ -5,7 +5,7 @@ import { libraryNames } from "./regions/library.ts";
 
 export const obstacles = {
   volatileOrAtomicAccess: true,
-  /** As in a search or a sparse product. */
+  /** As in a search. */
   loopEndedByData: true,
   /** As in a histogram. */
   storeChosenByData: true,

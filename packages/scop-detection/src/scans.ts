@@ -2,7 +2,7 @@
  * Assumptions about the contents of arrays, which the guard tests by searching for a counterexample. Each search has
  * fewer dimensions than the loops that rest on it, so it costs little beside them.
  */
-import { type Block, floatConstant, type Instruction, i1, terminatorOf, type Value } from "@hedron/ir";
+import { type Block, floatConstant, type Instruction, i1, i64, terminatorOf, type Value } from "@hedron/ir";
 import { Affine, equal, IntegerSet, Polyhedron } from "@hedron/polyhedra";
 import {
   type Assumption,
@@ -21,7 +21,8 @@ import type { Modelling } from "./modelling.ts";
 import { integerLiteral, operation } from "./operations.ts";
 import { errnoOf, mayFault } from "./regions/effects.ts";
 import { Declined } from "./rejection.ts";
-import { Body } from "./statements/body.ts";
+import type { Survey } from "./respelling/obligations.ts";
+import { Body, conditional } from "./statements/body.ts";
 import type { DataFlow } from "./statements/data-flow.ts";
 
 /** An `i1`, and the points at which to evaluate it. */
@@ -49,6 +50,29 @@ export class Scans {
     }
     for (const cut of region.facts.cutCalls.filter(({ test }) => control.isLive(test)))
       for (const operand of new Set(cut.operands)) this.assumeFinite(cut, operand);
+  }
+
+  /** The source of the input that stands for the survey's result. */
+  sourceFor({ kind, value, block }: Survey): Input["source"] {
+    const { region, control, premises } = this.modelling;
+    const failure = new Declined(kind === "greatest" ? "unknown-trip-count" : "variant-base", terminatorOf(block));
+    const body = this.bodyAt(block, failure, control.reachOf(block).guarded);
+    // Where a condition on data skips the loop, its length means nothing and may be huge.
+    const entered = body.predicate();
+    const expression = entered
+      ? conditional(entered, body.operand(value), integerLiteral(i64, 0n))
+      : body.operand(value);
+    const [back] = control.edgesFrom(block).filter(({ to }) => region.facts.loops.isBackEdge(block, to));
+    const runs = (kind === "runningSums" && back ? back : control.reachOf(block)).domain.intersect(premises.known);
+    const used = nodesOf(expression).flatMap(variablesOfNode).filter(isCounter);
+    const idle = runs.variables().filter((name) => isCounter(name) && !used.includes(name));
+    const [domain, ...others] = premises.simplify(runs.project(idle)).pieces;
+    if (!domain || others.length > 0) throw failure;
+    // Entry k belongs to the k-th iteration only if every run of the loop starts at the same count.
+    const starts = back && control.firstCountOf(region.loopOf(block) ?? region.nests[0])?.pieces;
+    const isSequence = new Set(used).size === 1 && starts?.length === 1 && !starts[0].value.varies;
+    if (kind === "runningSums" && (!isSequence || control.reachOf(block).guarded)) throw failure;
+    return { kind, value: expression, domain };
   }
 
   private assumeFinite({ call, test }: CutCall, operand: Value): void {
@@ -80,7 +104,7 @@ export class Scans {
   }
 
   /** Builds values from memory as it is on entry, and fails on those that cannot be had before the nest. */
-  private bodyAt(block: Block, failure: Declined): Body {
+  private bodyAt(block: Block, failure: Declined, guarded?: Block): Body {
     const { modelling, flow, arrays } = this;
     const { region, control } = modelling;
     const isAvailable = (instruction: Instruction): boolean => {
@@ -96,7 +120,7 @@ export class Scans {
       if (!isAvailable(instruction)) throw failure;
     };
     const { domain } = control.reachOf(block);
-    const place = { domain, loop: region.loopOf(block), order: 0 };
+    const place = { domain, loop: region.loopOf(block), order: 0, guarded };
     return new Body(
       { modelling, flow, arrays, placement: { homeOf }, nameOf: ({ stem }) => stem },
       place,

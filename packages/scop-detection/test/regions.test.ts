@@ -73,7 +73,7 @@ describe("rejections", () => {
     ["data-dependent-loop", `${loop} if (A[i]) for (int j = 0; j < n; j++) A[j] *= 3;`],
     ["volatile-or-atomic", `${loop} ((volatile int *)A)[i] = 1;`],
     ["non-affine-access", `${loop} A[i * i] = 1;`],
-    ["unbounded-indirect-read", `${loop} A[i] = B[B[i]];`],
+    ["unbounded-indirect-read", `${loop} A[i] = B[A[i]];`],
     ["variant-base", `${loop} { *A = i; A = ((int **)B)[B[i]]; }`],
     ["irregular-shape", `${loop} A[i] += ((char *)A)[i];`],
     ["size-overwritten", "for (int i = 1; i < A[2]; i++) A[i] = 1;"],
@@ -107,17 +107,26 @@ describe("rejections", () => {
   });
 
   const inRow = "for (int k = start[i]; k < start[i + 1]; k++)";
+  const sparse = (body: string) =>
+    `void kernel(int n, int *start, int *at, double *v, double *x, double *y) { ${loop} ${body} }`;
   test.each([
-    [`{ double sum = 0; ${inRow} sum += v[k] * x[at[k]]; y[i] = sum; }`, true],
+    `{ double sum = 0; ${inRow} sum += v[k] * x[at[k]]; y[i] = sum; }`,
+    `${inRow} for (int j = 0; j < n; j++) y[i * n + j] += v[k] * x[at[k] * n + j];`,
+    "for (int k = 0; k < start[i]; k++) y[i] += v[i * n + k];",
+    "for (int k = start[i]; k < n; k++) y[i] += v[i * n + k];",
+  ])("a bound from an array that the nest leaves alone is modelled: %s", (body) => {
+    const { scops, rejections } = detect(sparse(body));
+    expect(rejections).toEqual([]);
+    expect(scops.map(({ scop }) => scop.inputs.filter(({ source }) => source.kind === "greatest").length)).toEqual([1]);
+  });
+
+  test.each([
     [`${inRow} y[at[k]] += v[k] * x[i];`, true],
-    [`${inRow} for (int j = 0; j < n; j++) y[i * n + j] += v[k] * x[at[k] * n + j];`, true],
-    ["for (int k = 0; k < start[i]; k++) y[i] += v[i * n + k];", true],
-    ["for (int k = start[i]; k < n; k++) y[i] += v[i * n + k];", true],
+    [`{ ${inRow} y[i] += v[k]; start[i + 2] = y[i]; }`, true],
     ["for (int k = 0; at[i + k]; k++) y[i] += v[k];", false],
     ["if (at[i]) for (int k = 0; k < n; k++) at[k] *= 3;", false],
   ])("a bound from an array is named as such: %s", (body, isRagged) => {
-    const source = `void kernel(int n, int *start, int *at, double *v, double *x, double *y) { ${loop} ${body} }`;
-    const [{ message }] = detect(source).rejections;
+    const [{ message }] = detect(sparse(body)).rejections;
     expect(/bound is read from an array/.test(message), message).toBe(isRagged);
   });
 
@@ -127,7 +136,7 @@ describe("rejections", () => {
     ["if (a(i) < 0) exit; a(i) = 3 * a(i)", /without a second condition, exit, return or goto$/],
     ["if (a(i) < 0) stop 3; a(i) = 3 * a(i)", /; check before the nest$/],
     ["z(i) = z(i) / z(i + n)", /complex quotient.*; write it out by real and imaginary parts$/],
-    ["p(i) = q(at(i))", /; pass the arrays as arguments that are neither pointer nor target$/],
+    ["p(i) = q(int(p(i)))", /; pass the arrays as arguments that are neither pointer nor target$/],
   ])("the advice on %s is for Fortran", (statement, advice) => {
     const source = `subroutine kernel(n, a, z, p, q, at)
       integer :: n, i, at(n); real(8) :: a(n); complex(8) :: z(2 * n); real(8), target :: p(*), q(*)

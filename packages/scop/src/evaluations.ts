@@ -41,7 +41,9 @@ function ofInput({ source }: Input): Evaluation[] {
   switch (source.kind) {
     case "computed":
       return [{ role: "input", domain: source.when, counters: [], value: source.value }];
-    case "scan": {
+    case "scan":
+    case "greatest":
+    case "runningSums": {
       const counters = source.domain.variables().filter(isCounter);
       return [{ role: "input", domain: IntegerSet.of(source.domain), counters, value: source.value }];
     }

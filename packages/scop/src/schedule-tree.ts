@@ -77,6 +77,8 @@ export interface TileLowering {
   readonly narrowWidths?: readonly number[];
   /** A full tile asks for the lines of the next one's sums. */
   readonly prefetchesSums?: boolean;
+  /** Where a table gives each lane's subscript, a test finds the vectors whose cells are adjacent all the same. */
+  readonly testsForRuns?: boolean;
 }
 
 export interface JamDimension {

@@ -4,7 +4,7 @@
 
 static bool holds(int count, size_t bytes) {
   if (count == 0) return true;
-  char *block = hedron_scratch_acquire(bytes);
+  char *block = hedron_scratch_acquire(bytes, 0);
   block[0] = block[bytes - 1] = count;
   bool is_intact = holds(count - 1, bytes) && block[0] == count && block[bytes - 1] == count;
   hedron_scratch_release(block);

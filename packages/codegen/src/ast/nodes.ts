@@ -1,8 +1,9 @@
 /** The loop AST. Its expressions are over the parameters, the enclosing loops' variables and a tile's point. */
-import type { Affine, Constraint, Variable } from "@hedron/polyhedra";
+import type { Affine, Constraint, IntegerSet, Polyhedron, Variable } from "@hedron/polyhedra";
 import {
   type Access,
   type BandMember,
+  type Expression,
   type Formula,
   nodesOf,
   type Read,
@@ -32,6 +33,8 @@ export interface Loop {
   readonly staysScalar?: boolean;
   /** It has too few iterations for LLVM to gain by unrolling or vectorizing it. */
   readonly isShort?: boolean;
+  /** Data end it sooner: `variable + shift < trips`. That `i64` may be evaluated only `when` some statement would run. */
+  readonly limit?: { readonly trips: Expression; readonly shift: Affine; readonly when: IntegerSet };
   readonly body: readonly AstNode[];
 }
 
@@ -71,6 +74,8 @@ export interface Run {
   readonly inBounds: ReadonlySet<string>;
   /** Nothing else uses the cells of the points that fail the mask, and they should get some value. */
   readonly pads: boolean;
+  /** Of the statement, in all loops' variables. */
+  readonly domain?: Polyhedron;
 }
 
 /** The body runs one statement, whose cells stay in registers. It writes those of the points that pass the mask. */

@@ -1,4 +1,4 @@
-import { atLeast, type Constraint, constraintText } from "@hedron/polyhedra";
+import { Affine, atLeast, type Constraint, constraintText } from "@hedron/polyhedra";
 import { printAccess, printExpression, printFormula, printTest } from "@hedron/scop";
 import { mapBound } from "../formulas.ts";
 import type { Assignment, Ast, AstNode, Hold, Loop, Run } from "./nodes.ts";
@@ -49,7 +49,7 @@ function linesOf(nodes: readonly AstNode[], statementText: StatementText): strin
   });
 }
 
-function loopHeader({ variable, lower, upper, step, independent, threads }: Loop): string {
+function loopHeader({ variable, lower, upper, step, independent, threads, limit }: Loop): string {
   const inclusive = printFormula(upper);
   const exclusive = printFormula(mapBound(upper, (value) => value.plus(1)));
   const test = exclusive.length <= inclusive.length ? `< ${exclusive}` : `<= ${inclusive}`;
@@ -59,7 +59,8 @@ function loopHeader({ variable, lower, upper, step, independent, threads }: Loop
     : independent
       ? "independent "
       : "";
-  return `${kind}for (${variable} = ${printFormula(lower)}; ${variable} ${test}; ${variable}${increment})`;
+  const byData = limit ? ` && ${limit.shift.plus(Affine.variable(variable))} < ${printExpression(limit.trips)}` : "";
+  return `${kind}for (${variable} = ${printFormula(lower)}; ${variable} ${test}${byData}; ${variable}${increment})`;
 }
 
 function pointsText({ tile, mask }: Run | Hold): string {

@@ -4,7 +4,7 @@
  * and tests ensure. A statement tests the rest of its domain itself, so a loose shadow costs only time.
  */
 import { type Affine, type Constraint, negations, Polyhedron, type Variable } from "@hedron/polyhedra";
-import { accessKey } from "@hedron/scop";
+import { accessKey, raggedTestOf } from "@hedron/scop";
 import { eagerNodes } from "../evaluation.ts";
 import { beyond, occursInFloor, type Stride, strideOf } from "./bounds.ts";
 import { simplifyCases } from "./cases.ts";
@@ -83,9 +83,8 @@ function scanStatement(statement: Placed, outside: Position): readonly AstNode[]
   const run = (around: Position): readonly AstNode[] =>
     guarded(domain, statement, around, (at, constraints) => {
       const assignment = simplifyCases(assignmentAt(statement, at), at.context.intersect(domain));
-      return [
-        { kind: "run", assignment, tile, pads, ...masking(constraints, { assignment, tile }, at.context, at.buffers) },
-      ];
+      const masks = masking(constraints, { assignment, tile }, at.context, at.buffers);
+      return [{ kind: "run", assignment, tile, pads, domain, ...masks }];
     });
   if (tile.dimensions.length === 0) return run(outside);
   const anyPoint = statement.shadows.at(-1)?.substitute(outside.fixed) ?? Polyhedron.universe;
@@ -139,7 +138,10 @@ function scanHeld(loop: LoopScan, outside: Position): readonly AstNode[] | undef
   );
 }
 
-function surelyTouchesCell({ predicate, write }: Assignment): boolean {
+function surelyTouchesCell({ predicate: whole, write }: Assignment): boolean {
+  // `withLimits` keeps such a hold only if it can be skipped with an empty row.
+  const row = raggedTestOf(whole);
+  const predicate = row ? row.rest : whole;
   if (predicate === undefined) return true;
   return [...eagerNodes(predicate)].some((node) => node.kind === "read" && accessKey(node.access) === accessKey(write));
 }

@@ -1,5 +1,5 @@
 /** Chooses the version for a call: by the planner's decision, which the runtime's `choice.c` may overrule. */
-import { addGlobal, arrayType, i8, i64, type Module, type Value, voidType, zeroOf } from "@hedron/ir";
+import { addGlobal, arrayType, i8, i32, i64, type Module, type Value, voidType, zeroOf } from "@hedron/ir";
 import type { Affine, Atom, Variable } from "@hedron/polyhedra";
 import {
   type Decision,
@@ -17,6 +17,7 @@ import { int64, type Writer } from "./writer.ts";
 
 /** These are `choice.h`'s. */
 const [siteBytes, lengthCount, costBits, stepsPerOctave, costOfOneCycle] = [128, 3, 12, 32, 512];
+const restingWorkOffset = 12;
 const ticketBits = { version: 3, exploring: 4, timed: 8 };
 
 /** Evaluates formulas modulo 2⁶⁴, without the tests that exact arithmetic needs. A wrong size costs only time. */
@@ -120,6 +121,13 @@ export class MeasuredChoice {
       version: writer.binary("and", ticket, int64(ticketBits.version)),
       isExploring: () => hasBit(writer, ticket, ticketBits.exploring),
     };
+  }
+
+  /** Whether calls with this work have settled on the original loops. */
+  isResting(writer: Writer, sizes: RoughSizes): Value {
+    const { ir } = writer;
+    const resting = Object.assign(ir.load(i32, ir.offset(this.site, restingWorkOffset)), { atomic: "monotonic" });
+    return writer.compare("eq", writer.cast("zext", resting, i64), sizes.formula(this.selection.work));
   }
 
   end(writer: Writer, ticket: Value): void {

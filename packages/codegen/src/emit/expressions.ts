@@ -19,7 +19,6 @@ import {
   type Call,
   type Case,
   type Expression,
-  type IndirectRead,
   isFusedTerm,
   nodesOf,
   type Operation,
@@ -30,11 +29,11 @@ import type { AffineMap } from "../ast/coordinates.ts";
 import { Decline } from "../decline.ts";
 import { eagerNodes, mayTrap } from "../evaluation.ts";
 import { type Arm, armsOf, harmlessOperandsOf, mayNewlySignal, mayRaise } from "../exceptions.ts";
-import { layoutOf } from "./addresses.ts";
 import { elementwiseName, emitCall, hasVectorForm } from "./calls.ts";
 import type { Frame } from "./frame.ts";
 import { IdleLanes } from "./idle-lanes.ts";
 import { lanesWithin, laneValues } from "./lanes.ts";
+import { emitLookUp } from "./look-ups.ts";
 import { anyLane, covers, isFull, type Mask, type MaskUnion, maskValue, restricted, wanting } from "./masks.ts";
 import type { Memory } from "./memory.ts";
 import { concealed, pinned } from "./opaque.ts";
@@ -45,6 +44,7 @@ export interface Points {
   readonly lanes: number;
   /** Puts the points in place of the tile's variables. */
   readonly at: AffineMap;
+  readonly testsForRuns?: boolean;
   read(node: Read, mask: Mask): Value;
   /** The lanes in which some vector of the tile computes with the cells that this one reads under the mask. */
   usesOf?(node: Read, mask: Mask): MaskUnion;
@@ -140,7 +140,13 @@ export class Evaluator {
       case "read":
         return points.read(node, mask);
       case "indirectRead":
-        return this.indirectRead(node, this.valueOf(node.operands[0], mask), mask);
+        return emitLookUp(this.memory, node, {
+          count: points.lanes,
+          at: points.at,
+          active: this.active(mask),
+          testsForRuns: points.testsForRuns ?? false,
+          evaluate: (part) => this.valueOf(part, mask),
+        });
       case "operation":
         return this.operation(node, mask);
       case "call":
@@ -298,13 +304,6 @@ export class Evaluator {
     const one = writer.shapedLike(divisor, integerConstant(scalarType(divisor.type) as IntegerType, 1));
     const active = this.active(mask);
     return writer.select(divisor.type.kind === "vector" ? active : anyLane(writer, active), divisor, one);
-  }
-
-  private indirectRead({ array, type }: IndirectRead, bytes: Value, mask: Mask): Value {
-    const { base } = layoutOf(this.frame.kernel, array);
-    if (base.kind !== "input") throw new Decline(`${array} is read indirectly, but has no single base address`);
-    const address = this.frame.writer.offset(this.frame.valueFor(`input ${base.name}`), bytes);
-    return this.memory.transfers.loadAt(address, type, array, this.active(mask));
   }
 }
 

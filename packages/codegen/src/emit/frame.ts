@@ -1,4 +1,4 @@
-import type { IrFunction, MetadataNode, Module, Value } from "@hedron/ir";
+import type { Instruction, IrFunction, MetadataNode, Module, Value } from "@hedron/ir";
 import type { Scop, Target } from "@hedron/scop";
 import type { Buffer } from "../ast/nodes.ts";
 import type { AliasScopes } from "./alias-scopes.ts";
@@ -38,6 +38,8 @@ export class Frame {
   accessGroup: MetadataNode | undefined;
   /** The conditions of the enclosing branches that LLVM might turn into selects. */
   branches: readonly Value[] = [];
+  /** The guard's blocks of scratch memory, which every way out of the function gives back. */
+  readonly kept: Instruction[] = [];
 
   constructor(
     readonly kernel: Kernel,

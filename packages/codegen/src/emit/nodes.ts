@@ -11,18 +11,21 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
+import type { Read } from "@hedron/scop";
 import { type Allocate, type AstNode, accessesOf, type Branch, descendants, type Loop, readsIn } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import { mayRaise } from "../exceptions.ts";
+import { Evaluator } from "./expressions.ts";
 import type { Frame } from "./frame.ts";
 import type { Integer } from "./integers.ts";
+import { everyLane, type Mask } from "./masks.ts";
 import { Memory } from "./memory.ts";
 import { concealed } from "./opaque.ts";
 import { asLoopOverPoints } from "./scattered-edges.ts";
 import { type Accumulators, emitHold, emitRun } from "./statements.ts";
 import { emitSweep, type Iteration } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
-import { int64, no, notUnrolled, notVectorized, truthOf } from "./writer.ts";
+import { int64, no, notUnrolled, notVectorized, truthOf, yes } from "./writer.ts";
 
 /** Loops count in `i64`, and stay far enough from its limits that a step or a difference cannot overflow. */
 const counterLimit = 1n << 62n;
@@ -71,7 +74,9 @@ class NodeEmitter {
         break;
       }
       case "hold":
-        emitHold(this.memory, node, (registers) => this.emit(node.body, registers));
+        this.frame.writer.when(this.isEntered(node.body[0]), () =>
+          emitHold(this.memory, node, (registers) => this.emit(node.body, registers)),
+        );
         break;
       case "branch":
         this.emitBranch(node, held);
@@ -110,14 +115,36 @@ class NodeEmitter {
     }
     if (lower.low > upper.high) return;
     const counter = (value: Value): Integer => ({ value, low: lower.low, high: upper.high });
+    const end = this.endOf(loop, lower.value, upper.value);
     if (loop.threads && frame.values.has("team") && held === undefined) {
-      emitThreaded(frame, loop, loop.threads, [lower.value, upper.value], (worker, first, last) => {
+      emitThreaded(frame, loop, loop.threads, [lower.value, end], (worker, first, last) => {
         beginBody(worker, loop.body).emitIterations(loop, first, last, counter);
       });
       this.memory.forget();
     } else {
-      this.emitIterations(loop, lower.value, upper.value, counter, held);
+      this.emitIterations(loop, lower.value, end, counter, held);
     }
+  }
+
+  /** False for a loop that data leave empty. */
+  private isEntered(node: AstNode | undefined): Value {
+    if (node?.kind !== "loop" || node.limit === undefined) return yes;
+    const [first, last] = [node.lower, node.upper].map((bound) => this.frame.integers.formula(bound).value);
+    return this.frame.writer.compare("sle", first, this.endOf(node, first, last));
+  }
+
+  /** The last value of the variable. */
+  private endOf({ limit }: Loop, first: Value, last: Value): Value {
+    if (limit === undefined) return last;
+    const { writer, integers } = this.frame;
+    const read = ({ access, type }: Read, mask: Mask): Value => this.memory.read(access, type, 1, mask);
+    const evaluator = new Evaluator(this.memory, { lanes: 1, at: (value) => value, read });
+    const byData = (): Value => {
+      const trips = writer.intrinsic("llvm.smax", [evaluator.evaluate(limit.trips, everyLane), int64(0)]);
+      const end = writer.binary("sub", trips, integers.wrapped(integers.affine(limit.shift.plus(1))));
+      return writer.intrinsic("llvm.smin", [last, end]);
+    };
+    return writer.choose(integers.within(limit.when), byData, () => writer.binary("sub", first, int64(1)));
   }
 
   private emitIterations(

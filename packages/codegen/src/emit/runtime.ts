@@ -6,6 +6,8 @@ import {
   type FunctionType,
   functionType,
   type IrFunction,
+  i64,
+  integerConstant,
   type Module,
   ptr,
   stringAttribute,
@@ -44,9 +46,9 @@ export function addOutlined({ module }: Pick<Kernel, "module">, stem: string, ty
   return addFunction(module, name, type, { linkage: "internal", attributes: generatedAttributes.with("noinline") });
 }
 
-/** Scratch memory on a cache line, or null. */
-export function allocate(frame: Frame, bytes: Value): Value {
-  const block = callRuntime(frame, "scratch_acquire", ptr, [bytes]);
+/** Scratch memory on a cache line, or null. The blocks that a function holds at once have different numbers, below 8. */
+export function allocate(frame: Frame, bytes: Value, number = 0): Value {
+  const block = callRuntime(frame, "scratch_acquire", ptr, [bytes, integerConstant(i64, number)]);
   return Object.assign(block, { resultAttributes: Attributes.of("noalias", "align 64") });
 }
 

@@ -193,10 +193,11 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
       if (accumulator) accumulate(memory, accumulator, value, lanes, mask);
       else store(memory, access, value, lanes, [pads ? everyLane : mask], inBounds.has(accessKey(assignment.write)));
     };
+    const points = { lanes, at, read, usesOf: usedIn, testsForRuns: run.tile.lowering?.testsForRuns };
     const uniform = isOneBlock ? [] : uniformPart(whole).nonNegative;
     const mask = { nonNegative: whole.nonNegative.filter((value) => !uniform.includes(value)), wanted };
     frame.writer.when(maskValue(frame, [{ nonNegative: uniform }], lanes), () =>
-      assign(memory, new Evaluator(memory, { lanes, at, read, usesOf: usedIn }), assignment, mask, write),
+      assign(memory, new Evaluator(memory, points), assignment, mask, write),
     );
   }
   frame.writer.ir.origin = undefined;

@@ -13,6 +13,7 @@ import {
   type Type,
   textConstant,
   type Value,
+  type VectorType,
   vectorType,
   voidType,
   zeroOf,
@@ -122,6 +123,12 @@ export class Transfers {
     }
     const safe = truthOf(active) ? address : writer.select(anyLane(writer, active), address, this.zeros());
     return this.annotated(writer.ir.load(type, safe, { alignment: alignment ?? this.alignmentOf(array) }), array);
+  }
+
+  /** The cells from the address on, in the active lanes. */
+  loadAdjacent(address: Value, vector: VectorType, array: string, active: Value): Value {
+    if (truthOf(active)) return this.loadAt(address, vector, array);
+    return this.masked("load", vector, array, [address], this.frame.writer.splat(active, vector.length));
   }
 
   /** The cells from `first` on, as one vector. */

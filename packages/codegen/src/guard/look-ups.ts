@@ -8,6 +8,7 @@
 import { type Block, i64, sameType, type Value } from "@hedron/ir";
 import { Affine, IntegerSet, type Polyhedron, type Variable } from "@hedron/polyhedra";
 import {
+  addressSumOf,
   arrayNamed,
   arraysReadIn,
   type Evaluation,
@@ -17,10 +18,14 @@ import {
   isCounter,
   nodesOf,
   operandsOf,
+  type RaggedTest,
   type Read,
+  raggedTestOf,
   type Scop,
+  tripsOf,
   variablesOfNode,
 } from "@hedron/scop";
+import { Decline } from "../decline.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
 import { defined } from "./definedness.ts";
@@ -53,6 +58,23 @@ export function lookUpsOf(scop: Scop, array: string): LookUp[] {
   );
 }
 
+/** The arrays that are looked up, each behind those that a search for its own look-ups would read. */
+export function tablesInOrder(scop: Scop): string[] {
+  const [done, started] = [new Set<string>(), new Set<string>()];
+  const visit = (table: string): void => {
+    if (done.has(table)) return;
+    if (started.has(table)) throw new Decline(`${table} decides where it is read, so it cannot be tested for overlap`);
+    started.add(table);
+    const read = lookUpsOf(scop, table).flatMap(({ root, condition }) => nodesOf(...root.operands, condition));
+    for (const node of read) if (node.kind === "indirectRead" && isTested(node.array)) visit(node.array);
+    done.add(table);
+  };
+  const isTested = (array: string): boolean =>
+    scop.assumptions.some((each) => each.kind === "disjoint" && each.arrays.includes(array));
+  for (const { name } of scop.arrays) if (isTested(name)) visit(name);
+  return [...done];
+}
+
 /** No distance between two addresses is as large. */
 const farthest = 1n << 59n;
 
@@ -75,7 +97,7 @@ export class Reach {
     const { frame } = this;
     const { integers, kernel } = frame;
     const stated = read.reach && ([integers.affine(read.reach.least), integers.affine(read.reach.greatest)] as const);
-    let [least, greatest] = stated && this.source === "types" ? stated : this.intervalOf(read.operands[0], lookUp);
+    let [least, greatest] = stated && this.source === "types" ? stated : this.bytesOf(lookUp);
     if (stated)
       [least, greatest] = [integers.extremum("max", least, stated[0]), integers.extremum("min", greatest, stated[1])];
     this.isUnbounded ||= least.high <= -farthest && greatest.low >= farthest;
@@ -83,6 +105,26 @@ export class Reach {
     const last = integers.extremum("max", low, integers.extremum("min", greatest, constant(farthest)));
     const high = integers.add(last, constant(kernel.module.dataLayout.sizeOf(read.type)));
     return spanOf(frame, this.extent(evaluation, []).touched, base, [low, high], this.fallback);
+  }
+
+  /** In a loop with bounds from data, a row's start and the place in it go together: the last row may be short. */
+  private bytesOf(lookUp: LookUp): Interval {
+    const { root, evaluation } = lookUp;
+    const place = raggedCounterOf(evaluation);
+    if (place === undefined || this.source === "types") return this.intervalOf(root.operands[0], lookUp);
+    const { affine, others } = addressSumOf(root);
+    const along = Affine.variable(place).times(affine.coefficient(place));
+    const terms: Expression[] = [
+      ...others,
+      ...[along, affine.minus(along)].map((value): Expression => ({ kind: "index", type: i64, value })),
+    ];
+    const isInRow = (term: Expression): boolean =>
+      arraysReadIn(term).length > 0 || countersInMemoryOrder(term).includes(place);
+    const [inRow, free] = [true, false].map((wanted) => sumOf(terms.filter((term) => isInRow(term) === wanted)));
+    const found = this.search(inRow, lookUp, root);
+    if (found === undefined) return this.intervalOf(root.operands[0], lookUp);
+    const rest = this.intervalOf(free, lookUp);
+    return [this.frame.integers.add(found[0], rest[0]), this.frame.integers.add(found[1], rest[1])];
   }
 
   private extent({ domain, counters }: Pick<Evaluation, "domain" | "counters">, subscripts: readonly Affine[]): Extent {
@@ -145,14 +187,20 @@ export class Reach {
   }
 
   /** The extremes of the node over the instances that evaluate it, if the guard can do so too. Without any, zero. */
-  private search(node: Expression, { root, evaluation, condition: isRead }: Part): Interval | undefined {
+  private search(node: Expression, part: Part, evaluatedWith = node): Interval | undefined {
+    const { root, evaluation, condition: isRead } = part;
     const { frame } = this;
     const { writer, integers, kernel } = frame;
     const condition = isKnownOnEntry(kernel.scop, isRead)
-      ? both(isRead, conditionFor(node, { value: root }))
-      : conditionFor(node, evaluation);
+      ? both(isRead, conditionFor(evaluatedWith, { value: root }))
+      : conditionFor(evaluatedWith, evaluation);
     if (bitsOf(node) > 64n || ![node, condition].every((part) => isKnownOnEntry(kernel.scop, part))) return undefined;
-    const counters = countersInMemoryOrder(node, condition);
+    const row = raggedTestOf(condition);
+    const place = row?.position.variables().find(isCounter);
+    const mentioned = countersInMemoryOrder(node, condition);
+    if (!row && mentioned.some((name) => name === raggedCounterOf(evaluation))) return undefined;
+    const counters = [...mentioned.filter((name) => name !== place), ...mentioned.filter((name) => name === place)];
+    const test = row && place ? (row.rest ?? always) : condition;
     const [bottom, top] = typeInterval(node);
     const type = node.type.kind === "integer" ? node.type : i64;
     const [least, greatest] = [top, bottom].map((initial) => writer.cell(integers.wrapped(initial, type)));
@@ -166,14 +214,50 @@ export class Reach {
       const box = this.extent({ domain: IntegerSet.of(piece), counters }, counters.map(Affine.variable));
       const visitIfEvaluated = (): void =>
         writer.when(integers.allHold(piece.constraints), () =>
-          condition === always ? visit() : writer.when(evaluate(frame, condition), visit),
+          test === always ? visit() : writer.when(evaluate(frame, test), visit),
         );
-      forEachPoint(frame, box, counters, visitIfEvaluated, { properties: [] });
+      if (row && place) this.forEachInRows(box, counters, piece, row, visitIfEvaluated);
+      else forEachPoint(frame, box, counters, visitIfEvaluated, { properties: [] });
     }
     const [low, high] = [least, greatest].map((cell) => integers.from(defined(frame, cell.get(), this.fallback), true));
     const isFound = integers.atMost(low, high);
     return [integers.select(isFound, low, constant(0)), integers.select(isFound, high, constant(0))];
   }
+
+  /** The last counter runs only to the end of its row. */
+  private forEachInRows(
+    { touched, sides }: Extent,
+    counters: readonly Variable[],
+    points: Polyhedron,
+    row: RaggedTest,
+    visit: () => void,
+  ): void {
+    const { frame } = this;
+    const { writer, integers } = frame;
+    const [place, side] = [counters[counters.length - 1], sides[sides.length - 1]];
+    const visitRow = (): void => {
+      const trips = integers.from(defined(frame, evaluate(frame, tripsOf(row)), this.fallback), true);
+      const end = integers.subtract(trips, integers.affine(row.position.minus(Affine.variable(place)).plus(1)));
+      const last = integers.extremum(
+        "max",
+        integers.extremum("min", side.last, end),
+        integers.subtract(side.first, constant(1)),
+      );
+      forEachPoint(frame, { touched, sides: [{ ...side, last }] }, [place], visit, { properties: [] });
+    };
+    forEachPoint(frame, { touched, sides: sides.slice(0, -1) }, counters.slice(0, -1), () =>
+      writer.when(integers.within(points.project([place])), visitRow),
+    );
+  }
+}
+
+function raggedCounterOf({ predicate }: Evaluation): Variable | undefined {
+  return raggedTestOf(predicate)?.position.variables().find(isCounter);
+}
+
+function sumOf(terms: readonly Expression[]): Expression {
+  const zero: Expression = { kind: "constant", type: i64, text: "0" };
+  return terms.reduce((a, b) => ({ kind: "operation", type: i64, opcode: "add", flags: [], operands: [a, b] }), zero);
 }
 
 /** Whether the operands' intervals lose nothing: no two of them come from data at the same points. */

@@ -8,6 +8,7 @@ import {
   evaluationsOf,
   nodesOf,
   operandsOf,
+  raggedTestOf,
   type Scop,
 } from "@hedron/scop";
 import { Evaluator } from "../emit/expressions.ts";
@@ -58,6 +59,13 @@ export function conditionFor(
   target: Expression,
   { predicate, value }: Pick<Evaluation, "predicate" | "value">,
 ): Expression {
+  const row = raggedTestOf(predicate);
+  // The test for the row's end stays in front, where a search can find it.
+  if (row && !nodesOf(...row.entered, row.isInRow).includes(target))
+    return [...row.entered, row.isInRow].reduceRight(
+      (rest, first) => both(first, rest),
+      conditionFor(target, { predicate: row.rest, value }),
+    );
   const conditions = new Map<Expression, Expression>();
   const within = (node: Expression): Expression => conditions.get(node) ?? never;
   const either = (first: Expression, second: Expression): Expression =>

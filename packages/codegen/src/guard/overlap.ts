@@ -9,7 +9,7 @@ import { no, yes } from "../emit/writer.ts";
 import { areApart, byteRange, type Extent, extentOf, isOneToOne, type Span, spanOf } from "./extents.ts";
 import { boxesOf, usesOf } from "./footprint.ts";
 import { areDifferentFields, areSideBySide } from "./interleaving.ts";
-import { lookUpsOf, Reach } from "./look-ups.ts";
+import { lookUpsOf, Reach, tablesInOrder } from "./look-ups.ts";
 import { type Claim, holdsForAllRows, type RowSetting, requireRowsApart } from "./rows.ts";
 import type { Fallback } from "./trace.ts";
 
@@ -75,7 +75,7 @@ export class OverlapTests {
           this.rowSetting().fallback,
         );
     }
-    for (const { name } of frame.kernel.scop.arrays) this.requireLookUpsApart(name);
+    for (const table of tablesInOrder(frame.kernel.scop)) this.requireLookUpsApart(table);
   }
 
   /** First as far as the subscripts' types can reach, and only if that is too far, by their values. */

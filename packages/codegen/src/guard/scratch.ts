@@ -1,16 +1,17 @@
 /** The memory of the buffers: a few KiB on the stack, and the rest in one block from the runtime. */
-import { type Block, ptr, type Value, zeroOf } from "@hedron/ir";
+import { type Block, Builder, instructionsOf, ptr, type Value, zeroOf } from "@hedron/ir";
 import type { Buffer } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
-import { allocate } from "../emit/runtime.ts";
+import { allocate, release } from "../emit/runtime.ts";
 import { constantOf, product } from "../formulas.ts";
 
 const stackBytes = 4096;
 /** A run that needs more takes the fallback. */
 const heapBytes = 1n << 30n;
 const cacheLine = 64n;
+const mostKept = 7;
 
 /** The sizes of the buffers that go on the stack: all scalars, then those of constant size, the smallest first. */
 export function stackBuffers(buffers: readonly Buffer[], frameLimit = Infinity): Map<string, number> {
@@ -56,4 +57,22 @@ export function allocateHeapBuffers(frame: Frame, fallback: Block): Value | unde
   writer.require(writer.compare("ne", block, zeroOf(ptr)), fallback);
   for (const [index, { name }] of buffers.entries()) values.set(`buffer ${name}`, writer.offset(block, offsets[index]));
   return block;
+}
+
+/** Scratch memory, or null. `releaseOnReturn` must follow once the function is complete. */
+export function allocateUntilReturn(frame: Frame, bytes: Value): Value {
+  const { ir } = frame.writer;
+  const slot = ir.alloca(ptr);
+  const { instructions } = slot.parent;
+  Builder.before(instructions.find(({ opcode }) => opcode !== "alloca") ?? slot).store(zeroOf(ptr), slot);
+  if (frame.kept.push(slot) > mostKept) throw new Decline(`the guard would need over ${mostKept} tables`);
+  const block = allocate(frame, bytes, frame.kept.length);
+  ir.store(block, slot);
+  return block;
+}
+
+export function releaseOnReturn(frame: Frame): void {
+  const { ir } = frame.writer;
+  for (const end of instructionsOf(ir.fn).filter(({ opcode }) => opcode === "ret"))
+    for (const slot of frame.kept) release(frame, ir.positionBefore(end).load(ptr, slot));
 }

@@ -1,12 +1,12 @@
 /** Where data decide which rows are used, the pointers of the others need not exist. */
 import type { Block, Value } from "@hedron/ir";
 import { Affine, equal, Polyhedron, type Variable } from "@hedron/polyhedra";
-import { evaluationsOf, nodesOf, variablesOfNode } from "@hedron/scop";
+import { evaluationsOf, nodesOf, raggedTestOf, variablesOfNode } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import type { Frame } from "../emit/frame.ts";
 import { no, yes } from "../emit/writer.ts";
 import { conditionFor, isKnownOnEntry } from "./on-entry.ts";
-import { holdsSomewhere } from "./scans.ts";
+import { holdsSomewhere, looksUp } from "./scans.ts";
 
 /**
  * Gives a function that emits the search for a read of the row to which the variables `row` are bound. The search
@@ -27,7 +27,7 @@ export function searchForUse(
     return nodesOf(evaluation.predicate, evaluation.value).flatMap((read) => {
       if (read.kind !== "read" || read.access.array !== array) return [];
       const value = conditionFor(read, evaluation);
-      if (!isKnownOnEntry(kernel.scop, value)) throw unknown;
+      if (!isKnownOnEntry(kernel.scop, value) || raggedTestOf(value) || looksUp(value)) throw unknown;
       const mentioned = nodesOf(value).flatMap(variablesOfNode);
       const inRow = Polyhedron.of(row.map((name, d) => equal(Affine.variable(name), read.access.subscripts[d])));
       const points = evaluation.domain

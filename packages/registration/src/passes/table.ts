@@ -9,7 +9,15 @@ import {
   type PassRegistration,
   Preserved,
 } from "@hedron/pass-manager";
-import { eliminateDeadCode, expandScalars, forwardOperands, mapScalars, normalize, simplify } from "@hedron/schedule";
+import {
+  eliminateDeadCode,
+  expandScalars,
+  forwardOperands,
+  mapScalars,
+  normalize,
+  normalizeBasic,
+  simplify,
+} from "@hedron/schedule";
 import { printDetection } from "@hedron/scop-detection";
 import type { Host } from "../host.ts";
 import { type ScopLevel, scopPass } from "../level.ts";
@@ -43,7 +51,12 @@ const transforms: readonly [name: string, run: ScopTransform, description: strin
   ["polly-delicm", rewriting(mapScalars), "Keeps an accumulator in the array cell that it ends in", "model"],
   ["polly-dce", rewriting(eliminateDeadCode), "Removes iterations whose results are never used", "model"],
   ["polly-mse", rewriting(expandScalars), "Gives each iteration its own copy of a scalar", "model"],
-  ["hedron-normalize", rewriting(normalize), "All the rewrites that the scheduler needs, in order", "model"],
+  [
+    "hedron-normalize",
+    rewriting(normalize, normalizeBasic),
+    "All the rewrites that the scheduler needs, in order",
+    "model",
+  ],
   [
     "polly-prune-unprofitable",
     pruneUnprofitable,

@@ -71,7 +71,7 @@ function hasDoubtfulTest(scop: Scop): boolean {
   const isInput = (array: string): boolean => !statements.some(({ write }) => write.array === array);
   const isResult = (array: string): boolean => {
     const users = steps.filter((step) => touches(step, array));
-    return level > 0 || (users.length === 1 && !reads(users[0].filter((each) => touches([each], array))[0], array));
+    return level > 0 || users.every((step) => !reads(step.filter((each) => touches([each], array))[0], array));
   };
   const areAlike = (pair: readonly string[]): boolean => {
     const [one, other] = pair.map((name) => arrayNamed(scop, name));

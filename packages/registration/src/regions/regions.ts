@@ -70,7 +70,7 @@ export class Regions {
     if (region.outcome?.kind === "generated") region.outcome = this.growth.admit(region.outcome.edit) ?? region.outcome;
     if (region.outcome?.kind === "generated") region.outcome = this.withInnerEdits(region, region.outcome);
     const { outcome, family } = region;
-    const wasGuess = region.detected.special?.isTheRule === false;
+    const wasGuess = region.detected.special?.isTheRule === false || region.detected.isRespelt;
     if (outcome?.kind !== "declined" || !(outcome.tryParts || wasGuess) || family.stepsLeft <= 0) return [region];
     this.settle([region]);
     const parts = this.adopt(this.replacementsOf(region, outcome.tryParts), () => family);
@@ -86,7 +86,8 @@ export class Regions {
   }
 
   private replacementsOf({ detected: { special, parts }, family }: Region, isSplit = false): Detection {
-    const search = (): Detection => (special && !isSplit ? { scops: [special.next()], rejections: [] } : parts());
+    const search = (): Detection =>
+      special && !special.isTheRule && !isSplit ? { scops: [special.next()], rejections: [] } : parts();
     return this.searching(() => spending([family], search)) ?? { scops: [], rejections: [] };
   }
 
@@ -154,14 +155,23 @@ export class Regions {
     return false;
   }
 
-  /** LLVM may have made several copies of one nest of the source. It counts as transformed if any copy is. */
+  private hasInnerLoops({ parent }: Instruction): boolean {
+    return (this.context.loops.loopAt(parent)?.children.length ?? 0) > 0;
+  }
+
+  /**
+   * LLVM may have made several copies of one nest of the source. It counts as transformed if any copy is. A copy for
+   * empty inner loops does not speak for the others.
+   */
   private giveRemarks(): void {
     const bySource = new Map<unknown, Verdict & { nest: Instruction; line: number }>();
     for (const [nest, verdict] of this.verdicts) {
       if (!verdict.transformed && this.isLoneLoopInJudgedNest(nest)) continue;
       const { file, line = 0, column } = this.context.locate(placeOfNest(this.context, nest.parent)) ?? {};
       const key = line ? `${file}:${line}:${column}` : nest;
-      if (!bySource.get(key)?.transformed) bySource.set(key, { ...verdict, nest, line });
+      const known = bySource.get(key);
+      const saysLess = known && !verdict.transformed && this.hasInnerLoops(known.nest) && !this.hasInnerLoops(nest);
+      if (!known?.transformed && !saysLess) bySource.set(key, { ...verdict, nest, line });
     }
     this.verdicts.clear();
     for (const verdict of [...bySource.values()].sort((a, b) => a.line - b.line)) {

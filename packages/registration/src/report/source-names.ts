@@ -89,7 +89,7 @@ export class SourceNames {
   private ofInput({ source }: Input): string | undefined {
     if (source.kind === "host") return this.inWordsOfNest(source.value) ?? this.ofValue(source.value, deepest);
     if (source.kind === "computed") return this.ofExpression(source.value);
-    if (source.kind === "scan") return "found";
+    if (source.kind !== "rowLength") return { scan: "found", greatest: "longest", runningSums: "sums" }[source.kind];
     const table = this.ofInputNamed(source.rows[0]?.table);
     return table && `${table}_row_bytes`;
   }

@@ -4,6 +4,7 @@ import {
   type Expression,
   nodesOf,
   operandsOf,
+  raggedTestOf,
   readsOf,
   type Scop,
   type Statement,
@@ -21,6 +22,20 @@ export function accessesOf(statement: Statement): readonly Access[] {
     distinctAccesses.set(statement, accesses);
   }
   return accesses;
+}
+
+/** The predicate, but for a test that stands for the end of a loop. */
+export function conditionOf({ predicate }: Statement): Expression | undefined {
+  const test = raggedTestOf(predicate);
+  return test ? test.rest : predicate;
+}
+
+const counted = new WeakMap<Statement, Statement>();
+
+/** The statement as it runs in a loop that ends at its bounds from data. */
+export function withinItsRow(statement: Statement): Statement {
+  const predicate = conditionOf(statement);
+  return predicate === statement.predicate ? statement : memo(counted, statement, () => ({ ...statement, predicate }));
 }
 
 /** The nodes that every instance evaluates, whatever its data. */
@@ -77,4 +92,9 @@ export function typeAsTemporary({ statements }: Scop, array: string): Expression
   const reads = statements.flatMap(bodyOf).filter((node) => node.kind === "read" && node.access.array === array);
   const [{ type }, ...others] = [...writers.map(({ value }) => value), ...reads];
   return others.every((other) => other.type.text === type.text) ? type : undefined;
+}
+
+/** A division of reals, or a root. Lanes do several in the time of one. */
+export function isSlowOperation(node: Expression): boolean {
+  return (node.kind === "operation" && node.opcode === "fdiv") || (node.kind === "call" && /sqrt/.test(node.callee));
 }

@@ -14,6 +14,7 @@ import { hasHolesAlong } from "../analysis/bounds.ts";
 import { type Box, directionOf, leavesOf, nestOf } from "../planner/workload/boxes.ts";
 import { moves } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
+import { lookUpsIn, spreadOf } from "./cost/look-ups.ts";
 import { withPrefetches } from "./prefetch.ts";
 import { narrowWidths, transposedBlock } from "./tiles/edges.ts";
 
@@ -43,6 +44,7 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree): S
       ...(below.some((box) => mayHaveLanesApart(problem, box)) && forLanesApart),
       ...(widths.length > 0 && { narrowWidths: widths }),
       ...(holdsSums && vectors >= fewestPrefetchedSums && { prefetchesSums: true }),
+      ...(below.some((box) => mayFindRuns(problem, box)) && { testsForRuns: true }),
     };
     return { ...node, lowering };
   });
@@ -64,6 +66,12 @@ function scalarRowOf(problem: Problem, box: Box): Placement | undefined {
     return !temporaryUses && problem.stepBytes(access, directionOf(box, inner)) > mostFields * cellBytes;
   };
   return accessesOf(statement).some(isFarApart) ? inner.member?.values : undefined;
+}
+
+function mayFindRuns(problem: Problem, box: Box): boolean {
+  const lanes = box.jam?.steps.at(-1);
+  const direction = lanes ? directionOf(box, lanes) : [];
+  return lookUpsIn(box.statement).some((read) => spreadOf(problem, read, direction) === "from a table");
 }
 
 /** A temporary gets its layout later. */

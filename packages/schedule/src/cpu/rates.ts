@@ -36,6 +36,12 @@ export const rateTable = {
   branchOnData: { unit: "cycles", source: "estimated", of: "a point of a scalar tile that branches on data" },
 
   // Lanes
+  lookUpSlots: { unit: "slots", source: "estimated", of: "a lane that is loaded from an address that data give" },
+  brokenRuns: {
+    unit: "factor",
+    source: "estimated",
+    of: "the vectors of a table of subscripts that name no adjacent cells",
+  },
   byteDistances: { unit: "factor", source: "fitted", of: "LLVM's sum of differences of bytes, against widening them" },
   shortProducts: { unit: "factor", source: "estimated", of: "LLVM's sum of 16-bit products, against widening them" },
   quietComparison: { unit: "slots", source: "estimated", of: "comparing vectors of reals without raising a flag" },
@@ -93,6 +99,7 @@ export const rateTable = {
   guard: { unit: "cycles", source: "fitted", of: "the choice of a version, the calls, and the tests on sizes" },
   overlapTest: { unit: "cycles", source: "estimated", of: "testing two arrays for overlap" },
   testedRow: { unit: "cycles", source: "fitted", of: "testing one row behind a pointer, for each level of their sort" },
+  sparseRow: { unit: "cycles", source: "estimated", of: "the guard's passes over a row with bounds from data" },
   scannedCell: { unit: "cycles", source: "fitted", of: "one cell of the guard's search through data" },
   allocation: { unit: "cycles", source: "estimated", of: "a call of malloc and one of free, for a small block" },
   scratch: { unit: "cycles", source: "fitted", of: "taking scratch memory and giving it back" },

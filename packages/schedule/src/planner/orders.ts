@@ -4,6 +4,7 @@ import { dependencesOf } from "../analysis/dependences/dependences.ts";
 import { withTapsOutside } from "../analysis/scattered-windows.ts";
 import { withPartialResults } from "../analysis/storage/partial-results.ts";
 import { privatizeScratch } from "../analysis/storage/privatize.ts";
+import { withRecordedSteps } from "../analysis/storage/recorded-steps.ts";
 import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
 import type { Backend } from "./backend.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
@@ -32,7 +33,8 @@ export function spellingsOf(scop: Scop, sizes: Sizes, target: Target, options: S
   const hasThreads = Boolean(options.parallel || options.parallelForce) && target.hasThreads;
   const privatized = withTapsOutside(target.hasScratchMemory ? privatizeScratch(scop, options.keepsEveryStore) : scop);
   const mayRegroup = target.hasScratchMemory && (hasThreads || scop.statements.some((each) => depthOf(each) > 1));
-  const expanded = mayRegroup ? withSeparateTerms(withPartialResults(privatized, hasThreads)) : privatized;
+  const regrouped = mayRegroup ? withPartialResults(privatized, hasThreads) : privatized;
+  const expanded = target.hasScratchMemory ? withSeparateTerms(withRecordedSteps(regrouped)) : regrouped;
   return {
     asWritten: new Problem(scop, sizes, target, hasThreads),
     expanded: expanded === scop ? undefined : new Problem(expanded, sizes, target, hasThreads),

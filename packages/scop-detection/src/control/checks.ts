@@ -34,6 +34,16 @@ export function assumePassed(modelling: Modelling, from: Block, failure: Block, 
   return blaming(branch, () => assume(branch.operands[0], branch.blocks[0] !== failure));
 }
 
+/** Assumes what a respelling requires in the block. */
+export function assumeRequired({ region, conditions, premises }: Modelling, block: Block, domain: IntegerSet): void {
+  for (const { holds, reason } of region.facts.obligations.requirements.filter((each) => each.block === block)) {
+    const condition = conditions.of(holds, block);
+    if (!condition) throw new Declined("unknown-trip-count");
+    premises.require(condition.needs, domain);
+    premises.exclude(domain.subtract(condition.holds), reason);
+  }
+}
+
 /** The values that all have the outcome exactly if the test has it. */
 function conjunctsOf(test: Value, outcome: boolean): readonly Value[] | undefined {
   if (test.kind !== "instruction") return undefined;

@@ -6,10 +6,11 @@ import type { Condition, Symbolic } from "../evolution/symbolic.ts";
 import type { ControlFlow, Modelling } from "../modelling.ts";
 import type { Node } from "../regions/function-facts.ts";
 import { blaming } from "../rejection.ts";
-import { assumePassed } from "./checks.ts";
+import { assumePassed, assumeRequired } from "./checks.ts";
 import { conditionalLoop } from "./conditional-loops.ts";
 import type { Check, Edge, Incoming, LoopRange, Reach } from "./edges.ts";
 import { rangeOf, startedRange } from "./loop-range.ts";
+import { belongsToRaggedLoop } from "./row-guards.ts";
 
 /** A branch that would split a domain further than this is treated like one on data. */
 const mostPieces = 6;
@@ -123,7 +124,8 @@ export class ControlFlowAnalysis implements ControlFlow {
   private enter(loop: Loop, { domain: entry, guarded }: Reach): void {
     const { region, inductions, premises } = this.modelling;
     const here = terminatorOf(loop.header);
-    if (guarded) throw conditionalLoop(this.modelling, loop, guarded);
+    if (guarded && !belongsToRaggedLoop(this.modelling, loop, guarded))
+      throw conditionalLoop(this.modelling, loop, guarded);
     const range = blaming(here, () => {
       this.iterations.set(loop, entry);
       const first = premises.prune(inductions.firstCountOf(loop), entry);
@@ -135,13 +137,14 @@ export class ControlFlowAnalysis implements ControlFlow {
     });
     this.ranges.set(loop, range);
     this.iterations.set(loop, range.domain);
-    this.run(loop.header, { domain: range.domain });
+    this.run(loop.header, { domain: range.domain, guarded });
     this.followLevel(region.facts.nodesIn(loop), loop);
   }
 
   private run(from: Block, reach: Reach): void {
     const { region, premises, invariants } = this.modelling;
     this.reaches.set(from, reach);
+    assumeRequired(this.modelling, from, reach.domain);
     const failure = region.failureOf(from);
     if (failure) this.checks.push(...assumePassed(this.modelling, from, failure, reach.domain));
     const presumed = this.modelling.presumedEdges.get(from);

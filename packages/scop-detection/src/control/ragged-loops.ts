@@ -1,6 +1,7 @@
-/** Loops whose bounds are read from an array, as `for (k = start[i]; k < start[i + 1]; k++)` in a sparse product. */
-import { type Instruction, type Loop, terminatorOf, type Value } from "@hedron/ir";
+/** Names the cause where a nest is declined for a loop whose bounds are read from an array. */
+import { type Instruction, type Loop, terminatorOf } from "@hedron/ir";
 import { Declined } from "../rejection.ts";
+import { loopsIn, sliceOf } from "../respelling/slices.ts";
 
 /**
  * The true cause, if `why` blames such a loop of the nest. LLVM puts `if (start[i] < start[i + 1])` in front of it,
@@ -17,10 +18,6 @@ export function blameRaggedLoop(nest: Loop, why: Declined): Declined | undefined
   return ragged && new Declined("unknown-trip-count", terminatorOf(ragged.header), detail, "");
 }
 
-function loopsIn({ children }: Loop): Loop[] {
-  return children.flatMap((child) => [child, ...loopsIn(child)]);
-}
-
 /** The integer loads behind the loop's exit tests whose addresses move with an outer loop, but not with this one. */
 function boundsReadBy(loop: Loop, nest: Loop): Instruction[] {
   const tests = loop.exitingBlocks().flatMap((block) => terminatorOf(block).operands);
@@ -29,12 +26,4 @@ function boundsReadBy(loop: Loop, nest: Loop): Instruction[] {
     const counters = [...sliceOf(operands, nest)].filter((each) => each.opcode === "phi");
     return counters.length > 0 && !counters.some((phi) => loop.defines(phi));
   });
-}
-
-/** The instructions of the nest that the values are computed from. */
-function sliceOf(values: readonly Value[], nest: Loop): Set<Instruction> {
-  const isInside = (value: Value): value is Instruction => value.kind === "instruction" && nest.defines(value);
-  const slice = new Set(values.filter(isInside));
-  for (const { operands } of slice) for (const operand of operands.filter(isInside)) slice.add(operand);
-  return slice;
 }

@@ -193,7 +193,7 @@ export class Invariants {
 
   private twinOf(value: Value): Invariant | undefined {
     const { region, pointerLoads } = this;
-    const at = pointerLoads.findIndex((load) => load === value);
+    const at = value.kind === "instruction" && value.opcode === "load" ? pointerLoads.indexOf(value) : -1;
     if (at <= 0 || !isStillReadable(region, pointerLoads[at])) return undefined;
     const key = this.addressOf(pointerLoads[at])?.key;
     const first = pointerLoads

@@ -15,12 +15,13 @@ import {
   type Value,
 } from "@hedron/ir";
 import { IntegerSet } from "@hedron/polyhedra";
-import { type Expression, type Input, rewriteBody, rewriter, type Scop, type Site } from "@hedron/scop";
+import type { Expression, Input, Scop, Site } from "@hedron/scop";
 import { integerLiteral, operation } from "../operations.ts";
 import { callRejection } from "../regions/call-rejection.ts";
 import { Declined } from "../rejection.ts";
 import { type CutCall, isComplexProduct, lowerComplexProducts } from "./complex-products.ts";
 import { FusedSums } from "./fused-sums.ts";
+import { withOrigins } from "./origins.ts";
 import { type Part, pairAccessesOf, splitPairs } from "./pairs.ts";
 import { idleStackMarksOf } from "./stack-marks.ts";
 import { WorkingCopy } from "./working-copy.ts";
@@ -56,21 +57,12 @@ export class LoweredFunction {
 
   /** The model in terms of the host's function. */
   restore(scop: Scop & { site: Site }): Scop & { site: Site } {
-    const traced = (lowered: Expression): Expression => {
-      const node = this.fusedSums.expand(lowered);
-      return "origin" in node && node.origin ? { ...node, origin: node.origin.origin } : node;
-    };
+    const traced = withOrigins(scop, (node) => this.fusedSums.expand(node));
     return {
-      ...scop,
-      inputs: scop.inputs.flatMap((input): Input[] => {
-        const { source } = input;
-        if (source.kind === "host") return this.hostInputs(input, source.value);
-        return ["value" in source ? { ...input, source: { ...source, value: rewriter(traced)(source.value) } } : input];
-      }),
-      statements: scop.statements.map((statement) => ({
-        ...rewriteBody(statement, traced),
-        origin: statement.origin?.origin,
-      })),
+      ...traced,
+      inputs: traced.inputs.flatMap((input) =>
+        input.source.kind === "host" ? this.hostInputs(input, input.source.value) : input,
+      ),
       site: this.hostSite(scop.site),
     };
   }

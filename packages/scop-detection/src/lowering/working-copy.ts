@@ -36,6 +36,12 @@ export class WorkingCopy {
     return this.twins.get(value);
   }
 
+  /** From now on `successor` has the value that the host's code after the loops knows by `former`. */
+  handOver(former: Value, successor: Instruction): void {
+    const twin = this.twins.get(former);
+    if (twin) this.twins.set(successor, twin);
+  }
+
   /** Removes the instructions, and gives their users the values instead. */
   replace(values: ReadonlyMap<Value, Value>): void {
     const resolved = (value: Value): Value => {

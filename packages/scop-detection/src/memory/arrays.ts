@@ -7,6 +7,7 @@ import { Polynomial } from "../evolution/polynomial.ts";
 import type { Base } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import { withoutSuffixes } from "../names.ts";
+import { errnoOf } from "../regions/effects.ts";
 import { Declined } from "../rejection.ts";
 import { neverSee, tagEvidence } from "./alias-tags.ts";
 import { areDistinctObjects, isReadOnlyObject } from "./aliasing.ts";
@@ -197,8 +198,24 @@ export class Arrays {
     const { instruction, base } = reference;
     const array = this.addSingle(instruction, base.pointer, 0n, "indirect", base.pointer.stem);
     const reach = this.reachOf(reference);
-    if (!reach) this.unbounded.add(array);
+    if (!reach && !this.canBeSearched(reference)) this.unbounded.add(array);
     this.indirect.set(reference, { array, reach });
+  }
+
+  /** Whether the guard can find the cells that are read, from the arrays that the region leaves alone. */
+  private canBeSearched({ sum }: IndirectReference): boolean {
+    const { region, evolution } = this.modelling;
+    const written = this.arrays.filter(({ isWritten }) => isWritten).map(({ base }) => base.key);
+    const slice = new Set(sum.terms.map(({ index }) => index));
+    for (const value of slice) {
+      const instruction = region.definition(value);
+      if (!instruction || evolution.at(value, region.loopOf(instruction.parent))) continue;
+      if (instruction.opcode === "phi" || errnoOf(instruction).length > 0) return false;
+      const own = this.arrays.filter(({ instructions }) => instructions.includes(instruction));
+      if (own.some(({ base }) => written.includes(base.key))) return false;
+      for (const operand of instruction.operands) slice.add(operand);
+    }
+    return !region.facts.isBasic;
   }
 
   private reachOf({ instruction, base, offset, indices }: IndirectReference): IndirectRead["reach"] {
@@ -286,7 +303,9 @@ export class Arrays {
     if (!a.isWritten && !b.isWritten) return false;
     const [first, second] = [this.objectOf(a), this.objectOf(b)];
     if (first && second && areDistinctObjects(first, second)) return false;
-    if ([first, second].some((object) => object && isReadOnlyObject(object))) return false;
+    const { surveys } = this.modelling.region.facts.obligations;
+    const isOurs = (object: Value): boolean => surveys.some(({ result }) => result === object);
+    if ([first, second].some((object) => object && (isReadOnlyObject(object) || isOurs(object)))) return false;
     const areFields =
       a.base.kind === "fixed" && a.base.key === b.base.key && [a, b].every(({ references }) => references.length > 0);
     return !(areFields && a.references.every((x) => b.references.every((y) => areDifferentFields(x, y))));

@@ -6,8 +6,9 @@ import type { Polynomial } from "../evolution/polynomial.ts";
 import { type Base, type Choice, constant, type Symbolic, sum } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import { blaming, Declined } from "../rejection.ts";
+import { type AddressSum, addressSumOf, type Steps, stepsFromBase } from "./address-sums.ts";
 import { type Alternative, chosenAddressesOf } from "./chosen-addresses.ts";
-import { addressStep, underlyingPointer } from "./pointers.ts";
+import { underlyingPointer } from "./pointers.ts";
 
 export interface Reference {
   readonly instruction: Instruction;
@@ -26,12 +27,11 @@ export interface Reference {
   readonly isObscure?: boolean;
 }
 
-/** A load from base + offset + Σ index·scale, where the indices are not affine. */
-export interface IndirectReference {
+/** A load whose address is not affine. */
+export interface IndirectReference extends Steps {
   readonly instruction: Load;
-  readonly base: Extract<Base, { kind: "fixed" }>;
-  readonly offset: Polynomial;
-  readonly indices: readonly { readonly index: Value; readonly scale: bigint }[];
+  /** Of the steps from the base. */
+  readonly sum: AddressSum;
 }
 
 /** The pointer's cases, if each is affine in the counters. Their needs become assumptions. */
@@ -109,29 +109,13 @@ function alternativesOf(
 /** Why an address is not affine: its base, or its subscripts. */
 export function notAffine({ region, evolution }: Modelling, pointer: Value, user: Instruction): Declined {
   const base = evolution.at(underlyingPointer(pointer, region.facts.layout), region.loopOf(user.parent));
-  const isThreadBody = /omp_outlined|omp_par/.test(region.facts.fn.name);
-  const divides = ({ opcode, operands }: Instruction): boolean =>
-    /^[su]div$/.test(opcode) && operands[1].kind !== "integer";
-  if (base && isThreadBody && region.blocks.some(({ instructions }) => instructions.some(divides))) {
-    const detail = "OpenMP's collapse clause derives the counters by division";
-    return new Declined("non-affine-access", user, detail, "");
-  }
   return new Declined(base ? "non-affine-access" : "variant-base", user);
 }
 
 export function indirectReference(modelling: Modelling, load: Load): IndirectReference {
-  const indices: IndirectReference["indices"][number][] = [];
-  let bytes = 0n;
-  for (let step = addressStep(addressOf(load), modelling.region.facts.layout); step; ) {
-    indices.push(...step.indices);
-    bytes += step.bytes;
-    const pieces = affinePointer(modelling, step.pointer, load)?.pieces;
-    if (pieces?.length === 1 && pieces[0].base?.kind === "fixed") {
-      return { instruction: load, base: pieces[0].base, offset: pieces[0].value.shifted(bytes), indices };
-    }
-    step = addressStep(step.pointer, modelling.region.facts.layout);
-  }
-  throw notAffine(modelling, addressOf(load), load);
+  const steps = stepsFromBase(modelling, addressOf(load), load);
+  if (!steps) throw notAffine(modelling, addressOf(load), load);
+  return { ...steps, instruction: load, sum: addressSumOf(modelling, steps.offset, steps.indices, load) };
 }
 
 /** The read of the row pointer through which a reference goes. */

@@ -53,7 +53,7 @@ function valueBehind({ source }: Invariant): Value | undefined {
 }
 
 /** In a Fortran descriptor, from the address of the data to the byte stride of the first dimension. */
-const firstStrideOffset = 40n;
+export const firstStrideOffset = 40;
 
 /** The first dimension of an assumed-shape or pointer array is contiguous, unless it is a section with a step. */
 function firstStrideOf(
@@ -69,7 +69,7 @@ function firstStrideOf(
   if (data === undefined) return [];
   const isFirstStride = (name: Variable): boolean => {
     const cell = invariants.named(name).type === i64 ? cellOf(invariants.named(name)) : undefined;
-    return cell?.pointer === data.pointer && cell.bytes === data.bytes + firstStrideOffset;
+    return cell?.pointer === data.pointer && cell.bytes === data.bytes + BigInt(firstStrideOffset);
   };
   // Both parts of a complex number belong to one element.
   const ends = references.flatMap((other) =>
@@ -142,17 +142,20 @@ function windowStepsOf(walk: Walk): Variable[] {
   });
 }
 
-/** The step s of a window whatever the layout: two loops have the strides s·u and s·v, and two inside both u and v. */
+/** The steps s and t of a window whatever the layout: two loops have the strides s·u and t·v, and two inside both u and v. */
 function outerStepsOf({ factors }: Walk): Variable[] {
-  const innerTwinOf = (depth: number, step: Variable): number => {
-    const own = factors[depth] ?? [];
-    const rest = own.includes(step) ? `${own.toSpliced(own.indexOf(step), 1)}` : undefined;
-    return factors.findIndex((other, d) => d > depth && other !== undefined && `${other}` === rest);
-  };
-  return [...new Set(factors.flatMap((each) => each ?? []))].filter((step) => {
-    const outer = [...factors.keys()].filter((depth) => innerTwinOf(depth, step) >= 0);
-    return outer.length === 2 && outer.every((depth) => innerTwinOf(depth, step) > outer[1]);
-  });
+  const twins = factors.flatMap((own = [], outer) =>
+    [...new Set(own)].flatMap((step) => {
+      const rest = `${own.toSpliced(own.indexOf(step), 1)}`;
+      const inner = factors.findIndex((other, d) => d > outer && other !== undefined && `${other}` === rest);
+      const isPitch = factors.slice(inner).some((other) => other?.includes(step));
+      return inner < 0 || isPitch ? [] : { step, outer, inner };
+    }),
+  );
+  type Twin = (typeof twins)[number];
+  const isWindow = (a: Twin, b: Twin): boolean =>
+    a.outer !== b.outer && a.inner !== b.inner && Math.max(a.outer, b.outer) < Math.min(a.inner, b.inner);
+  return twins.filter((a) => twins.some((b) => isWindow(a, b))).map(({ step }) => step);
 }
 
 /** A view has a stride of its own for each dimension, and either the first or the last is likely to be 1. */

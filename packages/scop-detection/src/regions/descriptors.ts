@@ -1,10 +1,8 @@
 /** What Fortran's `contiguous` attribute would tell about the arrays of a nest. */
 import { addressOf, type Block, instructionsOf, isAccess, type Value } from "@hedron/ir";
 import { type Cell, cellAt, underlyingPointer } from "../memory/pointers.ts";
+import { firstStrideOffset } from "../memory/usual-strides.ts";
 import type { FunctionFacts } from "./function-facts.ts";
-
-/** In a descriptor, from the address of the data to the byte stride of the first dimension. */
-const firstStrideOffset = 40n;
 
 /** The loads of the first strides of the arrays that the blocks access, each with the size of an element. */
 export function contiguousStridesIn({ fn, layout }: FunctionFacts, blocks: readonly Block[]): Map<Value, bigint> {
@@ -18,7 +16,7 @@ export function contiguousStridesIn({ fn, layout }: FunctionFacts, blocks: reado
     const { type } = access.opcode === "load" ? access : access.operands[0];
     for (const load of loads) {
       const cell = sourceOf(load);
-      if (cell?.pointer === data.pointer && cell.bytes === data.bytes + firstStrideOffset)
+      if (cell?.pointer === data.pointer && cell.bytes === data.bytes + BigInt(firstStrideOffset))
         strides.set(load, BigInt(layout.sizeOf(type)));
     }
   }

@@ -12,6 +12,7 @@ import {
   UseLists,
 } from "@hedron/ir";
 import type { CutCall } from "../lowering/complex-products.ts";
+import { noObligations, type Obligations } from "../respelling/obligations.ts";
 import { Buffers } from "./buffers.ts";
 import { Failures } from "./failures.ts";
 import { Modes } from "./modes.ts";
@@ -38,7 +39,8 @@ export class FunctionFacts {
     readonly cutCalls: readonly CutCall[],
     /** See `DetectionOptions.basic`. */
     readonly isBasic: boolean,
-    keepsAllocations: boolean,
+    readonly keepsAllocations: boolean,
+    readonly obligations: Obligations = noObligations(),
   ) {
     this.layout = fn.parent.dataLayout;
     this.dominators = new DominatorTree(fn);

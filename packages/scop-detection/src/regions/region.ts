@@ -26,7 +26,7 @@ export class Region {
     nodes: readonly Node[],
     readonly exit: Block,
     /** The blocks of earlier regions. If such a region is replaced, only its live-outs remain. */
-    private readonly replaceable: ReadonlySet<Block>,
+    readonly replaceable: ReadonlySet<Block>,
   ) {
     const [first] = nodes;
     const isEdge = first instanceof Loop;

@@ -16,10 +16,11 @@ import type { Expression } from "@hedron/scop";
 import type { Edge } from "../control/edges.ts";
 import type { Polynomial } from "../evolution/polynomial.ts";
 import type { Choice } from "../evolution/symbolic.ts";
+import type { AddressSum } from "../memory/address-sums.ts";
 import type { Arrays } from "../memory/arrays.ts";
 import type { Reference } from "../memory/references.ts";
 import type { Modelling } from "../modelling.ts";
-import { comparison, displaced, integerLiteral, operation, operationOf, scaledSum } from "../operations.ts";
+import { comparison, displaced, integerLiteral, operation, operationOf, resized, scaledSum } from "../operations.ts";
 import type { Place } from "./copies.ts";
 import type { DataFlow } from "./data-flow.ts";
 import type { Placement } from "./placement.ts";
@@ -76,6 +77,10 @@ export class Body {
     if (instruction.opcode === "load") return this.load(instruction);
     if (instruction.opcode === "phi") return this.choice(instruction);
     if (isTerminator(instruction)) return this.operand(instruction.operands[0]);
+    const gap = this.sources.flow.gaps.get(instruction);
+    // No object straddles the middle or the end of the address space.
+    if (gap && instruction.opcode === "icmp")
+      return comparison(instruction.predicate.replace(/^u/, "s"), this.bytesOf(gap), integerLiteral(i64, 0n));
     const { layout } = this.sources.modelling.region.facts;
     return operationOf(instruction, [...instruction.flags], layout, (operand) => this.operand(operand));
   }
@@ -143,11 +148,19 @@ export class Body {
         byCase(last?.choices),
       );
     }
-    const terms = indirect.indices.map(({ index, scale }) => ({ index: this.operand(index), scale }));
-    const fixed = indirect.offset.asConstant;
-    if (fixed === undefined) terms.push({ index: polynomialValue(indirect.offset, i64), scale: 1n });
-    const operands = [scaledSum(fixed ?? 0n, terms)];
+    const operands = [this.bytesOf(indirect.sum)];
     return { kind: "indirectRead", type: load.type, ...arrays.indirectOf(indirect), operands, origin: load };
+  }
+
+  private bytesOf({ affine, terms }: AddressSum): Expression {
+    const products = terms.map(({ index, scale }) =>
+      scale.asConstant === undefined
+        ? { index: operation("mul", i64, resized(this.operand(index), i64), polynomialValue(scale, i64)), scale: 1n }
+        : { index: this.operand(index), scale: scale.asConstant },
+    );
+    const fixed = affine.asConstant;
+    if (fixed === undefined) products.push({ index: polynomialValue(affine, i64), scale: 1n });
+    return scaledSum(fixed ?? 0n, products);
   }
 
   private choice(phi: Phi): Expression {
@@ -231,7 +244,7 @@ function not(condition: Expression): Expression {
   return operation("xor", i1, condition, truth);
 }
 
-function conditional(test: Expression, ifTrue: Expression, ifFalse: Expression): Expression {
+export function conditional(test: Expression, ifTrue: Expression, ifFalse: Expression): Expression {
   if (test === truth || test === falsehood) return test === truth ? ifTrue : ifFalse;
   if (ifTrue === truth && ifFalse === falsehood) return test;
   return { kind: "conditional", type: ifTrue.type, operands: [test, ifTrue, ifFalse] };

@@ -11,6 +11,7 @@ import {
 } from "@hedron/ir";
 import { abs, spend } from "@hedron/polyhedra";
 import type { Edge } from "../control/edges.ts";
+import { type AddressSum, gapByData } from "../memory/address-sums.ts";
 import { type BlockOperation, expandBlockOperation } from "../memory/block-operations.ts";
 import { addressStep } from "../memory/pointers.ts";
 import {
@@ -36,6 +37,8 @@ export class DataFlow {
   readonly needed = new Set<Instruction>();
   readonly references = new Map<Instruction, readonly Reference[]>();
   readonly indirect = new Map<Instruction, IndirectReference>();
+  /** For comparisons of pointers that depend on data: how far the first lies beyond the second. */
+  readonly gaps = new Map<Instruction, AddressSum>();
   readonly blockOperations = new Map<Instruction, BlockOperation>();
   private readonly order: ReadonlyMap<Instruction, number>;
   private readonly leaves = new Map<Instruction, boolean>();
@@ -53,9 +56,11 @@ export class DataFlow {
     );
     for (const root of [...this.effects, ...onData.map(terminatorOf)]) this.needed.add(root);
     for (const { value } of this.liveOuts.flatMap(({ sources }) => sources)) this.need(value);
+    for (const { value } of region.facts.obligations.surveys) this.need(value);
     for (const instruction of this.needed) {
       spend(1);
       if (isAccess(instruction)) this.locate(instruction);
+      if (instruction.opcode === "icmp" && instruction.operands[0].type.kind === "pointer") this.measure(instruction);
       for (const operand of this.operandsOf(instruction)) this.need(operand);
     }
     this.expandBlockOperations();
@@ -112,7 +117,8 @@ export class DataFlow {
   }
 
   private rawOperands(instruction: Instruction): readonly Value[] {
-    if (instruction.opcode === "load") return this.indirect.get(instruction)?.indices.map(({ index }) => index) ?? [];
+    const sum = this.indirect.get(instruction)?.sum ?? this.gaps.get(instruction);
+    if (sum || instruction.opcode === "load") return sum?.terms.map(({ index }) => index) ?? [];
     if (["store", "br", "switch"].includes(instruction.opcode)) return instruction.operands.slice(0, 1);
     const call = instruction.opcode === "call" ? classifyCall(instruction) : undefined;
     if (call?.kind === "block") return call.operation === "memset" ? [instruction.operands[1]] : [];
@@ -162,6 +168,12 @@ export class DataFlow {
     if (references) this.references.set(access, references);
     else if (access.opcode === "load") this.indirect.set(access, indirectReference(this.modelling, access));
     else throw notAffine(this.modelling, access.operands[1], access);
+  }
+
+  private measure(comparison: Instruction): void {
+    const [a, b] = comparison.operands;
+    const gap = this.modelling.region.facts.isBasic ? undefined : gapByData(this.modelling, a, b, comparison);
+    if (gap) this.gaps.set(comparison, gap);
   }
 
   /** Block operations take their cells from plain accesses, and failing that from one another. */

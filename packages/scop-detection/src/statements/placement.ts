@@ -8,6 +8,8 @@ import type { Edge } from "../control/edges.ts";
 import { baseIdentity } from "../evolution/symbolic.ts";
 import type { Reference } from "../memory/references.ts";
 import type { Modelling } from "../modelling.ts";
+import { isPure, mayFault, mayRaiseFlag } from "../regions/effects.ts";
+import { hasRaggedLoops } from "../respelling/obligations.ts";
 import { type Copies, isVariable, type Place } from "./copies.ts";
 import type { DataFlow } from "./data-flow.ts";
 import { blockToSinkTo } from "./sinking.ts";
@@ -101,8 +103,12 @@ export class Placement {
 
   private canRecompute(instruction: Instruction, places: readonly Place[]): boolean {
     if (places.length === 0 || this.flow.isStateless(instruction)) return true;
+    const { region } = this.modelling;
+    const loop = region.loopOf(instruction.parent);
+    // A temporary in a loop with bounds from data would be written under a condition, and so tie its iterations together.
+    const isInside = (place: Place): boolean => !loop || (place.loop !== undefined && loop.contains(place.loop));
+    if (hasRaggedLoops(region.facts.obligations) && places.every(isInside) && this.isSteady(instruction)) return true;
     if (places.length > 1 && instruction.opcode !== "load") return false;
-    const loop = this.modelling.region.loopOf(instruction.parent);
     if (places.some((place) => place.loop !== loop)) return false;
     const [from, to] = [this.flow.orderOf(instruction), Math.max(...places.map(({ order }) => order))];
     const isBetween = (order: number): boolean => from < order && order < to;
@@ -120,6 +126,22 @@ export class Placement {
     return (
       !this.flow.references.get(instruction)?.some(isOverwritten) &&
       !this.flow.operandsOf(instruction).some(isReassigned)
+    );
+  }
+
+  /** Whether it is cheap, and gives the same from arrays that nothing writes wherever it is computed in its iteration. */
+  private isSteady(instruction: Instruction): boolean {
+    const { flow } = this;
+    spend(1);
+    const { opcode, parent } = instruction;
+    const isWritten = ({ base }: Reference): boolean => this.writes.some((write) => write.base.key === base.key);
+    const isCheap = opcode === "br" || (isPure(instruction) && !mayFault(instruction) && !mayRaiseFlag(instruction));
+    if (opcode === "load" ? flow.references.get(instruction)?.some(isWritten) : !isCheap) return false;
+    const sources = flow.operandsOf(instruction).flatMap((operand) => flow.computation(operand) ?? []);
+    const isAround = (source: Instruction): boolean =>
+      this.modelling.region.loopOf(source.parent)?.contains(parent) ?? true;
+    return (
+      flow.choosersOf(instruction).length === 0 && sources.every((source) => isAround(source) && this.isSteady(source))
     );
   }
 

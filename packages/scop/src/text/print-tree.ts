@@ -41,12 +41,14 @@ function nodeLines(tree: ScheduleTree): string[] {
   }
 }
 
-function printLowering({ transposes, edgesByPoint, narrowWidths, prefetchesSums }: TileLowering = {}): string {
+function printLowering(lowering: TileLowering = {}): string {
+  const { transposes, edgesByPoint, narrowWidths, prefetchesSums, testsForRuns } = lowering;
   const notes = [
     transposes && `transposes ${transposes.steps} steps or ${transposes.bytes} bytes`,
     edgesByPoint && "edges by point",
     narrowWidths?.length && `narrows to ${narrowWidths.join(" or ")}`,
     prefetchesSums && "prefetches its sums",
+    testsForRuns && "tests for runs",
   ];
   return notes.flatMap((note) => (note ? `, ${note}` : [])).join("");
 }

@@ -26,7 +26,9 @@ export function printScop(scop: Scop): string {
 function printSource(source: Exclude<Input["source"], { kind: "host" }>): string {
   if (source.kind === "rowLength") return `the length of the rows in ${source.rows[0].table}`;
   const value = printExpression(source.value);
-  return source.kind === "scan" ? `whether ${value} somewhere in ${source.domain}` : value;
+  if (source.kind === "computed") return value;
+  if (source.kind === "scan") return `whether ${value} somewhere in ${source.domain}`;
+  return `the ${source.kind === "greatest" ? "greatest" : "running sums of"} ${value} over ${source.domain}`;
 }
 
 function printAssumption(assumption: Assumption): string {

@@ -95,10 +95,20 @@ function widthOf(piece: Polyhedron, domain: Polyhedron): number {
   return Math.min(wide, ...depths);
 }
 
-/** How many counters the value depends on. Where a clamp or a padding of unknown width applies, it loses some. */
+/**
+ * How many counters the value depends on. Where a clamp or a padding of unknown width applies, it loses some. One that
+ * runs backward, as in a mirrored border, counts half.
+ */
 function varietyOf(value: Expression): number {
   const subscripts = nodesOf(value).flatMap((node) =>
     node.kind === "read" ? node.access.subscripts : node.kind === "index" ? node.value : [],
   );
-  return subscripts.flatMap((subscript) => subscript.variables().filter(isCounter)).length;
+  return subscripts
+    .flatMap((subscript) =>
+      subscript
+        .variables()
+        .filter(isCounter)
+        .map((name) => subscript.coefficient(name)),
+    )
+    .reduce((total, slope) => total + (slope < 0n ? 0.5 : 1), 0);
 }

@@ -11,6 +11,7 @@ import { shareNodes } from "./expressions.ts";
 import { forwardCases } from "./forward-cases.ts";
 import { forwardScalars } from "./forward-operands.ts";
 import { fuseUpdates } from "./fuse-updates.ts";
+import { alwaysSetGuardedScalars } from "./guarded-scalars.ts";
 import { inlineBuffers } from "./inline-buffers.ts";
 import { inlineSingleUses } from "./inline-single-uses.ts";
 import { mapScalarsToCells } from "./map-scalars.ts";
@@ -18,6 +19,7 @@ import { mergeStatements } from "./merge-statements.ts";
 import { markReductions } from "./reductions.ts";
 import { dropRedundantWrites } from "./redundant-writes.ts";
 import { rerollGuardedUpdates } from "./reroll.ts";
+import { rerollRows } from "./reroll-rows.ts";
 import { reuseStoredValues } from "./reuse-stored-values.ts";
 import { untile } from "./untile.ts";
 import { dropEmptyStatements, dropUnusedArrays } from "./unused.ts";
@@ -52,19 +54,27 @@ export const eliminateDeadCode = pass(dropUnreadTemporaries, (flow) => dropDeadI
 /** Gives the iterations of a loop their own copies of each scalar that carries nothing between them. */
 export const expandScalars = pass(splitWebs, expandAlongPrivateLoops);
 
-export const normalize = pass(
-  splitWebs,
-  inlineBuffers,
-  repeatedly(forward, mapScalarsToCells, tidy, splitWebs), // each exposes work for the others
-  forwardCases, // only now: an accumulator that found a cell needs no cases
-  dropUnreadTemporaries,
-  splitBorders,
-  dropRedundantWrites,
-  repeatedly(rerollGuardedUpdates), // one loop in each round
-  fuseUpdates,
-  repeatedly(untile),
-  dropDeadScalarInstances, // leaves one instance to write a live-out
-  splitWebs,
-  expandAlongPrivateLoops,
-  markReductions,
-);
+const withLoops = (isBasic: boolean): ((scop: Scop) => Scop) =>
+  pass(
+    splitWebs,
+    inlineBuffers,
+    repeatedly(forward, mapScalarsToCells, tidy, splitWebs), // each exposes work for the others
+    forwardCases, // only now: an accumulator that found a cell needs no cases
+    dropUnreadTemporaries,
+    splitBorders,
+    dropRedundantWrites,
+    repeatedly(rerollGuardedUpdates), // one loop in each round
+    ...(isBasic ? [] : [rerollRows]),
+    fuseUpdates,
+    repeatedly(untile),
+    dropDeadScalarInstances, // leaves one instance to write a live-out
+    splitWebs,
+    ...(isBasic ? [] : [alwaysSetGuardedScalars]),
+    expandAlongPrivateLoops,
+    markReductions,
+  );
+
+export const normalize = withLoops(false);
+
+/** Gives the statements that JSCoP files, and tuning files of version 1, name. */
+export const normalizeBasic = withLoops(true);

@@ -4,6 +4,7 @@ import {
   type Access,
   accessKey,
   arrayNamed,
+  depthOf,
   rewriteAccesses,
   type Scop,
   type Statement,
@@ -58,7 +59,7 @@ function typeOf(scop: Scop, scalar: string): Type | undefined {
 
 /**
  * The cells that the scalar's readers and twins write, if all its statements can name them. Plain copies come first.
- * A lone variable in memory is no better a home than a register.
+ * A lone variable in memory is no better a home than a register, unless a loop hands the value on through it.
  */
 function memoryHomes(scop: Scop, scalar: string): Access[] {
   const web = scop.statements.filter((statement) => touches(statement, scalar));
@@ -73,9 +74,12 @@ function memoryHomes(scop: Scop, scalar: string): Access[] {
   const isTwin = (store: Statement): boolean =>
     store.predicate !== undefined &&
     web.some(({ predicate, value }) => predicate && shapeOf(value) === shapeOf(store.value));
+  const isWorthIt = (store: Statement): boolean =>
+    store.write.subscripts.length > 0 ||
+    (depthOf(store) > 0 && web.some(({ value }) => value.kind === "read" && value.access.array === store.write.array));
   return scop.statements
     .filter((store) => web.includes(store) || isTwin(store))
-    .filter((store) => !isTemporary(scop, store.write.array) && store.write.subscripts.length > 0 && fits(store))
+    .filter((store) => !isTemporary(scop, store.write.array) && isWorthIt(store) && fits(store))
     .filter((store) => web.every((other) => isFixedFrom(sharedDepth(store, other), store)))
     .sort((a, b) => Number(b.value.kind === "read") - Number(a.value.kind === "read"))
     .map(({ write }) => write);

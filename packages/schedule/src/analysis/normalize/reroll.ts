@@ -80,7 +80,7 @@ function rollFrom(
 }
 
 /** The statement inside one more loop, at `depth`, whose counter it does not mention. */
-function deepened(statement: Statement, depth: number): Statement {
+export function deepened(statement: Statement, depth: number): Statement {
   const counters = ownInstance(statement).map((value, d) => (d < depth ? value : counterValue(d + 1)));
   return {
     ...substituteStatement(statement, atInstance(counters)),
@@ -88,11 +88,11 @@ function deepened(statement: Statement, depth: number): Statement {
   };
 }
 
-function sliceOf(statement: Statement, depth: number, index: number): Statement {
+export function sliceOf(statement: Statement, depth: number, index: number): Statement {
   return substituteStatement(statement, new Map([[counter(depth), Affine.constant(index)]]));
 }
 
-function extrapolated(first: Statement, second: Statement, step: Affine): Statement {
+export function extrapolated(first: Statement, second: Statement, step: Affine): Statement {
   const others = nodesOf(second.value);
   const partners = new Map(
     nodesOf(first.value).map((node, index): [Expression, Expression | undefined] => [node, others[index]]),

@@ -15,7 +15,7 @@ import {
   type Statement,
   variablesOfNode,
 } from "@hedron/scop";
-import { certainNodes } from "../accesses.ts";
+import { certainNodes, isSlowOperation } from "../accesses.ts";
 import { beside, nameSupply, renumbered } from "../normalize/edits.ts";
 import { readOf } from "../normalize/expressions.ts";
 import { counterValue } from "../rows.ts";
@@ -83,9 +83,7 @@ function termsOf(sum: Statement): Expression[] {
 /** The operations that change from one instance to the next. */
 function effortOf(roots: readonly Expression[]): number {
   const varies = (root: Expression): boolean => nodesOf(root).some((node) => variablesOfNode(node).some(isCounter));
-  const isSlow = (node: Expression): boolean =>
-    (node.kind === "operation" && node.opcode === "fdiv") || (node.kind === "call" && /sqrt/.test(node.callee));
   return nodesOf(...roots)
     .filter((node) => (node.kind === "operation" || node.kind === "call") && varies(node))
-    .reduce((total, node) => total + (isSlow(node) ? hiddenOperations : 1), 0);
+    .reduce((total, node) => total + (isSlowOperation(node) ? hiddenOperations : 1), 0);
 }

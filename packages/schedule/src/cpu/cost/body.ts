@@ -1,13 +1,16 @@
 import {
   type Access,
   accessKey,
+  depthOf,
   type Expression,
+  type IndirectRead,
   mostFields,
   operandsOf,
   type Statement,
+  sharedDepth,
   widestLaneGap,
 } from "@hedron/scop";
-import { accessesOf, bodyOf, certainNodes } from "../../analysis/accesses.ts";
+import { accessesOf, bodyOf, certainNodes, withinItsRow } from "../../analysis/accesses.ts";
 import { slopesOf } from "../../analysis/rows.ts";
 import { identityOf, memo } from "../../memo.ts";
 import { type Direction, dot, moves } from "../../planner/workload/directions.ts";
@@ -16,6 +19,7 @@ import type { Problem } from "../../planner/workload/problem.ts";
 import { lineBytes, machineOf } from "../machine.ts";
 import type { Rates } from "../rates.ts";
 import { comparesQuietly } from "./conditions.ts";
+import { addressGlueOf, spreadOf } from "./look-ups.ts";
 import { bitsOf, isExtended, operationCost } from "./operations.ts";
 
 /** How a statement is run in one iteration of its innermost loop. */
@@ -70,7 +74,7 @@ export function bodyCost(problem: Problem, statement: Statement, motion: Motion)
     statement,
     () => new Map(),
   );
-  return memo(byMotion, keyOf(statement, motion), () => countOperations(problem, statement, motion));
+  return memo(byMotion, keyOf(statement, motion), () => countOperations(problem, withinItsRow(statement), motion));
 }
 
 function keyOf(
@@ -140,8 +144,23 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
     subscripts.every((value, d) =>
       value.plus(Math.round(dot(slopesOf(value), inner ?? []))).equals(statement.write.subscripts[d]),
     );
+  const isRewritten = ({ array, subscripts }: Access): boolean =>
+    subscripts.length === 0 &&
+    problem.scop.statements.some(
+      (other) => other.write.array === array && sharedDepth(other, statement) === depthOf(statement),
+    );
   const varies = new Map<Expression, number>();
   const seen = new Set<string>();
+  const glue = addressGlueOf(statement);
+  const lookUp = (node: IndirectRead, bits: number): void => {
+    const ports = bits & innerBit ? loop : setup;
+    const count = shareOf(node) * copies(bits);
+    const spread = bits & laneBit ? spreadOf(problem, node, points[points.length - 1].direction) : "adjacent";
+    const apart = spread === "adjacent" ? 0 : spread === "from a table" && isOwnTile(motion) ? rates.brokenRuns : 1;
+    ports.loads += count * (registersFor(node, bits) + apart * lanes);
+    ports.slots += count * (apart * lanes * rates.lookUpSlots + (spread === "from a table" ? 3 : 0));
+    hasScalarLanes ||= spread !== "adjacent";
+  };
   // A value that several points share stays in a register while they use it; the scarcer kind is loaded in turn.
   const shared = points.map(() => 0);
   for (const node of bodyOf(statement)) {
@@ -149,18 +168,22 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
     if (node.kind === "read") {
       const key = accessKey(node.access);
       const own = variation((direction) => moves(node.access, direction));
-      bits = key === written ? ~0 : own;
+      bits = key === written || isRewritten(node.access) ? ~0 : own;
       if (!seen.has(key) && !isCarried(node.access))
         transfer(node.access, node, "loads", own & innerBit ? loop : setup);
       if (!seen.has(key) && points.length === 2 && own & laneBit && !(own & pointBit(0))) shared[1] += copies(own);
       seen.add(key);
     } else if (node.kind === "index") {
       bits = variation((direction) => dot(slopesOf(node.value), direction) !== 0);
-      (bits & innerBit ? loop : setup).slots += copies(bits);
+      if (!glue.has(node)) (bits & innerBit ? loop : setup).slots += copies(bits);
+    } else if (glue.has(node)) {
+      (bits & innerBit ? loop : setup).slots += rates.integerSlot;
+    } else if (node.kind === "indirectRead") {
+      lookUp(node, bits);
     } else if (node.kind !== "constant" && node.kind !== "input") {
       const ports = bits & innerBit ? loop : setup;
       const cost = node.kind === "operation" || node.kind === "call" ? operationCost(rates, node) : undefined;
-      const byLane = (cost?.scalarOnly ?? node.kind === "indirectRead") && (bits & laneBit) !== 0;
+      const byLane = cost?.scalarOnly === true && (bits & laneBit) !== 0;
       const count = shareOf(node) * copies(bits) * (byLane ? lanes : registersFor(node, bits));
       const isSplit = !machine.fusedMultiplyAdd && node.kind === "call" && node.callee.startsWith("llvm.fmuladd");
       const slots = (cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0);

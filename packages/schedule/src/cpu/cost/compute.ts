@@ -1,4 +1,5 @@
 import type { BandMember } from "@hedron/scop";
+import { conditionOf } from "../../analysis/accesses.ts";
 import { densityOf, followsOtherLoop, widthOfBand } from "../../analysis/bounds.ts";
 import { memo } from "../../memo.ts";
 import {
@@ -136,7 +137,8 @@ function cyclesAsWritten(problem: Problem, runs: readonly Run[], loop: BandMembe
   }
   const overlap = runs.some(({ followsLast }) => followsLast) ? 1 : 1 + rates.window / (trips * (instructions + 2));
   // A chain that a branch mostly skips is that much shorter.
-  const taken = motion.points.length === 0 && runs.some(({ statement }) => statement.predicate) ? rates.takenShare : 1;
+  const taken =
+    motion.points.length === 0 && runs.some(({ statement }) => conditionOf(statement)) ? rates.takenShare : 1;
   const waiting = loop.independent ? 0 : (iterations * taken * recurrenceLatency(rates, runs)) / overlap;
   return Math.max(busy, waiting) + Math.min(busy, waiting) / 10 + (iterations / trips) * entry;
 }

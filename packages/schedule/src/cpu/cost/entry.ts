@@ -1,5 +1,16 @@
 /** What a call pays before the new loops start. */
-import { arrayNamed, arraysReadIn, countersOf, type ScheduleTree, type Scop, treeNodes } from "@hedron/scop";
+import {
+  arrayNamed,
+  arraysReadIn,
+  countersOf,
+  nodesOf,
+  raggedTestOf,
+  type ScheduleTree,
+  type Scop,
+  treeNodes,
+  tripsOf,
+  variablesOfNode,
+} from "@hedron/scop";
 import { type Use, usesOf } from "../../analysis/storage/layout.ts";
 import { memo } from "../../memo.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
@@ -30,6 +41,7 @@ export function entryCycles(problem: Problem, tree: ScheduleTree): number {
     // Rows in no order are sorted.
     cells(rows) * Math.log2(2 + cells(rows)) * rates.testedRow +
     cells(scans) * rates.scannedCell +
+    sparseRowsIn(problem) * rates.sparseRow +
     (allocates ? rates.scratch : 0)
   );
 }
@@ -47,6 +59,17 @@ function guardOf(scop: Scop): Guard {
     .flatMap(({ source }) => (source.kind === "scan" ? arraysReadIn(source.value) : []))
     .map((name) => ({ uses: usesOf(scop.statements, name), rank: arrayNamed(scop, name).rank }));
   return { overlapTests: claims.length, rows, scans };
+}
+
+function sparseRowsIn({ scop, sizes }: Problem): number {
+  const counts = scop.statements.flatMap((statement) => {
+    const test = raggedTestOf(statement.predicate);
+    if (test === undefined) return [];
+    const used = nodesOf(tripsOf(test)).flatMap(variablesOfNode);
+    const { spans } = sizes.shapeOf(statement);
+    return countersOf(statement).reduce((count, name, d) => count * (used.includes(name) ? spans[d] : 1), 1);
+  });
+  return Math.max(0, ...counts);
 }
 
 /** As many as the statement that touches most has values for those subscripts. */

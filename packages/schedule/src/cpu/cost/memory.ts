@@ -1,5 +1,5 @@
 import type { Access, Statement } from "@hedron/scop";
-import { certainReads } from "../../analysis/accesses.ts";
+import { certainReads, withinItsRow } from "../../analysis/accesses.ts";
 import { memo } from "../../memo.ts";
 import {
   type Box,
@@ -131,7 +131,8 @@ function walksOf(problem: Problem, leaf: Box): Walk[] {
       const jumping = isPacked ? 1 : 1 + Math.min(rates.prefetchedJump, restart / lines);
       const isWrite = group.access === leaf.statement.write;
       // Scalar code fetches no line for a read that a branch skips.
-      const isSkipped = !isWrite && leaf.jam === undefined && !certainReads(leaf.statement).has(group.key);
+      const isSkipped =
+        !isWrite && leaf.jam === undefined && !certainReads(withinItsRow(leaf.statement)).has(group.key);
       const weight = jumping * (isWrite ? rates.writeBack : 1);
       return { group, isPacked, weight, share: isSkipped ? rates.skippedLines : 1 };
     }),

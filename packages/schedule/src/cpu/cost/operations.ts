@@ -1,6 +1,6 @@
 import type { Type } from "@hedron/ir";
-import type { Call, Expression, Operation, Statement } from "@hedron/scop";
-import { bodyOf } from "../../analysis/accesses.ts";
+import { type Call, type Expression, type Operation, operandsOf, type Statement } from "@hedron/scop";
+import { bodyOf, conditionOf } from "../../analysis/accesses.ts";
 import type { Rates } from "../rates.ts";
 
 export interface OperationCost {
@@ -64,11 +64,13 @@ export function fitsRegisterTiles(statement: Statement): boolean {
   return !bodyOf(statement).some(({ type }) => isExtended(type));
 }
 
-/** The width of the widest value that the statement handles, which sets how many lanes fit a register. */
+/** The width of the widest value that the statement handles, addresses apart. It sets how many lanes fit a register. */
 export function widestBits(statement: Statement): number {
   const isData = (node: Expression): boolean =>
     node.kind !== "index" && node.kind !== "constant" && node.kind !== "input";
-  const data = [statement.value, ...bodyOf(statement).filter(isData)];
+  const body = new Set([statement.value, conditionOf(statement) ?? statement.value]);
+  for (const node of body) if (node.kind !== "indirectRead") for (const operand of operandsOf(node)) body.add(operand);
+  const data = [statement.value, ...[...body].filter(isData)];
   return Math.max(8, ...data.map(({ type }) => bitsOf(type)));
 }
 

@@ -12,7 +12,7 @@ export function split({ search, place, statements }: Group, row: Placement, size
     cutsOf(search.problem, statement, placementOf(row, statement.name), size).length > 0;
   const main = search.problem.sizes.heaviest(statements);
   const feedsItself = place.dependences.some((dependence) => dependence.target === main && readsElsewhere(dependence));
-  if (!feedsItself || !hasCuts(main) ) return undefined;
+  if (!feedsItself || !hasCuts(main)) return undefined;
   if (usesTemporaries(search, statements) && !keepsOnlySums(search.problem, statements)) return undefined;
   const pieces = splitAtBlocks({ statements, dependences: place.dependences }, row, size, search.problem);
   if (pieces.statements.length === statements.length) return undefined;

@@ -7,7 +7,7 @@ import {
   type Statement,
   sharedDepth,
 } from "@hedron/scop";
-import { accessesOf, choosesAddress } from "../../analysis/accesses.ts";
+import { accessesOf, bodyOf, choosesAddress } from "../../analysis/accesses.ts";
 import type { Dependence } from "../../analysis/dependences/dependences.ts";
 import { among, isCarriedBy } from "../../analysis/dependences/distances.ts";
 import { markIndependent } from "../../analysis/dependences/independence.ts";
@@ -54,6 +54,7 @@ export function isStream({ problem }: Search, { dependences }: Place, statements
       problem.stepBytes(access, innermost) <= mostFields * problem.array(access.array).cellBytes;
     return (
       !choosesAddress(statement) &&
+      bodyOf(statement).every(({ kind }) => kind !== "indirectRead") &&
       statement.write.subscripts.length >= depthOf(statement) &&
       accessesOf(statement).every(isAdjacent)
     );

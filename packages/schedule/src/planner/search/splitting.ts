@@ -1,5 +1,15 @@
 import { type Affine, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
-import { type Access, accessKey, countersOf, depthOf, isCounter, type Placement, placementOf, type Statement } from "@hedron/scop";
+import {
+  type Access,
+  accessKey,
+  countersOf,
+  depthOf,
+  isCounter,
+  type Placement,
+  placementOf,
+  type Statement,
+  sharedDepth,
+} from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
 import { type Dependence, primed } from "../../analysis/dependences/dependences.ts";
 import { slopesOf } from "../../analysis/rows.ts";
@@ -69,7 +79,8 @@ export function cutsOf(problem: Problem, statement: Statement, row: Affine, size
 function destinationOf(problem: Problem, statement: Statement): Access {
   const { write } = statement;
   const results = (problem.array(write.array).temporaryUses ?? [])
-    .filter(({ access }) => accessKey(access) === accessKey(write))
+    .filter((use) => accessKey(use.access) === accessKey(write))
+    .filter((use) => sharedDepth(use.statement, statement) === depthOf(use.statement))
     .map((use) => use.statement.write);
   const isRead = ({ array }: Access): boolean => accessesOf(statement).some((access) => access.array === array);
   return results.find((result) => result.array !== write.array && isRead(result)) ?? write;
@@ -80,7 +91,8 @@ export function keepsOnlySums(problem: Problem, statements: readonly Statement[]
   const sums = statements.filter((each) => destinationOf(problem, each) !== each.write).map(({ write }) => write.array);
   const deepest = Math.max(...statements.map(depthOf));
   return statements.every(
-    (each) => depthOf(each) < deepest || !problem.array(each.write.array).temporaryUses || sums.includes(each.write.array),
+    (each) =>
+      depthOf(each) < deepest || !problem.array(each.write.array).temporaryUses || sums.includes(each.write.array),
   );
 }
 

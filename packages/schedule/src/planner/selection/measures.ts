@@ -5,6 +5,7 @@ import {
   counter,
   countersOf,
   type Formula,
+  longestRowsOf,
   printFormula,
   type Scop,
   type Statement,
@@ -60,7 +61,10 @@ export function measuresOf(scop: Scop, large: Sizes): Measures {
     const sides = varying(measure.kind === "product" ? measure.operands : [measure]).map(printFormula);
     return main.every((statement) => isSubMultiset(sides, keysOf(statement)));
   };
-  const lengths = distinct(main.flatMap((each) => varying(loops.get(each) ?? []).reverse())).slice(0, mostLengths);
+  const longest = longestRowsOf(scop);
+  const lengths = distinct(main.flatMap((each) => varying(loops.get(each) ?? []).reverse()))
+    .filter((length) => !variablesOfFormula(length).some((name) => longest.includes(name)))
+    .slice(0, mostLengths);
   const chosenAreas = distinct(areas).slice(0, mostAreas);
   return {
     work: volumes.length === 1 ? volumes[0] : { kind: "sum", operands: volumes },

@@ -7,6 +7,7 @@ import { crowdingPitch, type Measures } from "./measures.ts";
 const [leastWork, mostWork] = [40, 3e11];
 /** However short a loop is in a typical call, it is also probed at this length. */
 const leastLongest = 512;
+const fewTaps = 12;
 const thinLengths = [1, 4, 12];
 const cubeLengths = [3, 5, 7, 10, 14, 20, 28, 40, 64, 100, 180, 350, 700, 1500, 4000, 20_000, 60_000, 200_000];
 const primes = [2, 3, 5, 7, 11, 13, 17, 19];
@@ -21,6 +22,9 @@ export function probesOf(workload: Workload, { work, pitches }: Measures, count:
   if (dimensions.length === 0) return [workload.large];
   const longest = dimensions.map(({ typical }) => Math.max(leastLongest, 4 * typical));
   const cubes = cubeLengths.map((length) => longest.map((limit) => Math.min(limit, length)));
+  // A window's taps stay few as the picture shrinks.
+  const shrunken = cubeLengths.map((length) => dimensions.map(({ typical }) => Math.min(typical, length)));
+  const hasTaps = dimensions.some(({ typical }) => typical <= fewTaps);
   const thin = dimensions.flatMap((_, thinOne) =>
     thinLengths.flatMap((length) =>
       [100, Infinity].map((side) =>
@@ -46,7 +50,7 @@ export function probesOf(workload: Workload, { work, pitches }: Measures, count:
   );
   const seen = new Set<string>();
   const isNew = (lengths: Lengths): boolean => seen.size < seen.add(lengths.join()).size;
-  const usable = [...cubes, ...thin, ...needles, ...crowded, ...spread]
+  const usable = [...cubes, ...(hasTaps ? shrunken : []), ...thin, ...needles, ...crowded, ...spread]
     .filter(isNew)
     .map((lengths) => workload.at(lengths))
     .filter((sizes) => sizes.valueOf(work) >= leastWork && sizes.valueOf(work) <= mostWork);

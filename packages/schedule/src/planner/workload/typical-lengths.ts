@@ -16,11 +16,17 @@ export function typicalTrips(statement: Statement, name: Variable): number {
   const rank = Math.max(0, ...indexed.map(({ subscripts }) => subscripts.length));
   const isWindow = (value: Affine): boolean => value.variables().filter(isCounter).length > 1;
   const slides = (value: Affine): boolean => value.mentions(name) && isWindow(value);
+  // A line buffer is written for each row, so the write alone does not tell the rows from the taps.
+  const hasInnerTaps = (window: Affine): boolean =>
+    countersOf(statement)
+      .slice(countersOf(statement).indexOf(name) + 1)
+      .some((inner) => window.mentions(inner) && !statement.write.subscripts.some((value) => value.mentions(inner)));
   // Where a window is scattered onto a picture, its taps are the inner loop of each pair.
   const scattered = rank > 1 ? statement.write.subscripts.find(slides) : undefined;
   const isFilter = scattered
     ? countersOf(statement).findLast((each) => scattered.mentions(each)) === name
-    : !indexed.includes(statement.write) && indexed.some(({ subscripts }) => subscripts.some(slides));
+    : !indexed.includes(statement.write) &&
+      indexed.some(({ subscripts }) => subscripts.some((value) => slides(value) && !hasInnerTaps(value)));
   // A counter that starts at another, as in a correlation at each lag, runs over the whole signal.
   const startsAtOther = boundsOn(statement.domain.constraints, name).lower.some(
     (bound) => bound.terms.length === 1 && bound.terms[0].coefficient === 1n && isCounter(bound.terms[0].atom.key),
@@ -32,7 +38,7 @@ export function typicalTrips(statement: Statement, name: Variable): number {
       subscripts.some((value) => !value.hasFloors && value.mentions(each)),
     );
   const walking = countersOf(statement).filter(walks);
-  if (rank === 1 && depthOf(statement) === 1) return streamLength;
+  if (rank <= 1 && depthOf(statement) === 1) return streamLength;
   if (
     depthOf(statement) === 2 &&
     walking.length === 1 &&

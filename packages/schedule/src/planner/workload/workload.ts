@@ -3,7 +3,7 @@
  * any length, so the workload is a spread of shapes: one large one to plan for, and others to probe.
  */
 import type { Variable } from "@hedron/polyhedra";
-import { countersOf, depthOf, isCounter, type Scop } from "@hedron/scop";
+import { countersOf, depthOf, isCounter, longestRowsOf, type Scop, usualRowLength } from "@hedron/scop";
 import { Sizes } from "./sizes.ts";
 import { sideByRank, typicalTrips } from "./typical-lengths.ts";
 
@@ -32,7 +32,12 @@ export class Workload {
 
   constructor(scop: Scop) {
     const { bounds, shortening } = boundsByParameter(scop);
-    this.fixed = new Map(scop.parameters.map(({ name }) => [name, shortening.has(name) ? 1 : sideByRank[2]]));
+    const longest = longestRowsOf(scop);
+    for (const name of longest) bounds.delete(name);
+    this.fixed = new Map([
+      ...scop.parameters.map(({ name }) => [name, shortening.has(name) ? 1 : sideByRank[2]] as const),
+      ...longest.map((name) => [name, usualRowLength] as const),
+    ]);
     this.dimensions = [...bounds].map(([name, seen]) => {
       // A loop that indexes nothing says little about a parameter that also bounds arrays.
       const sides = seen.map(({ trips }) => trips).filter((trips) => trips !== sideByRank[0]);
@@ -80,7 +85,7 @@ function boundsByParameter({ statements }: Scop): { bounds: Map<Variable, Bound[
       // Of x + k < width, the position x says how wide the array is, not the offset k.
       const innermost =
         counters.findLast((name) => statement.write.subscripts.some((value) => value.mentions(name))) ??
-        counters.at(-1);
+        counters.find((name) => expression.coefficient(name) === expression.coefficient(counters[counters.length - 1]));
       if (innermost === undefined || kind === "zero") continue;
       const parameters = expression.variables().filter((variable) => !isCounter(variable));
       for (const name of parameters) {
