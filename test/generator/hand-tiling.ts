@@ -1,6 +1,6 @@
 /** Cuts loops into tiles, as programmers do by hand. The same instances run, though not in the same order. */
 import { type Affine, variable } from "./affine.ts";
-import { allStatements, type Loop, type Statement } from "./syntax.ts";
+import { allStatements, isRegular, type Loop, type Statement } from "./syntax.ts";
 
 const widths = [12, 7];
 
@@ -12,6 +12,7 @@ export function tiledByHand(body: readonly Statement[]): readonly Statement[] {
 
 /** The loop, and with it the one that it holds if the two span a rectangle. */
 function tiled(outer: Loop): Loop {
+  if (outer.isCollapsed) return outer;
   if (!canTile(outer)) return { ...outer, body: tiledByHand(outer.body) };
   const [inner, ...others] = outer.body;
   const slides = ({ terms }: Affine): boolean => terms.some(([name]) => name === outer.counter);
@@ -21,8 +22,8 @@ function tiled(outer: Loop): Loop {
   return tiles(outer, 0, tiles(inner, 1, points({ ...outer, body: [points(inner, 1)] }, 0)));
 }
 
-function canTile({ step, rotated, limit }: Loop): boolean {
-  return step === 1 && !rotated && !limit;
+function canTile(loop: Loop): boolean {
+  return loop.step === 1 && !loop.rotated && isRegular(loop);
 }
 
 function tiles(loop: Loop, level: number, inside: Loop): Loop {

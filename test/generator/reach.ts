@@ -45,7 +45,7 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
         const [subscript, fold] = [evaluator(cell.subscripts[at], registers), cell.folds?.[at]];
         return () => {
           const value = subscript();
-          interval.least = Math.min(interval.least, fold && fold.kind !== "neighbour" ? 0 : value);
+          interval.least = Math.min(interval.least, fold && !("by" in fold) ? 0 : value);
           interval.greatest = Math.max(interval.greatest, fold ? greatestOf(fold, value, sizes) : value);
         };
       }),
@@ -55,7 +55,8 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   function loopVisitor(loop: Loop): Action {
     const { counter, step } = loop;
     const [lower, upper] = [loop.lower, loop.upper].map((bound) => evaluator(bound, registers));
-    const [inner, steers] = [visitor(loop.body), steersItsBody(loop)];
+    const steps = loop.lagsBy ? touches({ kind: "assignment", target: loop.lagsBy, value: loop.lagsBy }) : [];
+    const [inner, steers] = [inTurn([visitor(loop.body), ...steps]), steersItsBody(loop)];
     return () => {
       const [low, high] = [lower(), upper()];
       reached.add(loop);
@@ -81,7 +82,7 @@ export function reachOf(body: readonly Statement[], sizes: Values): Reach {
   function visitor(statements: readonly Statement[]): Action {
     return inTurn(
       statements.flatMap((statement) => {
-        if (statement.kind === "loop") return [...touches(statement), loopVisitor(statement)];
+        if (statement.kind === "loop") return [...touches({ ...statement, lagsBy: undefined }), loopVisitor(statement)];
         return [...touches(statement), ...(statement.kind === "branch" ? [branchVisitor(statement)] : [])];
       }),
     );
@@ -123,6 +124,8 @@ function steersItsBody({ counter, body }: Loop): boolean {
 
 function greatestOf(fold: Fold, value: number, values: Values): number {
   if (fold.kind === "neighbour") return value + 1;
+  if (fold.kind === "shifted") return value + 3;
+  if (fold.kind === "lagging") return value;
   if (fold.kind === "remainder") return fold.modulus - 1;
   return Math.max(0, Math.min(fold.kind === "pivot" ? Infinity : value, values[fold.size] - 1));
 }

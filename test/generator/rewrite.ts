@@ -30,7 +30,7 @@ export function mapAffines(statement: Statement, change: (value: Affine) => Affi
   const inCell = (cell: Cell): Cell => ({
     ...cell,
     subscripts: cell.subscripts.map(change),
-    folds: cell.folds?.map((fold) => (fold?.kind === "neighbour" ? { ...fold, by: inCell(fold.by) } : fold)),
+    folds: cell.folds?.map((fold) => (fold && "by" in fold ? { ...fold, by: inCell(fold.by) } : fold)),
   });
   const inExpression = (expression: Expression): Expression => {
     if (expression.kind === "cell") return inCell(expression);
@@ -56,6 +56,10 @@ export function mapAffines(statement: Statement, change: (value: Affine) => Affi
         ...statement,
         lower: change(statement.lower),
         upper: change(statement.upper),
+        ragged: statement.ragged && {
+          start: statement.ragged.start && inCell(statement.ragged.start),
+          end: inCell(statement.ragged.end),
+        },
         body: inBody(statement.body),
       };
     case "branch":

@@ -2,7 +2,7 @@
 import { substitute } from "./affine.ts";
 import { type ArrayStyle, holdsIntegers, type Nest } from "./nest.ts";
 import { mapAffines } from "./rewrite.ts";
-import { arraysOf, type Branch, constant, type Expression, type Loop, type Statement } from "./syntax.ts";
+import { arraysOf, type Branch, constant, type Expression, isRegular, type Loop, type Statement } from "./syntax.ts";
 
 type Simplifier = (nest: Nest) => Nest[];
 
@@ -76,8 +76,14 @@ function simplerStructure(statement: Statement): (readonly Statement[])[] {
   if (statement.kind === "branch") return [[], statement.body];
   const { counter, lower, step, body } = statement;
   const firstIteration = body.map((inner) => mapAffines(inner, (value) => substitute(value, counter, lower)));
-  const isPlain = step === 1 && !statement.limit;
-  return [[], firstIteration, ...(isPlain ? [] : [[{ ...statement, step: 1, limit: undefined }]])];
+  const isPlain = step === 1 && isRegular(statement);
+  return [
+    [],
+    firstIteration,
+    ...(isPlain
+      ? []
+      : [[{ ...statement, step: 1, limit: undefined, ragged: undefined, lagsBy: undefined, isCollapsed: false }]]),
+  ];
 }
 
 function simplerValue(statement: Statement): Statement[][] {

@@ -1,10 +1,14 @@
 /** The loops and statements of a generated nest, with short ways to build and to walk them. */
-import { type Affine, affine } from "./affine.ts";
+import { type Affine, affine, scale, sum } from "./affine.ts";
 
 /** Brings a subscript into 0 … size - 1 by clamping or, like a pivot's row, by an opaque choice; or one that is not negative into 0 … modulus - 1. */
 export type Fold =
   /** Adds 1 to it where the cell is above a half. */
   | { readonly kind: "neighbour"; readonly by: Cell }
+  /** Adds the cell's two low bits. */
+  | { readonly kind: "shifted"; readonly by: Cell }
+  /** Takes away the `lag` of the loop whose counter it is. */
+  | { readonly kind: "lagging" }
   | { readonly kind: "clamp" | "pivot"; readonly size: string }
   | { readonly kind: "remainder"; readonly modulus: number };
 
@@ -58,6 +62,12 @@ export interface Loop {
   readonly step: number;
   /** A second upper bound, in memory that the nest may overwrite. Only an upward loop has one. */
   readonly limit?: Cell;
+  /** The two low bits of these cells shorten the range at its start and its end, as the rows of a sparse matrix do. */
+  readonly ragged?: { readonly start?: Cell; readonly end: Cell };
+  /** The variable `lag` starts at 0, and gains this cell's low bit after each iteration. */
+  readonly lagsBy?: Cell;
+  /** It shares one index with the one loop that it holds, and that index leaves out a few points at each end. */
+  readonly isCollapsed?: boolean;
   /** The width of a tile, in a loop that has been cut for printing. */
   readonly mostTrips?: number;
   /** Arrays of one rank whose pointers move round by one place after each iteration. */
@@ -135,14 +145,35 @@ export function leavesOf(expression: Expression): Expression[] {
   if (expression.kind === "root") return leavesOf(expression.operand);
   if (expression.kind === "lookup") return [expression.table, expression.key];
   if (expression.kind === "cell")
-    return [expression, ...(expression.folds ?? []).flatMap((fold) => (fold?.kind === "neighbour" ? fold.by : []))];
+    return [expression, ...(expression.folds ?? []).flatMap((fold) => (fold && "by" in fold ? fold.by : []))];
   return expression.kind === "binary" ? [expression.left, expression.right].flatMap(leavesOf) : [expression];
+}
+
+function steeringOf({ limit, ragged, lagsBy }: Loop): Cell[] {
+  return [limit, ragged?.start, ragged?.end, lagsBy].filter((each) => each !== undefined);
+}
+
+/** Whether it just counts from one affine bound to the other. */
+export function isRegular(loop: Loop): boolean {
+  return steeringOf(loop).length === 0 && !loop.isCollapsed;
+}
+
+/** The loop that a collapsed one holds. Shrinking may have left none that fits. */
+export function collapsedWith({ isCollapsed, body: [inner, ...others] }: Loop): Loop | undefined {
+  return isCollapsed &&
+    inner?.kind === "loop" &&
+    others.length === 0 &&
+    inner.step === 1 &&
+    isRegular(inner) &&
+    !inner.rotated
+    ? inner
+    : undefined;
 }
 
 /** The cells, scalars and constants that a statement names itself, without those of its body. */
 export function ownLeaves(statement: Statement): Expression[] {
   if (statement.kind === "assignment") return [statement.target, statement.value].flatMap(leavesOf);
-  if (statement.kind === "loop") return statement.limit ? [statement.limit] : [];
+  if (statement.kind === "loop") return steeringOf(statement);
   if (statement.condition.kind !== "data") return [];
   return [statement.condition.left, statement.condition.right].flatMap(leavesOf);
 }
@@ -195,4 +226,15 @@ export function scalarsOf(body: readonly Statement[]): string[] {
     .flatMap(ownLeaves)
     .filter((leaf) => leaf.kind === "scalar");
   return [...new Set(scalars.map(({ name }) => name))].sort();
+}
+
+export function lengthOf({ lower, upper }: Loop): Affine {
+  return sum([upper, scale(lower, -1)]);
+}
+
+/** Whether some loop has the variable `lag`, or some subscript names it. */
+export function usesLag(body: readonly Statement[]): boolean {
+  const lags = (leaf: Expression): boolean =>
+    leaf.kind === "cell" && !!leaf.folds?.some((fold) => fold?.kind === "lagging");
+  return allStatements(body).some((each) => (each.kind === "loop" && each.lagsBy) || ownLeaves(each).some(lags));
 }

@@ -2,6 +2,8 @@
 import { type Affine, affine, coefficientOf, scale, substitute, sum, variable } from "./affine.ts";
 import type { Random } from "./random.ts";
 import { mapAffines, mapExpression, mapStatements } from "./rewrite.ts";
+import { cellOver, hasLocalArray, isLoop, replaceOne } from "./sites.ts";
+import { withCollapse, withLag, withRaggedLoop, withShifts } from "./steering.ts";
 import {
   type Assignment,
   allStatements,
@@ -42,6 +44,10 @@ const variations: readonly (readonly [Variation, probability: number])[] = [
   [withLimit, 0.04],
   [withWorkspace, 0.1],
   [withNeighbours, 0.1],
+  [withShifts, 0.08],
+  [withRaggedLoop, 0.1],
+  [withLag, 0.06],
+  [withCollapse, 0.08],
   [withConstantSize, 0.12],
 ];
 
@@ -49,24 +55,6 @@ export function varied(random: Random, start: readonly Statement[]): readonly St
   return variations.reduce(
     (body, [vary, probability]) => (random.chance(probability) ? vary(random, body) : body),
     start,
-  );
-}
-
-/** Replaces one of the statements that `suit`, if there is one. */
-function replaceOne<Chosen extends Statement>(
-  random: Random,
-  body: readonly Statement[],
-  suits: (statement: Statement, around: readonly Loop[]) => statement is Chosen,
-  change: (statement: Chosen, around: readonly Loop[]) => Statement,
-): Statement[] {
-  let count = 0;
-  mapStatements(body, (statement, around) => {
-    if (suits(statement, around)) count++;
-    return statement;
-  });
-  let ahead = random.integer(0, count - 1);
-  return mapStatements(body, (statement, around) =>
-    suits(statement, around) && ahead-- === 0 ? change(statement, around) : statement,
   );
 }
 
@@ -168,12 +156,6 @@ function withInexactConstants(random: Random, body: readonly Statement[]): State
   );
 }
 
-/** A cell that one or two of the loops select. */
-function cellOver(random: Random, array: string, around: readonly Loop[]): Cell {
-  const counters = (random.chance(0.7) ? around : random.shuffle(around)).map(({ counter }) => counter);
-  return cell(array, ...counters.slice(random.chance(0.8) ? -2 : -1));
-}
-
 /** A condition, on an array that nothing else reads, around an innermost loop or a statement. Positive data meet it. */
 function withSkips(random: Random, body: readonly Statement[]): readonly Statement[] {
   const kind = random.pick(["loop", "loop", "loop", "assignment"]);
@@ -243,12 +225,4 @@ function withNeighbours(random: Random, body: readonly Statement[]): readonly St
 function withConstantSize(random: Random, body: readonly Statement[]): Statement[] {
   const [size, length] = [random.pick(sizeNames), affine(`${random.pick([3, 4, 6, 8, 12, 12, 16, 20])}`)];
   return body.map((statement) => mapAffines(statement, (value) => substitute(value, size, length)));
-}
-
-function isLoop(statement: Statement): statement is Loop {
-  return statement.kind === "loop";
-}
-
-function hasLocalArray(body: readonly Statement[]): boolean {
-  return allStatements(body).some((each) => isLoop(each) && each.local);
 }

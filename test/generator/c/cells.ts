@@ -68,11 +68,13 @@ export function subscriptsOf(
   cell: Cell,
   array: ArrayStorage,
   counterType: CounterType,
-  printTest: (by: Cell) => string,
+  print: { readonly test: (by: Cell) => string; readonly lowBits: (of: Cell) => string },
 ): string[] {
   const signed = signedType[counterType];
   return printSubscripts(cell, array, 0, (value, fold) => {
-    if (fold.kind === "neighbour") return `(${printTest(fold.by)} ? ${value} + 1 : ${value})`;
+    if (fold.kind === "neighbour") return `(${print.test(fold.by)} ? ${value} + 1 : ${value})`;
+    if (fold.kind === "shifted") return `${value} + ${print.lowBits(fold.by)}`;
+    if (fold.kind === "lagging") return `${value} - lag`;
     if (fold.kind === "remainder") return `${value} % ${fold.modulus}`;
     return `${fold.kind}_${signed}((${signed})${value}, ${fold.size})`;
   });

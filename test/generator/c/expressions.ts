@@ -51,8 +51,12 @@ export class ExpressionPrinter {
 
   protected cell(cell: Cell): string {
     const array = this.arrays[cell.array];
-    const printTest = (by: Cell): string => this.condition(isAboveHalf(by));
-    return this.walkers.get(cell) ?? this.cellAt(array, subscriptsOf(cell, array, this.storage.counterType, printTest));
+    const print = { test: (by: Cell) => this.condition(isAboveHalf(by)), lowBits: (of: Cell) => this.lowBits(of) };
+    return this.walkers.get(cell) ?? this.cellAt(array, subscriptsOf(cell, array, this.storage.counterType, print));
+  }
+
+  protected lowBits(cell: Cell, mask = 3): string {
+    return `(${this.storage.counterType})(${this.cell(cell)} & ${mask})`;
   }
 
   protected expression(expression: Expression): string {

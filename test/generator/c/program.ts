@@ -6,7 +6,7 @@ import type { Dialect } from "../dialect.ts";
 import { tiledByHand } from "../hand-tiling.ts";
 import type { Nest } from "../nest.ts";
 import { type ArrayStorage, type Storage, signedType } from "../storage.ts";
-import { scalarsOf } from "../syntax.ts";
+import { scalarsOf, usesLag } from "../syntax.ts";
 import { indented } from "../text.ts";
 import { classOf, declareArray, defineArray } from "./cells.ts";
 import { StatementPrinter } from "./statements.ts";
@@ -34,6 +34,7 @@ function printKernel(nest: Nest, storage: Storage): string[] {
     "{",
     ...indented(nest.language === "c++" && nest.habits.includes("lambdas") ? [`auto for_range = ${forRange};`] : []),
     ...indented(scalarsOf(body).map((scalar) => `${arithmetic} ${scalar} = 1;`)),
+    ...indented(usesLag(body) ? [`${counterType} lag = 0;`] : []),
     ...new StatementPrinter({ ...nest, body }, storage).block(body),
     ...indented(liveOutsOf(nest).map((scalar, at) => `results[${at}] = ${scalar};`)),
     "}",

@@ -1,6 +1,16 @@
 /** Writes the body of a nest as C or C++. */
 import { offset, printAffine, printComparison, scale, substitute, sum, variable } from "../affine.ts";
-import { type Cell, type Expression, type Loop, ownLeaves, type Statement } from "../syntax.ts";
+import { signedType } from "../storage.ts";
+import {
+  type Cell,
+  collapsedWith,
+  type Expression,
+  isRegular,
+  type Loop,
+  lengthOf,
+  ownLeaves,
+  type Statement,
+} from "../syntax.ts";
 import { grouped, indented } from "../text.ts";
 import { classOf, declareArray } from "./cells.ts";
 import { ExpressionPrinter } from "./expressions.ts";
@@ -14,7 +24,12 @@ export class StatementPrinter extends ExpressionPrinter {
   private statement(statement: Statement): string[] {
     switch (statement.kind) {
       case "loop":
-        return this.blockOperation(statement) ?? this.walkingLoop(statement) ?? this.loop(statement);
+        return (
+          this.collapsed(statement) ??
+          this.blockOperation(statement) ??
+          this.walkingLoop(statement) ??
+          this.loop(statement)
+        );
       case "branch": {
         const otherwise = statement.otherwise.length > 0 ? ["} else {", ...this.block(statement.otherwise)] : [];
         return [`if (${this.condition(statement.condition)}) {`, ...this.block(statement.body), ...otherwise, "}"];
@@ -35,11 +50,12 @@ export class StatementPrinter extends ExpressionPrinter {
     const isOuter = this.nest.body.includes(loop) && body.some(({ kind }) => kind === "loop");
     const ending = [
       ...this.rotation(loop),
+      ...(loop.lagsBy ? [`lag += ${this.lowBits(loop.lagsBy, 1)};`] : []),
       ...(this.placeOfLocal(loop) === "heap" ? [`__builtin_free(${loop.local?.array});`] : []),
       ...(isOuter && this.has("convergence-test") ? ["if (has_converged()) break;"] : []),
     ];
     const last = body.at(-1);
-    const isPlain = loop.step === 1 && !loop.limit && !loop.mostTrips && advances.length + ending.length === 0;
+    const isPlain = loop.step === 1 && isRegular(loop) && !loop.mostTrips && advances.length + ending.length === 0;
     const isLambda = this.nest.language === "c++" && this.has("lambdas") && isPlain;
     const skips = this.has("continue") && ending.length === 0 && last?.kind === "branch" && last.otherwise.length === 0;
     const lines = skips
@@ -55,11 +71,29 @@ export class StatementPrinter extends ExpressionPrinter {
     const isBelow = printComparison(sum([variable(counter), scale(upper, -1)]), "<");
     const hints = this.has("hints") ? [`__builtin_assume(${isBelow});`] : [];
     return [
+      ...(loop.lagsBy ? ["lag = 0;"] : []),
       opening.replace(/\b[nmp]\b/g, this.has("sizes-in-memory") ? "sizes->$&" : "$&"),
       ...indented([...hints, ...this.localArray(loop)]),
       ...lines,
       ...indented(ending),
       isLambda ? "});" : "}",
+    ];
+  }
+
+  private collapsed(outer: Loop): string[] | undefined {
+    const inner = collapsedWith(outer);
+    if (!inner) return undefined;
+    const type = signedType[this.storage.counterType];
+    const [rows, columns] = [outer, inner].map((loop) => `(${type})${grouped(printAffine(lengthOf(loop)))}`);
+    const counters = [outer, inner].map(
+      ({ counter, lower }, at) => `${counter} = flat ${"/%"[at]} ${columns} + ${grouped(printAffine(lower))}`,
+    );
+    return [
+      `if (${rows} > 0 && ${columns} > 0)`,
+      `for (${type} flat = ${rows} % 4; flat < ${rows} * ${columns} - ${columns} % 3; flat++) {`,
+      ...indented([`${this.storage.counterType} ${counters.join(", ")};`]),
+      ...this.block(inner.body),
+      "}",
     ];
   }
 
@@ -98,7 +132,7 @@ export class StatementPrinter extends ExpressionPrinter {
     const [only, ...others] = loop.body;
     if (!this.has("block-operations") || only?.kind !== "assignment" || others.length > 0) return undefined;
     const { target, value } = only;
-    if (loop.mostTrips || loop.limit || !this.runsAlongRow(target, loop)) return undefined;
+    if (loop.mostTrips || !isRegular(loop) || !this.runsAlongRow(target, loop)) return undefined;
     const { element } = this.arrays[target.array];
     const bytes = `${grouped(printAffine(sum([loop.upper, scale(loop.lower, -1)])))} * sizeof(${element})`;
     const start = this.firstAddress(target, loop);
@@ -109,7 +143,8 @@ export class StatementPrinter extends ExpressionPrinter {
   }
 
   private walkingLoop(loop: Loop): string[] | undefined {
-    if (!this.has("walking-pointers") || loop.body.some(({ kind }) => kind !== "assignment")) return undefined;
+    if (!this.has("walking-pointers") || loop.ragged?.start || loop.body.some(({ kind }) => kind !== "assignment"))
+      return undefined;
     const cells = [...new Set(loop.body.flatMap(ownLeaves))].filter((leaf) => this.runsAlongRow(leaf, loop));
     if (cells.length === 0) return undefined;
     const starts = cells.map(
@@ -143,13 +178,19 @@ export class StatementPrinter extends ExpressionPrinter {
     return `&${this.cell({ ...cell, subscripts: cell.subscripts.map((value) => substitute(value, counter, lower)) })}`;
   }
 
-  private loopHeader({ counter, lower, upper, step, mostTrips, limit }: Loop): string {
+  private loopHeader({ counter, lower, upper, step, mostTrips, limit, ragged }: Loop): string {
     const declaration = `${this.storage.counterType} ${counter}`;
     const isSigned = ["int", "long"].includes(this.storage.counterType);
     const advance =
       Math.abs(step) === 1
         ? `${counter}${step > 0 ? "++" : "--"}`
         : `${counter} ${step > 0 ? "+" : "-"}= ${Math.abs(step)}`;
+    if (ragged) {
+      const signed = `(${signedType[this.storage.counterType]})`;
+      const start = `${printAffine(lower)}${ragged.start ? ` + ${this.lowBits(ragged.start)}` : ""}`;
+      const end = `${signed}${grouped(printAffine(upper))} - ${signed}${this.lowBits(ragged.end)}`;
+      return `${declaration} = ${start}; ${signed}${counter} < ${end}; ${advance}`;
+    }
     if (step > 0) {
       const test = isSigned
         ? `${counter} < ${printAffine(upper)}`

@@ -51,6 +51,8 @@ export class ExpressionPrinter {
     const texts = printSubscripts(cell, array, origin, (text, fold) => {
       const value = `int(${text}, ${counterKind(this.storage.counterType)})`;
       if (fold.kind === "neighbour") return `merge(${value} + 1, ${value}, ${this.condition(isAboveHalf(fold.by))})`;
+      if (fold.kind === "shifted") return `${value} + ${this.lowBits(fold.by)}`;
+      if (fold.kind === "lagging") return `${value} - lag`;
       if (fold.kind === "remainder") return `mod(${value}, ${this.counterConstant(fold.modulus)})`;
       if (fold.kind === "clamp") return `max(${zero}, min(${value}, ${fold.size} - 1))`;
       return `modulo(7 * ${value} + 3, max(${fold.size}, ${one}))`;
@@ -59,6 +61,10 @@ export class ExpressionPrinter {
     );
     const lengths = array.extents.map(({ text }) => text);
     return `${cellsOf(array)}(${array.layout === "flat" ? flattened(texts, lengths) : texts.reverse().join(", ")})`;
+  }
+
+  protected lowBits(cell: Cell, mask = 3): string {
+    return `iand(int(${this.cell(cell)}, ${counterKind(this.storage.counterType)}), ${this.counterConstant(mask)})`;
   }
 
   /** Integers keep 15 bits, so that no product overflows. */
@@ -93,7 +99,7 @@ export class ExpressionPrinter {
     }
   }
 
-  private counterConstant(value: number): string {
+  protected counterConstant(value: number): string {
     return counterKind(this.storage.counterType) === 4 ? `${value}` : `${value}_8`;
   }
 

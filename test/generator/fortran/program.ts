@@ -6,7 +6,7 @@ import type { Dialect } from "../dialect.ts";
 import { tiledByHand } from "../hand-tiling.ts";
 import type { Nest } from "../nest.ts";
 import type { ArrayStorage, Storage } from "../storage.ts";
-import { allStatements, scalarsOf } from "../syntax.ts";
+import { allStatements, scalarsOf, usesLag } from "../syntax.ts";
 import { indented } from "../text.ts";
 import {
   associate,
@@ -74,6 +74,8 @@ function printKernel(nest: Nest, storage: Storage): string[] {
       ...[...new Set(loops.map(({ counter }) => `integer(${counterKind(storage.counterType)}) :: ${counter}`))],
       ...scalars.map((scalar) => `${type} :: ${scalar}`),
       ...printer.spares(loops),
+      `integer(${counterKind(storage.counterType)}) :: flat, lag`,
+      ...(usesLag(body) ? ["lag = 0"] : []),
       ...scalars.map((scalar) => `${scalar} = 1`),
     ]),
     ...printer.block(body),

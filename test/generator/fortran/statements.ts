@@ -1,6 +1,16 @@
 /** Writes the body of a nest as Fortran. */
 import { type Affine, coefficientOf, offset, printAffine, printComparison, scale, sum } from "../affine.ts";
-import { type Assignment, type Expression, type Loop, ownLeaves, roles, type Statement } from "../syntax.ts";
+import {
+  type Assignment,
+  collapsedWith,
+  type Expression,
+  isRegular,
+  type Loop,
+  lengthOf,
+  ownLeaves,
+  roles,
+  type Statement,
+} from "../syntax.ts";
 import { indented } from "../text.ts";
 import { cellsOf, counterKind, declarePointer, nameOf, typeOf } from "./arrays.ts";
 import { ExpressionPrinter } from "./expressions.ts";
@@ -21,7 +31,7 @@ export class StatementPrinter extends ExpressionPrinter {
   private statement(statement: Statement): string[] {
     switch (statement.kind) {
       case "loop":
-        return this.arrayAssignment([statement]) ?? this.loop(statement);
+        return this.collapsed(statement) ?? this.arrayAssignment([statement]) ?? this.loop(statement);
       case "branch": {
         const otherwise = statement.otherwise.length > 0 ? ["else", ...this.block(statement.otherwise)] : [];
         return [
@@ -45,6 +55,7 @@ export class StatementPrinter extends ExpressionPrinter {
     const isOuter = this.nest.body.includes(loop) && body.some(({ kind }) => kind === "loop");
     const ending = [
       ...this.rotation(loop),
+      ...(loop.lagsBy ? [`lag = lag + ${this.lowBits(loop.lagsBy, 1)}`] : []),
       ...(isOuter && this.has("convergence-test") ? ["if (has_converged() /= 0) exit"] : []),
     ];
     const last = body.at(-1);
@@ -56,11 +67,37 @@ export class StatementPrinter extends ExpressionPrinter {
           ...this.block(last.body),
         ]
       : this.block(body);
-    return [`do ${this.loopControl(loop)}`, ...this.withLocalArray(loop, lines), ...indented(ending), "end do"];
+    return [
+      ...(loop.lagsBy ? ["lag = 0"] : []),
+      `do ${this.loopControl(loop)}`,
+      ...this.withLocalArray(loop, lines),
+      ...indented(ending),
+      "end do",
+    ];
   }
 
-  private loopControl({ counter, lower, upper, step, mostTrips, limit }: Loop): string {
+  private collapsed(outer: Loop): string[] | undefined {
+    const inner = collapsedWith(outer);
+    if (!inner) return undefined;
+    const kind = counterKind(this.storage.counterType);
+    const [rows, columns] = [outer, inner].map((loop) => `int(${printAffine(lengthOf(loop))}, ${kind})`);
+    const [three, four] = [3, 4].map((value) => this.counterConstant(value));
+    const counters = [`flat / ${columns}`, `mod(flat, ${columns})`].map(
+      (digit, at) => `${[outer, inner][at].counter} = ${digit} + (${printAffine([outer, inner][at].lower)})`,
+    );
+    const loop = [
+      `do flat = mod(${rows}, ${four}), ${rows} * ${columns} - mod(${columns}, ${three}) - 1`,
+      ...indented(counters),
+      ...this.block(inner.body),
+      "end do",
+    ];
+    return [`if (${rows} > 0 .and. ${columns} > 0) then`, ...indented(loop), "end if"];
+  }
+
+  private loopControl({ counter, lower, upper, step, mostTrips, limit, ragged }: Loop): string {
     const [first, last] = [lower, offset(upper, -1)].map(printAffine);
+    if (ragged)
+      return `${counter} = ${first}${ragged.start ? ` + ${this.lowBits(ragged.start)}` : ""}, ${last} - ${this.lowBits(ragged.end)}`;
     if (step < 0) return `${counter} = ${last}, ${first}, ${step}`;
     const kind = counterKind(this.storage.counterType);
     const others = [
@@ -100,10 +137,11 @@ export class StatementPrinter extends ExpressionPrinter {
    * before it writes any.
    */
   private arrayAssignment(loops: readonly Loop[]): string[] | undefined {
-    const { body, rotated, local, limit, mostTrips, lower, upper } = loops[loops.length - 1];
+    const { body, rotated, local, mostTrips, lower, upper } = loops[loops.length - 1];
+    if (!loops.every(isRegular)) return undefined;
     const [only, ...others] = body;
     const slides = loops.some(({ counter }) => [lower, upper].some((bound) => coefficientOf(bound, counter) !== 0));
-    if (!this.has("block-operations") || !only || others.length > 0 || rotated || local || limit || mostTrips || slides)
+    if (!this.has("block-operations") || !only || others.length > 0 || rotated || local || mostTrips || slides)
       return undefined;
     if (only.kind === "loop") return this.arrayAssignment([...loops, only]);
     if (only.kind !== "assignment") return undefined;
@@ -126,7 +164,7 @@ export class StatementPrinter extends ExpressionPrinter {
     if (leaf.kind !== "cell") return [];
     const counters = leaf.subscripts.map(countersIn);
     const isFlattened = this.arrays[leaf.array].layout === "flat" && counters.length > 1;
-    if (leaf.folds?.some((fold) => fold?.kind === "neighbour")) return undefined;
+    if (leaf.folds?.some((fold) => fold && ("by" in fold || fold.kind === "lagging"))) return undefined;
     const isIrregular = counters.some((own, at) => own.length > (isFlattened || leaf.folds?.[at] ? 0 : 1));
     const isRepeated = new Set(counters.flat()).size < counters.flat().length;
     return isIrregular || isRepeated || leaf.array === roles.keys ? undefined : counters.flat();
