@@ -60,7 +60,7 @@ const transforms: readonly [name: string, run: ScopTransform, description: strin
   [
     "polly-prune-unprofitable",
     pruneUnprofitable,
-    "Declines a region that is one single loop, and takes apart one of over 32 nests",
+    "Declines a region that is one single loop, unless LLVM would leave it scalar, and takes apart one of over 32 nests",
   ],
   ["polly-opt-isl", reschedule, "Chooses the order, tiles, vectors and threads", "schedule"],
   ["polly-flatten-schedule", flattenSchedule, "Merges schedule dimensions of constant extent", "schedule"],
