@@ -136,14 +136,14 @@ KERNEL int namesakes_inside(int n, double (*x)[N], float (*y)[4 * N]) {
   return calls + y[n - 1][1];
 }
 
-/* The table is defined elsewhere and is larger than its type, so nothing bounds the cells that the keys choose. */
+/* The table is defined elsewhere and is larger than its type, so only a search bounds the cells that the keys choose. */
 extern struct {
   double length, cells[];
 } open_table;
 __asm__(".comm open_table, 16384, 16");
 
 KERNEL double flexible_table(int n, double (*x)[N], const int *keys) {
-  for (int j = 0; j < n; j++) // stays
+  for (int j = 0; j < n; j++) // runs
     for (int i = 0; i < n; i++) x[i][j] += open_table.cells[keys[i]] + j;
   return x[n - 1][n - 1];
 }
@@ -184,6 +184,7 @@ __attribute__((optnone)) int main(void) {
   int keys[N];
   for (int i = 0; i < N; i++) keys[i] = N + (i + 1) % N * N + 3;
   show("flexible_table", flexible_table(N, (void *)(open_table.cells + N), keys));
+  show("flexible_table", flexible_table(N, a, keys));
   /* The first call starts the threads, in the default mode. */
   int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
   for (int k = 0; k < 5; k++) fesetround(modes[k]), SHOW(thirds(N, a, b));
