@@ -26,6 +26,7 @@ import { Region } from "./regions/region.ts";
 import { type Segment, Segmenter } from "./regions/segments.ts";
 import { Declined, type Rejection } from "./rejection.ts";
 import { RespeltNest } from "./respelling/respelt-nest.ts";
+import { loopsIn } from "./respelling/slices.ts";
 import { type BackEnd, type Roundings, roundingsOf } from "./rounding/roundings.ts";
 import { roundingsAround } from "./rounding/site-roundings.ts";
 import { obstacleInFunction } from "./unsupported.ts";
@@ -229,18 +230,13 @@ class Search {
     const { scops, rejections } = this.among(this.facts.nodesIn(loop));
     const isTooLarge = why.reason === "too-many-assignments";
     const outer = (isTooLarge ? why : (blameRaggedLoop(loop, why) ?? why)).rejecting(terminatorOf(loop.header));
-    const nests = nestsIn(loop);
+    const nests = loopsIn(loop).filter(({ children }) => children.length > 0);
     const isNews = (inner: Rejection): boolean => {
       const nest = nests.find(({ header }) => hostOf(terminatorOf(header)) === inner.nest);
       return nest !== undefined && inner.reason !== "no-effect" && !speaksFor(outer, inner, nest);
     };
     return { scops, rejections: [outer, ...(isTooLarge ? rejections : rejections.filter(isNews))] };
   }
-}
-
-/** The loops inside the loop that hold other loops. */
-function nestsIn({ children }: Loop): Loop[] {
-  return children.flatMap((child) => (child.children.length > 0 ? [child, ...nestsIn(child)] : []));
 }
 
 /** Whether the outer rejection gives the same cause as the inner one, and points into its nest or nowhere. */

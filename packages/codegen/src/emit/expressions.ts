@@ -307,6 +307,15 @@ export class Evaluator {
   }
 }
 
+/** For the one point to which the counters are bound. */
+export function scalarEvaluator(memory: Memory): Evaluator {
+  return new Evaluator(memory, {
+    lanes: 1,
+    at: (value) => value,
+    read: ({ access, type }, mask) => memory.read(access, type, 1, mask),
+  });
+}
+
 /** Whether a value that is right under `known` is so under `needed`. */
 function serves(known: Mask, needed: Mask): boolean {
   return covers(known, needed) && (known.wanted ?? []).every((condition) => needed.wanted?.includes(condition));

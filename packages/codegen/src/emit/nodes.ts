@@ -11,14 +11,13 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
-import type { Read } from "@hedron/scop";
 import { type Allocate, type AstNode, accessesOf, type Branch, descendants, type Loop, readsIn } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import { mayRaise } from "../exceptions.ts";
-import { Evaluator } from "./expressions.ts";
+import { scalarEvaluator } from "./expressions.ts";
 import type { Frame } from "./frame.ts";
 import type { Integer } from "./integers.ts";
-import { everyLane, type Mask } from "./masks.ts";
+import { everyLane } from "./masks.ts";
 import { Memory } from "./memory.ts";
 import { concealed } from "./opaque.ts";
 import { asLoopOverPoints } from "./scattered-edges.ts";
@@ -137,8 +136,7 @@ class NodeEmitter {
   private endOf({ limit }: Loop, first: Value, last: Value): Value {
     if (limit === undefined) return last;
     const { writer, integers } = this.frame;
-    const read = ({ access, type }: Read, mask: Mask): Value => this.memory.read(access, type, 1, mask);
-    const evaluator = new Evaluator(this.memory, { lanes: 1, at: (value) => value, read });
+    const evaluator = scalarEvaluator(this.memory);
     const byData = (): Value => {
       const trips = writer.intrinsic("llvm.smax", [evaluator.evaluate(limit.trips, everyLane), int64(0)]);
       const end = writer.binary("sub", trips, integers.wrapped(integers.affine(limit.shift.plus(1))));

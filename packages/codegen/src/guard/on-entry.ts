@@ -11,7 +11,7 @@ import {
   raggedTestOf,
   type Scop,
 } from "@hedron/scop";
-import { Evaluator } from "../emit/expressions.ts";
+import { scalarEvaluator } from "../emit/expressions.ts";
 import type { Frame } from "../emit/frame.ts";
 import { everyLane, type Mask, wanting } from "../emit/masks.ts";
 import { Memory } from "../emit/memory.ts";
@@ -25,13 +25,7 @@ const never: Expression = { kind: "constant", type: i1, text: "false" };
 
 /** From memory as it is, at the point to which the counters are bound. */
 export function evaluate(frame: Frame, expression: Expression, mask: Mask = everyLane): Value {
-  const memory = new Memory(frame, false);
-  const evaluator = new Evaluator(memory, {
-    lanes: 1,
-    at: (value) => value,
-    read: ({ access, type }, mask) => memory.read(access, type, 1, mask),
-  });
-  return evaluator.evaluate(expression, mask);
+  return scalarEvaluator(new Memory(frame, false)).evaluate(expression, mask);
 }
 
 /** Zero where the condition fails. No flag is raised there, even if LLVM computes the value ahead of the branch. */
