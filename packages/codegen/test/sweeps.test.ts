@@ -3,14 +3,15 @@ import { expect, test } from "vitest";
 import { buildAst, printAst } from "../src/index.ts";
 import { differences, grid } from "./support/differences.ts";
 import { kernelText } from "./support/native.ts";
-import { band, held, packedProduct, tiled } from "./support/trees.ts";
+import { withTemporaries } from "./support/storage.ts";
+import { band, held, local, packedProduct, sequence, tiled } from "./support/trees.ts";
 
 const sizes = grid({ n: [0, 7, 8, 16, 27], m: [0, 1, 2, 4, 5, 9, 10, 17, 40] });
 const acrossRows = tiled([["i0", 8]], 8, band(["i1"], "S"));
 
 /** The memory operations in the first innermost loop, which is the one for full tiles, counted by kind and type. */
-function traffic(source: string, tree: ScheduleTree): Record<string, number> {
-  const blocks = kernelText(parseScop(source), { tree }).split("\n\n");
+function traffic(source: string, tree: ScheduleTree, temporaries: string[] = []): Record<string, number> {
+  const blocks = kernelText(withTemporaries(parseScop(source), temporaries), { tree }).split("\n\n");
   const loop = blocks.find((block) => new RegExp(`br i1 .*label %${block.split(":")[0]},`).test(block)) ?? "";
   const counts: Record<string, number> = {};
   for (const [, operation] of loop.matchAll(/((?:load|store) (?:<.*?>|\w+)).* ptr %(?!carried|held)/g)) {
@@ -33,6 +34,19 @@ test("so does one that runs backwards, in place", () => {
     for (i = 0; i < n; i++) for (j = m - 2; j >= 0; j--) S: Y[i][j] -= 0.5 * Y[i][j + 1];`;
   expect(traffic(source, acrossRows)).toEqual({ "load <4 x double>": 8, "store <4 x double>": 8 });
   expect(differences(source, sizes, { tree: acrossRows })).toEqual([]);
+});
+
+test("so does a rotation of neighbours, which keeps one of them in a temporary", () => {
+  const source = `
+    double Y[n][m], C[m], T[n][m];
+    for (i = 0; i < n; i++) for (j = 1; j < m; j++) {
+      R: T[i][j] = Y[i][j];
+      S: Y[i][j] = C[j] * T[i][j] - Y[i][j - 1];
+      U: Y[i][j - 1] = C[j] * Y[i][j - 1] + T[i][j];
+    }`;
+  const tree = tiled([["i0", 8]], 8, band(["i1"], local("T", [["a0 mod 8", 8]], sequence("R", "S", "U"))));
+  expect(traffic(source, tree, ["T"])).toMatchObject({ "load <4 x double>": 8, "store <4 x double>": 8 });
+  expect(differences(source, sizes, { tree, temporaries: ["T"] })).toEqual([]);
 });
 
 test("a wavefront in blocks, whose reads are its own lanes shifted", () => {

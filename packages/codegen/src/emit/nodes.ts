@@ -22,7 +22,7 @@ import { Memory } from "./memory.ts";
 import { concealed } from "./opaque.ts";
 import { asLoopOverPoints } from "./scattered-edges.ts";
 import { type Accumulators, emitHold, emitRun } from "./statements.ts";
-import { emitSweep, type Iteration } from "./sweeps.ts";
+import { emitSweep, type Iteration, isSweep } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
 import { int64, no, notUnrolled, notVectorized, truthOf, yes } from "./writer.ts";
 
@@ -174,8 +174,12 @@ class NodeEmitter {
       frame.writer.loop(from, to, (value) => at(value, body), { name: loop.variable, step, properties });
       frame.accessGroup = outerGroup;
     };
-    if (emitSweep(memory, loop, [first, last], { at, loop: repeat }, held)) return;
-    repeat(first, last, loop.step, () => this.emit(loop.body, held));
+    const { buffers, rest } = withoutRegisterBuffers(loop.body);
+    if (isSweep(loop, rest)) {
+      for (const buffer of buffers) this.allocate(buffer);
+      const locals = new Set(buffers.map(({ buffer }) => buffer.name));
+      emitSweep(memory, { variable: loop.variable, runs: rest, locals, held }, [first, last], { at, loop: repeat });
+    } else repeat(first, last, loop.step, () => this.emit(loop.body, held));
   }
 
   /** Buffers in scratch memory have their addresses from the guard. */
@@ -209,6 +213,15 @@ function restraints({ body, isShort, staysScalar }: Loop): Metadata[] {
   if (runs.every(({ tile }) => tile.dimensions.length === 0)) return staysScalar ? [notVectorized()] : [];
   const isFinal = runs.some(({ tile, mask }) => tile.lanes > 1 || mask.length > 0);
   return isFinal ? [notUnrolled(), notVectorized()] : [notUnrolled()];
+}
+
+/** The buffers that a body begins with and that will live in registers, and what they enclose. */
+function withoutRegisterBuffers(body: readonly AstNode[]): { buffers: Allocate[]; rest: readonly AstNode[] } {
+  const [only] = body;
+  if (body.length !== 1 || only.kind !== "allocate" || !fitsRegisters(only.buffer.name, only.body))
+    return { buffers: [], rest: body };
+  const { buffers, rest } = withoutRegisterBuffers(only.body);
+  return { buffers: [only, ...buffers], rest };
 }
 
 /** Every index into the buffer is a constant, once the tile is unrolled. */

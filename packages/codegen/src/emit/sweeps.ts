@@ -13,7 +13,7 @@ import { Affine, type Variable } from "@hedron/polyhedra";
 import { type Access, accessKey } from "@hedron/scop";
 import { occursInFloor } from "../ast/bounds.ts";
 import { type AffineMap, mapAccess } from "../ast/coordinates.ts";
-import type { Loop, Run } from "../ast/nodes.ts";
+import type { AstNode, Loop, Run } from "../ast/nodes.ts";
 import { eagerNodes } from "../evaluation.ts";
 import { Cells } from "./cells.ts";
 import { accessInLane, upTo, variesByLane, vectorsOf } from "./lanes.ts";
@@ -45,20 +45,28 @@ interface Touch {
 /** The limit on the code of a block, in nodes of expressions, over all vectors and iterations. */
 const largestBlock = 1500;
 
-/** Emits the loop and gives true, if it is of this kind. */
+export interface SweptLoop {
+  readonly variable: Variable;
+  readonly runs: readonly Run[];
+  /** The buffers that each iteration has for itself. */
+  readonly locals: ReadonlySet<string>;
+  readonly held?: Accumulators;
+}
+
+export function isSweep({ step }: Loop, body: readonly AstNode[]): body is Run[] {
+  return (
+    step === 1n && body.every((node) => node.kind === "run" && node.tile.dimensions.length > 0 && !node.mask.length)
+  );
+}
+
 export function emitSweep(
   memory: Memory,
-  loop: Loop,
+  loop: SweptLoop,
   [first, last]: readonly Value[],
   iteration: Iteration,
-  held?: Accumulators,
-): boolean {
-  const runs = loop.body
-    .filter((node) => node.kind === "run")
-    .filter(({ tile, mask }) => tile.dimensions.length > 0 && mask.length === 0);
-  if (runs.length < loop.body.length || loop.step !== 1n) return false;
+): void {
   const { writer } = memory.frame;
-  const sweep = new Sweep(memory, loop.variable, runs, held);
+  const sweep = new Sweep(memory, loop);
   const depth = sweep.blockDepth();
   let rest = first;
   if (depth > 1) {
@@ -70,7 +78,6 @@ export function emitSweep(
     sweep.emit(first, writer.binary("sub", rest, int64(depth)), depth, iteration);
   }
   sweep.emit(rest, last, 1, iteration);
-  return true;
 }
 
 class Sweep {
@@ -78,11 +85,9 @@ class Sweep {
 
   constructor(
     private readonly memory: Memory,
-    private readonly variable: Variable,
-    private readonly runs: readonly Run[],
-    private readonly held?: Accumulators,
+    private readonly loop: SweptLoop,
   ) {
-    const all = runs.flatMap((run) => this.touchesOf(run));
+    const all = loop.runs.flatMap((run) => this.touchesOf(run)).filter(({ access }) => !loop.locals.has(access.array));
     this.touches = [
       ...new Map(
         all.map((touch) => [`${touch.writes} ${touch.lanes} ${touch.type.text} ${accessKey(touch.access)}`, touch]),
@@ -92,11 +97,11 @@ class Sweep {
 
   blockDepth(): number {
     const { dataLayout } = this.memory.frame.kernel.module;
-    const { steps = 1, bytes = 0 } = this.runs[0]?.tile.lowering?.transposes ?? {};
+    const { steps = 1, bytes = 0 } = this.loop.runs[0]?.tile.lowering?.transposes ?? {};
     const depths = this.touches.flatMap(({ direction, lanes, type }) =>
       direction ? [Math.min(lanes, bytes / dataLayout.sizeOf(type))] : [],
     );
-    const size = this.runs.reduce(
+    const size = this.loop.runs.reduce(
       (total, { tile, assignment }) => total + vectorsOf(tile).length * eagerNodes(assignment.value).size,
       0,
     );
@@ -122,7 +127,7 @@ class Sweep {
           memory.assume(access, lanes, registers[index].get());
         if (depth > 1) this.loadBlocks(depth, carried);
         for (const ahead of upTo(depth))
-          for (const run of this.runs) emitRun(memory, run, this.held, this.shift(ahead));
+          for (const run of this.loop.runs) emitRun(memory, run, this.loop.held, this.shift(ahead));
         const next = carried.map((touch) => read(this.shifted(touch, depth)));
         for (const [index, value] of next.entries()) registers[index].set(value);
         if (depth > 1) this.storeBlocks(depth);
@@ -138,22 +143,22 @@ class Sweep {
     return vectorsOf(tile).flatMap((at) =>
       general
         .map(({ access, type, writes }) => this.touch(mapAccess(access, at), type, tile.lanes, writes))
-        .filter(({ access }) => !this.held?.has(accessKey(access))),
+        .filter(({ access }) => !this.loop.held?.has(accessKey(access))),
     );
   }
 
   private touch(access: Access, type: Type, lanes: number, writes: boolean): Touch {
     const { transfers } = this.memory;
     const isScattered = variesByLane(access) && transfers.isScattered(access, type);
-    const isLinear = !access.subscripts.some((subscript) => occursInFloor(subscript, this.variable));
-    const steps = access.subscripts.map((subscript) => subscript.coefficient(this.variable));
+    const isLinear = !access.subscripts.some((subscript) => occursInFloor(subscript, this.loop.variable));
+    const steps = access.subscripts.map((subscript) => subscript.coefficient(this.loop.variable));
     const step = isLinear ? transfers.elementsBetween(access.array, steps, type) : undefined;
     const walks = isScattered && (lanes & (lanes - 1)) === 0 && (step === 1n || step === -1n);
     return { access, type, lanes, writes, isScattered, direction: walks ? (step > 0n ? 1 : -1) : undefined };
   }
 
   private shift(ahead: number): AffineMap {
-    const replacement = new Map([[this.variable, Affine.variable(this.variable).plus(ahead)]]);
+    const replacement = new Map([[this.loop.variable, Affine.variable(this.loop.variable).plus(ahead)]]);
     return (value) => (ahead === 0 ? value : value.substitute(replacement));
   }
 
@@ -201,7 +206,7 @@ class Sweep {
     }
     const lead = ({ access }: Touch): number =>
       access.subscripts.reduce(
-        (total, subscript) => total + Number(subscript.constant * subscript.coefficient(this.variable)),
+        (total, subscript) => total + Number(subscript.constant * subscript.coefficient(this.loop.variable)),
         0,
       );
     for (const read of this.touches
