@@ -29,6 +29,8 @@ export class RespeltNest {
   /** In the copy. */
   readonly region: Region;
   private readonly copy: WorkingCopy;
+  /** The original derives its counters by division, which hides from LLVM how the addresses move. */
+  private readonly isCollapsed: boolean;
 
   /** Absent if the region is not one nest that calls for it. */
   static of(region: Region): RespeltNest | undefined {
@@ -74,6 +76,7 @@ export class RespeltNest {
       if (ragged) countUpToLongest(workshop, ragged);
     }
     const collapsed = collapsedLoopOf(nest());
+    this.isCollapsed = collapsed !== undefined;
     const outermost = collapsed ? restoreLoops(workshop, collapsed) : header;
 
     const respelt = new FunctionFacts(fn, [], false, facts.keepsAllocations, workshop.obligations);
@@ -90,8 +93,13 @@ export class RespeltNest {
       const isLocal = source.kind === "host" && source.value.kind === "instruction";
       return isLocal ? { ...input, source: { kind: "host", value: this.twinOf(source.value) } } : input;
     });
+    const arrays = scop.arrays.map((array) =>
+      this.isCollapsed && nests[0].children.length === 0 && array.storage.kind === "memory"
+        ? { ...array, isObscure: true }
+        : array,
+    );
     return {
-      ...withOrigins({ ...scop, inputs }),
+      ...withOrigins({ ...scop, inputs, arrays }),
       site: {
         start,
         end: { kind: "edges", to: exit },
