@@ -126,6 +126,15 @@ KERNEL void eliminate(int count, int n, double (*blocks)[3][SIDE]) {
           for (int j = p + 1; j < n; j++) blocks[e][row][j] -= blocks[e][row][p] * blocks[e][p][j];
 }
 
+/* With n over 6, the rows of a block run into the next. */
+KERNEL void substitute(int count, int n, double (*lower)[6][6], double (*sides)[6]) {
+  for (int e = 0; e < count; e++) // both
+    for (int i = 0; i < n; i++) {
+      for (int k = 0; k < i; k++) sides[e][i] -= lower[e][i][k] * sides[e][k];
+      sides[e][i] /= 2 + lower[e][i][i];
+    }
+}
+
 __attribute__((optnone, noinline)) static void show_and_refill(void) {
   double hash = 0;
   for (int i = 0; i < CELLS; i++) hash = 0.999 * hash + a[i] + 3 * b[i] + 5 * c[i];
@@ -155,4 +164,5 @@ __attribute__((optnone, noinline)) int main(void) {
   SHOW(transpose_blocks(9, 11, a));
   printf("%a %a %a\n", keep_last(37, a)[36], energy(37, a, b), least_step(37, a, b));
   SHOW(eliminate(21, 7, (void *)a));
+  SHOW(substitute(21, 5, (void *)a, (void *)b)), SHOW(substitute(21, 8, (void *)a, (void *)b));
 }

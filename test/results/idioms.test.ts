@@ -45,6 +45,23 @@ test.each([
     }`,
     /tiled/,
   ],
+  [
+    "many triangles in declared blocks, of an order that is known only at run time",
+    `void f(int count, int n, double (*l)[5][5], double (*b)[5]) {
+      for (int e = 0; e < count; e++) for (int i = 0; i < n; i++) {
+        for (int k = 0; k < i; k++) b[e][i] -= l[e][i][k] * b[e][k];
+        b[e][i] /= l[e][i][i];
+      }
+    }`,
+    /interleaved|vectorized/,
+  ],
+  [
+    "a single loop that finds its row and column by division",
+    `void f(int n, int m, const float *q, float *out) {
+      for (int at = 0; at < n * m; at++) out[at / m * (m + 2) + at % m] = 2 * q[at / m * (m + 4) + at % m];
+    }`,
+    /plain subscripts|vectorized/,
+  ],
 ])("by default, %s is taken", async (_, source, expected) => {
   expect(await remarkOn(source)).toMatch(expected);
 });

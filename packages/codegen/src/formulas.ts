@@ -1,18 +1,9 @@
 /** Constructors of formulas that fold what they can. */
 import { Affine } from "@hedron/polyhedra";
-import { affineFormula, type Formula, printFormula } from "@hedron/scop";
+import { affineFormula, constantOf, type Formula, printFormula } from "@hedron/scop";
 
 export function constantFormula(value: bigint | number): Formula {
   return affineFormula(Affine.constant(value));
-}
-
-export function constantOf(formula: Formula): bigint | undefined {
-  if (formula.kind === "affine") return formula.value.isConstant ? formula.value.constant : undefined;
-  const values = formula.operands.map(constantOf).filter((value) => value !== undefined);
-  if (values.length < formula.operands.length) return undefined;
-  if (formula.kind === "sum") return values.reduce((a, b) => a + b, 0n);
-  if (formula.kind === "product") return values.reduce((a, b) => a * b, 1n);
-  return values.reduce((a, b) => (a < b === (formula.kind === "min") ? a : b));
 }
 
 /** The least or greatest of at least one formula. Of operands that differ by a constant, one stays. */

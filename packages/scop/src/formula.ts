@@ -14,3 +14,12 @@ export type Test =
 export function affineFormula(value: Affine): Formula {
   return { kind: "affine", value };
 }
+
+export function constantOf(formula: Formula): bigint | undefined {
+  if (formula.kind === "affine") return formula.value.isConstant ? formula.value.constant : undefined;
+  const values = formula.operands.map(constantOf).filter((value) => value !== undefined);
+  if (values.length < formula.operands.length) return undefined;
+  if (formula.kind === "sum") return values.reduce((a, b) => a + b, 0n);
+  if (formula.kind === "product") return values.reduce((a, b) => a * b, 1n);
+  return values.reduce((a, b) => (a < b === (formula.kind === "min") ? a : b));
+}

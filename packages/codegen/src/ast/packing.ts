@@ -4,6 +4,7 @@ import { Affine, abs, atLeast, IntegerSet, lessThan, type Polyhedron } from "@he
 import {
   type Access,
   accessKey,
+  constantOf,
   countersOf,
   type Expression,
   isFusedTerm,
@@ -16,7 +17,6 @@ import {
   type TileLowering,
 } from "@hedron/scop";
 import { evaluationSets, mayTrap } from "../evaluation.ts";
-import { constantOf } from "../formulas.ts";
 import { type Coordinate, changeCoordinates, mapAssignment } from "./coordinates.ts";
 import type { Buffer, Tile } from "./nodes.ts";
 import { type Names, type Placed, placed, singlePoint } from "./placed.ts";

@@ -1,7 +1,6 @@
 /** Conditions on the points of a register tile. */
 import { Affine, atLeast, atMost, type Constraint, lessThan, type Optimum, type Polyhedron } from "@hedron/polyhedra";
-import { accessKey, type Formula } from "@hedron/scop";
-import { constantOf } from "../formulas.ts";
+import { accessKey, constantOf, type Formula } from "@hedron/scop";
 import { beyond, inequalities, occursInFloor } from "./bounds.ts";
 import { type Assignment, accessesOf, type Buffer, type PointCondition, type Run, type Tile } from "./nodes.ts";
 

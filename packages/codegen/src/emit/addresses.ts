@@ -1,9 +1,9 @@
 /** Where cells lie. Addresses are computed modulo 2^64, as the machine does. */
 import { ptr, type Value } from "@hedron/ir";
 import type { Atom } from "@hedron/polyhedra";
-import { type Access, accessKey, arrayNamed, type Memory } from "@hedron/scop";
+import { type Access, accessKey, arrayNamed, constantOf, type Memory } from "@hedron/scop";
 import type { Buffer } from "../ast/nodes.ts";
-import { constantFormula, constantOf, product } from "../formulas.ts";
+import { constantFormula, product } from "../formulas.ts";
 import type { Frame, Kernel } from "./frame.ts";
 import { constant } from "./integers.ts";
 

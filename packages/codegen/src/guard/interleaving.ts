@@ -4,12 +4,12 @@
  */
 import type { Value } from "@hedron/ir";
 import { abs } from "@hedron/polyhedra";
-import { arrayNamed, type Formula } from "@hedron/scop";
+import { arrayNamed, constantOf, type Formula } from "@hedron/scop";
 import { layoutOf } from "../emit/addresses.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
 import { int64 } from "../emit/writer.ts";
-import { constantFormula, constantOf } from "../formulas.ts";
+import { constantFormula } from "../formulas.ts";
 import { byteRange, type Extent, type Span } from "./extents.ts";
 
 export interface Footprint {

@@ -1,11 +1,12 @@
 /** The memory of the buffers: a few KiB on the stack, and the rest in one block from the runtime. */
 import { type Block, Builder, instructionsOf, ptr, type Value, zeroOf } from "@hedron/ir";
+import { constantOf } from "@hedron/scop";
 import type { Buffer } from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
 import { allocate, release } from "../emit/runtime.ts";
-import { constantOf, product } from "../formulas.ts";
+import { product } from "../formulas.ts";
 
 const stackBytes = 4096;
 /** A run that needs more takes the fallback. */

@@ -4,6 +4,7 @@ import { isCounter } from "@hedron/scop";
 import { type Polynomial, varies } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 import { Declined } from "../rejection.ts";
+import { declaredRowsOf } from "./pointers.ts";
 import type { Reference } from "./references.ts";
 
 /** One subscript for each reference. */
@@ -24,7 +25,7 @@ interface Split {
   readonly columns: Interval;
 }
 
-/** Where the columns' range depends on parameters, a smaller coefficient is a step, as in A[2·i + k], and not a row. */
+/** Where the columns' range depends on parameters, a smaller coefficient is a step, as in A[2·i + k], unless a type declares that row. */
 const shortestOpenRow = 8n;
 
 export function splitByConstants(
@@ -52,7 +53,13 @@ export function splitByConstants(
       return { length, splits, cost: costOf(splits) };
     })
     .sort((a, b) => a.cost - b.cost || Number(a.length - b.length));
-  const best = candidates.find(({ length, splits }) => fits(length, splits, references));
+  const isDeclared = (length: bigint): boolean => {
+    const { stride } = dimension;
+    const { layout, isBasic } = modelling.region.facts;
+    const bytes = stride.degree > 0 || isBasic ? undefined : stride.constantTerm * length;
+    return references.every(({ instruction }) => declaredRowsOf(instruction, layout).some((row) => row === bytes));
+  };
+  const best = candidates.find(({ length, splits }) => fits(length, splits, references, isDeclared(length)));
   if (!best) {
     const flat = lenient
       ? undefined
@@ -128,13 +135,19 @@ function costOf(splits: readonly Split[]): number {
 }
 
 /** Whether the columns stay within one row, or probably do. */
-function fits(length: bigint, splits: readonly Split[], references: readonly Reference[]): boolean {
+function fits(
+  length: bigint,
+  splits: readonly Split[],
+  references: readonly Reference[],
+  isDeclared: boolean,
+): boolean {
   const areFixed = splits.every(({ column }) => column.isConstant);
   if (areFixed && (length < 64n || splits.every(({ column }) => column.equals(splits[0].column)))) return false;
   const ends = splits.flatMap(({ columns }) => [columns.least, columns.greatest]);
   const known = ends.filter((end) => end !== undefined);
   if (known.some((a) => known.some((b) => a - b >= length))) return false;
   if (known.length === ends.length) return true;
+  if (isDeclared && length < shortestOpenRow ** 2n) return !flatMisfit(length, splits, references);
   const isFine = ({ column }: Split): boolean =>
     column.terms.every(({ coefficient }) => abs(coefficient) * shortestOpenRow <= length);
   return length >= shortestOpenRow && splits.every(isFine) && !flatMisfit(length, splits, references);

@@ -1,4 +1,4 @@
-import type { DataLayout, Type, Value } from "@hedron/ir";
+import type { DataLayout, Instruction, Type, Value } from "@hedron/ir";
 
 /** pointer + bytes + Σ index·scale, where each index is read as signed. */
 export interface AddressStep {
@@ -29,6 +29,18 @@ export function addressStep(value: Value, layout: DataLayout): AddressStep | und
     else indices.push({ index, scale });
   }
   return { pointer, bytes, indices };
+}
+
+/** The sizes in bytes of the array types through which a load or store is addressed. */
+export function declaredRowsOf(access: Instruction, layout: DataLayout): bigint[] {
+  const rows: bigint[] = [];
+  let address = access.opcode === "store" ? access.operands[1] : access.operands[0];
+  while (address?.kind === "instruction" && address.opcode === "getelementptr") {
+    for (let type = address.sourceType; type.kind === "array"; type = type.element)
+      rows.push(BigInt(layout.sizeOf(type)));
+    [address] = address.operands;
+  }
+  return rows;
 }
 
 export interface Cell {

@@ -1,6 +1,16 @@
 /** How long a loop of unknown length is taken to be in a large call, by the arrays that it indexes. */
 import { type Affine, boundsOn, type Variable } from "@hedron/polyhedra";
-import { type Access, counter, countersOf, depthOf, isCounter, type Statement } from "@hedron/scop";
+import {
+  type Access,
+  arrayNamed,
+  constantOf,
+  counter,
+  countersOf,
+  depthOf,
+  isCounter,
+  type Scop,
+  type Statement,
+} from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
 
 /** The side of an array of each rank that is well beyond the second cache; at rank 0, a count of repetitions. */
@@ -11,7 +21,36 @@ const channelCount = 4;
 const streamLength = 1_000_000;
 const filterTaps = [0, 48, 5];
 
-export function typicalTrips(statement: Statement, name: Variable): number {
+export function typicalTrips(scop: Scop, statement: Statement, name: Variable): number {
+  const walks = walksOf(scop, statement, name);
+  const rows = walks.flatMap(({ step, row }) => (step && row && row > step ? Number(row / step) : []));
+  const countsSmallThings =
+    walks.length > 0 && walks.every(({ step, isLeading }) => isLeading && step && step <= smallThing);
+  const trips = tripsByRank(statement, name);
+  return Math.min(countsSmallThings && trips === sideByRank[3] ? sideByRank[1] : trips, ...rows);
+}
+
+/** In bytes. An array of such blocks is large only if it has as many of them as a vector has cells. */
+const smallThing = 2048n;
+
+/** A counter's way along one dimension of an array: the bytes of a step and of the whole row, where those are constant. */
+interface Walk {
+  readonly step: bigint | undefined;
+  readonly row: bigint | undefined;
+  readonly isLeading: boolean;
+}
+
+function walksOf(scop: Scop, statement: Statement, name: Variable): Walk[] {
+  return accessesOf(statement).flatMap(({ array, subscripts }) => {
+    const { storage } = arrayNamed(scop, array);
+    const strides = storage.kind === "memory" ? storage.strides.map(constantOf) : [];
+    return subscripts.flatMap((value, d) =>
+      value.mentions(name) && !value.hasFloors ? { step: strides[d], row: strides[d - 1], isLeading: d === 0 } : [],
+    );
+  });
+}
+
+function tripsByRank(statement: Statement, name: Variable): number {
   const indexed = accessesOf(statement).filter(({ subscripts }) => subscripts.some((value) => value.mentions(name)));
   const rank = Math.max(0, ...indexed.map(({ subscripts }) => subscripts.length));
   const isWindow = (value: Affine): boolean => value.variables().filter(isCounter).length > 1;

@@ -75,11 +75,11 @@ interface Bound {
 }
 
 /** For each parameter, the loops of the deepest statements that it lengthens; and the parameters that shorten any. */
-function boundsByParameter({ statements }: Scop): { bounds: Map<Variable, Bound[]>; shortening: Set<Variable> } {
+function boundsByParameter(scop: Scop): { bounds: Map<Variable, Bound[]>; shortening: Set<Variable> } {
   const bounds = new Map<Variable, Bound[]>();
   const shortening = new Set<Variable>();
   const deepest = new Map<Variable, number>();
-  for (const statement of statements) {
+  for (const statement of scop.statements) {
     for (const { kind, expression } of statement.domain.constraints) {
       const counters = countersOf(statement).filter((name) => expression.mentions(name));
       // Of x + k < width, the position x says how wide the array is, not the offset k.
@@ -94,7 +94,7 @@ function boundsByParameter({ statements }: Scop): { bounds: Map<Variable, Bound[
         else if (depthOf(statement) >= (deepest.get(name) ?? 0)) {
           const earlier = depthOf(statement) === deepest.get(name) ? (bounds.get(name) ?? []) : [];
           const offset = coefficient === 1n && -expression.constant < 2n ** 24n ? -Number(expression.constant) : 0;
-          bounds.set(name, [...earlier, { trips: typicalTrips(statement, innermost), offset }]);
+          bounds.set(name, [...earlier, { trips: typicalTrips(scop, statement, innermost), offset }]);
           deepest.set(name, depthOf(statement));
         }
       }
