@@ -3,7 +3,7 @@
 import type { IrFunction } from "@hedron/ir";
 import { cacheSizesAttribute } from "@hedron/pass-manager";
 import { cachesOf } from "@hedron/schedule";
-import type { Fusion, Target } from "@hedron/scop";
+import { type Extension, extensions, type Fusion, type Target } from "@hedron/scop";
 import type { VectorFacts } from "./host.ts";
 import { platformOf } from "./platform.ts";
 import { forbidsVectors } from "./regions/demands.ts";
@@ -47,6 +47,7 @@ export function targetOf(
     vectorRegisters: vectorRegisters || 8,
     maskedMemory: features.has("avx"),
     fusedMultiplyAdd,
+    extensions: sanitizer ? [] : extensionsOf(fn, features),
     fusion: fn.attributes.has("target-cpu") ? (facts.fusion ?? listed) : undefined,
     caches: caches ?? attachedCaches(fn) ?? cachesOf(cpu),
     sanitizer,
@@ -71,6 +72,11 @@ function featuresOf(fn: IrFunction, cpu: string): Set<string> {
     else features.delete(change.slice(1));
   }
   return features;
+}
+
+function extensionsOf(fn: IrFunction, features: ReadonlySet<string>): Extension[] {
+  const isNarrow = /-evex512|\+avx10\.\d-256/.test(fn.attributes.get("target-features") ?? "");
+  return extensions.filter((name) => features.has(name) && !(isNarrow && name.startsWith("avx512")));
 }
 
 /** LLVM prefers 256 bits on Intel's CPUs with AVX-512, unless told otherwise. */

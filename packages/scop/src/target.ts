@@ -8,6 +8,8 @@ export interface Target {
   /** Vector loads and stores under a mask are single instructions. */
   readonly maskedMemory: boolean;
   readonly fusedMultiplyAdd: boolean;
+  /** Those whose instructions new code may name. Sanitizers do not know them all, so there are none under one. */
+  readonly extensions?: readonly Extension[];
   /** Absent if the IR leaves the CPU to a later compile. */
   readonly fusion?: Fusion;
   /** Data cache sizes in bytes, nearest first. */
@@ -22,6 +24,10 @@ export interface Target {
   /** Numbers of the cost model, by name, in place of those in the CPU's data file. The fit tries its own so. */
   readonly rates?: Readonly<Record<string, number>>;
 }
+
+/** LLVM's names for sets of x86 instructions. Those of AVX-512 count only with registers of that width. */
+export const extensions = ["avx", "avx2", "avx512f", "avx512bw"] as const;
+export type Extension = (typeof extensions)[number];
 
 /** When the back end rounds a product and a sum only once. */
 export interface Fusion {

@@ -11,6 +11,7 @@ import { upTo } from "./lanes.ts";
 import { anyLane, both, ensures, everyLane, type Mask, type MaskUnion, maskValue, wanting } from "./masks.ts";
 import { bitsTypeOf, opaqueZero } from "./opaque.ts";
 import { truthOf } from "./writer.ts";
+import { quietComparison } from "./x86.ts";
 
 export interface Operand {
   readonly value: Value;
@@ -66,8 +67,10 @@ export class IdleLanes {
     return conditionsOf(mask).length === 0 ? value : this.filled("and", value, [mask]);
   }
 
-  /** The comparison, which sees zeros where an operand is NaN. */
+  /** Without an instruction for it, the comparison sees zeros where an operand is NaN. */
   compareQuietly(predicate: FloatPredicate, operands: readonly Value[]): Value {
+    const direct = quietComparison(this.frame, predicate, operands);
+    if (direct) return direct;
     const { writer } = this.frame;
     const compare = (test: FloatPredicate, [left, right]: readonly Value[]): Value =>
       writer.pure(`fcmp ${test}`, [left, right], () => writer.ir.fcmp(test, left, right));

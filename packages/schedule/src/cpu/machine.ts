@@ -14,6 +14,8 @@ export interface Machine {
   readonly registers: number;
   readonly fusedMultiplyAdd: boolean;
   readonly hasMasks: boolean;
+  /** One instruction compares vectors of reals without raising a flag for a NaN. */
+  readonly comparesQuietly: boolean;
   /** The smallest cell that one instruction loads or stores under a mask. */
   readonly leastMaskedBytes: number;
   readonly canAllocate: boolean;
@@ -68,6 +70,7 @@ function describe(target: Target): Machine {
     registers: target.vectorRegisters,
     fusedMultiplyAdd: target.fusedMultiplyAdd,
     hasMasks: target.maskedMemory,
+    comparesQuietly: target.extensions?.includes("avx") ?? false,
     leastMaskedBytes: hasAvx512 ? 1 : target.maskedMemory ? 4 : Infinity,
     canAllocate: target.hasScratchMemory,
     caches: [

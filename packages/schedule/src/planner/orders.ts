@@ -1,8 +1,10 @@
 /** The best order of a region's statements at one choice of sizes. */
 import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } from "@hedron/scop";
+import { withLoopsOverResults } from "../analysis/by-result.ts";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
 import { withTapsOutside } from "../analysis/scattered-windows.ts";
 import { withPartialResults } from "../analysis/storage/partial-results.ts";
+import { withPivotCopies } from "../analysis/storage/pivot-copies.ts";
 import { privatizeScratch } from "../analysis/storage/privatize.ts";
 import { withRecordedSteps } from "../analysis/storage/recorded-steps.ts";
 import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
@@ -34,7 +36,10 @@ export function spellingsOf(scop: Scop, sizes: Sizes, target: Target, options: S
   const privatized = withTapsOutside(target.hasScratchMemory ? privatizeScratch(scop, options.keepsEveryStore) : scop);
   const mayRegroup = target.hasScratchMemory && (hasThreads || scop.statements.some((each) => depthOf(each) > 1));
   const regrouped = mayRegroup ? withPartialResults(privatized, hasThreads) : privatized;
-  const expanded = target.hasScratchMemory ? withSeparateTerms(withRecordedSteps(regrouped)) : regrouped;
+  const buffered = target.hasScratchMemory ? withSeparateTerms(withRecordedSteps(regrouped)) : regrouped;
+  // These two renumber the counters, so they come into play only where a stored tree cannot mean one of the above.
+  const straight = buffered === scop ? withLoopsOverResults(scop) : buffered;
+  const expanded = straight === scop && target.hasScratchMemory ? withPivotCopies(scop) : straight;
   return {
     asWritten: new Problem(scop, sizes, target, hasThreads),
     expanded: expanded === scop ? undefined : new Problem(expanded, sizes, target, hasThreads),

@@ -12,6 +12,7 @@ import {
   type Version,
   type Versions,
 } from "@hedron/scop";
+import { withLoopsOverResults } from "../analysis/by-result.ts";
 import { checkForm } from "../analysis/check/form.ts";
 import { checkSchedule } from "../analysis/check/legality.ts";
 import { withStorage } from "../analysis/storage/layout.ts";
@@ -58,7 +59,8 @@ export class Planner {
     private readonly options: ScheduleOptions,
   ) {
     const scop = { ...original, statements: original.statements.map(withoutOverflowFlags) };
-    this.workload = new Workload(scop);
+    // Subscripts along diagonals would pass for the windows of a filter.
+    this.workload = new Workload(withLoopsOverResults(scop));
     this.spellings = spellingsOf(scop, this.workload.large, target, options);
   }
 
@@ -81,7 +83,7 @@ export class Planner {
     if (options.isTuned) return this.tuned(large);
 
     const mayAdd = options.furtherVersions !== false && stepsSpent() - start <= stepsPerVersion;
-    const planned = mayAdd ? this.withFurtherVersions(large) : ([large] as const);
+    const planned = mayAdd ? this.withFurtherVersions(large) : this.withRunnerUp(large, orders);
     const selection = this.forecaster.select(planned.map(({ order }) => order));
     if (forecastsOf(selection.decision).every(({ favourite }) => favourite === 0)) return declined(noGain);
     return this.outcome(planned, { ...selection, isMeasured: true });
@@ -127,6 +129,13 @@ export class Planner {
       if (further) planned.push(further);
     }
     return planned;
+  }
+
+  /** The order that was found for the model as written costs no further search, and may serve the small sizes. */
+  private withRunnerUp(large: Planned, orders: readonly Order[]): [Planned, ...Planned[]] {
+    const others = this.options.furtherVersions === false ? [] : orders.slice(orders.indexOf(large.order) + 1);
+    const small = this.lowerFirst(others, "small", (order) => isWorthItsCode(order, this.forecaster, [large.order]));
+    return small ? [large, small] : [large];
   }
 
   private planFor(shape: ShapeName, others: readonly Planned[]): Planned | undefined {

@@ -110,7 +110,7 @@ export function coefficientsOf(offset: Polynomial): Polynomial[] {
  * A[i][i]: the best leaves remainders that are bounded on one side, and evenly short.
  */
 function widestStride(
-  { premises }: Modelling,
+  { premises, region }: Modelling,
   references: readonly Reference[],
   offsets: readonly Polynomial[],
 ): Polynomial | undefined {
@@ -133,8 +133,14 @@ function widestStride(
       domain.pieces.some((piece) => piece.intersect(premises.known).rationalMinimum(value).kind === "unbounded");
     return moving.terms.length ** 2 + (isUnbounded(column) && isUnbounded(column.negated()) ? 4 : 0);
   };
+  // A cell that is loaded and stored counts once.
+  const isRepeated = (k: number): boolean =>
+    !region.facts.isBasic && offsets.findIndex(({ key }) => key === offsets[k].key) < k;
   const cost = (stride: Polynomial): number =>
-    offsets.reduce((total, offset, k) => total + costOf(offset.dividedBy(stride).remainder, references[k]), 0);
+    offsets.reduce(
+      (total, offset, k) => total + (isRepeated(k) ? 0 : costOf(offset.dividedBy(stride).remainder, references[k])),
+      0,
+    );
   const ranked = [...candidates.values()].map((stride) => ({ stride, cost: cost(stride) }));
   return ranked.sort((a, b) => a.cost - b.cost)[0].stride;
 }

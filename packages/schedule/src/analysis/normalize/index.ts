@@ -4,6 +4,7 @@
  */
 import type { Scop } from "@hedron/scop";
 import { simplifyCases, splitBorders } from "./cases.ts";
+import { moveCompanionsFirst } from "./companions.ts";
 import { dropDeadInstances, dropOverwrittenWrites, dropUnreadTemporaries } from "./dead-code.ts";
 import { applyRewrites, inSequence, isTemporary, mapStatements, type Rewrite, repeatedly } from "./edits.ts";
 import { expandAlongPrivateLoops } from "./expand-scalars.ts";
@@ -59,6 +60,7 @@ const withLoops = (isBasic: boolean): ((scop: Scop) => Scop) =>
     splitWebs,
     inlineBuffers,
     repeatedly(forward, mapScalarsToCells, tidy, splitWebs), // each exposes work for the others
+    ...(isBasic ? [] : [moveCompanionsFirst]),
     forwardCases, // only now: an accumulator that found a cell needs no cases
     dropUnreadTemporaries,
     splitBorders,

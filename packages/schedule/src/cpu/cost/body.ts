@@ -113,7 +113,7 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   const shareOf = (node: Expression): number => (certain.has(node) ? 1 : guarded);
 
   const slotsInLanes = (node: Expression): number =>
-    isOwnTile(motion) && comparesQuietly(statement, node) ? rates.quietComparison : 1;
+    isOwnTile(motion) && !machine.comparesQuietly && comparesQuietly(statement, node) ? rates.quietComparison : 1;
 
   const [loop, setup] = [new Ports(), new Ports()];
   let hasScalarLanes = false;

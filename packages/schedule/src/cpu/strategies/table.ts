@@ -6,6 +6,7 @@ import { interchange } from "./interchange.ts";
 import { lockstep } from "./lockstep.ts";
 import { lastLoopInTile } from "./loop-in-tile.ts";
 import { pivots } from "./pivots.ts";
+import { blocksOfResults } from "./result-blocks.ts";
 import { statementCacheTiles } from "./statement-cache-tiles.ts";
 import { statementOrders } from "./statement-orders.ts";
 import { statementRegisterTiles } from "./statement-register-tiles.ts";
@@ -31,4 +32,5 @@ export const strategies: readonly Strategy[] = [
   stripsForCache,
   bandTiles,
   blocks,
+  blocksOfResults,
 ];

@@ -17,6 +17,15 @@ export function spanAlong({ problem }: Search, statement: Statement, row: Placem
   return problem.sizes.shapeOf(statement).spans[counterAlong(statement, row).depth] ?? 1;
 }
 
+/** The size of the enclosing tiles of the row, if there are any. */
+export function tileLimit({ above }: Place, statement: string, row: Placement): number {
+  const isTileOfRow = (node: Place["above"][number]): node is Required<BandMember> =>
+    "values" in node &&
+    node.tile !== undefined &&
+    placementOf(row, statement).floorDiv(node.tile.size).equals(placementOf(node.values, statement));
+  return Math.min(...above.filter(isTileOfRow).map(({ tile }) => tile.size));
+}
+
 /** Sizes for the row that walks the largest array's adjacent cells, for the other rows, and for rows that repeat. */
 const blocks = [256, 64, 32].map((side) => ({
   adjacent: side,

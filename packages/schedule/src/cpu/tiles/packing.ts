@@ -12,10 +12,10 @@ import {
 import { accessesOf, certainReads } from "../../analysis/accesses.ts";
 import { insideOf } from "../../analysis/dependences/distances.ts";
 import { tileLoop } from "../../analysis/rows.ts";
-import { type Place, under } from "../../planner/search/candidate.ts";
+import { under } from "../../planner/search/candidate.ts";
 import { moves } from "../../planner/workload/directions.ts";
 import { machineOf } from "../machine.ts";
-import { counterAlong, spanAlong } from "./cache-tiles.ts";
+import { counterAlong, spanAlong, tileLimit } from "./cache-tiles.ts";
 import type { Kernel, Subject } from "./register-tiles.ts";
 
 /**
@@ -114,13 +114,4 @@ function wrapped(value: Affine, extent: number): BufferDimension {
 /** The longest multiple of `unit` up to `limit`, or less where the whole span is shorter. */
 function blockLength(span: number, limit: number, unit: number): number {
   return unit * Math.max(1, Math.min(Math.floor(limit / unit), Math.ceil(span / unit)));
-}
-
-/** The size of the enclosing tiles of the row, if there are any. */
-function tileLimit({ above }: Place, statement: string, row: Placement): number {
-  const isTileOfRow = (node: Place["above"][number]): node is Required<BandMember> =>
-    "values" in node &&
-    node.tile !== undefined &&
-    placementOf(row, statement).floorDiv(node.tile.size).equals(placementOf(node.values, statement));
-  return Math.min(...above.filter(isTileOfRow).map(({ tile }) => tile.size));
 }

@@ -25,7 +25,7 @@ import { bodyCost, type Motion } from "../cost/body.ts";
 import { recurrenceLatency } from "../cost/latency.ts";
 import { hasVectorTypes, operationCost, widestBits } from "../cost/operations.ts";
 import { lineBytes, machineOf } from "../machine.ts";
-import { counterAlong, spanAlong } from "./cache-tiles.ts";
+import { counterAlong, spanAlong, tileLimit } from "./cache-tiles.ts";
 
 /** One statement, in a permutable band. */
 export interface Subject {
@@ -201,16 +201,15 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
         : chainCounts(search, [statement], rows[0]).map((count) => [count]);
   const choices = compactAmong(shapes, statement).map((counts) => counts.with(-1, counts[counts.length - 1] * lanes));
   const latency = recurrenceLatency(machineOf(search.problem).rates, [{ statement, motion: motionFor(choices[0]) }]);
-  const spans = rows.map((row) => spanAlong(search, statement, row));
+  const limits = rows.map((row) => tileLimit(subject.place, statement.name, row));
+  const spans = rows.map((row, d) => Math.min(limits[d], spanAlong(search, statement, row)));
+  const isKnown = (d: number): boolean =>
+    spans[d] <= 256 && (spans[d] === limits[d] || search.problem.sizes.isExact(statement));
   const trips = loops.reduce((count, { values }) => count * spanAlong(search, statement, values), 1);
   const time = (sizes: readonly number[]): number => {
     const { cycles, setup } = bodyCost(search.problem, statement, motionFor(sizes));
     const tiles = sizes.reduce(
-      (count, size, d) =>
-        count *
-        (spans[d] > 256 || !search.problem.sizes.isExact(statement)
-          ? spans[d] / size + 0.5
-          : Math.ceil(spans[d] / size)),
+      (count, size, d) => count * (isKnown(d) ? Math.ceil(spans[d] / size) : spans[d] / size + 0.5),
       1,
     );
     return tiles * (Math.max(latency, cycles + 0.5) + setup / Math.min(trips, 256));

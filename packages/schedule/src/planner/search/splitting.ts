@@ -33,7 +33,8 @@ export function inherited(row: Placement, statements: readonly Statement[]): Pla
 
 /** The statement of the model that this one was cut from. */
 export function originOf(statement: Statement): Statement {
-  return parents.get(statement) ?? statement;
+  const parent = parents.get(statement);
+  return parent ? originOf(parent) : statement;
 }
 
 /** The legality check sees only the pieces, so that they have each instance once is proved here. */
@@ -112,11 +113,20 @@ function cutsInnermostOnly({ hasThreads }: Problem, size: number): boolean {
 
 /** Cuts each statement into its instances before, in and after the row's current block of `size` values. */
 export function splitAtBlocks(whole: Split, row: Placement, size: number, problem: Problem): Split {
+  const rowOf = ({ name }: Statement): Affine => placementOf(row, name);
+  // Around a pivot, the statements of one loop body are cut alike, so that they can stay together.
+  const cutsFor = (statement: Statement): Affine[] => {
+    const isBeside = (other: Statement): boolean =>
+      size === 1 &&
+      [statement, other].every((each) => depthOf(each) === sharedDepth(statement, other)) &&
+      rowOf(other).equals(rowOf(statement));
+    const cuts = whole.statements
+      .filter((other) => other === statement || isBeside(other))
+      .flatMap((other) => cutsOf(problem, other, rowOf(other), size));
+    return [...new Map(cuts.map((cut) => [cut.key, cut])).values()];
+  };
   const pieces = new Map(
-    whole.statements.map((statement) => [
-      statement,
-      piecesOf(statement, placementOf(row, statement.name), size, problem),
-    ]),
+    whole.statements.map((statement) => [statement, piecesOf(statement, rowOf(statement), size, cutsFor(statement))]),
   );
   const dependences = whole.dependences.flatMap((dependence) => {
     const sameBlock = equal(
@@ -145,8 +155,7 @@ export function pieceOf(statement: Statement, name: string, cut: Polyhedron): St
 /** For each cut, whether a piece lies before, in or after the current block. */
 type Sides = readonly ("b" | "i" | "a")[];
 
-function piecesOf(statement: Statement, row: Affine, size: number, problem: Problem): Statement[] {
-  const cuts = cutsOf(problem, statement, row, size);
+function piecesOf(statement: Statement, row: Affine, size: number, cuts: readonly Affine[]): Statement[] {
   let parts = [{ cut: Polyhedron.universe, sides: [] as Sides }];
   for (const value of cuts) {
     const [block, current] = [value.floorDiv(size), row.floorDiv(size)];

@@ -1,0 +1,54 @@
+/** The instructions of x86 that LLVM does not select from portable IR. */
+import {
+  type FloatPredicate,
+  i1,
+  i8,
+  i32,
+  integerConstant,
+  integerType,
+  type Value,
+  vectorType,
+  withShapeOf,
+  zeroOf,
+} from "@hedron/ir";
+import type { Frame } from "./frame.ts";
+import { yes } from "./writer.ts";
+
+/** AVX's codes for the comparisons that a quiet NaN leaves silent. */
+const quietPredicates: Partial<Record<FloatPredicate, number>> = {
+  olt: 17,
+  ole: 18,
+  ugt: 22,
+  uge: 21,
+  ult: 25,
+  ule: 26,
+  oge: 29,
+  ogt: 30,
+};
+const currentRounding = 4;
+
+/** Nothing unless the operands fill one register of the target. */
+export function quietComparison(
+  { writer, kernel }: Frame,
+  predicate: FloatPredicate,
+  operands: readonly Value[],
+): Value | undefined {
+  const { type } = operands[0];
+  const code = quietPredicates[predicate];
+  if (type.kind !== "vector" || type.element.kind !== "float" || code === undefined) return undefined;
+  const { length, element } = type;
+  const suffix = element.text === "float" ? "ps" : element.text === "double" ? "pd" : undefined;
+  const bits = length * element.bits;
+  const extension = bits === 256 ? "avx" : bits === 512 ? "avx512f" : undefined;
+  if (!suffix || !extension || !kernel.target.extensions?.includes(extension)) return undefined;
+  const { ir } = writer;
+  return writer.pure(`quiet ${predicate}`, operands, () => {
+    if (bits === 512) {
+      const rest = [integerConstant(i32, code), writer.splat(yes, length), integerConstant(i32, currentRounding)];
+      return ir.callNamed(`llvm.x86.avx512.mask.cmp.${suffix}.512`, vectorType(i1, length), [...operands, ...rest]);
+    }
+    const outcome = ir.callNamed(`llvm.x86.avx.cmp.${suffix}.256`, type, [...operands, integerConstant(i8, code)]);
+    const lanes = withShapeOf(type, integerType(element.bits));
+    return writer.compare("slt", writer.cast("bitcast", outcome, lanes), zeroOf(lanes));
+  });
+}
