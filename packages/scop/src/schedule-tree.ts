@@ -45,6 +45,8 @@ export interface BandMember {
   readonly holdsWrite?: boolean;
   /** LLVM is told not to vectorize the loop. */
   readonly staysScalar?: boolean;
+  /** Of an independent innermost loop: it runs as vectors of this many lanes, aligned with its first store. */
+  readonly streamLanes?: number;
 }
 
 /**

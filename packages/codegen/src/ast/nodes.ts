@@ -31,6 +31,7 @@ export interface Loop {
   readonly independent: boolean;
   readonly threads?: Threads;
   readonly staysScalar?: boolean;
+  readonly streamLanes?: number;
   /** It has too few iterations for LLVM to gain by unrolling or vectorizing it. */
   readonly isShort?: boolean;
   /** Data end it sooner: `variable + shift < trips`. That `i64` may be evaluated only `when` some statement would run. */

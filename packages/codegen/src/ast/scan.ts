@@ -233,7 +233,7 @@ function scanRange({ variable, marks, child }: LoopPlan, range: Range, at: Posit
   }
   const body = scan(child, assuming(at, range.known));
   if (body.length === 0) return [];
-  const { independent = false, threads, staysScalar } = marks;
+  const { independent = false, threads, staysScalar, streamLanes } = marks;
   const step = range.stride?.step ?? 1n;
   return [
     {
@@ -245,6 +245,7 @@ function scanRange({ variable, marks, child }: LoopPlan, range: Range, at: Posit
       independent,
       threads,
       staysScalar,
+      streamLanes,
       body,
     },
   ];

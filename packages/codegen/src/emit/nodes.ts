@@ -22,6 +22,7 @@ import { Memory } from "./memory.ts";
 import { concealed } from "./opaque.ts";
 import { asLoopOverPoints } from "./scattered-edges.ts";
 import { type Accumulators, emitHold, emitRun } from "./statements.ts";
+import { Stream } from "./streams.ts";
 import { emitSweep, type Iteration, isSweep } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
 import { int64, no, notUnrolled, notVectorized, truthOf, yes } from "./writer.ts";
@@ -45,11 +46,15 @@ function beginBody(frame: Frame, nodes: readonly AstNode[]): NodeEmitter {
 
 /** In bits; 0 if no tile has lanes. */
 function widestVector(nodes: readonly AstNode[], layout: DataLayout): number {
-  const widths = descendants(nodes).flatMap((node) => {
-    if (node.kind !== "run" || node.tile.lanes === 1) return [];
-    const values = [node.assignment.value, ...readsIn(node.assignment)];
-    return values.map(({ type }) => node.tile.lanes * layout.bitsOf(type));
-  });
+  const widthsIn = (node: AstNode, lanes: number): number[] =>
+    node.kind === "run" && lanes > 1
+      ? [node.assignment.value, ...readsIn(node.assignment)].map(({ type }) => lanes * layout.bitsOf(type))
+      : [];
+  const widths = descendants(nodes).flatMap((node) =>
+    node.kind === "loop"
+      ? node.body.flatMap((each) => widthsIn(each, node.streamLanes ?? 1))
+      : widthsIn(node, node.kind === "run" ? node.tile.lanes : 1),
+  );
   return Math.max(0, ...widths);
 }
 
@@ -153,6 +158,12 @@ class NodeEmitter {
     held?: Accumulators,
   ): void {
     const { frame, memory } = this;
+    const stream = held ? undefined : Stream.of(memory, loop);
+    if (stream) {
+      const plain = { ...loop, streamLanes: undefined, isShort: true };
+      stream.emit(counter(first), counter(last), () => this.emitIterations(plain, first, last, counter));
+      return;
+    }
     const inside = descendants(loop.body);
     // A buffer in the body carries nothing from one iteration to the next, but they do share its memory.
     const isPlain = inside.every(

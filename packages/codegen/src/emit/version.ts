@@ -62,7 +62,9 @@ export function emitVersion(guard: Frame, scheduled: ScheduledScop, surroundings
     emitNodes(within, body);
     storeLiveOuts(within, liveOuts);
   };
-  const hasTiles = descendants(body).some((node) => node.kind === "run" && node.tile.dimensions.length > 0);
+  const hasTiles = descendants(body).some(
+    (node) => (node.kind === "run" && node.tile.dimensions.length > 0) || (node.kind === "loop" && node.streamLanes),
+  );
   if (verification) verification.emitAround(frame, standIns, results, () => runNewLoops(frame, results));
   else if ((hasTiles && target.hosted) || mustGuardFlags(scop, target)) emitOutlined(frame, results, runNewLoops);
   else runNewLoops(frame, results);

@@ -11,11 +11,13 @@ import {
 } from "@hedron/scop";
 import { accessesOf } from "../analysis/accesses.ts";
 import { hasHolesAlong } from "../analysis/bounds.ts";
-import { type Box, directionOf, leavesOf, nestOf } from "../planner/workload/boxes.ts";
+import type { ScheduleOptions } from "../planner/options.ts";
+import { type Box, directionOf, leavesOf, type Nest, nestOf } from "../planner/workload/boxes.ts";
 import { moves } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
 import { lookUpsIn, spreadOf } from "./cost/look-ups.ts";
 import { withPrefetches } from "./prefetch.ts";
+import { streamLanesOf } from "./streams.ts";
 import { narrowWidths, transposedBlock } from "./tiles/edges.ts";
 
 /** Gathers and scatters cost as much for one active lane as for all, and several times what scalar code does. */
@@ -23,14 +25,22 @@ const forLanesApart: TileLowering = { transposes: transposedBlock, edgesByPoint:
 /** A tile's sums are loaded before its loop can start, so a miss there stalls it. Fewer are not worth the requests. */
 const fewestPrefetchedSums = 8;
 
-export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree): ScheduleTree {
-  const boxes = leavesOf(nestOf(problem, scop.statements, tree)).flatMap((leaf) => leaf.boxes);
+export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, options: ScheduleOptions): ScheduleTree {
+  const root = nestOf(problem, scop.statements, tree);
+  const boxes = leavesOf(root).flatMap((leaf) => leaf.boxes);
+  const streams = new Map(options.vectorize === false || options.vectorLanes ? [] : streamsIn(problem, root));
   const scalarRows = new Set(boxes.flatMap((box) => scalarRowOf(problem, box) ?? []));
   return mapTree(withPrefetches(problem, scop, tree), (node) => {
     if (node.kind === "band") {
-      const members = node.members.map((member) =>
-        scalarRows.has(member.values) ? { ...member, staysScalar: true } : member,
-      );
+      const members = node.members.map((member) => {
+        const streamLanes =
+          node.child.kind === "band" || member !== node.members.at(-1) ? undefined : streams.get(member.values);
+        return scalarRows.has(member.values)
+          ? { ...member, staysScalar: true }
+          : streamLanes
+            ? { ...member, streamLanes }
+            : member;
+      });
       return { ...node, members };
     }
     if (node.kind === "pack") return { ...node, lowering: forLanesApart };
@@ -48,6 +58,18 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree): S
     };
     return { ...node, lowering };
   });
+}
+
+function streamsIn(problem: Problem, nest: Nest): [Placement, number][] {
+  const inner = nest.children.flatMap((child) => streamsIn(problem, child));
+  const lanes =
+    nest.loop &&
+    streamLanesOf(
+      problem,
+      leavesOf(nest).flatMap(({ boxes }) => boxes),
+      nest.loop,
+    );
+  return nest.loop && lanes ? [[nest.loop.values, lanes]] : inner;
 }
 
 /**

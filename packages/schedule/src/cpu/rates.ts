@@ -44,6 +44,11 @@ export const rateTable = {
   },
   byteDistances: { unit: "factor", source: "fitted", of: "LLVM's sum of differences of bytes, against widening them" },
   shortProducts: { unit: "factor", source: "estimated", of: "LLVM's sum of 16-bit products, against widening them" },
+  shiftedNeighbours: {
+    unit: "factor",
+    source: "estimated",
+    of: "a stencil that shifts aligned vectors, against loading each neighbour",
+  },
   quietComparison: { unit: "slots", source: "estimated", of: "comparing vectors of reals without raising a flag" },
   transposeSlots: { unit: "slots", source: "fitted", of: "the shuffles for each piece of a transposed block" },
   gatherSlots: { unit: "slots", source: "fitted", of: "moving one lane into or out of a vector" },

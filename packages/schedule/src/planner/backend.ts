@@ -18,5 +18,5 @@ export interface Backend {
     options: ScheduleOptions,
   ): ScheduleTree;
   /** The tree with the choices that leave the order as it is, such as prefetches. */
-  withDetails(problem: Problem, scop: Scop, tree: ScheduleTree): ScheduleTree;
+  withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, options: ScheduleOptions): ScheduleTree;
 }

@@ -18,7 +18,7 @@ export function versionOf(backend: Backend, order: Order, name: string, options:
   const mayContract = problem.target.hasScratchMemory && !options.keepsEveryStore;
   const scop = mayContract ? contractPrivateArrays(problem.scop, split, order.tree) : split;
   try {
-    const stored = withStorage(scop, backend.withDetails(problem, scop, order.tree));
+    const stored = withStorage(scop, backend.withDetails(problem, scop, order.tree, options));
     const tree = markPermutable(stored, dependencesOf(scop));
     return { name, scop, tree, summary: summarize({ scop, tree }) };
   } catch (error) {

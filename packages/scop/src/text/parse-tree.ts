@@ -137,6 +137,10 @@ function noteOf(line: Line, note: string): Partial<BandMember> {
   if (note === "independent" || note === "serial") return { independent: note === "independent" };
   if (note === "holds its write") return { holdsWrite: true };
   if (note === "stays scalar") return { staysScalar: true };
+  if (note.startsWith("streams "))
+    return {
+      streamLanes: Number(match(line, note, /^streams in (2|4|8|16|32|64) lanes$/, "a power of two as the lanes")[0]),
+    };
   if (note.startsWith("tiles ")) return { tile: dimensionOf(line, note.slice("tiles ".length)) };
   const [balance, when] = match(line, note, /^(static|dynamic) threads if (.+)$/, "a property of a loop");
   return { threads: { balance: balance === "static" ? "static" : "dynamic", when: parseTest(when) } };

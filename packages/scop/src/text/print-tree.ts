@@ -53,13 +53,14 @@ function printLowering(lowering: TileLowering = {}): string {
   return notes.flatMap((note) => (note ? `, ${note}` : [])).join("");
 }
 
-function printMember({ values, tile, independent, threads, holdsWrite, staysScalar }: BandMember): string {
+function printMember({ values, tile, independent, threads, holdsWrite, staysScalar, streamLanes }: BandMember): string {
   const notes = [
     tile && `tiles ${tile.size} of ${printPlacement(tile.values)}`,
     independent !== undefined && (independent ? "independent" : "serial"),
     threads && `${threads.balance} threads if ${printTest(threads.when)}`,
     holdsWrite && "holds its write",
     staysScalar && "stays scalar",
+    streamLanes && `streams in ${streamLanes} lanes`,
   ];
   return [`for ${printPlacement(values)}`, ...notes.filter(Boolean)].join(", ");
 }

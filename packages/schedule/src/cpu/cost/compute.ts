@@ -15,6 +15,7 @@ import {
 import { moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { machineOf } from "../machine.ts";
+import { readsNeighbours, streamLanesOf } from "../streams.ts";
 import { bodyCost, type Motion } from "./body.ts";
 import { edgesOf } from "./edges.ts";
 import { recurrenceLatency } from "./latency.ts";
@@ -55,7 +56,10 @@ function loopCycles(problem: Problem, leaves: readonly Nest[], loop: BandMember 
   );
   if (loop === undefined || looped.length === 0) return straight;
   const scalar = cyclesAsWritten(problem, looped, loop);
-  return straight + Math.min(scalar, cyclesIfLlvmVectorizes(problem, looped, loop, scalar));
+  const boxes = leaves.map(({ boxes: [box] }) => box);
+  const shifts = boxes.some(readsNeighbours) && streamLanesOf(problem, boxes, loop) !== undefined;
+  const share = shifts ? machineOf(problem).rates.shiftedNeighbours : 1;
+  return straight + Math.min(scalar, share * cyclesIfLlvmVectorizes(problem, looped, loop, scalar));
 }
 
 function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined): Run {
