@@ -21,6 +21,7 @@ import type { Rates } from "../rates.ts";
 import { comparesQuietly } from "./conditions.ts";
 import { addressGlueOf, spreadOf } from "./look-ups.ts";
 import { bitsOf, isExtended, operationCost } from "./operations.ts";
+import { scalingsOf } from "./scaled-reads.ts";
 
 /** How a statement is run in one iteration of its innermost loop. */
 export interface Motion {
@@ -152,6 +153,11 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   const varies = new Map<Expression, number>();
   const seen = new Set<string>();
   const glue = addressGlueOf(statement);
+  const copied = accessesOf(statement).filter(
+    (access) => motion.packed.has(accessKey(access)) && !problem.array(access.array).temporaryUses,
+  );
+  const inCopies = points.length === 2 ? copied.flatMap((access) => scalingsOf(statement, access)) : [];
+  let stages = 0;
   const lookUp = (node: IndirectRead, bits: number): void => {
     const ports = bits & innerBit ? loop : setup;
     const count = shareOf(node) * copies(bits);
@@ -180,7 +186,8 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       (bits & innerBit ? loop : setup).slots += rates.integerSlot;
     } else if (node.kind === "indirectRead") {
       lookUp(node, bits);
-    } else if (node.kind !== "constant" && node.kind !== "input") {
+    } else if (node.kind !== "constant" && node.kind !== "input" && !inCopies.includes(node)) {
+      if (points.length === 2 && bits & pointBit(0) && bits & laneBit && node.type.kind === "float") stages++;
       const ports = bits & innerBit ? loop : setup;
       const cost = node.kind === "operation" || node.kind === "call" ? operationCost(rates, node) : undefined;
       const byLane = cost?.scalarOnly === true && (bits & laneBit) !== 0;
@@ -201,7 +208,9 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
     loop.stores += copies(writeBits) * reloadStall(problem, statement.write, motion);
 
   const accumulators = writeBits & innerBit ? 0 : copies(writeBits) * registersFor(statement.value, writeBits);
-  const working = (machine.fusedMultiplyAdd ? 0 : 1) + Math.min(4, Math.max(1, seen.size - 2));
+  // LLVM starts the products of several points before it ends their sums.
+  const inFlight = stages > 2 ? 4 : 0;
+  const working = (machine.fusedMultiplyAdd ? 0 : 1) + Math.min(4, Math.max(1, seen.size - 2)) + inFlight;
   const spilled = Math.max(0, accumulators + Math.max(0, ...shared) + working - machine.registers);
   loop.loads += 2 * spilled;
   loop.stores += 2 * spilled;

@@ -14,6 +14,7 @@ import { insideOf } from "../../analysis/dependences/distances.ts";
 import { tileLoop } from "../../analysis/rows.ts";
 import { under } from "../../planner/search/candidate.ts";
 import { moves } from "../../planner/workload/directions.ts";
+import { scalingsOf } from "../cost/scaled-reads.ts";
 import { machineOf } from "../machine.ts";
 import { counterAlong, spanAlong, tileLimit } from "./cache-tiles.ts";
 import type { Kernel, Subject } from "./register-tiles.ts";
@@ -56,10 +57,10 @@ export function packedBlocks(
         !flows.some(({ targetAccess }) => accessKey(targetAccess) === accessKey(read)),
     );
   const shared = copyable.filter((read) => along(read, columns.values) && !along(read, rows.values));
-  const strided = copyable.filter(
-    (read) => along(read, rows.values) && !along(read, columns.values) && step(read, innerRow) > cellBytes(read),
-  );
-  if (shared.length === 0 || shared.length + strided.length > mostCopies) return undefined;
+  const ofRows = copyable.filter((read) => along(read, rows.values) && !along(read, columns.values));
+  const strided = ofRows.filter((read) => step(read, innerRow) > cellBytes(read));
+  const scaled = ofRows.filter((read) => !strided.includes(read) && scalingsOf(statement, read).length > 0);
+  if (shared.length === 0 || shared.length + strided.length + scaled.length > mostCopies) return undefined;
 
   const knownSpan = (row: Placement): number =>
     search.problem.sizes.isExact(statement) ? spanAlong(search, statement, row) : Number.POSITIVE_INFINITY;
@@ -74,6 +75,10 @@ export function packedBlocks(
   const isEnclosed = enclosing <= wanted && enclosing % columns.size === 0;
   const width = isEnclosed ? enclosing : wanted;
   const height = rows.size * tilesPerStrip;
+  const alongSum = wrapped(
+    placementOf(innerRow, statement.name),
+    Math.min(depth, tileLimit(place, statement.name, innerRow)),
+  );
 
   const copies = (
     reads: readonly Access[],
@@ -82,11 +87,7 @@ export function packedBlocks(
     child: ScheduleTree,
   ): ScheduleTree => {
     const across = placementOf(values, statement.name);
-    const layout = [
-      wrapped(across.floorDiv(size), block / size),
-      wrapped(placementOf(innerRow, statement.name), Math.min(depth, tileLimit(place, statement.name, innerRow))),
-      wrapped(across, size),
-    ];
+    const layout = [wrapped(across.floorDiv(size), block / size), alongSum, wrapped(across, size)];
     return reads.reduce(
       (inner, read) => ({ kind: "pack", statement: statement.name, read, layout, child: inner }),
       child,
@@ -95,7 +96,13 @@ export function packedBlocks(
   const tiles = under([tileLoop(rows.values, rows.size), tileLoop(columns.values, columns.size), tile], body, [
     statement,
   ]);
-  const strips = under([tileLoop(rows.values, height)], copies(strided, rows, height, tiles), [statement]);
+  // Rows that already lie along the sum are copied as they are, only to be scaled once.
+  const plainLayout = [wrapped(placementOf(rows.values, statement.name), height), alongSum];
+  const scaledTiles = scaled.reduce(
+    (child, read): ScheduleTree => ({ kind: "pack", statement: statement.name, read, layout: plainLayout, child }),
+    tiles,
+  );
+  const strips = under([tileLoop(rows.values, height)], copies(strided, rows, height, scaledTiles), [statement]);
   const sums = tileLimit(place, statement.name, innerRow) <= depth ? [] : [tileLoop(innerRow, depth)];
   const blocks = isEnclosed ? [] : [tileLoop(columns.values, width)];
   return under([...outer, ...blocks, ...sums], copies(shared, columns, width, strips), [statement]);

@@ -1,5 +1,6 @@
 import type { Affine } from "@hedron/polyhedra";
 import {
+  type Access,
   accessKey,
   type BandMember,
   counter,
@@ -63,7 +64,7 @@ export function kernelsAround(subject: Subject, innerRow: Placement | undefined)
   for (const row of free) {
     kernels.push(sized(subject, [row], 1, innerRow));
     const width = lanesFor(search, [statement], row);
-    if (width < 2) continue;
+    if (width < 2 || isBetterAlong(subject, innerRow, row)) continue;
     kernels.push(sized(subject, [row], width, innerRow));
     if (innerRow === undefined || !moves(statement.write, counterAlong(statement, innerRow).direction)) {
       kernels.push(
@@ -77,6 +78,35 @@ export function kernelsAround(subject: Subject, innerRow: Placement | undefined)
     kernels.push(...usable.filter((row) => !free.includes(row)).flatMap((row) => wavefronts(subject, row, innerRow)));
   }
   return kernels;
+}
+
+/** Where the inner loop is free and walks the rows, lanes across them would only add transposes. */
+function isBetterAlong(subject: Subject, innerRow: Placement | undefined, row: Placement): boolean {
+  const { search, statement, rest } = subject;
+  if (innerRow === undefined || rest.length > 0 || carriesInnermost(subject, innerRow)) return false;
+  const isAdjacent = (along: Placement, access: Access): boolean =>
+    search.problem.stepBytes(access, counterAlong(statement, along).direction) <=
+    search.problem.array(access.array).cellBytes;
+  return (
+    spanAlong(search, statement, innerRow) >= 64 &&
+    !isAdjacent(row, statement.write) &&
+    accessesOf(statement).every((access) => isAdjacent(innerRow, access))
+  );
+}
+
+/** The prefetchers follow about this many rows, and more would not have registers for their addresses. */
+const mostRowsAtOnce = 16;
+
+/** How many iterations of the row may run in lanes at once. */
+function mostLanes({ problem }: Search, statements: readonly Statement[], row: Placement): number {
+  const walksRows = statements.some((statement) =>
+    accessesOf(statement).some(
+      (access) =>
+        !problem.array(access.array).temporaryUses &&
+        problem.stepBytes(access, counterAlong(statement, row).direction) >= 4 * lineBytes,
+    ),
+  );
+  return walksRows ? mostRowsAtOnce : Infinity;
 }
 
 /** A register's worth, or fewer along a row that is shorter than that. */
@@ -197,7 +227,7 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
     rows.length === 2
       ? tileSizes
       : lanes > 1
-        ? vectorCounts
+        ? vectorCounts.filter(([count]) => count === 1 || count * lanes <= mostLanes(search, [statement], rows[0]))
         : chainCounts(search, [statement], rows[0]).map((count) => [count]);
   const choices = compactAmong(shapes, statement).map((counts) => counts.with(-1, counts[counts.length - 1] * lanes));
   const latency = recurrenceLatency(machineOf(search.problem).rates, [{ statement, motion: motionFor(choices[0]) }]);

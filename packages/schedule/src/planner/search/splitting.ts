@@ -126,7 +126,10 @@ export function splitAtBlocks(whole: Split, row: Placement, size: number, proble
     return [...new Map(cuts.map((cut) => [cut.key, cut])).values()];
   };
   const pieces = new Map(
-    whole.statements.map((statement) => [statement, piecesOf(statement, rowOf(statement), size, cutsFor(statement))]),
+    whole.statements.map((statement) => [
+      statement,
+      piecesOf(problem, statement, rowOf(statement), size, cutsFor(statement)),
+    ]),
   );
   const dependences = whole.dependences.flatMap((dependence) => {
     const sameBlock = equal(
@@ -152,27 +155,48 @@ export function pieceOf(statement: Statement, name: string, cut: Polyhedron): St
   return piece;
 }
 
-/** For each cut, whether a piece lies before, in or after the current block. */
-type Sides = readonly ("b" | "i" | "a")[];
+/** The instances on one side of each of some cuts: before, in or after the current block. */
+interface Part {
+  readonly cut: Polyhedron;
+  readonly sides: readonly { readonly value: Affine; readonly side: "b" | "i" | "a" }[];
+}
 
-function piecesOf(statement: Statement, row: Affine, size: number, cuts: readonly Affine[]): Statement[] {
-  let parts = [{ cut: Polyhedron.universe, sides: [] as Sides }];
-  for (const value of cuts) {
+function piecesOf(
+  problem: Problem,
+  statement: Statement,
+  row: Affine,
+  size: number,
+  cuts: readonly Affine[],
+): Statement[] {
+  const divided = ({ cut, sides }: Part, value: Affine): Part[] => {
     const [block, current] = [value.floorDiv(size), row.floorDiv(size)];
     const halves = [
       ["b", lessThan(block, current)],
       ["i", equal(block, current)],
       ["a", greaterThan(block, current)],
     ] as const;
-    parts = parts
-      .flatMap(({ cut, sides }) => halves.map(([side, half]) => ({ cut: cut.and(half), sides: [...sides, side] })))
-      .filter(({ cut }) => !statement.domain.intersect(cut).isEmpty());
-  }
+    return halves
+      .map(([side, half]) => ({ cut: cut.and(half), sides: [...sides, { value, side }] }))
+      .filter((part) => !statement.domain.intersect(part.cut).isEmpty());
+  };
+  const dividedByAll = (whole: Part, values: readonly Affine[]): Part[] =>
+    values.reduce((parts, value) => parts.flatMap((part) => divided(part, value)), [whole]);
+  // A subscript that stays in the block is a pivot too. In A[i][j] -= A[i][k]·A[j][k], j in the block cuts i.
+  const furtherCuts = ({ sides }: Part): Affine[] =>
+    sides
+      .flatMap(({ value, side }) => (side === "i" && size > 1 ? cutsOf(problem, statement, value, size) : []))
+      .filter((value) => ![row, ...cuts].some((known) => known.minus(value).isConstant));
+  const parts = dividedByAll({ cut: Polyhedron.universe, sides: [] }, cuts).flatMap((part) =>
+    dividedByAll(part, furtherCuts(part).slice(0, 1)),
+  );
   if (parts.length <= 1) return [statement];
-  const counters = cuts.map((value) => slopesOf(value).findLastIndex(Boolean));
   const pieces = parts.map(({ cut, sides }) => ({
-    piece: pieceOf(statement, `${statement.name}_${size}${sides.join("")}`, cut),
-    stretches: sides.map((side, at) => ({ counter: counters[at], size, isInBlock: side === "i" })),
+    piece: pieceOf(statement, `${statement.name}_${size}${sides.map(({ side }) => side).join("")}`, cut),
+    stretches: sides.map(({ value, side }) => ({
+      counter: slopesOf(value).findLastIndex(Boolean),
+      size,
+      isInBlock: side === "i",
+    })),
   }));
   shareInstances(statement, pieces);
   return pieces.map(({ piece }) => piece);
