@@ -21,4 +21,6 @@ static void start(Team *team, int size) {
   __kmpc_fork_call(&place, 1, member, team);
 }
 
-void hedron_kmpc_run(Share *share, void *context, uint64_t size) { hedron_team_run(start, share, context, size); }
+void hedron_kmpc_run(Share *share, void *context, uint64_t size, uint64_t may_rest) {
+  hedron_team_run(start, share, context, size, may_rest);
+}

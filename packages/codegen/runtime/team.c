@@ -2,6 +2,14 @@
 // and the errno that they raise reach the caller; and neither the members nor the OpenMP runtime leave another trace.
 #include "team.h"
 #include "errno.h"
+#include "rest.h"
+
+#if defined(__x86_64__) || defined(__aarch64__)
+#include "clock.h"
+#else
+// Other counters trap. Without any time there is no debt, and teams never rest.
+static uint64_t now(void) { return 0; }
+#endif
 
 int omp_in_parallel(void), omp_get_max_threads(void);
 bool hedron_fork_allows_threads(void);
@@ -28,14 +36,17 @@ uint64_t hedron_team_size(uint64_t wanted) {
   return size > 1 ? size : 1;
 }
 
-void hedron_team_run(Start *start, Share *share, void *context, uint64_t size) {
+void hedron_team_run(Start *start, Share *share, void *context, uint64_t size, uint64_t may_rest) {
+  uint64_t begun = may_rest ? now() : 0;
+  if (may_rest && hedron_rest_lasts(begun)) return share(context, 0, 1);
   FloatState floats = float_state();
-  Team team = {share, context, {floats.modes, floats.flags}, errno};
+  Team team = {share, context, {floats.modes, floats.flags}, errno, may_rest, 0, 0};
   hand_over(&team.share);
   start(&team, size);
   take_over(&team.error);
   set_float_state(floats.modes, team.floats.flags);
   errno = team.error;
+  if (may_rest) hedron_rest_book(begun, now(), team.own_cycles, team.helpers_cycles, size);
 }
 
 void hedron_team_serve(Team *team, uint64_t member, uint64_t members) {
@@ -44,7 +55,9 @@ void hedron_team_serve(Team *team, uint64_t member, uint64_t members) {
   FloatState own = float_state();
   set_float_state(team->floats.modes, 0);
   errno = 0;
+  uint64_t begun = team->is_timed ? now() : 0;
   team->share(team->context, member, members);
+  if (team->is_timed) __atomic_fetch_add(member ? &team->helpers_cycles : &team->own_cycles, now() - begun, __ATOMIC_RELAXED);
   __atomic_fetch_or(&team->floats.flags, float_state().flags, __ATOMIC_RELAXED);
   int error = errno;
   if (error) __atomic_store_n(&team->error, error, __ATOMIC_RELAXED);

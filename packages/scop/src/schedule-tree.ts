@@ -30,6 +30,9 @@ export interface Band {
   readonly child: ScheduleTree;
 }
 
+/** Equal parts; chunks on demand; or equal parts, of which a member that is done takes what the others have left. */
+export const balances = ["static", "dynamic", "stealing"] as const;
+
 export interface BandMember {
   readonly values: Placement;
   /** Set on a loop over tiles, whose `values` are ⌊tile.values/tile.size⌋, plus the values of an inner loop in a wavefront. */
@@ -37,7 +40,7 @@ export interface BandMember {
   /** No dependence joins two iterations of one execution of the loop. */
   readonly independent?: boolean;
   /** Share the iterations, which are independent, among threads `when` that is worth it. */
-  readonly threads?: { readonly when: Test; readonly balance: "static" | "dynamic" };
+  readonly threads?: { readonly when: Test; readonly balance: (typeof balances)[number] };
   /**
    * Of a loop around one statement: the cell that it writes does not vary within the loop, and no other
    * access in the loop reads that cell once it is written. It stays in a register, one for each point of a jam above.

@@ -167,7 +167,13 @@ class SkeletonBuilder {
       // The threads that will read the copy also make it.
       const threads = fill.pads && loops.length > 1 ? threadsIn(child) : undefined;
       return threads && skeleton.kind === "loop"
-        ? { ...skeleton, marks: { ...skeleton.marks, threads: { ...threads, balance: "static" as const } } }
+        ? {
+            ...skeleton,
+            marks: {
+              ...skeleton.marks,
+              threads: { ...threads, balance: threads.balance === "static" ? threads.balance : ("stealing" as const) },
+            },
+          }
         : skeleton;
     });
     return { kind: "buffer", buffer, child: { kind: "sequence", children: [...fills, child] } };

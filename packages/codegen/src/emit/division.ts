@@ -49,10 +49,12 @@ export function divide(member: Frame, balance: Threads["balance"], count: Value,
   const less = (value: Value): Value => writer.binary("sub", value, int64(1));
   const { chunkSize } = member.kernel.threading;
   if (balance === "static" && chunkSize === undefined) {
-    const [each, extra] = [writer.binary("udiv", count, members), writer.binary("urem", count, members)];
-    const startOf = (index: Value): Value =>
-      writer.binary("add", writer.binary("mul", index, each), writer.intrinsic("llvm.umin", [index, extra]));
-    run(startOf(id), less(startOf(writer.binary("add", id, int64(1)))));
+    const [start, end] = partOf(member, count, members, id);
+    run(start, less(end));
+    return;
+  }
+  if (balance === "stealing" && chunkSize === undefined) {
+    steal(member, count, run);
     return;
   }
   // About 32 chunks for each member: enough to even out a triangle, and few enough that taking one costs nothing.
@@ -67,12 +69,49 @@ export function divide(member: Frame, balance: Threads["balance"], count: Value,
   const nextChunk =
     balance === "static"
       ? inTurns(member, chunk)
-      : (): Value => atomically(writer.ir, "add", Context.field(member, Context.nextIteration), chunk);
+      : (): Value => atomically(writer.ir, "add", Context.counter(member, int64(0)), chunk);
   writer.repeat(() => {
     const from = nextChunk();
     const end = writer.intrinsic("llvm.umin", [writer.binary("add", from, chunk), count]);
     writer.when(writer.compare("ult", from, count), () => run(from, less(end)));
     return writer.compare("ult", end, count);
+  });
+}
+
+/** The start and end of one of that many equal parts. */
+function partOf({ writer }: Frame, count: Value, parts: Value, index: Value): Value[] {
+  const [each, extra] = [writer.binary("udiv", count, parts), writer.binary("urem", count, parts)];
+  return [index, writer.binary("add", index, int64(1))].map((at) =>
+    writer.binary("add", writer.binary("mul", at, each), writer.intrinsic("llvm.umin", [at, extra])),
+  );
+}
+
+const chunksPerMember = 4;
+
+/**
+ * A member first works through its own part, which keeps each with its data from one loop to the next. Then it takes
+ * what is left of the others' parts, so that nobody waits for work that a late member has not begun.
+ */
+function steal(member: Frame, count: Value, run: Range): void {
+  const { writer } = member;
+  const [, id, members] = writer.ir.fn.parameters;
+  const one = int64(1);
+  const parts = writer.intrinsic("llvm.umin", [members, int64(Context.mostCounters)]);
+  const fine = writer.binary(
+    "add",
+    writer.binary("udiv", count, writer.binary("mul", members, int64(chunksPerMember))),
+    one,
+  );
+  const chunk = writer.select(writer.compare("eq", members, one), count, fine);
+  writer.loop(int64(0), writer.binary("sub", parts, one), (turn) => {
+    const part = writer.binary("urem", writer.binary("add", id, turn), parts);
+    const [start, end] = partOf(member, count, parts, part);
+    writer.repeat(() => {
+      const from = writer.binary("add", start, atomically(writer.ir, "add", Context.counter(member, part), chunk));
+      const to = writer.intrinsic("llvm.umin", [writer.binary("add", from, chunk), end]);
+      writer.when(writer.compare("ult", from, end), () => run(from, writer.binary("sub", to, one)));
+      return writer.compare("ult", to, end);
+    });
   });
 }
 

@@ -44,7 +44,7 @@ export function emitThreaded(
       division(member, threads.balance, total, (from, to) => iterations(member, valueAt(from), valueAt(to)));
     });
     const run = caller.kernel.threading.backend === "LLVM" ? "kmpc_run" : "gomp_run";
-    const block = context.fill();
+    const block = context.fill(threads.balance === "stealing" ? Context.mostCounters : 1);
     const team = caller.valueFor("team");
     const worthwhile = [
       integers.test(threads.when),
@@ -53,7 +53,7 @@ export function emitThreaded(
     ];
     writer.when(
       writer.all(worthwhile),
-      () => callRuntime(caller, run, voidType, [share, block, team]),
+      () => callRuntime(caller, run, voidType, [share, block, team, int64(caller.kernel.threading.mayRest ? 1 : 0)]),
       () => writer.ir.call(share, [block, int64(0), int64(1)]),
     );
     buffers.finish();

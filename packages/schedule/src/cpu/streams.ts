@@ -50,9 +50,8 @@ function isPlainWalk(problem: Problem, box: Box, loop: BandMember, cellBytes: nu
     isLaneWise &&
     !choosesAddress(statement) &&
     !hasHolesAlong(statement, direction) &&
-    // LLVM turns a fill or a copy into a call, or does as well.
+    // LLVM does as well on a loop that only fills or scales.
     moving.length > 1 &&
-    statement.value.kind !== "read" &&
     moving.includes(statement.write) &&
     moving.every(isAdjacent)
   );

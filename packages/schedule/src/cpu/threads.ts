@@ -32,7 +32,7 @@ export function withThreads(
         when: always
           ? alwaysTrue
           : hasWork(problem, heaviestBox(problem, nest), leastCycles / Math.max(cycles, leastCycles)),
-        balance: isEven(problem, nest.boxes) && !nest.children[0].boxes.some(hasFewTrips) ? "static" : "dynamic",
+        balance: isEven(problem, nest.boxes) && !nest.children[0].boxes.some(hasFewTrips) ? "stealing" : "dynamic",
       },
     ]),
   );

@@ -11,7 +11,7 @@ import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
 import type { Backend } from "./backend.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
 import { mainForms } from "./search/alternatives.ts";
-import type { Candidate, Search } from "./search/candidate.ts";
+import { Candidate, markOuterLoops, type Search } from "./search/candidate.ts";
 import { planStatements, sourceOrder } from "./search/grouping.ts";
 import { sourceRates } from "./search/relevance.ts";
 import { longBodiesAmong } from "./search/whole-body.ts";
@@ -103,17 +103,59 @@ function study({ estimate, strategies }: Backend, problem: Problem, options: Sch
   return { problem, source, found, cycles: winner.cycles };
 }
 
+/** A team may get only one core, so an order that was found for threads may be at most this much slower there. */
+const mostLossAlone = 1.1;
+
+function cyclesAlone({ estimate }: Backend, problem: Problem, { statements, tree }: Candidate): number {
+  return estimate(problem.withThreads(false), statements, tree).cycles;
+}
+
+/** The better of the spellings first, unless it is the expanded one and not clearly faster. */
+function studiesOf(
+  backend: Backend,
+  spellings: Spellings,
+  at: (problem: Problem) => Problem,
+  options: ScheduleOptions,
+): Study[] {
+  const asWritten = study(backend, at(spellings.asWritten), options);
+  const expanded = spellings.expanded && study(backend, at(spellings.expanded), options);
+  return expanded && expanded.cycles * leastGain < asWritten.cycles ? [expanded, asWritten] : [asWritten];
+}
+
+/** The studies for threads, or in their place those for one thread, whose independent loops can still be shared. */
+function studiesForTeam(backend: Backend, spellings: Spellings, sizes: Sizes, options: ScheduleOptions): Study[] {
+  const shared = studiesOf(backend, spellings, (problem) => problem.at(sizes), options);
+  if (options.parallelForce || options.alternative) return shared;
+  const alone = studiesOf(backend, spellings, (problem) => problem.at(sizes).withThreads(false), options);
+  const [{ problem, found }] = shared;
+  if (cyclesAlone(backend, problem, found) <= mostLossAlone * alone[0].cycles) return shared;
+  return alone.map((each) => {
+    const forTeam = each.problem.withThreads(true);
+    const { statements } = each.found;
+    const tree = markOuterLoops(each.found.tree, dependencesOf({ ...forTeam.scop, statements }), true);
+    const found = new Candidate(tree, statements, () => backend.estimate(forTeam, statements, tree));
+    return { ...each, problem: forTeam, found, cycles: found.cycles };
+  });
+}
+
 /** The orders that beat the source's at these sizes, the best first. The later one serves if it gets no storage. */
 export function ordersAt(backend: Backend, spellings: Spellings, sizes: Sizes, options: ScheduleOptions): Order[] {
-  const asWritten = study(backend, spellings.asWritten.at(sizes), options);
-  const expanded = spellings.expanded && study(backend, spellings.expanded.at(sizes), options);
-  const studies = expanded && expanded.cycles * leastGain < asWritten.cycles ? [expanded, asWritten] : [asWritten];
+  const studies = spellings.asWritten.hasThreads
+    ? studiesForTeam(backend, spellings, sizes, options)
+    : studiesOf(backend, spellings, (problem) => problem.at(sizes), options);
+  const asWritten = studies[studies.length - 1];
   const original = asWritten.problem.asOriginal(asWritten.problem.hasThreads);
   const toBeat = backend.estimate(original, asWritten.source.statements, asWritten.source.tree).cycles;
   return studies.flatMap(({ problem, source, found, cycles }) => {
     const entry = Math.max(leastSaving, backend.entryCycles(problem, found.tree));
+    const beats = (own: number, other: number): boolean => (own + entry) * neededGain(problem.scop) < other;
+    const gainsAlone = (): boolean =>
+      beats(cyclesAlone(backend, problem, found), cyclesAlone(backend, original, asWritten.source));
     const gains =
-      isForced(options) || Boolean(options.alternative) || (cycles + entry) * neededGain(problem.scop) < toBeat;
+      isForced(options) ||
+      Boolean(options.alternative) ||
+      beats(cycles, toBeat) ||
+      (problem.hasThreads && gainsAlone());
     const { statements, tree: serial } = gains ? found : source;
     const tree = problem.hasThreads ? backend.withThreads(problem, statements, serial, options) : serial;
     return gains || tree !== serial ? [{ problem, statements, tree }] : [];

@@ -147,7 +147,7 @@ function fits(
   const known = ends.filter((end) => end !== undefined);
   if (known.some((a) => known.some((b) => a - b >= length))) return false;
   if (known.length === ends.length) return true;
-  if (isDeclared && length < shortestOpenRow ** 2n) return !flatMisfit(length, splits, references);
+  if (isDeclared && !splits.some(({ row }) => row.hasFloors) && length < shortestOpenRow ** 2n) return !flatMisfit(length, splits, references);
   const isFine = ({ column }: Split): boolean =>
     column.terms.every(({ coefficient }) => abs(coefficient) * shortestOpenRow <= length);
   return length >= shortestOpenRow && splits.every(isFine) && !flatMisfit(length, splits, references);

@@ -1,4 +1,5 @@
 /** Reads the text of `printScheduleTree`: one node to a line, with its details and children indented below it. */
+
 import { NotationError, parseAffine } from "@hedron/polyhedra";
 import type {
   BandMember,
@@ -8,6 +9,7 @@ import type {
   ScheduleTree,
   TileLowering,
 } from "../schedule-tree.ts";
+import { balances } from "../schedule-tree.ts";
 import { parseAccess, parseFormula, parseTest, splitOutside } from "./parse-formula.ts";
 import { ScopSyntaxError } from "./tokens.ts";
 
@@ -142,8 +144,8 @@ function noteOf(line: Line, note: string): Partial<BandMember> {
       streamLanes: Number(match(line, note, /^streams in (2|4|8|16|32|64) lanes$/, "a power of two as the lanes")[0]),
     };
   if (note.startsWith("tiles ")) return { tile: dimensionOf(line, note.slice("tiles ".length)) };
-  const [balance, when] = match(line, note, /^(static|dynamic) threads if (.+)$/, "a property of a loop");
-  return { threads: { balance: balance === "static" ? "static" : "dynamic", when: parseTest(when) } };
+  const [balance, when] = match(line, note, /^(static|dynamic|stealing) threads if (.+)$/, "a property of a loop");
+  return { threads: { balance: balances.find((each) => each === balance) ?? "dynamic", when: parseTest(when) } };
 }
 
 function dimensionOf(line: Line, text: string): JamDimension {

@@ -195,6 +195,8 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       const isSplit = !machine.fusedMultiplyAdd && node.kind === "call" && node.callee.startsWith("llvm.fmuladd");
       const slots = (cost?.slots ?? 2) + (byLane ? 2 : 0) + (isSplit ? 1 : 0);
       ports.slots += count * slots * (bits & laneBit ? slotsInLanes(node) : slotsAsScalar(rates, node));
+      // A scalar that the loop computes takes a shuffle to reach the lanes, where one that it loads takes none.
+      if (points.length === 2 && bits & innerBit && !(bits & laneBit)) ports.slots += count;
       ports.divider +=
         count * (cost?.divider ?? 0) * (bits & laneBit && !byLane ? Math.max(1, motion.registerBits / 256) : 1);
       hasScalarLanes ||= byLane;

@@ -5,9 +5,10 @@ import {
   placementOf,
   type ScheduleTree,
   type Statement,
+  statementsOf,
 } from "@hedron/scop";
 import type { Dependence } from "../../analysis/dependences/dependences.ts";
-import { insideOf, isCarriedBy } from "../../analysis/dependences/distances.ts";
+import { among, insideOf, isCarriedBy } from "../../analysis/dependences/distances.ts";
 import { identityOf } from "../../memo.ts";
 import type { CostModel, Estimate } from "../estimate.ts";
 import type { ScheduleOptions } from "../options.ts";
@@ -200,15 +201,22 @@ export function sizing(scale: number | undefined, nodesAt: (scale: number) => re
   return { weighed, used: scale === undefined ? weighed : nodesAt(scale) };
 }
 
-/** Says of the loops at the top that do not yet say so whether they are independent; a tile loop is if its row is. */
-function markOuterLoops(tree: ScheduleTree, dependences: readonly Dependence[]): ScheduleTree {
-  if (tree.kind === "pack") return { ...tree, child: markOuterLoops(tree.child, dependences) };
+/**
+ * Says of the loops at the top that do not yet say so whether they are independent; a tile loop is if its row is.
+ * `isWhole` goes on to all loops outside register tiles.
+ */
+export function markOuterLoops(tree: ScheduleTree, dependences: readonly Dependence[], isWhole = false): ScheduleTree {
+  if (tree.kind === "pack") return { ...tree, child: markOuterLoops(tree.child, dependences, isWhole) };
+  if (tree.kind === "sequence" && isWhole) {
+    const children = tree.children.map((child) => markOuterLoops(child, among(dependences, statementsOf(child)), true));
+    return { ...tree, children };
+  }
   if (tree.kind !== "band") return tree;
   const [member] = tree.members;
   if (dependences.some(({ source, target }) => !member.values.has(source.name) || !member.values.has(target.name)))
     return tree;
-  const inner = member.tile ? dependences : insideOf(dependences, [member.values]);
-  return { ...tree, members: [marked(member, dependences)], child: markOuterLoops(tree.child, inner) };
+  const inner = member.tile && !isWhole ? dependences : insideOf(dependences, [member.values]);
+  return { ...tree, members: [marked(member, dependences)], child: markOuterLoops(tree.child, inner, isWhole) };
 }
 
 export function marked(member: BandMember, dependences: readonly Dependence[]): BandMember {

@@ -182,9 +182,14 @@ function piecesOf(
   const dividedByAll = (whole: Part, values: readonly Affine[]): Part[] =>
     values.reduce((parts, value) => parts.flatMap((part) => divided(part, value)), [whole]);
   // A subscript that stays in the block is a pivot too. In A[i][j] -= A[i][k]·A[j][k], j in the block cuts i.
+  const isOfSum =
+    size > 1 &&
+    !statement.write.subscripts.some((value) =>
+      row.variables().some((name) => isCounter(name) && value.mentions(name)),
+    );
   const furtherCuts = ({ sides }: Part): Affine[] =>
     sides
-      .flatMap(({ value, side }) => (side === "i" && size > 1 ? cutsOf(problem, statement, value, size) : []))
+      .flatMap(({ value, side }) => (side === "i" && isOfSum ? cutsOf(problem, statement, value, size) : []))
       .filter((value) => ![row, ...cuts].some((known) => known.minus(value).isConstant));
   const parts = dividedByAll({ cut: Polyhedron.universe, sides: [] }, cuts).flatMap((part) =>
     dividedByAll(part, furtherCuts(part).slice(0, 1)),

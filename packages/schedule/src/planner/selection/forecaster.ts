@@ -1,4 +1,4 @@
-import { type Decision, forecastFor, originalOrder, type Selection } from "@hedron/scop";
+import { type Decision, type Formula, variablesOfFormula, forecastFor, originalOrder, type Selection } from "@hedron/scop";
 import { dependencesOf } from "../../analysis/dependences/dependences.ts";
 import { markIndependent } from "../../analysis/dependences/independence.ts";
 import { memo } from "../../memo.ts";
@@ -21,6 +21,9 @@ const [weightOfLarge, overruling] = [4, 1000];
 const [longLoop, doubtOfShortLoops] = [128, 1.25];
 /** A tree that has won a measurement gives way only where it is predicted to take twice as long as the original. */
 const trustInTuned = 0.5;
+
+/** Gains within this factor count as the same. */
+const sameGain = 1.25;
 
 /** Asks the cost model about whole calls of a region, at any sizes. */
 export class Forecaster {
@@ -69,7 +72,9 @@ export class Forecaster {
   select(orders: readonly Order[], knownGain?: number): Omit<Selection, "isMeasured"> {
     const { work, lengths, areas, extents, pitches } = this.measures;
     const { large } = this.workload;
-    const measures = lengths.length === 0 ? [] : [...lengths, ...areas, work, ...pitches.map(remainderOf)];
+    const repeating = this.repeatingIn(orders);
+    const matters = (measure: Formula): boolean => !variablesOfFormula(measure).every((name) => repeating.has(name));
+    const measures = lengths.length === 0 ? [] : [...[...lengths, ...areas].filter(matters), work, ...pitches.map(remainderOf)];
     const predictedGain = this.cyclesOf(this.original, large) / this.cyclesOf(orders[0], large);
     const scale = knownGain === undefined ? 1 : Math.min(1, predictedGain / knownGain);
     const isLong = (sizes: Sizes): boolean => sizes === large || this.cyclesOf(this.original, sizes) >= shortestCall;
@@ -87,12 +92,27 @@ export class Forecaster {
       }),
     );
     const decided = (all: readonly Verdict[]): Decision =>
-      decide(measures, all, knownGain === undefined ? extents : []);
+      decide(measures, all, knownGain === undefined ? extents.filter(matters) : []);
     const usual = decided(verdicts);
     // A modest gain may be outvoted at all other shapes, but not at the one that it was planned for.
     const isOutvoted = forecastFor(usual, (size) => large.valueOf(size)).favourite === 0;
     const decision = isOutvoted ? decided(verdicts.with(0, { ...verdicts[0], weight: overruling })) : usual;
     return { work, lengths, leastWork: this.leastWork(), decision };
+  }
+
+  /**
+   * The lengths that only repeat the same work, as that of a batch does. With few probes in many dimensions, a test of
+   * one could fit them by chance, and would then turn away large calls.
+   */
+  private repeatingIn(orders: readonly Order[]): Set<string> {
+    const { dimensions, large } = this.workload;
+    const gainAt = (order: Order, sizes: Sizes): number =>
+      Math.log(this.cyclesOf(this.original, sizes) / this.cyclesOf(order, sizes));
+    const repeats = (_: unknown, single: number): boolean => {
+      const sizes = this.workload.at(dimensions.map(({ typical }, d) => (d === single ? 1 : typical)));
+      return orders.every((order) => Math.abs(gainAt(order, sizes) - gainAt(order, large)) < Math.log(sameGain));
+    };
+    return new Set(dimensions.length > 2 ? dimensions.filter(repeats).map(({ name }) => name) : []);
   }
 
   /** The work of the shortest call, at the rate of the quickest among the small probes. */

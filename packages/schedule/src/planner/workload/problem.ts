@@ -38,6 +38,10 @@ export class Problem {
     return new Problem(this.scop, this.sizes, target, this.hasThreads, undefined, this.privacy, this.isOriginal);
   }
 
+  withThreads(hasThreads: boolean): Problem {
+    return new Problem(this.scop, this.sizes, this.target, hasThreads, this.code, this.privacy, this.isOriginal);
+  }
+
   asOriginal(hasThreads: boolean): Problem {
     return new Problem(this.scop, this.sizes, this.target, hasThreads, this.code, this.privacy, true);
   }
