@@ -9,8 +9,9 @@ import {
   type Scop,
   type TileLowering,
 } from "@hedron/scop";
-import { accessesOf } from "../analysis/accesses.ts";
+import { accessesOf, bodyOf } from "../analysis/accesses.ts";
 import { hasHolesAlong } from "../analysis/bounds.ts";
+import { isCostly } from "../analysis/normalize/expressions.ts";
 import type { ScheduleOptions } from "../planner/options.ts";
 import { type Box, directionOf, leavesOf, type Nest, nestOf } from "../planner/workload/boxes.ts";
 import { moves } from "../planner/workload/directions.ts";
@@ -29,7 +30,7 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
   const root = nestOf(problem, scop.statements, tree);
   const boxes = leavesOf(root).flatMap((leaf) => leaf.boxes);
   const streams = new Map(options.vectorize === false || options.vectorLanes ? [] : streamsIn(problem, root));
-  const scalarRows = new Set(boxes.flatMap((box) => scalarRowOf(problem, box) ?? []));
+  const scalarRows = new Set(boxes.flatMap((box) => scalarRowOf(problem, box, boxes) ?? []));
   return mapTree(withPrefetches(problem, scop, tree), (node) => {
     if (node.kind === "band") {
       const members = node.members.map((member) => {
@@ -73,15 +74,22 @@ function streamsIn(problem: Problem, nest: Nest): [Placement, number][] {
 }
 
 /**
- * The row of an innermost loop whose domain has holes, or that the source has further out and along which cells lie
- * far apart. The model counts on scalar code there. Told that the loop is independent, LLVM would use gathers, which
+ * The row of an innermost loop whose domain has holes, whose stores leave gaps, or that the source has further out and
+ * along which cells lie far apart. The model counts on scalar code there. Told that the loop is independent, LLVM would use gathers, which
  * can take five times as long.
  */
-function scalarRowOf(problem: Problem, box: Box): Placement | undefined {
+function scalarRowOf(problem: Problem, box: Box, all: readonly Box[]): Placement | undefined {
   const { statement, steps, jam } = box;
   const inner = steps.at(-1);
   if (jam || inner === undefined) return undefined;
   if (hasHolesAlong(statement, directionOf(box, inner))) return inner.member?.values;
+  const { write } = statement;
+  const { cellBytes: bytes, temporaryUses: isBuffer } = problem.array(write.array);
+  const writers = all.filter(
+    (other) => other.steps.at(-1)?.member === inner.member && other.statement.write.array === write.array,
+  );
+  const leavesGaps = !isBuffer && problem.stepBytes(write, directionOf(box, inner)) > writers.length * bytes;
+  if (leavesGaps && !bodyOf(statement).some(isCostly)) return inner.member?.values;
   if (inner.counter === depthOf(statement) - 1) return undefined;
   const isFarApart = (access: Access): boolean => {
     const { cellBytes, temporaryUses } = problem.array(access.array);

@@ -73,7 +73,7 @@ export function splitByConstants(
 }
 
 /** Ignores rounding where a floor is part of a remainder: 1201·i - 2·⌊i/2⌋, which is 1200·i + i mod 2, gives 1200·i. */
-function withoutRemainders({ terms }: Affine): Affine {
+export function withoutRemainders({ terms }: Affine): Affine {
   return Affine.sum(
     terms.map(({ atom, coefficient }) =>
       atom.kind === "floor" && coefficient % atom.denominator === 0n
@@ -147,7 +147,8 @@ function fits(
   const known = ends.filter((end) => end !== undefined);
   if (known.some((a) => known.some((b) => a - b >= length))) return false;
   if (known.length === ends.length) return true;
-  if (isDeclared && !splits.some(({ row }) => row.hasFloors) && length < shortestOpenRow ** 2n) return !flatMisfit(length, splits, references);
+  if (isDeclared && !splits.some(({ row }) => row.hasFloors) && length < shortestOpenRow ** 2n)
+    return !flatMisfit(length, splits, references);
   const isFine = ({ column }: Split): boolean =>
     column.terms.every(({ coefficient }) => abs(coefficient) * shortestOpenRow <= length);
   return length >= shortestOpenRow && splits.every(isFine) && !flatMisfit(length, splits, references);

@@ -10,7 +10,7 @@ import { isCounter } from "@hedron/scop";
 import { factorsKey, type Monomial, Polynomial, varies } from "../evolution/polynomial.ts";
 import type { Modelling } from "../modelling.ts";
 import { Declined } from "../rejection.ts";
-import { type Dimension, splitByConstants } from "./constant-strides.ts";
+import { type Dimension, splitByConstants, withoutRemainders } from "./constant-strides.ts";
 import type { Reference } from "./references.ts";
 
 export interface Shape {
@@ -131,7 +131,9 @@ function widestStride(
     const column = moving.filter(({ factors }) => factors.length === 1).asAffine ?? Affine.zero;
     const isUnbounded = (value: Affine): boolean =>
       domain.pieces.some((piece) => piece.intersect(premises.known).rationalMinimum(value).kind === "unbounded");
-    return moving.terms.length ** 2 + (isUnbounded(column) && isUnbounded(column.negated()) ? 4 : 0);
+    // The parity of a row, i - 2·⌊i/2⌋, moves nothing.
+    const idle = region.facts.isBasic ? 0 : column.terms.length - withoutRemainders(column).terms.length;
+    return (moving.terms.length - idle) ** 2 + (isUnbounded(column) && isUnbounded(column.negated()) ? 4 : 0);
   };
   // A cell that is loaded and stored counts once.
   const isRepeated = (k: number): boolean =>

@@ -145,6 +145,11 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
     subscripts.every((value, d) =>
       value.plus(Math.round(dot(slopesOf(value), inner ?? []))).equals(statement.write.subscripts[d]),
     );
+  // In a wavefront of lanes, only the foremost read of a table is loaded. The others are earlier vectors, shifted by a lane.
+  const isWavefront =
+    lanes > 1 && inner !== undefined && points[points.length - 1].direction.filter(Boolean).length > 1;
+  const isInNeighbouringLane = (access: Access): boolean =>
+    isWavefront && !isCarried(access) && trailsAnother(problem.scop.statements, statement, access);
   const isRewritten = ({ array, subscripts }: Access): boolean =>
     subscripts.length === 0 &&
     problem.scop.statements.some(
@@ -175,7 +180,10 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       const key = accessKey(node.access);
       const own = variation((direction) => moves(node.access, direction));
       bits = key === written || isRewritten(node.access) ? ~0 : own;
-      if (!seen.has(key) && !isCarried(node.access))
+      if (!seen.has(key) && isInNeighbouringLane(node.access)) {
+        loop.slots += copies(own) * rates.laneShift;
+        loop.loads += 1;
+      } else if (!seen.has(key) && !isCarried(node.access))
         transfer(node.access, node, "loads", own & innerBit ? loop : setup);
       if (!seen.has(key) && points.length === 2 && own & laneBit && !(own & pointBit(0))) shared[1] += copies(own);
       seen.add(key);
@@ -218,6 +226,21 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   loop.stores += 2 * spilled;
   loop.slots += 2 * spilled;
   return { cycles: loop.cycles(rates), setup: setup.cycles(rates), instructions: loop.instructions, hasScalarLanes };
+}
+
+/** Whether a write, or another of the statement's reads, reaches the same cells at an earlier iteration. */
+function trailsAnother(statements: readonly Statement[], statement: Statement, { array, subscripts }: Access): boolean {
+  const others = [...statements.map(({ write }) => write), ...accessesOf(statement)];
+  return (
+    subscripts.length > 1 &&
+    others.some((other) => {
+      const leads = other.array === array ? other.subscripts.map((value, d) => value.minus(subscripts[d])) : [];
+      return (
+        leads.every(({ isConstant }) => isConstant) &&
+        (leads.find(({ constant }) => constant !== 0n)?.constant ?? 0n) > 0n
+      );
+    })
+  );
 }
 
 /** Scalar integers have more ports than vectors and reals do, and a load widens its value for nothing. */

@@ -11,6 +11,7 @@ import { statementCacheTiles } from "./statement-cache-tiles.ts";
 import { statementOrders } from "./statement-orders.ts";
 import { statementRegisterTiles } from "./statement-register-tiles.ts";
 import { stripsForCache, stripsForTemporaries } from "./strips.ts";
+import { wavefronts } from "./wavefronts.ts";
 
 /** The CPU's ways to use a band. A later one is more elaborate, and must be clearly faster to win. */
 export const strategies: readonly Strategy[] = [
@@ -28,6 +29,7 @@ export const strategies: readonly Strategy[] = [
   pivots,
   interchange,
   lockstep,
+  wavefronts,
   stripsForTemporaries,
   stripsForCache,
   bandTiles,

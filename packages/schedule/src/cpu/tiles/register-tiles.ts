@@ -146,16 +146,24 @@ function wavefronts({ search, statement }: Subject, row: Placement, innerRow: Pl
   const isLong =
     recurrenceLatency(machineOf(search.problem).rates, [{ statement, motion: { inner: direction } }]) >=
     crowdedSetCycles;
-  return (isLong ? [4, 8] : [4]).map((size) => ({
+  const chains = (isLong ? [4, 8] : [4]).map((size) => [size, 1]);
+  return [...chains, ...wavefrontVectors(search, [statement], row)].map(([size, lanes]) => ({
     tile: {
       kind: "jam",
-      dimensions: [{ values: row, size: scaledTile([size], 1, search.options.registerTileScale)[0] }],
-      lanes: 1,
+      dimensions: [{ values: row, size: scaledTile([size], lanes, search.options.registerTileScale)[0] }],
+      lanes,
     },
     innerRow,
     loops: [inner],
     cycles: 0,
   }));
+}
+
+/** The points and lanes of wavefronts whose rows are lanes. They move through transposes, and so cannot be masked. */
+export function wavefrontVectors(search: Search, statements: readonly Statement[], row: Placement): number[][] {
+  const lanes = Math.min(mostRowsAtOnce, lanesFor(search, statements, row));
+  if (lanes < 4 || statements.some(({ predicate }) => predicate)) return [];
+  return [lanes, 2 * lanes].filter((size) => size <= mostRowsAtOnce).map((size) => [size, lanes]);
 }
 
 /** Rows by vectors. Products reach the peak of two fused multiply-adds a cycle with 8 or more accumulators. */

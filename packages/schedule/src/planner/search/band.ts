@@ -88,7 +88,7 @@ function nextRow(rowProblem: RowProblem): Placement | undefined {
     const row =
       (alignment.length > 0 && simplestRow(statements, advanced.and(...alignment))) ||
       simplestRow(statements, advanced);
-    if (row) return statements.some((statement) => skewsSum(statement, row)) ? undefined : row;
+    if (row && !statements.some((statement) => skewsSum(statement, row))) return row;
   }
   return undefined;
 }

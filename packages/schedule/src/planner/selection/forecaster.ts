@@ -1,4 +1,11 @@
-import { type Decision, type Formula, variablesOfFormula, forecastFor, originalOrder, type Selection } from "@hedron/scop";
+import {
+  type Decision,
+  type Formula,
+  forecastFor,
+  originalOrder,
+  type Selection,
+  variablesOfFormula,
+} from "@hedron/scop";
 import { dependencesOf } from "../../analysis/dependences/dependences.ts";
 import { markIndependent } from "../../analysis/dependences/independence.ts";
 import { memo } from "../../memo.ts";
@@ -74,7 +81,8 @@ export class Forecaster {
     const { large } = this.workload;
     const repeating = this.repeatingIn(orders);
     const matters = (measure: Formula): boolean => !variablesOfFormula(measure).every((name) => repeating.has(name));
-    const measures = lengths.length === 0 ? [] : [...[...lengths, ...areas].filter(matters), work, ...pitches.map(remainderOf)];
+    const measures =
+      lengths.length === 0 ? [] : [...[...lengths, ...areas].filter(matters), work, ...pitches.map(remainderOf)];
     const predictedGain = this.cyclesOf(this.original, large) / this.cyclesOf(orders[0], large);
     const scale = knownGain === undefined ? 1 : Math.min(1, predictedGain / knownGain);
     const isLong = (sizes: Sizes): boolean => sizes === large || this.cyclesOf(this.original, sizes) >= shortestCall;

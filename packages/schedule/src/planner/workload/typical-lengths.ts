@@ -12,6 +12,7 @@ import {
   type Statement,
 } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
+import { slopesOf } from "../../analysis/rows.ts";
 
 /** The side of an array of each rank that is well beyond the second cache; at rank 0, a count of repetitions. */
 export const sideByRank = [100, 6000, 1200, 120, 96];
@@ -53,7 +54,8 @@ function walksOf(scop: Scop, statement: Statement, name: Variable): Walk[] {
 function tripsByRank(statement: Statement, name: Variable): number {
   const indexed = accessesOf(statement).filter(({ subscripts }) => subscripts.some((value) => value.mentions(name)));
   const rank = Math.max(0, ...indexed.map(({ subscripts }) => subscripts.length));
-  const isWindow = (value: Affine): boolean => value.variables().filter(isCounter).length > 1;
+  // A remainder, such as the parity of a row, moves nothing.
+  const isWindow = (value: Affine): boolean => slopesOf(value).filter(Boolean).length > 1;
   const slides = (value: Affine): boolean => value.mentions(name) && isWindow(value);
   // A line buffer is written for each row, so the write alone does not tell the rows from the taps.
   const hasInnerTaps = (window: Affine): boolean =>
