@@ -1,7 +1,7 @@
 /** `npm run bench`: the command line of the measuring tools. */
 import { findToolchain, pluginPath, runMain, splitWords, type Toolchain, wholeNumberFrom } from "@hedron/cli";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { compareWithBlas, products } from "./blas/compare.ts";
+import { compareWithBlas, products, solvers } from "./blas/compare.ts";
 import { allBenchmarks } from "./catalog.ts";
 import { fitRates } from "./fit/fit.ts";
 import { timeCandidates } from "./fit/time-candidates.ts";
@@ -60,6 +60,11 @@ tool("table", allBenchmarks(), ({ group, name }) => `${group}/${name}`, printTab
 tool("blas", products, ({ name }) => name, compareWithBlas)
   .description("time plain-loop matrix products against OpenBLAS")
   .option("--sizes <list>", "the sizes, separated by commas", sizeList, [256, 1000, 1024, 2000])
+  .option("--rounds <count>", "the least number of calls of each build", wholeNumberFrom(2), 4);
+
+tool("solvers", solvers, ({ name }) => name, compareWithBlas)
+  .description("time a plain-loop LU, Cholesky and triangular solve against OpenBLAS")
+  .option("--sizes <list>", "the orders, separated by commas", sizeList, [500, 1000, 2000])
   .option("--rounds <count>", "the least number of calls of each build", wholeNumberFrom(2), 4);
 
 const nestName = ({ group, name }: Nest): string => `${group}/${name}`;

@@ -1,4 +1,4 @@
-/** `npm run bench -- blas`: plain-loop matrix products under Hedron, against OpenBLAS on one thread. */
+/** `npm run bench -- blas` and `solvers`: plain loops under Hedron, against OpenBLAS on one thread. */
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Toolchain, UserError, withScratchFolder } from "@hedron/cli";
@@ -8,8 +8,12 @@ import { describeSetting, percent, print, printHeader, printRow } from "../harne
 import { buildPlain, compileCopy, mapOnAllCores, runForReport } from "../harness/programs.ts";
 import { best, leastBy, spread } from "../harness/samples.ts";
 
-export interface Product {
+export interface Routine {
   readonly name: string;
+  readonly source: string;
+  readonly driver: string;
+  /** The operations at order n, divided by n³. */
+  readonly work: number;
   readonly flags: readonly string[];
 }
 
@@ -19,15 +23,22 @@ export interface BlasChoices {
   readonly rounds: number;
 }
 
-export const products: readonly Product[] = ["float", "double"].flatMap((type) =>
+export const products: readonly Routine[] = ["float", "double"].flatMap((type) =>
   ["NN", "TN", "NT"].map((layout) => ({
     name: `${type}-${layout}`,
+    source: "product.c",
+    driver: "driver.c",
+    work: 2,
     flags: [
       `-DREAL=${type}`,
       `-DTRANSPOSE_A=${Number(layout[0] === "T")}`,
       `-DTRANSPOSE_B=${Number(layout[1] === "T")}`,
     ],
   })),
+);
+
+export const solvers: readonly Routine[] = Object.entries({ lu: 2 / 3, cholesky: 1 / 3, substitution: 1 }).map(
+  ([name, work]) => ({ name, source: "solver.c", driver: "solver-driver.c", work, flags: [`-D${name.toUpperCase()}`] }),
 );
 
 const reportSchema = z.object({
@@ -42,7 +53,7 @@ const sourcePath = (name: string): string => fileURLToPath(new URL(name, import.
 
 export async function compareWithBlas(
   toolchain: Toolchain,
-  chosen: readonly Product[],
+  chosen: readonly Routine[],
   { flags, sizes, rounds }: BlasChoices,
 ): Promise<number> {
   if (process.env.OPENBLAS_CORETYPE !== undefined)
@@ -50,19 +61,21 @@ export async function compareWithBlas(
   print(`${describeSetting(toolchain, flags)}. The best of ${rounds} or more rounds.`);
   const points: { name: string; share: number; matches: boolean; core: string }[] = [];
   await withScratchFolder(async (folder) => {
-    const programs = await mapOnAllCores(chosen, (product) => build(toolchain, product, flags, folder));
-    printHeader(["Product", "Size", "Hedron, GFLOP/s", "OpenBLAS, GFLOP/s", "Share", "Spread", "Code", "Bits"]);
-    for (const [at, product] of chosen.entries()) {
+    const programs = await mapOnAllCores(chosen, (routine) => build(toolchain, routine, flags, folder));
+    printHeader(["Routine", "Size", "Hedron, GFLOP/s", "OpenBLAS, GFLOP/s", "Share", "Spread", "Code", "Bits"]);
+    for (const [at, routine] of chosen.entries()) {
       for (const size of sizes) {
-        const name = `${product.name} at ${size}`;
+        const name = `${routine.name} at ${size}`;
         const report = await runForReport(name, [programs[at], size, rounds], reportSchema, {
           OPENBLAS_NUM_THREADS: "1",
         });
         const { hedron, openblas, matches, core, codePath } = report;
         const share = best(openblas) / best(hedron);
-        const rates = [hedron, openblas].map((seconds) => ((2e-9 * size ** 3) / best(seconds)).toFixed(1));
+        const rates = [hedron, openblas].map((seconds) =>
+          ((1e-9 * routine.work * size ** 3) / best(seconds)).toFixed(1),
+        );
         const verdicts = [percent(share), percent(spread(hedron, openblas)), codePath, matches ? "same" : "DIFFER"];
-        printRow([product.name, `${size}`, ...rates, ...verdicts]);
+        printRow([routine.name, `${size}`, ...rates, ...verdicts]);
         points.push({ name, share, matches, core });
       }
     }
@@ -80,13 +93,13 @@ export async function compareWithBlas(
 
 async function build(
   toolchain: Toolchain,
-  product: Product,
+  routine: Routine,
   common: readonly string[],
   folder: string,
 ): Promise<string> {
-  const flags = [...common, ...product.flags];
-  const program = join(folder, product.name);
-  const plain = await compileCopy(toolchain, "plain", sourcePath("product.c"), flags, program);
-  const traced = await compileCopy(toolchain, "traced", sourcePath("product.c"), flags, program);
-  return buildPlain(toolchain, [sourcePath("driver.c"), plain, traced], [...flags, "-lopenblas", "-lm"], program);
+  const flags = [...common, ...routine.flags];
+  const program = join(folder, routine.name);
+  const plain = await compileCopy(toolchain, "plain", sourcePath(routine.source), flags, program);
+  const traced = await compileCopy(toolchain, "traced", sourcePath(routine.source), flags, program);
+  return buildPlain(toolchain, [sourcePath(routine.driver), plain, traced], [...flags, "-lopenblas", "-lm"], program);
 }

@@ -50,6 +50,11 @@ export const rateTable = {
     of: "a stencil that shifts aligned vectors, against loading each neighbour",
   },
   laneShift: { unit: "slots", source: "estimated", of: "moving a vector by one lane, and filling the gap" },
+  chainInProduct: {
+    unit: "factor",
+    source: "estimated",
+    of: "a chain in a tile of two dimensions, against its latency",
+  },
   quietComparison: { unit: "slots", source: "estimated", of: "comparing vectors of reals without raising a flag" },
   transposeSlots: { unit: "slots", source: "fitted", of: "the shuffles for each piece of a transposed block" },
   gatherSlots: { unit: "slots", source: "fitted", of: "moving one lane into or out of a vector" },

@@ -29,6 +29,8 @@ const [longLoop, doubtOfShortLoops] = [128, 1.25];
 /** A tree that has won a measurement gives way only where it is predicted to take twice as long as the original. */
 const trustInTuned = 0.5;
 
+/** Where all loops are this long, the small tiles of a further version fall further behind than the model says. */
+const [fullTiles, doubtOfFurtherVersions] = [32, 1.3];
 /** Gains within this factor count as the same. */
 const sameGain = 1.25;
 
@@ -90,11 +92,16 @@ export class Forecaster {
       sizes !== large && lengths.some((length) => sizes.valueOf(length) < longLoop);
     const marginAt = (sizes: Sizes): number =>
       neededGain(this.original.problem.scop) * (hasShortLoop(sizes) ? doubtOfShortLoops : 1);
+    const doubtOf = (version: number, sizes: Sizes): number =>
+      version > 0 && lengths.every((length) => sizes.valueOf(length) >= fullTiles) ? doubtOfFurtherVersions : 1;
     const verdicts = this.probes.filter(isLong).map(
       (sizes): Verdict => ({
         measures: measures.map((measure) => sizes.valueOf(measure)),
         work: this.workAt(sizes),
-        cycles: [this.cyclesOf(this.original, sizes), ...orders.map((order) => this.cyclesOf(order, sizes) * scale)],
+        cycles: [
+          this.cyclesOf(this.original, sizes),
+          ...orders.map((order, at) => this.cyclesOf(order, sizes) * scale * doubtOf(at, sizes)),
+        ],
         margin: knownGain === undefined ? marginAt(sizes) : trustInTuned,
         weight: sizes === large ? weightOfLarge : 1,
       }),
