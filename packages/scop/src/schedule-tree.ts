@@ -84,6 +84,8 @@ export interface TileLowering {
   readonly prefetchesSums?: boolean;
   /** Where a table gives each lane's subscript, a test finds the vectors whose cells are adjacent all the same. */
   readonly testsForRuns?: boolean;
+  /** Around held sums of narrow products, a full tile takes two steps of its loop in one instruction. */
+  readonly pairsSteps?: boolean;
 }
 
 export interface JamDimension {

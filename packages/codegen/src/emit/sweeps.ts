@@ -19,6 +19,7 @@ import { Cells } from "./cells.ts";
 import { accessInLane, upTo, variesByLane, vectorsOf } from "./lanes.ts";
 import { everyLane } from "./masks.ts";
 import type { Memory } from "./memory.ts";
+import { pairedStepsOf } from "./paired-steps.ts";
 import { type Accumulators, emitRun } from "./statements.ts";
 import { columnsOf, rowsOf } from "./transposition.ts";
 import { type Cell, int64, yes } from "./writer.ts";
@@ -67,7 +68,9 @@ export function emitSweep(
 ): void {
   const { writer } = memory.frame;
   const sweep = new Sweep(memory, loop);
-  const depth = sweep.blockDepth();
+  const { variable, runs, held } = loop;
+  const pair = held && runs.length === 1 ? pairedStepsOf(memory, variable, runs[0], held) : undefined;
+  const depth = pair ? 2 : sweep.blockDepth();
   let rest = first;
   if (depth > 1) {
     const count = writer.intrinsic("llvm.smax", [
@@ -75,7 +78,9 @@ export function emitSweep(
       int64(0),
     ]);
     rest = writer.binary("add", first, writer.binary("and", count, int64(-depth)));
-    sweep.emit(first, writer.binary("sub", rest, int64(depth)), depth, iteration);
+    const lastBlock = writer.binary("sub", rest, int64(depth));
+    if (pair) iteration.loop(first, lastBlock, 2n, pair);
+    else sweep.emit(first, lastBlock, depth, iteration);
   }
   sweep.emit(rest, last, 1, iteration);
 }

@@ -11,6 +11,7 @@ import {
   withShapeOf,
   zeroOf,
 } from "@hedron/ir";
+import type { Extension } from "@hedron/scop";
 import type { Frame } from "./frame.ts";
 import { yes } from "./writer.ts";
 
@@ -51,4 +52,15 @@ export function quietComparison(
     const lanes = withShapeOf(type, integerType(element.bits));
     return writer.compare("slt", writer.cast("bitcast", outcome, lanes), zeroOf(lanes));
   });
+}
+
+/** For vectors of 16 bits with twice that many lanes: the sum of each two neighbouring products. Nothing if the target lacks it. */
+export function pairwiseProducts(
+  { writer, kernel }: Frame,
+  lanes: number,
+): ((a: Value, b: Value) => Value) | undefined {
+  const has = (extension: Extension): boolean => kernel.target.extensions?.includes(extension) ?? false;
+  const name =
+    lanes === 16 && has("avx512bw") ? "avx512.pmaddw.d.512" : lanes === 8 && has("avx2") ? "avx2.pmadd.wd" : undefined;
+  return name && ((a, b) => writer.ir.callNamed(`llvm.x86.${name}`, vectorType(i32, lanes), [a, b]));
 }

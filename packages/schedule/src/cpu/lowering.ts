@@ -17,6 +17,7 @@ import { type Box, directionOf, leavesOf, type Nest, nestOf } from "../planner/w
 import { moves } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
 import { lookUpsIn, spreadOf } from "./cost/look-ups.ts";
+import { pairsSteps } from "./cost/widening-sums.ts";
 import { withPrefetches } from "./prefetch.ts";
 import { streamLanesOf } from "./streams.ts";
 import { narrowWidths, transposedBlock } from "./tiles/edges.ts";
@@ -55,6 +56,8 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
       ...(below.some((box) => mayHaveLanesApart(problem, box)) && forLanesApart),
       ...(widths.length > 0 && { narrowWidths: widths }),
       ...(holdsSums && vectors >= fewestPrefetchedSums && { prefetchesSums: true }),
+      ...(holdsSums &&
+        below.some(({ statement }) => pairsSteps(problem.target, statement, lanes)) && { pairsSteps: true }),
       ...(below.some((box) => mayFindRuns(problem, box)) && { testsForRuns: true }),
     };
     return { ...node, lowering };

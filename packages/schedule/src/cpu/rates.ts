@@ -55,6 +55,7 @@ export const rateTable = {
     source: "estimated",
     of: "a chain in a tile of two dimensions, against its latency",
   },
+  pairedSteps: { unit: "factor", source: "estimated", of: "a tile of narrow sums that takes two steps at once" },
   quietComparison: { unit: "slots", source: "estimated", of: "comparing vectors of reals without raising a flag" },
   transposeSlots: { unit: "slots", source: "fitted", of: "the shuffles for each piece of a transposed block" },
   gatherSlots: { unit: "slots", source: "fitted", of: "moving one lane into or out of a vector" },

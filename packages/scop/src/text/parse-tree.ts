@@ -119,6 +119,7 @@ function loweringOf(line: Line, notes: string): { lowering?: TileLowering } {
     .map((note): TileLowering => {
       if (note === "edges by point") return { edgesByPoint: true };
       if (note === "prefetches its sums") return { prefetchesSums: true };
+      if (note === "pairs its steps") return { pairsSteps: true };
       if (note === "tests for runs") return { testsForRuns: true };
       if (/^narrows to \d+( or \d+)*$/.test(note)) return { narrowWidths: note.match(/\d+/g)?.map(Number) };
       const [steps, bytes] = match(line, note, /^transposes (\d+) steps or (\d+) bytes$/, "a way to lower a tile");

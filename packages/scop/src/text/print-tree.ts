@@ -42,13 +42,14 @@ function nodeLines(tree: ScheduleTree): string[] {
 }
 
 function printLowering(lowering: TileLowering = {}): string {
-  const { transposes, edgesByPoint, narrowWidths, prefetchesSums, testsForRuns } = lowering;
+  const { transposes, edgesByPoint, narrowWidths, prefetchesSums, testsForRuns, pairsSteps } = lowering;
   const notes = [
     transposes && `transposes ${transposes.steps} steps or ${transposes.bytes} bytes`,
     edgesByPoint && "edges by point",
     narrowWidths?.length && `narrows to ${narrowWidths.join(" or ")}`,
     prefetchesSums && "prefetches its sums",
     testsForRuns && "tests for runs",
+    pairsSteps && "pairs its steps",
   ];
   return notes.flatMap((note) => (note ? `, ${note}` : [])).join("");
 }

@@ -22,6 +22,7 @@ import { comparesQuietly } from "./conditions.ts";
 import { addressGlueOf, spreadOf } from "./look-ups.ts";
 import { bitsOf, isExtended, operationCost } from "./operations.ts";
 import { scalingsOf } from "./scaled-reads.ts";
+import { pairsSteps } from "./widening-sums.ts";
 
 /** How a statement is run in one iteration of its innermost loop. */
 export interface Motion {
@@ -225,7 +226,14 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   loop.loads += 2 * spilled;
   loop.stores += 2 * spilled;
   loop.slots += 2 * spilled;
-  return { cycles: loop.cycles(rates), setup: setup.cycles(rates), instructions: loop.instructions, hasScalarLanes };
+  const isPaired =
+    motion.holdsWrite && inner && isOwnTile(motion) && !hasScalarLanes && pairsSteps(problem.target, statement, lanes);
+  return {
+    cycles: loop.cycles(rates) * (isPaired ? rates.pairedSteps : 1),
+    setup: setup.cycles(rates),
+    instructions: loop.instructions,
+    hasScalarLanes,
+  };
 }
 
 /** Whether a write, or another of the statement's reads, reaches the same cells at an earlier iteration. */

@@ -1,5 +1,5 @@
-/** The sums of narrow integers for which LLVM has one instruction that widens, combines and adds. */
-import { type Expression, operandsOf, type Statement } from "@hedron/scop";
+/** The sums of narrow integers for which there is one instruction that widens, combines and adds. */
+import { type Expression, narrowFactorsOf, operandsOf, type Statement, type Target } from "@hedron/scop";
 import { bodyOf } from "../../analysis/accesses.ts";
 import type { Rates } from "../rates.ts";
 import { bitsOf } from "./operations.ts";
@@ -8,6 +8,12 @@ import { bitsOf } from "./operations.ts";
 export function shareAfterWidening(rates: Rates, statement: Statement): number {
   if (sumsByteDistances(statement)) return rates.byteDistances;
   return sums(statement, (node) => isOnWidened(node, "mul", "sext", 16)) ? rates.shortProducts : 1;
+}
+
+/** Whether a tile of that many lanes that holds the statement's sums can take two steps at once. */
+export function pairsSteps({ extensions = [] }: Target, statement: Statement, lanes: number): boolean {
+  const hasInstruction = lanes === 16 ? extensions.includes("avx512bw") : lanes === 8 && extensions.includes("avx2");
+  return hasInstruction && narrowFactorsOf(statement) !== undefined;
 }
 
 export function sumsByteDistances(statement: Statement): boolean {
