@@ -113,3 +113,12 @@ test.each(flagCases)("idle lanes and skipped statements raise no flag on %s %j",
   expect(trace.filter((count) => count.new > 0).map(({ line }) => line)).toEqual(expect.arrayContaining(nests));
   expect(messages.match(/^flags \d+/gm)).toEqual(nests.map(() => "flags 0"));
 });
+
+test("no new loop runs where the plain build for AArch64 takes a sum's multiply-adds apart", async () => {
+  const path = testProgram("rounding/ordered-sums.c");
+  const { remarks, trace } = await expectSameBits(path, machines.AArch64);
+  expect(at(remarks, path, "always in vectors").message).toMatch(/only some iterations.*-ffp-contract=off/);
+  expect(at(trace, path, "in vectors at a stride of 1")).toMatchObject({ new: 1, fallback: 1 });
+  const advised = await expectSameBits(path, machines.AArch64, "-ffp-contract=off");
+  expect(at(advised.trace, path, "always in vectors")).toMatchObject({ new: 1 });
+});

@@ -5,7 +5,7 @@ import { differences, grid } from "./support/differences.ts";
 import { freestanding, kernelText, runWithDriver } from "./support/native.ts";
 import { band, local, packedProduct, sequence, threaded } from "./support/trees.ts";
 
-test.each(["static", "dynamic"] as const)("%s sharing, with a shared and a private pack", (threads) => {
+test.each(["static", "dynamic", "stealing"] as const)("%s sharing, with a shared and a private pack", (threads) => {
   const source = `
     double A[n][p], B[p][m], C[n][m];
     for (i = 0; i < n; i++) for (j = 0; j < m && j <= i; j++) for (k = 0; k < p; k++) S: C[i][j] += A[i][k] * B[k][j];`;
@@ -54,6 +54,43 @@ test("a team starts only when worthwhile, and not inside a parallel region", () 
   expect(run(`kernel(768, a); ${show} kernel(9, a); ${show} GOMP_parallel(inside, 0, 2, 0); ${show}`)).toBe(
     "7 1, 1 1, 2 1, ",
   );
+});
+
+test("the caller takes what late members have not begun", () => {
+  const stealing = band([threaded("i0", "stealing")], "S");
+  // The members run one after the other, the caller first.
+  const driver = `bool kernel(int, double *);
+    static volatile int member, calls[3];
+    static double a[768];
+    double __wrap_log(double x) { calls[member]++; return x; }
+    int __wrap_omp_get_thread_num(void) { return member; }
+    int __wrap_omp_get_num_threads(void) { return 3; }
+    void __wrap_GOMP_parallel(void (*serve)(void *), void *team) { for (member = 0; member < 3; member++) serve(team); }
+    int main(void) { kernel(768, a); printf("%d %d %d", calls[0], calls[1], calls[2]); }`;
+  const wraps = ["log", "omp_get_thread_num", "omp_get_num_threads", "GOMP_parallel"].map(
+    (name) => `-Wl,--wrap=${name}`,
+  );
+  const callsWith = (tree) => runWithDriver(kernelText(scop, { tree, threadCount: 3 }), driver, wraps).stdout;
+  expect([callsWith(stealing), callsWith(tree)]).toEqual(["768 0 0", "256 256 256"]);
+});
+
+test.runIf(["x64", "arm64"].includes(process.arch))("after teams have kept the caller waiting, it runs alone", () => {
+  const driver = `bool kernel(int, double *);
+    int usleep(unsigned);
+    static int teams;
+    static double a[100];
+    void __real_GOMP_parallel(void (*)(void *), void *, unsigned, unsigned);
+    void __wrap_GOMP_parallel(void (*serve)(void *), void *team, unsigned size, unsigned flags) {
+      teams++, usleep(20000), __real_GOMP_parallel(serve, team, size, flags);
+    }
+    int main(void) {
+      int right = 0;
+      for (int call = 0; call < 50; call++) a[99] = 1, kernel(100, a), right += a[99] == 0;
+      printf("%d %s", right, teams == 50 ? "always" : teams < 10 ? "seldom" : "often");
+    }`;
+  const teamsIf = (mayRest) =>
+    runWithDriver(kernelText(scop, { tree, threadCount: 2, mayRest }), driver, ["-Wl,--wrap=GOMP_parallel"]).stdout;
+  expect([teamsIf(true), teamsIf(false)]).toEqual(["50 seldom", "50 always"]);
 });
 
 test("errno reaches the caller from a helper, and otherwise stays", () => {

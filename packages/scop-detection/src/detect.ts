@@ -28,7 +28,7 @@ import { Declined, type Rejection } from "./rejection.ts";
 import { RespeltNest } from "./respelling/respelt-nest.ts";
 import { loopsIn } from "./respelling/slices.ts";
 import { type BackEnd, type Roundings, roundingsOf } from "./rounding/roundings.ts";
-import { roundingsAround } from "./rounding/site-roundings.ts";
+import { roundingsAround, unsplitSums } from "./rounding/site-roundings.ts";
 import { obstacleInFunction } from "./unsupported.ts";
 import { isFortran } from "./wording.ts";
 
@@ -211,7 +211,8 @@ class Search {
       const asWritten = respelt?.restore(model.scop) ?? model.scop;
       const restored = lowered?.restore(asWritten) ?? asWritten;
       const site = { ...restored.site, ...roundingsAround(restored.site.blocks, roundings) };
-      return { ...model, scop: { ...restored, site, privateArrays: privateArraysOf(restored) } };
+      const assumptions = [...restored.assumptions, ...unsplitSums(restored, site.blocks, roundings)];
+      return { ...model, scop: { ...restored, site, assumptions, privateArrays: privateArraysOf(restored) } };
     } catch (error) {
       if (error instanceof BudgetExceeded) return new Declined("too-complex");
       if (error instanceof Declined) return error;

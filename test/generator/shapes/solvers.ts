@@ -26,6 +26,7 @@ export function solverLike(random: Random): Statement[] {
     closure,
     table,
     intervals,
+    intervalsByLength,
     orthogonalization,
     nearest,
   ])(random);
@@ -135,22 +136,41 @@ function closure(random: Random): Statement[] {
     ["add", "min"],
     ["min", "max"],
   ] as const);
-  const detour = binary(through, cell("A", "i", "k"), cell("A", "k", "j"));
-  const relax = random.chance(0.7)
-    ? update(entry, best, detour)
-    : branch({ kind: "data", relation: "<", left: detour, right: entry }, [assign(entry, detour)]);
-  return [loop("k", "0", "n", [loop("i", "0", "n", [loop("j", "0", "n", [relax])])])];
+  const [toPivot, held] = [cell("A", "i", "k"), random.chance(0.3) ? scalar("held") : undefined];
+  const detour = binary(through, held ?? toPivot, cell("A", "k", "j"));
+  const record = random.maybe(0.4, () => assign(cell("B", "i", "j"), cell("B", "k", "j")));
+  const relax = random.pick([
+    update(entry, best, detour),
+    update(entry, "subtract", product(held ?? toPivot, cell("A", "k", "j"))),
+    branch({ kind: "data", relation: "<", left: detour, right: entry }, [assign(entry, detour), ...record]),
+  ]);
+  const row = [...(held ? [assign(held, toPivot)] : []), loop("j", "0", random.pick(["n", "n", "m"]), [relax])];
+  return [loop("k", "0", "n", [loop("i", "0", "n", random.chance(0.2) ? [branch(compare("i - k", "!="), row)] : row)])];
 }
 
 function table(random: Random): Statement[] {
   const entry = cell("A", "i", "j");
   const match = binary("add", cell("A", "i - 1", "j - 1"), binary("multiply", cell("X", "i"), cell("Y", "j")));
   const gaps = [cell("A", "i - 1", "j"), cell("A", "i", "j - 1")].map((gap) => binary("subtract", gap, constant(1)));
+  const second = random.maybe(0.3, () => cell("B", "i", "j"));
   const fill = [
-    assign(entry, binary(random.pick(["min", "max"]), match, ...gaps)),
+    ...second.map((own) => assign(own, binary("max", cell("B", "i", "j - 1"), gaps[0]))),
+    assign(entry, binary(random.pick(["min", "max"]), match, ...gaps, ...second)),
     ...random.maybe(0.4, () => update(scalar("best"), "max", entry)),
   ];
   return [loop("i", "1", "n", [loop("j", "1", "m", fill)])];
+}
+
+function intervalsByLength(random: Random): Statement[] {
+  const entry = cell("A", "i", "i + j");
+  const total = binary("add", cell("A", "i", "k"), cell("A", "k + 1", "i + j"));
+  const split = random.chance(0.6)
+    ? update(entry, "min", total)
+    : branch({ kind: "data", relation: "<", left: total, right: entry }, [
+        assign(entry, total),
+        assign(cell("B", "i", "i + j"), { kind: "index", value: affine("k") }),
+      ]);
+  return [loop("j", "1", "n", [loop("i", "0", "n - j", [loop("k", "i", "i + j", [split])])])];
 }
 
 function intervals(random: Random): Statement[] {

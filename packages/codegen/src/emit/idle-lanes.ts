@@ -9,7 +9,7 @@ import { type FloatPredicate, integerConstant, scalarType, type Value, zeroOf } 
 import type { Frame } from "./frame.ts";
 import { upTo } from "./lanes.ts";
 import { anyLane, both, ensures, everyLane, type Mask, type MaskUnion, maskValue, wanting } from "./masks.ts";
-import { bitsTypeOf, opaqueZero } from "./opaque.ts";
+import { bitsTypeOf, concealed, opaqueZero } from "./opaque.ts";
 import { truthOf } from "./writer.ts";
 import { quietComparison } from "./x86.ts";
 
@@ -74,7 +74,10 @@ export class IdleLanes {
     const { writer } = this.frame;
     const compare = (test: FloatPredicate, [left, right]: readonly Value[]): Value =>
       writer.pure(`fcmp ${test}`, [left, right], () => writer.ir.fcmp(test, left, right));
-    const ordered = compare("ord", operands);
+    // NEON tests for order with two comparisons that signal. LLVM would make that of `x == x` too, if it saw it.
+    const isNumber = (value: Value): Value => compare("oeq", [value, concealed(writer, value)]);
+    const ordered =
+      this.frame.kernel.target.architecture === "x86" ? compare("ord", operands) : writer.all(operands.map(isNumber));
     const outcome = compare(
       predicate,
       operands.map((value) => this.withZeros(value, wanting(everyLane, ordered))),

@@ -59,7 +59,7 @@ export function held(values: Values): Member {
   return [values, { holdsWrite: true }];
 }
 
-export function threaded(values: Values, balance: "static" | "dynamic" = "static"): Member {
+export function threaded(values: Values, balance: "static" | "dynamic" | "stealing" = "static"): Member {
   return [values, { independent: true, threads: { when: { kind: "all", operands: [] }, balance } }];
 }
 

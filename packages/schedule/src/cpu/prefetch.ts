@@ -2,9 +2,8 @@ import type { Affine } from "@hedron/polyhedra";
 import { type Access, counter, type ScheduleTree, type Scop } from "@hedron/scop";
 import { counterValue } from "../analysis/rows.ts";
 import { type Box, isPrefetched, leavesOf, nestOf, type Step } from "../planner/workload/boxes.ts";
-import { moves, unitDirection } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
-import { type AccessGroup, groupsByArray, touched } from "./cost/footprint.ts";
+import { groupsByArray, touched } from "./cost/footprint.ts";
 import { lineBytes, machineOf } from "./machine.ts";
 
 // A register tile walks many rows at once, or down the columns. The processor's prefetchers start anew on each row and
@@ -41,29 +40,13 @@ function shareStrip(a: Box, b: Box): boolean {
 }
 
 /** The address of a later row behind row pointers would take a load, which might fault. */
-function largeAccesses(problem: Problem, box: Box): Access[] {
-  const { statement, packed } = box;
+function largeAccesses(problem: Problem, { statement, packed }: Box): Access[] {
   const { spans } = problem.sizes.shapeOf(statement);
   return [...groupsByArray(problem, statement).values()]
     .flat()
     .filter(({ access, key }) => problem.array(access.array).isFlat && !packed.has(key))
     .filter((group) => touched(problem, group, spans, false).lines * lineBytes > 2 * machineOf(problem).caches[1].bytes)
-    .filter((group) => !isPassedOverAgain(problem, box, group))
     .map(({ access }) => access);
-}
-
-/** Fewer passes leave a fair share of the time to the first one, which does miss. */
-const manyPasses = 16;
-
-/** Whether a loop further out repeats the accesses on a part of the array that stays in the second cache. */
-function isPassedOverAgain(problem: Problem, { steps, extents }: Box, group: AccessGroup): boolean {
-  let reach = extents;
-  for (const { counter, trips } of steps.toReversed()) {
-    if (touched(problem, group, reach, false).lines * lineBytes > machineOf(problem).caches[1].bytes) return false;
-    if (trips >= manyPasses && !moves(group.access, unitDirection(extents.length, counter))) return true;
-    reach = reach.with(counter, reach[counter] * trips);
-  }
-  return false;
 }
 
 /** One cell of a later line. The points of a tile that share a line name the same cell, and so share the request. */

@@ -50,10 +50,10 @@ export const rateTable = {
     of: "a stencil that shifts aligned vectors, against loading each neighbour",
   },
   laneShift: { unit: "slots", source: "estimated", of: "moving a vector by one lane, and filling the gap" },
-  chainInProduct: {
+  productTile: {
     unit: "factor",
     source: "estimated",
-    of: "a chain in a tile of two dimensions, against its latency",
+    of: "a tile of rows by vectors, which only its arithmetic holds up, against other loops with as many instructions",
   },
   pairedSteps: { unit: "factor", source: "estimated", of: "a tile of narrow sums that takes two steps at once" },
   quietComparison: { unit: "slots", source: "estimated", of: "comparing vectors of reals without raising a flag" },

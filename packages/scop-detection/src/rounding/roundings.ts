@@ -12,12 +12,14 @@ import {
   LoopInfo,
   scalarType,
   UseLists,
+  type Value,
 } from "@hedron/ir";
 import type { Fusion } from "@hedron/scop";
 import { foldableValues, foldedIn } from "./folding.ts";
 import { LaneOrigins } from "./lane-origins.ts";
 import type { PlainBuild } from "./plain-build.ts";
 import { Selection, type Treatment } from "./selection.ts";
+import { mayBeSplit, splitCopiesIn } from "./split-sums.ts";
 import { consumersOf, isProduct, isSum, withoutSign } from "./terms.ts";
 
 export interface BackEnd {
@@ -36,6 +38,8 @@ export interface Roundings {
   readonly untold: ReadonlyMap<Instruction, string>;
   /** The untold products of which some copy has left its sum's block. That can hang on any branch of the function. */
   readonly strayed: ReadonlySet<Instruction>;
+  /** Multiply-adds that the plain build takes apart where all of these values are 1. */
+  readonly split: readonly { readonly sum: Instruction; readonly units: readonly Value[] }[];
 }
 
 export function roundingsOf(fn: IrFunction, backEnd: BackEnd): Roundings {
@@ -69,7 +73,16 @@ class Inquiry {
     if (products.some(({ parent }) => this.loops.loopFor(parent))) this.judge(products);
     this.findFolds();
     const strayed = new Set([...this.strayed].filter((product) => this.untold.has(product)));
-    return { fused: this.fused, rounded: this.rounded, untold: this.untold, strayed };
+    return { fused: this.fused, rounded: this.rounded, untold: this.untold, strayed, split: this.findSplits() };
+  }
+
+  private findSplits(): Roundings["split"] {
+    const sums = this.instructions.filter(
+      (each) => isMultiplyAdd(each) && this.fuses(each) && mayBeSplit(each, this.loops),
+    );
+    if (sums.length === 0 || !this.backEnd.plainBuild) return [];
+    const build = this.whyUnfinished() ? undefined : this.build;
+    return build ? splitCopiesIn(build, sums) : sums.map((sum) => ({ sum, units: [] }));
   }
 
   private get build(): PlainBuild | undefined {

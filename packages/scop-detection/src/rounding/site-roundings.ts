@@ -1,8 +1,9 @@
 /** The roundings that a region's new code depends on, or may disturb. */
 import { type Block, type Instruction, scalarType, UseLists, type Value } from "@hedron/ir";
-import type { Site } from "@hedron/scop";
+import { type Assumption, printTest, type Scop, type Site } from "@hedron/scop";
 import { Declined } from "../rejection.ts";
 import type { Roundings } from "./roundings.ts";
+import { notAllUnits } from "./split-sums.ts";
 
 /**
  * The products to write down as fused or rounded. Declines if the plain build's choice for one cannot be told.
@@ -27,6 +28,18 @@ export function roundingsAround(
     fusedProducts: operations.filter((operation) => fused.has(operation)),
     roundedProducts: operations.filter((operation) => rounded.has(operation)),
   };
+}
+
+/** What keeps new code from the calls in which the plain build takes a multiply-add of the region apart. Declines if nothing does. */
+export function unsplitSums(scop: Scop, blocks: readonly Block[], { split }: Roundings): Assumption[] {
+  const assumptions = split
+    .filter(({ sum }) => blocks.includes(sum.parent))
+    .map(({ sum, units }) => {
+      const assumption = notAllUnits(scop, units);
+      if (!assumption) throw new Declined("contraction", sum, "it may fuse a sum's terms in only some iterations");
+      return assumption;
+    });
+  return [...new Map(assumptions.map((each) => [each.kind === "holds" && printTest(each.test), each])).values()];
 }
 
 function isComputedFloat(value: Value): value is Instruction {

@@ -226,10 +226,11 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   loop.loads += 2 * spilled;
   loop.stores += 2 * spilled;
   loop.slots += 2 * spilled;
+  const isProduct = points.length === 2 && lanes > 1 && motion.holdsWrite && !hasScalarLanes;
   const isPaired =
     motion.holdsWrite && inner && isOwnTile(motion) && !hasScalarLanes && pairsSteps(problem.target, statement, lanes);
   return {
-    cycles: loop.cycles(rates) * (isPaired ? rates.pairedSteps : 1),
+    cycles: loop.cycles(rates) * (isPaired ? rates.pairedSteps : 1) * (isProduct ? rates.productTile : 1),
     setup: setup.cycles(rates),
     instructions: loop.instructions,
     hasScalarLanes,

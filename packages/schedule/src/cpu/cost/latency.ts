@@ -9,7 +9,7 @@ import { operationCost } from "./operations.ts";
 
 interface Member {
   readonly statement: Statement;
-  readonly motion: Pick<Motion, "inner"> & Partial<Pick<Motion, "points">>;
+  readonly motion: Pick<Motion, "inner">;
 }
 
 const known = new WeakMap<Rates, WeakMap<Statement, Map<string, number>>>();
@@ -22,9 +22,7 @@ export function recurrenceLatency(rates: Rates, loop: readonly Member[]): number
   const byStatement = memo(known, rates, () => new WeakMap());
   const latencies = memo(byStatement, loop[0].statement, () => new Map());
   const key = loop.map((member) => `${member.statement.name} ${member.motion.inner}`).join();
-  // The fitted rates overstate the arithmetic of a product's tile, which would hide that a few sums cannot fill the ports.
-  const scale = loop[0].motion.points?.length === 2 ? rates.chainInProduct : 1;
-  return scale * memo(latencies, key, () => timeIterations(rates, loop));
+  return memo(latencies, key, () => timeIterations(rates, loop));
 }
 
 /**
