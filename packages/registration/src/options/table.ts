@@ -182,7 +182,7 @@ export const optionTable = {
   "hedron-measure": option(
     onOff,
     true,
-    "The program times the versions of a nest on its own calls, and keeps the fastest. If off, the cost model alone chooses.",
+    "The program times the versions of a nest on its own calls, keeps the fastest, and rests teams of threads that lose time. If off, the cost model alone chooses.",
   ),
   "hedron-force-version": unset(
     oneOf("original", "large", "small", "skinny"),
