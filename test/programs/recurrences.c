@@ -14,6 +14,14 @@ KERNEL void closure(int n, uint32_t *d) {
       for (int j = 0; j < n; j++) d[i * n + j] = 3 * d[i * n + j] + d[i * n + k] * (d[k * n + j] >> 3);
 }
 
+/* LLVM makes two cases of one store, and only one of them reads the pivots. */
+KERNEL void last_column(int n, uint32_t *d) {
+  for (int k = 0; k < n; k++) // last column
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        d[i * n + j] = j == n - 1 ? d[i * n + j] + 1 : d[i * n + j] + d[i * n + k] * (d[k * n + j] >> 3);
+}
+
 /* The data have negative cycles and NaNs. */
 KERNEL void shortest_paths(int n, float *d) {
   for (int k = 0; k < n; k++) // shortest paths
@@ -153,6 +161,7 @@ SUPPORT void run(int n) {
   int all = n * n, *x = FILLED(int, all, drawn % 90 + 1), *y = FILLED(int, all, drawn % 4);
   uint32_t *words = FILLED(uint32_t, all, drawn);
   closure(n, words), show(words, 4 * all);
+  last_column(n, words), show(words, 4 * all);
   float *lengths = FILLED(float, all, at % 997 == 5 ? NAN : drawn % 1000 - (at % (n + 1) ? 0.0f : 600.0f) * (at % 7 == 3));
   feclearexcept(FE_ALL_EXCEPT);
   shortest_paths(n, lengths), show(lengths, 4 * all);

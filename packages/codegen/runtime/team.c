@@ -40,7 +40,11 @@ void hedron_team_run(Start *start, Share *share, void *context, uint64_t size, u
   uint64_t begun = may_rest ? now() : 0;
   if (may_rest && hedron_rest_lasts(begun)) return share(context, 0, 1);
   FloatState floats = float_state();
-  Team team = {share, context, {floats.modes, floats.flags}, errno, may_rest, 0, 0};
+  // Field by field, since an initializer with zeros could become a call of memset.
+  Team team;
+  team.share = share, team.context = context, team.error = errno, team.is_timed = may_rest;
+  team.floats.modes = floats.modes, team.floats.flags = floats.flags;
+  team.own_cycles = team.helpers_cycles = 0;
   hand_over(&team.share);
   start(&team, size);
   take_over(&team.error);

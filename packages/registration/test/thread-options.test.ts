@@ -3,15 +3,15 @@ import { expect, test } from "vitest";
 import { forced } from "./compiles.ts";
 import { Folder, succeeded, toolchain } from "./hosts.ts";
 
-const kernel = `void kernel(long n, double A[restrict][40]) {
+const kernel = `void kernel(long n, double A[restrict][2000]) {
   for (long i = 0; i < n; i++)
     for (long j = 1; j < n; j++) A[i][j] = __builtin_log(A[i][j - 1]);
 }`;
 
 const main = `#include <stdio.h>
 int omp_get_thread_num(void);
-void kernel(long, double (*)[40]);
-static double A[40][40];
+void kernel(long, double (*)[2000]);
+static double A[40][2000];
 static _Atomic int calls;
 /* Shows which thread ran each row. */
 double __wrap_log(double x) { calls++; return omp_get_thread_num() + 1; }

@@ -118,7 +118,8 @@ describe("other nests", () => {
 
   test("relaxation in place runs along a wavefront", () => {
     const text = `${loops.i} ${loops.j} A[i][j] = (A[i - 1][j] + A[i][j - 1] + A[i - 1][j + 1]) / 3;`;
-    expect(optimized(text).summary).toMatch(/skewed.*interleaved/);
+    expect(optimized(text).summary).toMatch(/skewed.*vectorized/);
+    expect(optimized(text, { options: { vectorize: false } }).summary).toMatch(/skewed.*interleaved/);
   });
 
   test("time tiles are shared among threads along wavefronts", () => {
@@ -143,9 +144,10 @@ describe("other nests", () => {
     );
   });
 
-  test("shortest paths are split at the pivot, which frees the inner loops", () => {
+  test("shortest paths become a product, or without scratch memory are split at the pivot", () => {
     const text = `int P[n][n]; ${over("k", 0, "n")} ${loops.i} ${over("j", 0, "n")} P[i][j] = min(P[i][j], P[i][k] + P[k][j]);`;
-    const { summary, tree } = optimized(text);
+    expect(optimized(text).summary).toMatch(/register tile of \d+x\d+/);
+    const { summary, tree } = optimized(text, { target: { ...avx2, hasScratchMemory: false } });
     expect(summary).toMatch(/split/);
     expect(tree).toMatch(/independent|lanes/);
   });
@@ -172,7 +174,7 @@ test.each([
 test("a chain of integer minima is long enough for a wavefront", () => {
   const text = `int A[n][m], B[m]; ${over("i", 1, "n")} ${over("j", 1, "m")}
     A[i][j] = min(A[i - 1][j - 1] + B[j], min(A[i - 1][j], A[i][j - 1]) + 1);`;
-  expect(optimized(text).summary).toMatch(/skewed, interleaved/);
+  expect(optimized(text).summary).toMatch(/skewed, vectorized/);
 });
 
 test("an update in place that reads only ahead is left to LLVM's vectorizer, and one that reads behind is not", () => {

@@ -140,5 +140,7 @@ export interface Statement {
   readonly ordered?: boolean;
   /** Set if the statement is `write = write ⊕ x` and any order of the operands gives the same bits: ⊕'s opcode or callee. */
   readonly reduction?: string;
+  /** Its outermost loop runs over blocks that the planner has made. The search begins inside. */
+  readonly isInBlocks?: boolean;
   readonly origin?: Instruction;
 }

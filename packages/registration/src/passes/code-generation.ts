@@ -53,6 +53,13 @@ export const generateCode: ScopTransform = (state, context) => {
     plan = withoutFurtherVersions(plan);
     generated = generate(plan, target, context.runtime, settings);
   }
+  const isUnchanged = state.schedule?.planned?.versions[0].tree === state.schedule?.tree;
+  const plainer =
+    isUnchanged && generated.kind !== "declined" && isTooLarge(generated.edit) && state.schedule?.plainer?.();
+  if (plainer) {
+    const result = generateCode(plainer, context);
+    return result?.kind === "generated" ? { ...result, state: plainer } : result;
+  }
   if (generated.kind === "declined") return { ...generated, tryParts: true };
   // Inlined this early, the new loops would lose the attributes that keep LLVM from making library calls of them.
   const entry = options["polly-position"] === "early" && generated.edit.kernel.functions.get(generated.edit.entry);

@@ -1,6 +1,14 @@
 import { hasOneResult } from "@hedron/codegen";
-import type { ScheduleOptions } from "@hedron/schedule";
-import { type BandMember, forecastsOf, type ScheduleTree, type Scop, type Selection, type Version } from "@hedron/scop";
+import type { Outcome, ScheduleOptions } from "@hedron/schedule";
+import {
+  type BandMember,
+  forecastsOf,
+  type ScheduleTree,
+  type Scop,
+  type Selection,
+  type Site,
+  type Version,
+} from "@hedron/scop";
 import type { Options } from "../options/table.ts";
 import type { FunctionContext } from "../regions/context.ts";
 import { forbidsVectors, frameLimitOf, hasRoomForTiles, prefersSmallCode } from "../regions/demands.ts";
@@ -9,7 +17,6 @@ import type { ScopState, ScopTransform } from "../regions/scop-pass.ts";
 import { optimizeAsTuned } from "../tuning/tuned-schedule.ts";
 
 export const reschedule: ScopTransform = (state, context) => {
-  const { options } = context;
   const { site } = state.scop;
   if (prefersSmallCode(context)) {
     const noGain = "the function is optimized for size, under -Os or -Oz or as a cold one, and new loops are larger";
@@ -17,6 +24,11 @@ export const reschedule: ScopTransform = (state, context) => {
   }
   const outcome = optimizeAsTuned(state, context, scheduleOptions(context, prohibited(loopsOf(site, context))));
   if (outcome.kind === "declined") return { kind: "changed", state: { ...state, noGain: outcome.reason } };
+  return { kind: "changed", state: stateOf(outcome, site, context) };
+};
+
+function stateOf(outcome: Extract<Outcome, { kind: "optimized" }>, site: Site, context: FunctionContext): ScopState {
+  const { options } = context;
   const placed = (version: Version): Version & Pick<ScopState, "scop"> => ({
     ...version,
     scop: { ...version.scop, site: version.scop.site ?? site },
@@ -29,11 +41,12 @@ export const reschedule: ScopTransform = (state, context) => {
     versions: [first, ...others],
     selection: selection && isNeeded(selection) ? selection : undefined,
   } as const;
-  return {
-    kind: "changed",
-    state: { scop: first.scop, schedule: { tree: first.tree, summary: first.summary, isOurs: true, planned } },
+  const plainer = (): ScopState | undefined => {
+    const other = outcome.plainer?.();
+    return other?.kind === "optimized" ? stateOf(other, site, context) : undefined;
   };
-};
+  return { scop: first.scop, schedule: { tree: first.tree, summary: first.summary, isOurs: true, planned, plainer } };
+}
 
 /** The counters of other processors trap, and the time of instrumented code says nothing. */
 function mayMeasure(scop: Scop, { fn, options, target, runtime }: FunctionContext): boolean {

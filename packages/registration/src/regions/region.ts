@@ -31,8 +31,8 @@ export class Region {
   apply(name: string, transform: ScopTransform): boolean {
     this.history.push([name, transform]);
     const result = this.attempt(name, () => checkedResult(transform(this.state, this.context)));
-    if (result?.kind === "changed") this.state = result.state;
-    else this.outcome ??= result;
+    if (result && "state" in result) this.state = result.state ?? this.state;
+    if (result?.kind !== "changed") this.outcome ??= result;
     return result?.kind === "changed";
   }
 

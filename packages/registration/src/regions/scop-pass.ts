@@ -20,6 +20,8 @@ export interface Schedule {
   readonly isOurs?: boolean;
   /** All that the planner has made. `scop` and `tree` are its first version's, unless a later pass has changed them. */
   readonly planned?: Versions;
+  /** Another plan, for the case that this one gives too much code. */
+  readonly plainer?: () => ScopState | undefined;
 }
 
 export type ScopResult =
@@ -33,6 +35,8 @@ export interface Generated {
   readonly edit: ReplaceRegion;
   /** For nests among the original loops, which run where `edit`'s kernel declines a call. */
   readonly innerEdits?: readonly ReplaceRegion[];
+  /** Set if the code is for another plan than the region's. */
+  readonly state?: ScopState;
   readonly summary: string;
 }
 

@@ -25,7 +25,7 @@ export function stripMined(scop: Scop, place: number, size: number): Scop {
         : access,
     );
     const domain = moved.domain.and(atLeast(step, 0), lessThan(step, size));
-    return { ...moved, domain, position: statement.position.toSpliced(1, 0, 0) };
+    return { ...moved, domain, isInBlocks: true, position: statement.position.toSpliced(1, 0, 0) };
   };
   return {
     ...scop,

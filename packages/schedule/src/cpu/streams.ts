@@ -48,6 +48,10 @@ function isPlainWalk(problem: Problem, box: Box, loop: BandMember, cellBytes: nu
   return (
     hasVectorTypes(statement) &&
     isLaneWise &&
+    // Under fast-math flags, the ends could round otherwise than the middle, and their places depend on addresses.
+    !bodyOf(statement).some(
+      (node) => "flags" in node && node.flags.some((flag) => /^(fast|reassoc|arcp|afn)$/.test(flag)),
+    ) &&
     !choosesAddress(statement) &&
     !hasHolesAlong(statement, direction) &&
     // LLVM does as well on a loop that only fills or scales.

@@ -1,4 +1,6 @@
 /** The best order of a region's statements at one choice of sizes. */
+
+import { stepsSpent } from "@hedron/polyhedra";
 import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } from "@hedron/scop";
 import { withLoopsOverResults } from "../analysis/by-result.ts";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
@@ -9,6 +11,7 @@ import { privatizeScratch } from "../analysis/storage/privatize.ts";
 import { withRecordedSteps } from "../analysis/storage/recorded-steps.ts";
 import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
 import type { Backend } from "./backend.ts";
+import { withinSteps } from "./effort.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
 import { mainForms } from "./search/alternatives.ts";
 import { Candidate, markOuterLoops, type Search } from "./search/candidate.ts";
@@ -103,6 +106,9 @@ function study({ estimate, strategies }: Backend, problem: Problem, options: Sch
   return { problem, source, found, cycles: winner.cycles };
 }
 
+/** For a search that may be costly, and that must leave most of a region's budget to the rest of its compile. */
+const stepsForExtraSearch = 600_000;
+
 /** A team may get only one core, so an order that was found for threads may be at most this much slower there. */
 const mostLossAlone = 1.1;
 
@@ -118,17 +124,23 @@ function studiesOf(
   options: ScheduleOptions,
 ): Study[] {
   const asWritten = study(backend, at(spellings.asWritten), options);
-  const expanded = spellings.expanded && study(backend, at(spellings.expanded), options);
+  const other = spellings.expanded;
+  const isCutUp = other && other.scop.statements.length > 2 * spellings.asWritten.scop.statements.length + 4;
+  const expanded =
+    other && withinSteps(isCutUp ? stepsForExtraSearch : Infinity, () => study(backend, at(other), options));
   return expanded && expanded.cycles * leastGain < asWritten.cycles ? [expanded, asWritten] : [asWritten];
 }
 
 /** The studies for threads, or in their place those for one thread, whose independent loops can still be shared. */
 function studiesForTeam(backend: Backend, spellings: Spellings, sizes: Sizes, options: ScheduleOptions): Study[] {
+  const start = stepsSpent();
   const shared = studiesOf(backend, spellings, (problem) => problem.at(sizes), options);
-  if (options.parallelForce || options.alternative) return shared;
-  const alone = studiesOf(backend, spellings, (problem) => problem.at(sizes).withThreads(false), options);
+  if (options.parallelForce || options.alternative || stepsSpent() - start > 2 * stepsForExtraSearch) return shared;
+  const alone = withinSteps(stepsForExtraSearch, () =>
+    studiesOf(backend, spellings, (problem) => problem.at(sizes).withThreads(false), options),
+  );
   const [{ problem, found }] = shared;
-  if (cyclesAlone(backend, problem, found) <= mostLossAlone * alone[0].cycles) return shared;
+  if (!alone || cyclesAlone(backend, problem, found) <= mostLossAlone * alone[0].cycles) return shared;
   return alone.map((each) => {
     const forTeam = each.problem.withThreads(true);
     const { statements } = each.found;

@@ -1,5 +1,5 @@
 /** Plans the versions of a region, and the choice among them. */
-import { BudgetExceeded, stepsSpent, withBudget } from "@hedron/polyhedra";
+import { stepsSpent } from "@hedron/polyhedra";
 import {
   forecastsOf,
   originalOrder,
@@ -17,6 +17,7 @@ import { checkForm } from "../analysis/check/form.ts";
 import { checkSchedule } from "../analysis/check/legality.ts";
 import { withStorage } from "../analysis/storage/layout.ts";
 import type { Backend } from "./backend.ts";
+import { withinSteps } from "./effort.ts";
 import { versionOf } from "./lowering.ts";
 import { hasOwnTileSizes, type ScheduleOptions } from "./options.ts";
 import { type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
@@ -27,7 +28,13 @@ import type { Sizes } from "./workload/sizes.ts";
 import { Workload } from "./workload/workload.ts";
 
 export type Outcome =
-  | ({ readonly kind: "optimized" /** The first version, for a tuning file. */; stored(): StoredOrder } & Versions)
+  | (Versions & {
+      readonly kind: "optimized";
+      /** The first version, for a tuning file. */
+      stored(): StoredOrder;
+      /** The plan for the model as written, in case that of another spelling comes out too large. */
+      readonly plainer?: () => Outcome;
+    })
   | { readonly kind: "declined"; readonly reason: string };
 
 /** The original order, with storage for the temporaries. */
@@ -74,15 +81,24 @@ export class Planner {
     if (options.version === "original") return declined("-hedron-force-version=original keeps the loops");
     const start = stepsSpent();
     const orders = ordersAt(this.backend, this.spellings, this.workload.large, options);
+    const outcome = this.planWith(orders, stepsSpent() - start <= stepsPerVersion);
+    return outcome.kind === "optimized" && orders.length > 1
+      ? { ...outcome, plainer: () => this.planWith(orders.slice(1), false) }
+      : outcome;
+  }
+
+  private planWith(orders: readonly Order[], wasQuick: boolean): Outcome {
+    const { options } = this;
     const large = this.lowerFirst(orders, "large");
     if (large === undefined)
       return declined(orders.length > 0 ? "a temporary would need storage of unknown size" : noGain);
     if (options.version === "large" || (options.processUnprofitable && !options.version)) return this.outcome([large]);
-    if (options.version) return this.outcome([this.planFor(options.version, [large]) ?? large]);
+    if (options.version === "small" || options.version === "skinny")
+      return this.outcome([this.planFor(options.version, [large]) ?? large]);
     if (hasOwnTileSizes(options) || options.parallelForce) return this.outcome([large], this.beyondTinyCalls());
     if (options.isTuned) return this.tuned(large);
 
-    const mayAdd = options.furtherVersions !== false && stepsSpent() - start <= stepsPerVersion;
+    const mayAdd = options.furtherVersions !== false && wasQuick;
     const planned = mayAdd ? this.withFurtherVersions(large) : this.withRunnerUp(large, orders);
     const selection = this.forecaster.select(planned.map(({ order }) => order));
     if (forecastsOf(selection.decision).every(({ favourite }) => favourite === 0)) return declined(noGain);
@@ -123,7 +139,7 @@ export class Planner {
       const orders = planned.map(({ order }) => order);
       const sizes = sizesFor(shape, forecaster, orders);
       if (sizes === undefined || !isIllServed(sizes, forecaster, orders)) continue;
-      const further = unlessCostly(() =>
+      const further = withinSteps(stepsPerVersion, () =>
         this.planAt(sizes, shape, (order) => isWorthItsCode(order, forecaster, orders)),
       );
       if (further) planned.push(further);
@@ -173,15 +189,6 @@ export class Planner {
 
 export function declined(reason: string): Outcome {
   return { kind: "declined", reason };
-}
-
-function unlessCostly<Result>(action: () => Result): Result | undefined {
-  try {
-    return withBudget(stepsPerVersion, action);
-  } catch (error) {
-    if (error instanceof BudgetExceeded) return undefined;
-    throw error;
-  }
 }
 
 /** A sum that cannot overflow in the source's order may do so in another, and still end at the same value. */

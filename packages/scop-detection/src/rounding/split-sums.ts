@@ -15,8 +15,8 @@ import {
   UseLists,
   type Value,
 } from "@hedron/ir";
-import { Affine, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
-import type { Assumption, Input, Scop } from "@hedron/scop";
+import { Affine, equal, greaterThan, IntegerSet, lessThan, Polyhedron } from "@hedron/polyhedra";
+import { type Assumption, type Input, knownBehindGuard, type Scop } from "@hedron/scop";
 import type { PlainBuild } from "./plain-build.ts";
 
 /** Whether the multiply-add is a step of an innermost loop's sum, on a target that may vectorize that. */
@@ -104,8 +104,9 @@ function unitsGiven(condition: Value, outcome: boolean): Value[] {
   }
 }
 
-/** That one of the values is not 1. Nothing if none is a parameter of the model. */
-export function notAllUnits({ inputs, parameters }: Scop, units: readonly Value[]): Assumption | undefined {
+/** That one of the values is not 1. Nothing if none is a parameter that the model leaves free. */
+export function notAllUnits(scop: Scop, units: readonly Value[]): Assumption | undefined {
+  const { inputs, parameters } = scop;
   const narrowest = (value: Value | undefined): Value | undefined =>
     value?.kind === "instruction" && /^[sz]ext$/.test(value.opcode) ? narrowest(value.operands[0]) : value;
   const hostValueOf = ({ source }: Input): Value | undefined =>
@@ -115,7 +116,11 @@ export function notAllUnits({ inputs, parameters }: Scop, units: readonly Value[
         ? source.value.origin
         : undefined;
   const isUnit = (input: Input): boolean => units.some((unit) => narrowest(unit) === narrowest(hostValueOf(input)));
-  const parameter = parameters.find(({ input }) => inputs.some((each) => each.name === input && isUnit(each)));
+  const parameter = parameters.find(
+    ({ name, input }) =>
+      !knownBehindGuard(scop).implies(equal(Affine.variable(name), 1)) &&
+      inputs.some((each) => each.name === input && isUnit(each)),
+  );
   if (parameter === undefined) return undefined;
   const stride = Affine.variable(parameter.name);
   const set = IntegerSet.of(Polyhedron.of([lessThan(stride, 1)]), Polyhedron.of([greaterThan(stride, 1)]));

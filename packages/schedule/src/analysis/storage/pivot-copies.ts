@@ -43,7 +43,8 @@ export function withPivotCopies(scop: Scop): Scop {
   if (first === undefined || updates.some((each) => sharedDepth(each, first) === 0)) return scop;
   if (!updates.every((update) => isAloneInLoop(scop, update)) || !overwritesPivots(scop, updates)) return scop;
   const cutter = new Cutter(stripMined(scop, first.position[0], stepsInBlock));
-  const spelt = cutter.cut(new Set(updates.map(({ name }) => name)));
+  const cases = scop.statements.filter((each) => updates.some((update) => sharedDepth(each, update) === 3));
+  const spelt = cutter.cut(new Set(cases.map(({ name }) => name)));
   return spelt && spelt.statements.length <= mostStatements ? spelt : scop;
 }
 
@@ -76,7 +77,7 @@ function readsPivots(statement: Statement): boolean {
   );
 }
 
-/** Cases of one statement may share its loop. */
+/** Cases of one statement may share its loop, and are then all cut alike. */
 function isAloneInLoop({ statements }: Scop, update: Statement): boolean {
   return statements.every((other) => sharedDepth(other, update) < 3 || `${other.position}` === `${update.position}`);
 }

@@ -3,7 +3,7 @@ import { accessesOf } from "../../analysis/accesses.ts";
 import { componentsOf } from "../../analysis/dependences/components.ts";
 import { among } from "../../analysis/dependences/distances.ts";
 import { markIndependent } from "../../analysis/dependences/independence.ts";
-import { freeDirections, isAligned } from "../../analysis/rows.ts";
+import { freeDirections, isAligned, sourceLoop } from "../../analysis/rows.ts";
 import { isForced } from "../options.ts";
 import { findBand } from "./band.ts";
 import {
@@ -102,6 +102,11 @@ function planNest(search: Search, outer: Place, components: readonly Statement[]
 }
 
 function planBatch(search: Search, place: Place, group: readonly Statement[]): Part[] | undefined {
+  if (place.above.length === 0 && group.some(({ isInBlocks }) => isInBlocks)) {
+    const blocks = [loopIn(place, sourceLoop(group, 0))];
+    const inside = planStatements(search, { ...enter(place, blocks), isSettled: true }, group);
+    return inside && [{ group, candidate: inside.inside(blocks) }];
+  }
   const row = place.isSettled || isJammed(place) ? undefined : batchLoop(search, place, group, place.above.length);
   const loops = row ? [loopIn(place, row)] : [];
   const inner = row && planStatements(search, enter(place, loops), group);

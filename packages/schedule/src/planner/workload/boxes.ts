@@ -13,6 +13,7 @@ import { accessesOf } from "../../analysis/accesses.ts";
 import { slopesOf } from "../../analysis/rows.ts";
 import { type Direction, unitDirection } from "./directions.ts";
 import type { Problem } from "./problem.ts";
+import { hardlyAny } from "./sizes.ts";
 
 // The cost model sees a schedule tree as boxes: one execution of a node covers, for each statement, a range of each counter.
 
@@ -199,7 +200,7 @@ export function fillOf(problem: Problem, { statement }: Box): number {
 
 /** Whether the domain is a triangle, a band or the like. */
 export function isSlanted(problem: Problem, box: Box): boolean {
-  return fillOf(problem, box) < 0.8;
+  return fillOf(problem, box) < 0.8 && problem.sizes.shapeOf(box.statement).instances > hardlyAny;
 }
 
 /** Whether the points of the leaf's tile run one behind the other along its loop. */
