@@ -22,7 +22,7 @@ import { comparesQuietly } from "./conditions.ts";
 import { addressGlueOf, spreadOf } from "./look-ups.ts";
 import { bitsOf, isExtended, operationCost } from "./operations.ts";
 import { scalingsOf } from "./scaled-reads.ts";
-import { pairsSteps } from "./widening-sums.ts";
+import { pairsSteps, sumsByteDistances } from "./widening-sums.ts";
 
 /** How a statement is run in one iteration of its innermost loop. */
 export interface Motion {
@@ -181,7 +181,11 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       const key = accessKey(node.access);
       const own = variation((direction) => moves(node.access, direction));
       bits = key === written || isRewritten(node.access) ? ~0 : own;
-      if (!seen.has(key) && isInNeighbouringLane(node.access)) {
+      if (!seen.has(key) && isWavefront && !certain.has(node) && own & laneBit && !isCarried(node.access)) {
+        // A read under a condition is gathered.
+        loop.loads += copies(own) * lanes;
+        loop.slots += copies(own) * lanes * rates.gatherSlots;
+      } else if (!seen.has(key) && isInNeighbouringLane(node.access)) {
         loop.slots += copies(own) * rates.laneShift;
         loop.loads += 1;
       } else if (!seen.has(key) && !isCarried(node.access))
@@ -226,7 +230,8 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   loop.loads += 2 * spilled;
   loop.stores += 2 * spilled;
   loop.slots += 2 * spilled;
-  const isProduct = points.length === 2 && lanes > 1 && motion.holdsWrite && !hasScalarLanes;
+  const isProduct =
+    points.length === 2 && lanes > 1 && motion.holdsWrite && !hasScalarLanes && !sumsByteDistances(statement);
   const isPaired =
     motion.holdsWrite && inner && isOwnTile(motion) && !hasScalarLanes && pairsSteps(problem.target, statement, lanes);
   return {

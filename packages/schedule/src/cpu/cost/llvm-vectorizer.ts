@@ -41,7 +41,8 @@ export function cyclesIfLlvmVectorizes(
     const inner = motion.inner ?? [];
     const points = [{ direction: inner, size: lanes }];
     const paired = writesPairs ? accessesOf(statement).filter((access) => stepsByTwo(problem, access, inner)) : [];
-    const packed = new Set([...motion.packed, ...paired.map(accessKey)]);
+    const adjacent = problem.isOriginal ? accessesOf(statement).filter((each) => stepsByOne(problem, each, inner)) : [];
+    const packed = new Set([...motion.packed, ...[...paired, ...adjacent].map(accessKey)]);
     const cost = bodyCost(problem, statement, {
       ...motion,
       inner,
@@ -77,6 +78,12 @@ function walksObscurely({ scop }: Problem, runs: readonly Run[]): boolean {
       (access) => arrayNamed(scop, access.array).isObscure && moves(access, motion.inner ?? []),
     ),
   );
+}
+
+/** LLVM makes a version of the loop for calls in which a stride is 1. */
+function stepsByOne(problem: Problem, access: Access, inner: Direction): boolean {
+  const { cellBytes } = problem.array(access.array);
+  return problem.stepBytes(access, inner) !== cellBytes && problem.data.stepBytes(access, inner) === cellBytes;
 }
 
 function stepsByTwo(problem: Problem, access: Access, inner: Direction): boolean {

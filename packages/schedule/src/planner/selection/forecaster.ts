@@ -83,8 +83,8 @@ export class Forecaster {
     const { large } = this.workload;
     const repeating = this.repeatingIn(orders);
     const matters = (measure: Formula): boolean => !variablesOfFormula(measure).every((name) => repeating.has(name));
-    const measures =
-      lengths.length === 0 ? [] : [...[...lengths, ...areas].filter(matters), work, ...pitches.map(remainderOf)];
+    const remainders = pitches.map(remainderOf);
+    const measures = lengths.length === 0 ? [] : [...[...lengths, ...areas].filter(matters), work, ...remainders];
     const predictedGain = this.cyclesOf(this.original, large) / this.cyclesOf(orders[0], large);
     const scale = knownGain === undefined ? 1 : Math.min(1, predictedGain / knownGain);
     const isLong = (sizes: Sizes): boolean => sizes === large || this.cyclesOf(this.original, sizes) >= shortestCall;
@@ -96,7 +96,10 @@ export class Forecaster {
       version > 0 && lengths.every((length) => sizes.valueOf(length) >= fullTiles) ? doubtOfFurtherVersions : 1;
     const verdicts = this.probes.filter(isLong).map(
       (sizes): Verdict => ({
-        measures: measures.map((measure) => sizes.valueOf(measure)),
+        // Only whether a remainder is 0 matters. A test of its size would take 1024 for a short length.
+        measures: measures.map((measure) =>
+          Math.min(sizes.valueOf(measure), remainders.includes(measure) ? 1 : Infinity),
+        ),
         work: this.workAt(sizes),
         cycles: [
           this.cyclesOf(this.original, sizes),
