@@ -163,7 +163,12 @@ function wavefronts({ search, statement }: Subject, row: Placement, innerRow: Pl
 export function wavefrontVectors(search: Search, statements: readonly Statement[], row: Placement): number[][] {
   const lanes = Math.min(mostRowsAtOnce, lanesFor(search, statements, row));
   if (lanes < 4 || statements.some(({ predicate }) => predicate)) return [];
-  return [lanes, 2 * lanes].filter((size) => size <= mostRowsAtOnce).map((size) => [size, lanes]);
+  // Each row of each table is a stream from memory.
+  const tables = new Set(
+    statements.flatMap(accessesOf).flatMap(({ array, subscripts }) => (subscripts.length > 1 ? array : [])),
+  );
+  const takesTwo = 2 * lanes * Math.max(1, tables.size) <= mostRowsAtOnce;
+  return (takesTwo ? [lanes, 2 * lanes] : [lanes]).map((size) => [size, lanes]);
 }
 
 /** Rows by vectors. Products reach the peak of two fused multiply-adds a cycle with 8 or more accumulators. */
