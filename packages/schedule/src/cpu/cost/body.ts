@@ -149,8 +149,16 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   // In a wavefront of lanes, only the foremost read of a table is loaded. The others are earlier vectors, shifted by a lane.
   const isWavefront =
     lanes > 1 && inner !== undefined && points[points.length - 1].direction.filter(Boolean).length > 1;
-  const isInNeighbouringLane = (access: Access): boolean =>
-    isWavefront && !isCarried(access) && trailsAnother(problem.scop.statements, statement, access);
+  const load = (access: Access, node: Expression, bits: number): void => {
+    if (isWavefront && !certain.has(node) && bits & laneBit) {
+      // A read under a condition is gathered.
+      loop.loads += copies(bits) * lanes;
+      loop.slots += copies(bits) * lanes * rates.gatherSlots;
+    } else if (isWavefront && trailsAnother(problem.scop.statements, statement, access)) {
+      loop.slots += copies(bits) * rates.laneShift;
+      loop.loads += 1;
+    } else transfer(access, node, "loads", bits & innerBit ? loop : setup);
+  };
   const isRewritten = ({ array, subscripts }: Access): boolean =>
     subscripts.length === 0 &&
     problem.scop.statements.some(
@@ -181,15 +189,7 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       const key = accessKey(node.access);
       const own = variation((direction) => moves(node.access, direction));
       bits = key === written || isRewritten(node.access) ? ~0 : own;
-      if (!seen.has(key) && isWavefront && !certain.has(node) && own & laneBit && !isCarried(node.access)) {
-        // A read under a condition is gathered.
-        loop.loads += copies(own) * lanes;
-        loop.slots += copies(own) * lanes * rates.gatherSlots;
-      } else if (!seen.has(key) && isInNeighbouringLane(node.access)) {
-        loop.slots += copies(own) * rates.laneShift;
-        loop.loads += 1;
-      } else if (!seen.has(key) && !isCarried(node.access))
-        transfer(node.access, node, "loads", own & innerBit ? loop : setup);
+      if (!seen.has(key) && !isCarried(node.access)) load(node.access, node, own);
       if (!seen.has(key) && points.length === 2 && own & laneBit && !(own & pointBit(0))) shared[1] += copies(own);
       seen.add(key);
     } else if (node.kind === "index") {
