@@ -1,7 +1,9 @@
 // Makes a team act as its caller would alone. The members compute under the caller's floating-point modes; the flags
 // and the errno that they raise reach the caller; and neither the members nor the OpenMP runtime leave another trace.
 #include "team.h"
+#include "crew.h"
 #include "errno.h"
+#include "float-state.h"
 #include "rest.h"
 
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -36,24 +38,20 @@ uint64_t hedron_team_size(uint64_t wanted) {
   return size > 1 ? size : 1;
 }
 
-void hedron_team_run(Start *start, Share *share, void *context, uint64_t size, uint64_t may_rest) {
-  uint64_t begun = may_rest ? now() : 0;
-  if (may_rest && hedron_rest_lasts(begun)) return share(context, 0, 1);
-  FloatState floats = float_state();
-  // Field by field, since an initializer with zeros could become a call of memset.
-  Team team;
-  team.share = share, team.context = context, team.error = errno, team.is_timed = may_rest;
-  team.floats.modes = floats.modes, team.floats.flags = floats.flags;
-  team.own_cycles = team.helpers_cycles = 0;
-  hand_over(&team.share);
-  start(&team, size);
-  take_over(&team.error);
-  set_float_state(floats.modes, team.floats.flags);
-  errno = team.error;
-  if (may_rest) hedron_rest_book(begun, now(), team.own_cycles, team.helpers_cycles, size);
-}
+typedef struct {
+  Task *share;
+  void *context;
+  /// The caller's modes, and the flags of the caller and of all members that have finished.
+  FloatState floats;
+  /// The caller's errno, until a member sets its own.
+  int error;
+  /// Set if the run is booked, with the cycles that the caller and that all others spent in their shares.
+  bool is_timed;
+  uint64_t own_cycles, helpers_cycles;
+} Team;
 
-void hedron_team_serve(Team *team, uint64_t member, uint64_t members) {
+static void serve(void *address, uint64_t member, uint64_t members) {
+  Team *team = address;
   take_over(&team->share);
   int own_error = errno;
   FloatState own = float_state();
@@ -68,4 +66,29 @@ void hedron_team_serve(Team *team, uint64_t member, uint64_t members) {
   set_float_state(own.modes, own.flags);
   errno = own_error;
   hand_over(&team->error);
+}
+
+static bool ran_with_crew(Start *start, Team *team, uint64_t size) {
+#ifdef HAS_CREW
+  return hedron_crew_run(start, serve, team, size);
+#else
+  return false;
+#endif
+}
+
+void hedron_team_run(Start *start, Task *share, void *context, uint64_t size, uint64_t may_adapt) {
+  uint64_t begun = may_adapt ? now() : 0;
+  if (may_adapt && hedron_rest_lasts(begun)) return share(context, 0, 1);
+  FloatState floats = float_state();
+  // Field by field, since an initializer with zeros could become a call of memset.
+  Team team;
+  team.share = share, team.context = context, team.error = errno, team.is_timed = may_adapt;
+  team.floats.modes = floats.modes, team.floats.flags = floats.flags;
+  team.own_cycles = team.helpers_cycles = 0;
+  hand_over(&team.share);
+  if (!may_adapt || !ran_with_crew(start, &team, size)) start(serve, &team, size);
+  take_over(&team.error);
+  set_float_state(floats.modes, team.floats.flags);
+  errno = team.error;
+  if (may_adapt) hedron_rest_book(begun, now(), team.own_cycles, team.helpers_cycles, size);
 }

@@ -88,8 +88,8 @@ test.runIf(["x64", "arm64"].includes(process.arch))("after teams have kept the c
       for (int call = 0; call < 50; call++) a[99] = 1, kernel(100, a), right += a[99] == 0;
       printf("%d %s", right, teams == 50 ? "always" : teams < 10 ? "seldom" : "often");
     }`;
-  const teamsIf = (mayRest) =>
-    runWithDriver(kernelText(scop, { tree, threadCount: 2, mayRest }), driver, ["-Wl,--wrap=GOMP_parallel"]).stdout;
+  const teamsIf = (mayAdapt) =>
+    runWithDriver(kernelText(scop, { tree, threadCount: 2, mayAdapt }), driver, ["-Wl,--wrap=GOMP_parallel"]).stdout;
   expect([teamsIf(true), teamsIf(false)]).toEqual(["50 seldom", "50 always"]);
 });
 

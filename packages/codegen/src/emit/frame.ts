@@ -11,7 +11,7 @@ export interface Threading {
   /** The iterations of a threaded loop that a thread takes at a time. */
   readonly chunkSize?: number;
   /** After teams have lost time, as on a busy machine, the caller runs alone for a while. */
-  readonly mayRest?: boolean;
+  readonly mayAdapt?: boolean;
   /** The interface through which a team starts; GNU's by default. */
   readonly backend?: "GNU" | "LLVM";
 }

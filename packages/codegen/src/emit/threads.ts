@@ -53,7 +53,7 @@ export function emitThreaded(
     ];
     writer.when(
       writer.all(worthwhile),
-      () => callRuntime(caller, run, voidType, [share, block, team, int64(caller.kernel.threading.mayRest ? 1 : 0)]),
+      () => callRuntime(caller, run, voidType, [share, block, team, int64(caller.kernel.threading.mayAdapt ? 1 : 0)]),
       () => writer.ir.call(share, [block, int64(0), int64(1)]),
     );
     buffers.finish();

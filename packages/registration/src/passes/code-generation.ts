@@ -43,7 +43,7 @@ export const generateCode: ScopTransform = (state, context) => {
     verify: options["hedron-verify"] ? wording : undefined,
     threadCount: options["polly-num-threads"] || undefined,
     chunkSize: options["polly-scheduling-chunksize"] || undefined,
-    mayRest: options["hedron-measure"] && !options["polly-parallel-force"] && !options["polly-process-unprofitable"],
+    mayAdapt: options["hedron-measure"] && !options["polly-parallel-force"] && !options["polly-process-unprofitable"],
     frameLimit: frameLimitOf(context.fn),
     backend: options["polly-omp-backend"],
   };
