@@ -101,7 +101,7 @@ int main(int argc, char **argv)
                    agree_but_for_rounding(c, result_of(openblas_nest));
 
     /* Short calls get further rounds. */
-    enum { most_rounds = 200 };
+    enum { most_rounds = 4000 };
     double hedron[most_rounds], openblas[most_rounds], deadline = now() + 0.25;
     int rounds = 0;
     for (; rounds < most_rounds && (rounds < atoi(argv[2]) || now() < deadline); rounds++) {

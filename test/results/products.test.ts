@@ -36,3 +36,25 @@ test("the idle lanes of a partial tile divide without raising an exception", asy
     }`);
   expect(trace).toMatchObject([{ new: 1, fallback: 0 }]);
 });
+
+test("weights that are packed with an operand keep the bits, at every count of rows in the last tile", async () => {
+  const { trace, remarks } = await expectOptimized(
+    `
+    #include <stdio.h>
+    enum { N = 140 };
+    static double w[N], x[N * N], y[N * N], c[N * N];
+    __attribute__((noinline)) void weighted(int m, int n, const double *w, const double *x, const double *y, double *c) {
+      for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++)
+          for (int k = 0; k < n; k++) c[i * n + j] += w[k] * x[k * m + i] * y[k * n + j];
+    }
+    __attribute__((optnone, noinline)) int main(void) {
+      for (int i = 0; i < N * N; i++) w[i % N] = 1.0 / (3 + i), x[i] = 1.0 / (1 + i % 7), y[i] = 1.0 / (1 + i % 11);
+      for (int m = 121; m <= 128; m++) weighted(m, 131, w, x, y, c);
+      fwrite(c, 1, sizeof c, stdout);
+    }`,
+    { options: ["-hedron-force-version=large"] },
+  );
+  expect(remarks[0].message).toMatch(/packed 2 operands/);
+  expect(trace).toMatchObject([{ new: 8, fallback: 0 }]);
+});

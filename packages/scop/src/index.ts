@@ -1,3 +1,4 @@
+export * from "./attendant-reads.ts";
 export * from "./evaluations.ts";
 export * from "./expression.ts";
 export * from "./formula.ts";

@@ -26,6 +26,13 @@ NEST(product) {
       for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
 }
 
+// Above the diagonal, the same factors would meet in lanes whose sums are not kept.
+NEST(triangular_product) {
+  for (int i = 0; i < n; i++) // nest
+    for (int j = 0; j <= i; j++)
+      for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+
 NEST(guarded_quotient) {
   for (int j = 0; j < n; j++) // nest
     for (int i = 0; i < n; i++)
@@ -115,6 +122,7 @@ static void run(void (*nest)(int, const double *, const double *, double *), dou
 int main(void) {
   run(off_diagonal, 2, 1);
   run(product, INFINITY, 1);
+  run(triangular_product, INFINITY, 1);
   run(guarded_quotient, 2, -3);
   run(chosen_quotient, 2, -3);
   run(guarded_root, 2, -3);

@@ -28,10 +28,13 @@ static void leave_to(pid_t child) {
 }
 
 int main(int count, char **steps) {
+  int is_raw_child = 0;
   while (*++steps) {
     if (!strcmp(*steps, "nest")) call(multiply);
     else if (!strcmp(*steps, "library")) call((Multiply *)dlsym(dlopen("./library.so", RTLD_NOW), "other"));
     else if (!strcmp(*steps, "openmp")) GOMP_parallel(idle, 0, 3, 0);
-    else leave_to(!strcmp(*steps, "fork") ? fork() : _Fork());
+    else is_raw_child = !strcmp(*steps, "raw-fork"), leave_to(is_raw_child ? _Fork() : fork());
   }
+  // After a raw fork, libomp would wait for its lost threads at exit.
+  if (is_raw_child) _exit(0);
 }

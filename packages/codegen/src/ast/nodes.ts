@@ -49,7 +49,8 @@ export interface Branch {
 
 /** A box of points, 0 ≤ variable < size, that run in lexicographic order, `lanes` at a time. */
 export interface Tile {
-  readonly dimensions: readonly { readonly variable: Variable; readonly size: number }[];
+  /** Where a dimension `repeats`, the points beyond its last active one stand for that one. */
+  readonly dimensions: readonly { readonly variable: Variable; readonly size: number; readonly repeats?: boolean }[];
   readonly lanes: number;
   readonly lowering?: TileLowering;
 }

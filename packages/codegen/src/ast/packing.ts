@@ -4,6 +4,7 @@ import { Affine, abs, atLeast, IntegerSet, lessThan, type Polyhedron } from "@he
 import {
   type Access,
   accessKey,
+  attends,
   constantOf,
   countersOf,
   type Expression,
@@ -12,6 +13,7 @@ import {
   operandsOf,
   readsOf,
   rewriteBody,
+  type Scop,
   type ScopArray,
   type Statement,
   type TileLowering,
@@ -22,7 +24,7 @@ import type { Buffer, Tile } from "./nodes.ts";
 import { type Names, type Placed, placed, singlePoint } from "./placed.ts";
 
 export interface PackedValue {
-  /** The read, or a function of it alone such as `alpha * A[i][k]`, which is then computed once for each cell. */
+  /** The read, or a function of its cell such as `alpha * A[i][k]`, which is then computed once for each cell. */
   readonly value: Expression;
   /** Those of the statement's instances that read the cell. */
   readonly instances: IntegerSet;
@@ -30,7 +32,7 @@ export interface PackedValue {
 }
 
 /** Nothing if the statement has no such read, or if data decide whether it happens. */
-export function packedValue(statement: Statement, access: Access): PackedValue | undefined {
+export function packedValue(scop: Scop, statement: Statement, access: Access): PackedValue | undefined {
   const matching = readsOf(statement).filter((read) => accessKey(read.access) === accessKey(access));
   const reads = matching.filter(({ type }) => sameType(type, matching[0].type));
   if (reads.length === 0) return undefined;
@@ -40,7 +42,7 @@ export function packedValue(statement: Statement, access: Access): PackedValue |
     return where.intersect(statement.domain);
   });
   if (!possibly.isSubsetOf(surely)) return undefined;
-  const functions = outermostFunctionsOf(reads, statement);
+  const functions = outermostFunctionsOf(reads, statement, (other) => attends(scop, access, other));
   const replaced = new Set(functions.length === 1 && sameType(functions[0].type, reads[0].type) ? functions : reads);
   const [value] = replaced;
   return {
@@ -53,8 +55,12 @@ export function packedValue(statement: Statement, access: Access): PackedValue |
   };
 }
 
-/** The largest subexpressions that use the reads and otherwise only invariants, and that cannot fault. */
-function outermostFunctionsOf(reads: readonly Expression[], { predicate, value }: Statement): Expression[] {
+/** The largest subexpressions that use the reads and otherwise only what is fixed for their cell, and that cannot fault. */
+function outermostFunctionsOf(
+  reads: readonly Expression[],
+  { predicate, value }: Statement,
+  isFixed: (access: Access) => boolean,
+): Expression[] {
   const invariant = new Set<Expression>();
   const functions = new Set<Expression>(reads);
   const used = new Set(predicate ? [predicate, value] : [value]);
@@ -62,6 +68,7 @@ function outermostFunctionsOf(reads: readonly Expression[], { predicate, value }
     const operands = operandsOf(node);
     const pure =
       ["constant", "input"].includes(node.kind) ||
+      (node.kind === "read" && isFixed(node.access)) ||
       (node.kind === "operation" && !mayTrap(node)) ||
       (node.kind === "call" && node.effect === "none");
     if (pure && operands.every((operand) => invariant.has(operand))) invariant.add(node);
@@ -74,6 +81,7 @@ function outermostFunctionsOf(reads: readonly Expression[], { predicate, value }
 }
 
 export interface CopySetting {
+  readonly read: Access;
   readonly source: ScopArray;
   readonly buffer: Buffer;
   /** The loops around the pack. */
@@ -99,7 +107,7 @@ export function copiesOf(copy: Statement, instances: IntegerSet, setting: CopySe
   const copies = instances.pieces.flatMap((piece) => {
     const { domain, map, undetermined } = changeCoordinates(piece, countersOf(copy), [...outer, ...indices]);
     const assignment = { ...mapAssignment(copy, map), write };
-    const [{ subscripts }] = nodesOf(assignment.value).flatMap((node) => (node.kind === "read" ? [node.access] : []));
+    const subscripts = setting.read.subscripts.map(map);
     const needed = undetermined.filter((name) => subscripts.some((subscript) => subscript.mentions(name)));
     const tile = needed.length === 0 ? rowTile(setting) : singlePoint;
     const looped = indices.map(({ variable }) => variable);

@@ -144,7 +144,7 @@ class SkeletonBuilder {
   /** A read that depends on data might fault where the original skips it, so it stays unpacked. */
   private ofPack(pack: Pack, path: Path): Skeleton {
     const statement = this.statementNamed(pack.statement);
-    const packed = packedValue(statement, pack.read);
+    const packed = packedValue(this.scop, statement, pack.read);
     if (packed === undefined) return this.of(pack.child, path);
     const buffer = this.addBuffer(this.freshName(`${pack.read.array}_packed`), pack, pack.read.array, path);
     const write = { array: buffer.name, subscripts: pack.layout.map(({ index }) => index) };
@@ -155,6 +155,7 @@ class SkeletonBuilder {
     const copy = withLocals({ ...statement, name: "pack", write, value: packed.value, predicate: undefined }, path);
     const copies = copiesOf(copy, packed.instances, {
       lowering: pack.lowering,
+      read: pack.read,
       source: arrayNamed(this.scop, pack.read.array),
       buffer,
       outer: coordinatesOf(statement, path),

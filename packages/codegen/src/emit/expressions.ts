@@ -14,7 +14,7 @@ import {
   type Value,
   withShapeOf,
 } from "@hedron/ir";
-import { spend } from "@hedron/polyhedra";
+import { type Affine, spend } from "@hedron/polyhedra";
 import {
   type Call,
   type Case,
@@ -48,6 +48,8 @@ export interface Points {
   read(node: Read, mask: Mask): Value;
   /** The lanes in which some vector of the tile computes with the cells that this one reads under the mask. */
   usesOf?(node: Read, mask: Mask): MaskUnion;
+  /** The node that gives an accumulator its next value, and where that has been a quiet NaN from the start. */
+  readonly sum?: { readonly step: Expression; readonly held: Expression; readonly nanUnless: readonly Affine[] };
 }
 
 export class Evaluator {
@@ -177,11 +179,13 @@ export class Evaluator {
     if (harmless === undefined) return compute(given);
     const values = this.alike(given);
     if (harmless === "zero") return compute(operands.map((operand, k) => this.zeroed(operand, values[k], mask)));
+    const { sum } = this.points;
     const described = operands.map((operand, k) => ({
       value: values[k],
       usedIn: isAffine && operand.kind === "read" ? this.points.usesOf?.(operand, mask) : undefined,
       isQuiet:
         operand.kind === "constant" || harmlessOperandsOf(operand) === "nan" || (isAffine && operand.kind === "input"),
+      silencesUnless: k === 2 && node === sum?.step && operand === sum.held ? sum.nanUnless : undefined,
     }));
     const isCalledByLane = node.kind === "call" && !hasVectorForm(node);
     return this.idle.onNaNs(described, mask, compute, !isCalledByLane);

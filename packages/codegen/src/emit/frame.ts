@@ -10,7 +10,7 @@ export interface Threading {
   readonly threadCount?: number;
   /** The iterations of a threaded loop that a thread takes at a time. */
   readonly chunkSize?: number;
-  /** After teams have lost time, as on a busy machine, the caller runs alone for a while. */
+  /** The caller waits for no late helper, and runs alone for a while after teams have lost time. */
   readonly mayAdapt?: boolean;
   /** The interface through which a team starts; GNU's by default. */
   readonly backend?: "GNU" | "LLVM";

@@ -6,6 +6,7 @@
  * Scalar code under a condition is treated as one lane, since LLVM may compute it ahead of the branch or vectorize it.
  */
 import { type FloatPredicate, integerConstant, scalarType, type Value, zeroOf } from "@hedron/ir";
+import type { Affine } from "@hedron/polyhedra";
 import type { Frame } from "./frame.ts";
 import { upTo } from "./lanes.ts";
 import { anyLane, both, ensures, everyLane, type Mask, type MaskUnion, maskValue, wanting } from "./masks.ts";
@@ -19,6 +20,8 @@ export interface Operand {
   readonly usedIn?: MaskUnion;
   /** It is a constant or a result of arithmetic, and so no signalling NaN. */
   readonly isQuiet: boolean;
+  /** For an addend whose NaN silences the product: conditions each of which makes it a quiet NaN wherever it fails. */
+  readonly silencesUnless?: readonly Affine[];
 }
 
 /** One of the conditions of a mask: the key of an affine one, or a value. */
@@ -45,8 +48,11 @@ export class IdleLanes {
     const safe = operands.map(({ value, usedIn = [mask], isQuiet }) =>
       isQuiet || scalarType(value.type).kind !== "float" ? value : this.withNaNs(value, usedIn),
     );
-    // The NaN of a multiply-add must be a factor, since the product may be computed apart.
-    const covered = new Set(safe.slice(0, 2).flatMap((value) => [...(this.nanUnless.get(value) ?? [])]));
+    // The NaN of a multiply-add must otherwise be a factor, since the product may raise a flag by itself.
+    const covered = new Set([
+      ...safe.slice(0, 2).flatMap((value) => [...(this.nanUnless.get(value) ?? [])]),
+      ...operands.flatMap(({ silencesUnless = [] }) => silencesUnless.map(({ key }) => key)),
+    ]);
     const first = safe.findIndex(({ type }) => scalarType(type).kind === "float");
     if (!required.every((condition) => covered.has(condition))) safe[first] = this.withNaNs(safe[first], [mask]);
     const result = compute(safe);

@@ -16,15 +16,21 @@ export function upTo(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }
 
+/** The variable that holds the place of that point, in a dimension that repeats. */
+export function repeatedPoint(variable: string, index: number): string {
+  return `${variable}#${index}`;
+}
+
 /** For each vector of the tile, in order, the map that puts its points in place of the tile's variables. */
 export function vectorsOf({ dimensions, lanes }: Tile): AffineMap[] {
   let points = [new Map<string, Affine>()];
-  for (const [index, { variable, size }] of dimensions.entries()) {
+  for (const [index, { variable, size, repeats }] of dimensions.entries()) {
     const width = index === dimensions.length - 1 ? lanes : 1;
     const first = width === 1 ? Affine.zero : Affine.variable(lane);
-    points = points.flatMap((point) =>
-      upTo(size / width).map((k) => new Map(point).set(variable, first.plus(k * width))),
+    const places = upTo(size / width).map((k) =>
+      repeats ? Affine.variable(repeatedPoint(variable, k)) : first.plus(k * width),
     );
+    points = points.flatMap((point) => places.map((place) => new Map(point).set(variable, place)));
   }
   return points.map((point) => (value) => withoutIdleLanes(value.substitute(point), lanes));
 }

@@ -11,7 +11,16 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
-import { type Allocate, type AstNode, accessesOf, type Branch, descendants, type Loop, readsIn } from "../ast/nodes.ts";
+import {
+  type Allocate,
+  type AstNode,
+  accessesOf,
+  type Branch,
+  descendants,
+  type Hold,
+  type Loop,
+  readsIn,
+} from "../ast/nodes.ts";
 import { Decline } from "../decline.ts";
 import { mayRaise } from "../exceptions.ts";
 import { scalarEvaluator } from "./expressions.ts";
@@ -20,8 +29,9 @@ import type { Integer } from "./integers.ts";
 import { everyLane } from "./masks.ts";
 import { Memory } from "./memory.ts";
 import { concealed } from "./opaque.ts";
+import { withRepeatedRows } from "./repeated-rows.ts";
 import { asLoopOverPoints } from "./scattered-edges.ts";
-import { type Accumulators, emitHold, emitRun } from "./statements.ts";
+import { type Accumulators, emitHold, emitRun, fitsAccumulators } from "./statements.ts";
 import { Stream } from "./streams.ts";
 import { emitSweep, type Iteration, isSweep } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
@@ -78,9 +88,7 @@ class NodeEmitter {
         break;
       }
       case "hold":
-        this.frame.writer.when(this.isEntered(node.body[0]), () =>
-          emitHold(this.memory, node, (registers) => this.emit(node.body, registers)),
-        );
+        this.frame.writer.when(this.isEntered(node.body[0]), () => this.emitHolding(node));
         break;
       case "branch":
         this.emitBranch(node, held);
@@ -93,6 +101,12 @@ class NodeEmitter {
         this.emitLoop(node, held);
         break;
     }
+  }
+
+  private emitHolding(hold: Hold): void {
+    const inRegisters = (form: Hold): void => emitHold(this.memory, form, (held) => this.emit(form.body, held));
+    if (fitsAccumulators(hold)) withRepeatedRows(this.frame, hold, inRegisters);
+    else this.emit(hold.body);
   }
 
   /** Where LLVM may compute an arm whether or not it is taken, its floating-point operations get the condition too. */

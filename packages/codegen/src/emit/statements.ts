@@ -8,7 +8,7 @@ import { eagerNodes } from "../evaluation.ts";
 import { Cells } from "./cells.ts";
 import { Evaluator } from "./expressions.ts";
 import { IdleLanes } from "./idle-lanes.ts";
-import { accessInLane, variesByLane, vectorsOf } from "./lanes.ts";
+import { accessInLane, lane, variesByLane, vectorsOf } from "./lanes.ts";
 import {
   ensures,
   everyLane,
@@ -24,6 +24,7 @@ import {
 import type { Memory } from "./memory.ts";
 import { prefetch, prefetchNextTile } from "./prefetches.ts";
 import { type Cell, yes } from "./writer.ts";
+import { silencedSum } from "./x86.ts";
 
 interface Accumulator {
   readonly register: Cell;
@@ -61,25 +62,28 @@ function usesOf(
   return uses;
 }
 
+/** False if two vectors might share a cell. The body must then work on memory. */
+export function fitsAccumulators(hold: Hold): boolean {
+  const { assignment, tile } = hold;
+  const accesses = [...usesOf([assignment.write], activeVectors(hold)).values()].map(({ access }) => access);
+  const vectors = accesses.map((access) => new Cells(access, tile.lanes));
+  const collide = vectors.some((a, index) => vectors.slice(0, index).some((b) => a.mayMeet(b)));
+  const isOwn = ({ access }: Read): boolean => accessKey(access) === accessKey(assignment.write);
+  const punned = readsIn(assignment).some((read) => isOwn(read) && !sameType(read.type, assignment.value.type));
+  const lanesShare = tile.lanes > 1 && !accesses.every(variesByLane);
+  return !(collide || punned || lanesShare);
+}
+
 /**
  * Loads the cells, emits the body, and stores them. Under a predicate only the lanes whose bits changed are
- * stored, so that no store is invented. If two vectors might share a cell, the body works on memory instead.
+ * stored, so that no store is invented.
  */
-export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators) => void): void {
+export function emitHold(memory: Memory, hold: Hold, body: (held: Accumulators) => void): void {
   const { assignment, tile, inBounds } = hold;
   const { writer } = memory.frame;
   const { type } = assignment.value;
   const cells = [...usesOf([assignment.write], activeVectors(hold))];
   const accesses = cells.map(([, { access }]) => access);
-  const vectors = accesses.map((access) => new Cells(access, tile.lanes));
-  const collide = vectors.some((a, index) => vectors.slice(0, index).some((b) => a.mayMeet(b)));
-  const isOwn = ({ access }: Read): boolean => accessKey(access) === accessKey(assignment.write);
-  const punned = readsIn(assignment).some((read) => isOwn(read) && !sameType(read.type, type));
-  const lanesShare = tile.lanes > 1 && !accesses.every(variesByLane);
-  if (collide || punned || lanesShare) {
-    body();
-    return;
-  }
   requireScalars(hold);
   const safe = inBounds.has(accessKey(assignment.write));
   // A masked access to an unmapped page takes hundreds of cycles, even with no lane active: idle rows are skipped.
@@ -106,7 +110,8 @@ export function emitHold(memory: Memory, hold: Hold, body: (held?: Accumulators)
     registers[index].set(type.kind === "float" ? idle.withNaNs(vector, lanes) : vector);
   });
   const initial = assignment.predicate && registers.map((register) => register.get());
-  if (hold.mask.length === 0 && tile.lowering?.prefetchesSums) prefetchNextTile(memory, accesses, type);
+  const isWhole = hold.mask.length === 0 && !tile.dimensions[0]?.repeats;
+  if (isWhole && tile.lowering?.prefetchesSums) prefetchNextTile(memory, accesses, type);
   body(new Map(cells.map(([key, { lanes }], index) => [key, { register: registers[index], written: lanes }])));
   forEachInUse((index, access, lanes) => {
     const value = registers[index].get();
@@ -170,6 +175,7 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
     .filter((read) => eager.has(read))
     .map(({ access }) => access);
   const uses = isOneBlock && run.mask.length > 0 ? usesOf(sure, vectors) : undefined;
+  const fused = silencedSum(frame.kernel.target, assignment);
   frame.writer.ir.origin = assignment.origin;
   if (run.tile.dimensions.length > 0) {
     for (const { access } of usesOf(assignment.prefetches ?? [], vectors).values()) prefetch(frame, access, "read");
@@ -193,7 +199,13 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
       if (accumulator) accumulate(memory, accumulator, value, lanes, mask);
       else store(memory, access, value, lanes, [pads ? everyLane : mask], inBounds.has(accessKey(assignment.write)));
     };
-    const points = { lanes, at, read, usesOf: usedIn, testsForRuns: run.tile.lowering?.testsForRuns };
+    const [written, ...more] = held?.get(accessKey(mapAccess(assignment.write, at)))?.written ?? [];
+    // An idle row is not loaded, so only the conditions on lanes have made NaNs.
+    const sum =
+      fused && written && more.length === 0
+        ? { ...fused, nanUnless: written.nonNegative.filter((value) => value.mentions(lane)) }
+        : undefined;
+    const points = { lanes, at, read, sum, usesOf: usedIn, testsForRuns: run.tile.lowering?.testsForRuns };
     const uniform = isOneBlock ? [] : uniformPart(whole).nonNegative;
     const mask = { nonNegative: whole.nonNegative.filter((value) => !uniform.includes(value)), wanted };
     frame.writer.when(maskValue(frame, [{ nonNegative: uniform }], lanes), () =>

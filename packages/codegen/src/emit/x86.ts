@@ -11,8 +11,10 @@ import {
   withShapeOf,
   zeroOf,
 } from "@hedron/ir";
-import type { Extension } from "@hedron/scop";
+import { accessKey, type Expression, type Extension, type Target } from "@hedron/scop";
+import type { Assignment } from "../ast/nodes.ts";
 import type { Frame } from "./frame.ts";
+import { asFusedSum } from "./rounding.ts";
 import { yes } from "./writer.ts";
 
 /** AVX's codes for the comparisons that a quiet NaN leaves silent. */
@@ -52,6 +54,26 @@ export function quietComparison(
     const lanes = withShapeOf(type, integerType(element.bits));
     return writer.compare("slt", writer.cast("bitcast", outcome, lanes), zeroOf(lanes));
   });
+}
+
+/**
+ * The parts of `cell = fma(a, b, cell)`, if it is one instruction. On x86 that raises no flag while the cell holds a
+ * quiet NaN, not even for 0·∞.
+ */
+export function silencedSum(
+  { architecture, fusion }: Target,
+  { write, value }: Assignment,
+): { step: Expression; held: Expression } | undefined {
+  if (architecture !== "x86" || !fusion?.types.includes(value.type.text)) return undefined;
+  if ((value.kind !== "call" && value.kind !== "operation") || value.flags.includes("reassoc")) return undefined;
+  const operands =
+    value.kind === "operation"
+      ? asFusedSum(value)?.operands
+      : /^llvm\.fm(a|uladd)\b/.test(value.callee)
+        ? value.operands
+        : undefined;
+  const held = operands?.[2];
+  return held?.kind === "read" && accessKey(held.access) === accessKey(write) ? { step: value, held } : undefined;
 }
 
 /** For vectors of 16 bits with twice that many lanes: the sum of each two neighbouring products. Nothing if the target lacks it. */

@@ -15,9 +15,10 @@ const rowsAhead = 8;
 export function withPrefetches(problem: Problem, scop: Scop, tree: ScheduleTree): ScheduleTree {
   const boxes = leavesOf(nestOf(problem, scop.statements, tree)).flatMap((leaf) => leaf.boxes.filter(isPrefetched));
   const wanted = new Map<Box, Access[]>();
-  for (const box of boxes) {
+  // The last statement of a strip finds its own rows in the cache, and so has the time to fetch the next ones.
+  for (const box of boxes.toReversed()) {
     const isFetched = ({ array }: Access): boolean =>
-      [...wanted].some(([earlier, cells]) => shareStrip(earlier, box) && cells.some((cell) => cell.array === array));
+      [...wanted].some(([later, cells]) => shareStrip(later, box) && cells.some((cell) => cell.array === array));
     const cells = largeAccesses(problem, box).flatMap((access) => cellAhead(problem, box, access) ?? []);
     wanted.set(
       box,

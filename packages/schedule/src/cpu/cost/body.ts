@@ -170,7 +170,7 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
   const copied = accessesOf(statement).filter(
     (access) => motion.packed.has(accessKey(access)) && !problem.array(access.array).temporaryUses,
   );
-  const inCopies = points.length === 2 ? copied.flatMap((access) => scalingsOf(statement, access)) : [];
+  const inCopies = points.length === 2 ? copied.flatMap((access) => scalingsOf(problem.scop, statement, access)) : [];
   let stages = 0;
   const lookUp = (node: IndirectRead, bits: number): void => {
     const ports = bits & innerBit ? loop : setup;

@@ -59,7 +59,9 @@ export function packedBlocks(
   const shared = copyable.filter((read) => along(read, columns.values) && !along(read, rows.values));
   const ofRows = copyable.filter((read) => along(read, rows.values) && !along(read, columns.values));
   const strided = ofRows.filter((read) => step(read, innerRow) > cellBytes(read));
-  const scaled = ofRows.filter((read) => !strided.includes(read) && scalingsOf(statement, read).length > 0);
+  const scaled = ofRows.filter(
+    (read) => !strided.includes(read) && scalingsOf(search.problem.scop, statement, read).length > 0,
+  );
   if (shared.length === 0 || shared.length + strided.length + scaled.length > mostCopies) return undefined;
 
   const knownSpan = (row: Placement): number =>

@@ -18,6 +18,8 @@ import { slopesOf } from "../../analysis/rows.ts";
 export const sideByRank = [100, 6000, 1200, 120, 96];
 const batchSize = 12;
 const planeCount = 48;
+/** Of each triangle in a batch of them. */
+const triangleSide = 384;
 const channelCount = 4;
 const streamLength = 1_000_000;
 const filterTaps = [0, 48, 5];
@@ -90,6 +92,7 @@ function tripsByRank(statement: Statement, name: Variable): number {
     return name === walking[0] ? streamLength : sideByRank[0];
   const widest = indexed.find(({ subscripts }) => subscripts.length === rank)?.subscripts ?? [];
   const place = widest.findLastIndex((value) => value.mentions(name));
+  if (rank > 3 && spansTriangle(statement, name)) return triangleSide;
   if (rank > 3) return place === 0 ? batchSize : place < rank - 2 ? planeCount : sideByRank[4];
   // A filter slides over the picture, and what lies inside its pixels is their few channels.
   const isFiltered = accessesOf(statement).some(
@@ -97,6 +100,15 @@ function tripsByRank(statement: Statement, name: Variable): number {
   );
   if (rank === 3 && isFiltered) return place === 2 ? channelCount : sideByRank[2];
   return sideByRank[rank];
+}
+
+/** The counter bounds another, as in j ≤ i, or is so bounded. */
+function spansTriangle({ domain }: Statement, name: Variable): boolean {
+  return domain.constraints.some(({ expression }) => {
+    const slopes = slopesOf(expression).filter(Boolean);
+    const isBetweenCounters = expression.mentions(name) && expression.variables().every(isCounter);
+    return isBetweenCounters && slopes.length === 2 && slopes[0] === -slopes[1];
+  });
 }
 
 function isTimeLevel({ subscripts }: Access): boolean {

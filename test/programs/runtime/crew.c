@@ -1,0 +1,84 @@
+// Holds up the helpers of a standing team in the way that the argument names. Linked with --wrap.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef void Nest(int n, const double *a, double *c);
+Nest logarithms;
+void __real_GOMP_parallel(void (*)(void *), void *, unsigned, unsigned);
+
+enum { n = 600 };
+static double a[n * n], c[n * n];
+static atomic_int teams, is_gate_shut, helper, waits_for_helper, stalls, borrowed_core;
+
+void __wrap_GOMP_parallel(void (*member)(void *), void *argument, unsigned size, unsigned flags) {
+  teams++;
+  while (is_gate_shut) usleep(1000);
+  __real_GOMP_parallel(member, argument, size, flags);
+}
+
+double __wrap_log(double x) {
+  if (gettid() == getpid()) {
+    while (waits_for_helper && !helper) sched_yield();
+  } else if (!helper) {
+    helper = gettid();
+    // It sleeps in the middle of its part, until the caller moves it.
+    cpu_set_t before, now;
+    sched_getaffinity(0, sizeof before, &before);
+    for (now = before; stalls && CPU_EQUAL(&before, &now); sched_getaffinity(0, sizeof now, &now)) usleep(2000);
+    borrowed_core = stalls && CPU_COUNT(&now) == 1;
+  }
+  return x + 1;
+}
+
+static int is_right(Nest *nest, int round) {
+  for (int i = 0; i < n * n; i++) a[i] = i + round;
+  nest(n, a, c);
+  for (int i = 0; i < n * n; i++)
+    if (c[i] != i + round + 1) return 0;
+  return 1;
+}
+
+static int threads(void) {
+  struct stat tasks;
+  stat("/proc/self/task", &tasks);
+  return tasks.st_nlink - 2;
+}
+
+int main(int count, char **words) {
+  alarm(60);
+  const char *mode = words[1];
+  int right = 1;
+  if (!strcmp(mode, "late")) {
+    is_gate_shut = 1;
+    for (int round = 0; round < 20; round++) right &= is_right(logarithms, round);
+    is_gate_shut = 0;
+    while (!teams) usleep(1000);
+    printf("right %d, teams %d, helped %d", right, teams, helper != 0);
+  } else if (!strcmp(mode, "stalled")) {
+    waits_for_helper = stalls = 1;
+    right = is_right(logarithms, 0);
+    printf("right %d, borrowed %d", right, borrowed_core);
+  } else if (!strcmp(mode, "idle")) {
+    waits_for_helper = 1;
+    right = is_right(logarithms, 0);
+    while (threads() > 1) usleep(10000);
+    helper = 0;
+    right &= is_right(logarithms, 1);
+    printf("right %d, teams %d", right, teams);
+    pthread_exit(0);
+  } else if (!strcmp(mode, "unloaded")) {
+    waits_for_helper = 1;
+    void *library = dlopen("./library.so", RTLD_NOW);
+    right = is_right((Nest *)dlsym(library, "logarithms"), 0);
+    dlclose(library);
+    usleep(1200000);
+    printf("right %d, loaded %d, threads %d", right, dlopen("./library.so", RTLD_NOW | RTLD_NOLOAD) != 0, threads());
+  }
+}
