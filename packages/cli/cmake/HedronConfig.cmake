@@ -66,6 +66,22 @@ function(_hedron_flags_of result target language)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
+# Hedron works at -O2 and -O3. Some versions of CMake give flang neither, even in a Release build.
+function(_hedron_check_level target)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
+  if(NOT CMAKE_Fortran_COMPILER_ID STREQUAL "LLVMFlang" OR NOT sources MATCHES "\\.[fF]([0-9][0-9]|or|OR|pp|PP)?(;|$)")
+    return()
+  endif()
+  foreach(configuration ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(TOUPPER "${configuration}" name)
+    if(name MATCHES "^REL" AND NOT "${CMAKE_Fortran_FLAGS} ${CMAKE_Fortran_FLAGS_${name}} ${options}" MATCHES "-O([2-9]|fast)")
+      message(WARNING "Hedron optimizes no Fortran loop of ${target}, since the ${configuration} type gives flang no -O2 or -O3. "
+                      "Configure with -DCMAKE_Fortran_FLAGS_${name}=-O3")
+    endif()
+  endforeach()
+endfunction()
+
 # Joins the arguments into the text of HEDRON_OPTIONS. An argument is one option, or several with spaces between them.
 function(_hedron_options_text result)
   string(REGEX REPLACE " +(--?(polly|hedron))" ";\\1" options "${ARGN}")
@@ -118,6 +134,8 @@ function(hedron_optimize target)
   if(NOT plugin)
     message(FATAL_ERROR "hedron_optimize needs clang or flang; configure a new build folder with CC=clang-19 CXX=clang++-19")
   endif()
+
+  _hedron_check_level(${target})
 
   # A static library is linked by its users, so they inherit what follows.
   get_property(type TARGET ${target} PROPERTY TYPE)

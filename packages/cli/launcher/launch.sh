@@ -20,13 +20,18 @@ hedron_launch() {
 
   case "$* " in *'.i '* | *'.ii '* | *cpp-output*) hedron_evade_ccache "$@" ;; esac
 
-  hedron_note= hedron_heading= hedron_key=
-  hedron_name_note "$@" && hedron_read_note && hedron_run_as_noted "$@"
+  hedron_note= hedron_heading= hedron_key= hedron_farm=
+  # See src/driver/farm.ts. Reading a file starts no process.
+  read -r hedron_farm 2>/dev/null </proc/$PPID/comm
+  case $hedron_farm in
+  distcc | distccd) ;;
+  *) hedron_farm= && hedron_name_note "$@" && hedron_read_note && hedron_run_as_noted "$@" ;;
+  esac
 
   for hedron_free in 9 8 7 6 5 4 3; do [ -e /dev/fd/$hedron_free ] || break; done
   hedron_script=$(
     { for hedron_word in ${hedron_chosen:+"--llvm=$hedron_chosen"} "$@"; do printf '%s\0' "$hedron_word"; done; } 2>/dev/null |
-      node -- "${hedron_bin%/*}/hedron.js" --launcher "$hedron_kind" $hedron_free "$hedron_note" "$hedron_heading" "$hedron_key"
+      node -- "${hedron_bin%/*}/hedron.js" --launcher "$hedron_kind" $hedron_free "$hedron_note" "$hedron_heading" "$hedron_key" "$hedron_farm"
   ) || exit
   # A wrapper around Node may have printed something first.
   eval "${hedron_script#*"# hedron script"}"

@@ -64,6 +64,7 @@ const testPrograms = {
   meson: "meson",
   ninja: "ninja-build",
   ccache: "ccache",
+  distccd: "distcc",
   git: "git",
   chromium: "chromium",
   "qemu-aarch64": "qemu-user",

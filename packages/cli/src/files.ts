@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { causeOf, UserError } from "./user-error.ts";
 
 /** Reads a file that the user named, without its byte-order mark. */
@@ -69,4 +69,10 @@ export async function withScratchFolder<T>(use: (folder: string) => Promise<T>):
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** An absolute path as it is shown to the user. */
+export function shortPath(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith("../..") ? path : near;
 }

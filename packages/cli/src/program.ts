@@ -7,12 +7,13 @@ import { splitArguments } from "./driver/arguments.ts";
 import { declareCompilers, declareQueries } from "./syntax/building.ts";
 import type { Call } from "./syntax/common.ts";
 import { declareDoctor, declareExplain, declareOpt } from "./syntax/inspecting.ts";
-import { declareBench, declareTune } from "./syntax/measuring.ts";
+import { declareBench, declareProfile, declareTune } from "./syntax/measuring.ts";
 import { runMain } from "./user-error.ts";
 
 /** In the order of `--help`. */
 const declarations = [
   declareCompilers,
+  declareProfile,
   declareExplain,
   declareBench,
   declareTune,
@@ -21,7 +22,7 @@ const declarations = [
   declareQueries,
 ];
 
-/** The optimizer's options may stand anywhere. `explain`, `bench` and `tune` take the compiler's after `--`. */
+/** The optimizer's options may stand anywhere. The commands that build take the compiler's after `--`. */
 function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: string[]; options: string[] } {
   if (args[0] === "opt") {
     return {
@@ -30,7 +31,7 @@ function separate(args: readonly string[]): { ownArgs: string[]; compilerFlags: 
       options: args.filter(isOption),
     };
   }
-  if (!["explain", "bench", "tune", "flags", "fingerprint"].includes(args[0]))
+  if (!["profile", "explain", "bench", "tune", "flags", "fingerprint"].includes(args[0]))
     return { ownArgs: [...args], compilerFlags: [], options: [] };
   // `--polly` looks like the optimizer's `-polly`, but is an option of `bench`.
   const isOwn = (word: string): boolean => args[0] === "bench" && word === "--polly";

@@ -3,11 +3,11 @@
 #include "linux.h"
 
 #ifdef __x86_64__
-enum { sys_sched_yield = 24, sys_gettid = 186, sys_futex = 202, sys_sched_setaffinity = 203 };
+enum { sys_sched_yield = 24, sys_futex = 202, sys_sched_setaffinity = 203 };
 enum { sys_sched_getaffinity = 204, sys_clock_gettime = 228, sys_getcpu = 309 };
 static inline void relax(void) { __asm__ volatile("pause"); }
 #else
-enum { sys_sched_yield = 124, sys_gettid = 178, sys_futex = 98, sys_sched_setaffinity = 122 };
+enum { sys_sched_yield = 124, sys_futex = 98, sys_sched_setaffinity = 122 };
 enum { sys_sched_getaffinity = 123, sys_clock_gettime = 113, sys_getcpu = 168 };
 static inline void relax(void) { __asm__ volatile("yield"); }
 #endif

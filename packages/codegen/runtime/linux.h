@@ -7,13 +7,14 @@
 #define HAS_SYSTEM_CALLS 1
 
 #if defined(__x86_64__)
-enum { sys_read = 0, sys_close = 3, sys_mmap = 9, sys_munmap = 11, sys_getpid = 39, sys_openat = 257 };
+enum { sys_read = 0, sys_close = 3, sys_mmap = 9, sys_munmap = 11, sys_getpid = 39, sys_gettid = 186, sys_openat = 257 };
 #elif defined(__aarch64__) || defined(__riscv) || defined(__loongarch__)
-enum { sys_read = 63, sys_close = 57, sys_mmap = 222, sys_munmap = 215, sys_getpid = 172, sys_openat = 56 };
+enum { sys_read = 63, sys_close = 57, sys_mmap = 222, sys_munmap = 215, sys_getpid = 172, sys_gettid = 178, sys_openat = 56 };
 #elif defined(__powerpc64__)
-enum { sys_read = 3, sys_close = 6, sys_mmap = 90, sys_munmap = 91, sys_getpid = 20, sys_openat = 286, sys_prctl = 171 };
+enum { sys_read = 3, sys_close = 6, sys_mmap = 90, sys_munmap = 91, sys_getpid = 20, sys_gettid = 207, sys_openat = 286 };
+enum { sys_prctl = 171 };
 #elif defined(__s390x__)
-enum { sys_read = 3, sys_close = 6, sys_mmap = 90, sys_munmap = 91, sys_getpid = 20, sys_openat = 288 };
+enum { sys_read = 3, sys_close = 6, sys_mmap = 90, sys_munmap = 91, sys_getpid = 20, sys_gettid = 236, sys_openat = 288 };
 #else
 #undef HAS_SYSTEM_CALLS
 #endif

@@ -1,4 +1,4 @@
-import { createModule, type ReplaceRegion } from "@hedron/ir";
+import { createModule, definedFunctions, type IrFunction, type Module, type ReplaceRegion } from "@hedron/ir";
 import type { Target, Versions } from "@hedron/scop";
 import { Decline } from "./decline.ts";
 import { buildKernel, entryName, type GenerateOptions } from "./kernel.ts";
@@ -16,6 +16,7 @@ export function generate(plan: Versions, target: Target, runtime: Runtime, optio
   try {
     const built = buildKernel(kernel, plan, target, options);
     const libraries = runtime.bind(kernel, blocks[0].parent);
+    nameAfterParent(kernel, blocks[0].parent);
     const edit: ReplaceRegion = {
       kind: "replace-region",
       start,
@@ -35,5 +36,14 @@ export function generate(plan: Versions, target: Target, runtime: Runtime, optio
   } catch (error) {
     if (error instanceof Decline) return { kind: "declined", reason: error.message };
     throw error;
+  }
+}
+
+/** So that profilers and debuggers show whose they are. Both take what follows a dot for the mark of a copy. */
+function nameAfterParent(kernel: Module, parent: IrFunction): void {
+  for (const fn of definedFunctions(kernel).filter(({ name }) => /^hedron\.(attempt|loops|share)/.test(name))) {
+    kernel.functions.delete(fn.name);
+    fn.name = `${parent.name}.${fn.name}`;
+    kernel.functions.set(fn.name, fn);
   }
 }

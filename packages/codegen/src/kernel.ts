@@ -1,5 +1,6 @@
 /**
- * The kernel: `i1 entry(host inputs…, one pointer per live-out, a pointer to the ticket if calls are timed)`.
+ * The kernel: `i1 entry(host inputs…, one pointer per live-out, a pointer to two words for the epilogue if it has one)`.
+ * The words are the ticket of a timed call, and the site of a profile that the thread goes back to.
  *
  * With a selection, the entry only turns away the calls that are too small, since the host inlines it. The rest is in
  * `hedron.attempt`: the choice of a version, the guard that all versions share, and the version's loops.
@@ -37,8 +38,10 @@ import { emitVersion, mustGuardFlags, type VersionOptions } from "./emit/version
 import { int64, no, Writer } from "./emit/writer.ts";
 import { defined } from "./guard/definedness.ts";
 import { bindInputs, isSurveyed, requireMemoryAsAssumed } from "./guard/inputs.ts";
+import { boundValues, hostSizes } from "./guard/noted-values.ts";
+import { leave, type Noted, Probes, type Profiling } from "./guard/probes.ts";
 import { releaseOnReturn } from "./guard/scratch.ts";
-import { Exits, type Fallback, Trace } from "./guard/trace.ts";
+import { type Cause, Exits, type Fallback, longEnough, Trace } from "./guard/trace.ts";
 import { Original } from "./verify/original.ts";
 
 export interface GenerateOptions extends Threading, VersionOptions {
@@ -48,19 +51,18 @@ export interface GenerateOptions extends Threading, VersionOptions {
   readonly claimOf?: (assumption: Assumption) => string;
   /** How the trace names the length of a loop. */
   readonly lengthText?: (length: Formula) => string;
+  readonly profiling?: Profiling;
 }
 
 export interface BuiltKernel {
   /** The host's values that the entry takes. */
   readonly arguments: readonly Value[];
-  /** Set if the entry takes a ticket. */
+  /** Set if the entry takes the two words. */
   readonly epilogue?: string;
 }
 
 export const entryName = "hedron.kernel";
 const epilogueName = "hedron.epilogue";
-/** The claim of the test on a selection's work. */
-export const longEnough = "the loops are long enough to gain";
 
 /** Fills the empty `module`. Nothing in the program's memory is written before the last test has passed. */
 export function buildKernel(module: Module, plan: Versions, target: Target, options: GenerateOptions): BuiltKernel {
@@ -76,6 +78,7 @@ class KernelBuilder {
   private readonly captured: readonly Value[];
   private readonly trace: Trace | undefined;
   private readonly measured: MeasuredChoice | undefined;
+  private readonly probes: Probes | undefined;
 
   constructor(
     private readonly module: Module,
@@ -89,6 +92,7 @@ class KernelBuilder {
     this.provided = scop.inputs.filter(({ source }) => source.kind === "host");
     this.captured = options.verify && scop.site ? new Original(scop.site).captured : [];
     this.trace = options.trace === undefined ? undefined : new Trace(module);
+    this.probes = options.profiling && new Probes(options.profiling);
     const { selection } = plan;
     this.measured = selection?.isMeasured
       ? new MeasuredChoice(module, selection, plan.versions, Boolean(this.trace))
@@ -98,7 +102,8 @@ class KernelBuilder {
   build(): BuiltKernel {
     const { module, provided, captured, measured, options, kernel } = this;
     const { selection, versions } = this.plan;
-    const pointers = [...(kernel.scop.site?.liveOuts ?? []), ...(measured ? [measured] : [])].map(() => ptr);
+    const hasEpilogue = measured !== undefined || this.probes !== undefined;
+    const pointers = [...(kernel.scop.site?.liveOuts ?? []), ...(hasEpilogue ? [epilogueName] : [])].map(() => ptr);
     const type = functionType(i1, [...[...provided, ...captured].map((value) => value.type), ...pointers]);
     const parameterNames = provided.map(({ name }) => name);
     const entry = addFunction(module, entryName, type, { ...inlined, parameterNames });
@@ -109,7 +114,7 @@ class KernelBuilder {
       if (options.frameLimit !== undefined) entry.attributes = entry.attributes.with("noinline");
       this.emitAttempt(entry, false);
     }
-    if (measured) this.addEpilogue(measured);
+    if (hasEpilogue) this.addEpilogue();
     const names = ["original", ...versions.map(({ name }) => name)];
     this.trace?.finish([options.trace ?? []].flat(), (writer) =>
       measured?.report(writer, options.lengthText ?? printFormula, names),
@@ -119,7 +124,15 @@ class KernelBuilder {
         fn.attributes = fn.attributes.with(stringAttribute("hedron.no-unused-lanes"));
     }
     const hostValues = provided.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
-    return { arguments: [...hostValues, ...captured], epilogue: measured && epilogueName };
+    return { arguments: [...hostValues, ...captured], epilogue: hasEpilogue ? epilogueName : undefined };
+  }
+
+  /** Begins a function that may give up a call. In the entry, a profile first notes the call. */
+  private exitsOf({ writer: { ir } }: Frame, known: (cause?: Cause) => Noted[]): Exits {
+    const { probes } = this;
+    if (probes && ir.fn.name === entryName)
+      ir.store(probes.enter(ir, { kind: "nest" }, []).before, ir.offset(ticketSlotOf(ir.fn), 8));
+    return new Exits(ir, this.trace, probes && { probes, known });
   }
 
   /** Returns whether it has tested the work, which it cannot if a size must first be loaded. */
@@ -127,7 +140,7 @@ class KernelBuilder {
     const frame = new Frame(this.kernel, entry);
     const { writer } = frame;
     const { ir } = writer;
-    const exits = new Exits(ir, this.trace);
+    const exits = this.exitsOf(frame, () => hostSizes(this.kernel.scop, entry.parameters));
     const fallback = this.fallbackTo(exits);
     if (this.measured) ir.store(int64(0), ticketSlotOf(entry));
     const values = new Map(
@@ -155,7 +168,7 @@ class KernelBuilder {
     const { versions, selection } = this.plan;
     const frame = new Frame(this.kernel, fn);
     const { writer, integers } = frame;
-    const exits = new Exits(writer.ir, trace);
+    const exits = this.exitsOf(frame, (cause) => boundValues(frame, cause));
     const fallback = this.fallbackTo(exits);
 
     const tests = bindInputs(frame, fallback);
@@ -174,7 +187,9 @@ class KernelBuilder {
     for (const [index, version] of versions.entries()) {
       const next = index + 1 < versions.length ? writer.ir.addBlock("version") : undefined;
       if (next) writer.require(writer.compare("eq", chosen, int64(index + 1)), next);
-      const count = (): void => {
+      const count = (within: Frame): void => {
+        const probe = this.probes?.enter(writer.ir, { kind: "version", name: version.name }, boundValues(frame));
+        if (probe) within.values.set("site", probe.site);
         trace?.countPath(writer.ir, "new", exits.calls);
         if (versions.length > 1) trace?.countFate(writer.ir, `ran the ${version.name} version`, exits.calls);
       };
@@ -208,16 +223,19 @@ class KernelBuilder {
     return version;
   }
 
-  private addEpilogue(measured: MeasuredChoice): void {
+  private addEpilogue(): void {
     const fn = addFunction(this.module, epilogueName, functionType(voidType, [ptr]), inlined);
     const writer = new Writer(fn);
-    measured.end(writer, writer.ir.load(i64, fn.parameters[0]));
+    const wordAt = (offset: number): Value => writer.ir.load(i64, writer.ir.offset(fn.parameters[0], offset));
+    this.measured?.end(writer, wordAt(0));
+    if (this.probes) leave(writer.ir, wordAt(8));
     writer.ir.ret();
   }
 
   private fallbackTo(exits: Exits): Fallback {
     const { claimOf = ({ reason }) => reason } = this.options;
-    return (cause) => exits.blockFor(`failed the test that ${typeof cause === "string" ? cause : claimOf(cause)}`);
+    return (cause) =>
+      exits.blockFor(`failed the test that ${typeof cause === "string" ? cause : claimOf(cause)}`, cause);
   }
 }
 

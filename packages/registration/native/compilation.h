@@ -1,5 +1,6 @@
 // Shows the functions of one module to Node, and carries out the edits that come back.
 #pragma once
+#include "heat.h"
 #include "plain-build.h"
 #include "screening.h"
 #include "session.h"
@@ -31,15 +32,16 @@ public:
 
   bool run(StringRef pipeline, Function &function, FunctionAnalysisManager &analyses) {
     if (function.hasFnAttribute("hedron.generated")) return false;
-    bool isDefault = pipeline == defaultPipeline, promising = !isDefault || isPromising(function, analyses);
-    if (!promising && !wantsRemarks(function, analyses)) return false;
+    bool isDefault = pipeline == defaultPipeline;
+    Outlook outlook = isDefault ? outlookOf(function, analyses) : Outlook{true};
+    if ((!outlook.promising || outlook.coldness) && !wantsRemarks(function, analyses)) return false;
     bool changed = false;
     try {
       if (const json::Array *steps = plan(pipeline, &function.getContext()))
         for (const json::Value &step : *steps) {
           StringRef text = textOf(objectOf(step), "pipeline");
           if (textOf(objectOf(step), "runner") == "llvm") changed |= runInLlvm(text, function, analyses);
-          else changed |= runInNode(text, promising, isDefault && &step == &steps->back(), function, analyses);
+          else changed |= runInNode(text, outlook, isDefault && &step == &steps->back(), function, analyses);
         }
     } catch (const Failure &failure) {
       session.giveUp(failure, &function.getContext());
@@ -76,20 +78,34 @@ private:
   LLVMContext *openContext = nullptr;
   int moduleNumber = 0;
 
-  /// Node is told the verdict and abides by it, so that asking for remarks never changes the code.
-  bool isPromising(Function &function, FunctionAnalysisManager &analyses) {
-    if (is_contained(annotationsOf(function), "hedron.require")) return true;
+  /// Node is told this and abides by it, so that asking for remarks never changes the code.
+  struct Outlook {
+    bool promising;
+    /// What shows that the function is not worth new code, if anything does.
+    const char *coldness = nullptr;
+    json::Array counts;
+  };
+
+  Outlook outlookOf(Function &function, FunctionAnalysisManager &analyses) {
+    static const ColdFunctions coldFunctions(session.options);
+    const Options &options = session.options;
+    if (is_contained(annotationsOf(function), "hedron.require")) return {true};
     LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
-    if (loops.empty()) return false;
-    for (StringRef name : split(policy::showingEveryLoop, ' '))
-      if (session.options.isOn(name)) return true;
-    return session.options.get("polly-position") == "early" || hasPromisingNest(loops);
+    if (loops.empty()) return {false};
+    if (any_of(split(policy::showingEveryLoop, ' '), [&](StringRef name) { return options.isOn(name); })) return {true};
+    if (!options.isOn("polly-parallel") && options.get("polly-position") != "early" && !hasPromisingNest(loops)) return {false};
+    if (function.hasOptSize() || function.hasFnAttribute(Attribute::Cold)) return {true, "attribute"};
+    if (coldFunctions.contains(function)) return {true, "profile"};
+    json::Array counts = loopCountsOf(function, analyses);
+    auto isCold = [](const json::Value &loop) { return *objectOf(loop).getBoolean("isCold"); };
+    return {true, !counts.empty() && all_of(counts, isCold) ? "counts" : nullptr, counts};
   }
 
-  static bool wantsRemarks(Function &function, FunctionAnalysisManager &analyses) {
+  /// A profile is to show every loop.
+  bool wantsRemarks(Function &function, FunctionAnalysisManager &analyses) {
     LLVMContext &context = function.getContext();
     return !analyses.getResult<LoopAnalysis>(function).empty() &&
-           (context.getLLVMRemarkStreamer() || context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("polly"));
+           (!session.options.get("hedron-profile").empty() || context.getLLVMRemarkStreamer() || context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("polly"));
   }
 
   bool runInLlvm(StringRef pipeline, Function &function, FunctionAnalysisManager &analyses) {
@@ -125,7 +141,7 @@ private:
     session.ask({{"kind", "module-start"}, {"module", moduleNumber}, {"name", validText(module.getName())}}, openContext);
   }
 
-  bool runInNode(StringRef pipeline, bool promising, bool isLast, Function &function, FunctionAnalysisManager &analyses) {
+  bool runInNode(StringRef pipeline, const Outlook &outlook, bool isLast, Function &function, FunctionAnalysisManager &analyses) {
     startModule(*function.getParent());
     Slice slice(function);
     std::vector<Value *> values = numberValues(function);
@@ -141,7 +157,11 @@ private:
          {"module", moduleNumber},
          {"pipeline", pipeline},
          {"text", slice.text()},
-         {"promising", promising},
+         {"promising", outlook.promising},
+         {"heat", json::Object{{"home", homeOf(function)},
+                               {"shape", shapeOf(function)},
+                               {"coldness", outlook.coldness ? json::Value(outlook.coldness) : nullptr},
+                               {"counts", json::Array(outlook.counts)}}},
          {"isLast", isLast},
          {"annotations", annotationsOf(function)},
          {"sequel", sequel()},

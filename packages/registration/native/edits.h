@@ -1,7 +1,9 @@
 // Carries out the edits of `@hedron/ir` on one function. All of them name values of the unedited function.
 #pragma once
 #include "kernel.h"
+#include "probes.h"
 #include "rounding.h"
+#include "sharing.h"
 #include "slice.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -41,6 +43,7 @@ public:
       if (kind == "replace-region") regions.push_back(readRegion(edit));
       else if (kind == "set-loop-metadata") setLoopMetadata(edit);
       else if (kind == "add-definitions") addDefinitions(edit);
+      else if (kind == "probe-loop") probes.push_back(readProbe(edit));
       else expect(kind == "split-block", "edit");
     }
     // Ends go first: where one region ends at the start of the next, the join must come before the next test.
@@ -54,6 +57,7 @@ public:
         splitBefore(named<Instruction>(edit, "before"), textOf(edit, "name"));
     dropBypassedLifetimes();
     roundings.makeExplicit();
+    probeCalls = addProbes(function, probes);
     if (regions.empty()) return;
     auto isOriginal = [&](Loop &loop) { return fallback.contains(loop.getHeader()); };
     markLoops(function, optimizedProperty, isOriginal);
@@ -69,6 +73,11 @@ public:
   /// Cleans up the added code and inlines the entries, after which they share the host's attributes and scope.
   void finish(function_ref<void(Function &)> cleanUp, FunctionAnalysisManager &analyses) {
     for (Function *each : added) inlineHelpers(*each);
+    std::vector<Function *> doors;
+    for (Function *each : added)
+      if (Function *door = each->hasFnAttribute(contentAttribute) && mayShareKernels(function) ? share(*each) : nullptr)
+        doors.push_back(door);
+    eraseUnused(added);
     for (Function *each : added) {
       cleanUp(*each);
       markLoops(*each, optimizedProperty, [](Loop &) { return true; });
@@ -83,13 +92,13 @@ public:
       AttributeFuncs::updateMinLegalVectorWidthAttr(function, width);
       inlineCall(*region.call);
     }
-    std::vector<Function *> outlined;
-    for (Function *each : added)
-      if (each->removeDeadConstantUsers(); each->hasLocalLinkage() && each->use_empty()) each->eraseFromParent();
-      else outlined.push_back(each);
+    if (!probeCalls.empty()) dropPromises(function);
+    for (CallInst *call : probeCalls) inlineCall(*call);
+    eraseUnused(added);
     if (DISubprogram *scope = function.getSubprogram())
-      for (Function *each : outlined) giveOwnScope(*each, scope);
-    placeWithParent(outlined, function);
+      for (Function *each : added) giveOwnScope(*each, scope);
+    placeWithParent(added, function);
+    for (Function *door : doors) placeWithParent(added, *door);
     if (!regions.empty()) allowForKernelCalls(function);
   }
 
@@ -120,6 +129,8 @@ private:
   LoopInfo loops;
   SlotMapping slots;
   std::vector<Region> regions;
+  std::vector<Probe> probes;
+  std::vector<CallInst *> probeCalls;
   Roundings roundings;
   std::vector<Function *> added;
   SmallPtrSet<BasicBlock *, 32> fallback;
@@ -191,6 +202,15 @@ private:
     return region;
   }
 
+  Probe readProbe(const json::Object &edit) {
+    size_t first = added.size();
+    addDefinitions(edit);
+    expect(added.size() == first + 2, "probe");
+    Probe probe{expect(named<BasicBlock>(edit, "header"), "header"), {}, added[first], added[first + 1]};
+    for (const json::Value &name : listOf(edit, "arguments")) probe.arguments.push_back(argumentOf(name));
+    return probe;
+  }
+
   BasicBlock *splitBefore(Instruction *instruction, const Twine &name) {
     expect(instruction && !isa<PHINode>(instruction) && !instruction->isEHPad(), "place to split");
     return instruction->getParent()->splitBasicBlock(instruction, name);
@@ -249,7 +269,7 @@ private:
     auto addSlot = [&](Type *type) { return arguments.emplace_back(IRBuilder<>(&entry, entry.begin()).CreateAlloca(type)); };
     for (Instruction *value : region.liveOuts)
       region.loaded.push_back(onDone.CreateLoad(value->getType(), addSlot(value->getType())));
-    if (region.epilogue) addSlot(onTest.getInt64Ty());
+    if (region.epilogue) addSlot(ArrayType::get(onTest.getInt64Ty(), 2));
     region.call = onTest.CreateCall(region.entry, arguments);
     onTest.CreateCondBr(region.call, region.done, region.original);
     onDone.CreateBr(region.join);

@@ -1,7 +1,6 @@
 // The member of a structure that a load reads, told by debug types. A load that LLVM has hoisted has no place to tell it by.
 #pragma once
-#include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/InstIterator.h"
+#include "variables.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include <optional>
@@ -43,11 +42,8 @@ inline std::optional<Path> memberReadBy(LoadInst &load);
 
 /// The variable or member that holds the pointer.
 inline std::optional<Path> holderOf(Value *pointer, Function &function) {
-  if (pointer->isUsedByMetadata())
-    for (Instruction &instruction : instructions(function))
-      for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
-        if (record.isDbgValue() && record.getExpression()->getNumElements() == 0 && is_contained(record.location_ops(), pointer))
-          return Path{record.getVariable()->getName().str(), record.getVariable()->getType()};
+  for (auto [variable, isExact] : variablesOf(pointer, function))
+    if (isExact) return Path{variable->getName().str(), variable->getType()};
   auto *load = dyn_cast<LoadInst>(pointer);
   return load ? memberReadBy(*load) : std::nullopt;
 }

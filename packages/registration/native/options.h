@@ -6,6 +6,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <dlfcn.h>
+#include <unistd.h>
 
 namespace hedron {
 using namespace llvm;
@@ -28,8 +29,8 @@ public:
     }
     llvm::sort(words);
     if (const char *text = getenv("HEDRON_OPTIONS")) addWordsOf(text);
-    if (Dl_info bridge; dladdr(&placeInBridge, &bridge))
-      if (auto file = MemoryBuffer::getFile(Twine(bridge.dli_fname) + ".options")) addWordsOf((*file)->getBuffer());
+    else if (isOnBuildFarm()) addWordsBesideBridge(".inherited");
+    addWordsBesideBridge(".options");
   }
 
   /// The last value of an option; that of a bare switch is "true".
@@ -45,6 +46,16 @@ public:
 
 private:
   enum Choice {};
+
+  static bool isOnBuildFarm() {
+    auto parent = MemoryBuffer::getFileAsStream("/proc/" + Twine(getppid()) + "/comm");
+    return parent && (*parent)->getBuffer() == "distccd\n";
+  }
+
+  void addWordsBesideBridge(const char *extension) {
+    if (Dl_info bridge; dladdr(&placeInBridge, &bridge))
+      if (auto file = MemoryBuffer::getFile(Twine(bridge.dli_fname) + extension)) addWordsOf((*file)->getBuffer());
+  }
 
   /// White space separates words, except in a value that stands in quotes, as cli/src/driver/option-text.ts says.
   void addWordsOf(StringRef text) {

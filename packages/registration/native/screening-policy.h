@@ -5,7 +5,7 @@ namespace hedron::policy {
 constexpr auto leastDepth = 2;
 constexpr auto leastSparseDepth = 3;
 constexpr auto firstStrideOffset = 40;
-constexpr auto showingEveryLoop = "polly-process-unprofitable polly-parallel polly-import polly-export polly-dot polly-dot-only polly-show polly-show-only polly-view-cfg polly-dump-before polly-dump-after polly-dump-before-file polly-dump-after-file hedron-passes";
+constexpr auto showingEveryLoop = "polly-process-unprofitable polly-import polly-export polly-dot polly-dot-only polly-show polly-show-only polly-view-cfg polly-dump-before polly-dump-after polly-dump-before-file polly-dump-after-file hedron-passes";
 constexpr auto volatileOrAtomicAccess = true;
 constexpr auto loopEndedByData = true;
 constexpr auto storeChosenByData = true;

@@ -43,15 +43,15 @@ inline json::Object describe(Value *value, Function &function, LoopInfo &loops) 
   json::Object description;
   if (DILocation *place = locationOf(value, loops)) {
     description["location"] = describe(*place);
+    description["folder"] = validText(place->getDirectory());
+    if (DISubprogram *written = place->getScope()->getSubprogram(); written && place->getInlinedAt())
+      description["inlinedFrom"] = validText(written->getLinkageName().empty() ? written->getName() : written->getLinkageName());
     json::Array callSites;
     while ((place = place->getInlinedAt())) callSites.push_back(describe(*place));
     description["callSites"] = std::move(callSites);
   }
-  if (value->isUsedByMetadata())
-    for (Instruction &instruction : instructions(function))
-      for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
-        if (is_contained(record.location_ops(), value))
-          description.try_emplace("variable", validText(record.getVariable()->getName()));
+  for (Holder holder : variablesOf(value, function))
+    description.try_emplace("variable", validText(holder.variable->getName()));
   if (auto *load = dyn_cast<LoadInst>(value); load && function.getSubprogram())
     if (std::optional<Path> member = memberReadBy(*load)) description["member"] = validText(member->text);
   return description;

@@ -1,5 +1,5 @@
 /** What the plugin needs from its host besides the pass manager. LLVM answers through the bridge; `hedron opt` from the IR. */
-import type { Runtime } from "@hedron/codegen";
+import type { LoopProbe, Runtime } from "@hedron/codegen";
 import type { Block, Edit, Instruction, IrFunction, Loop, SourceLocation, Value } from "@hedron/ir";
 import type { PassBuilder, Pipeline } from "@hedron/pass-manager";
 import type { Fusion } from "@hedron/scop";
@@ -21,6 +21,25 @@ export class ModuleState {
 /** A C++ symbol's qualified name, without a function's result and parameters; the symbol itself if it cannot be read. */
 export type Demangler = (symbol: string) => string;
 
+/** What is known of the time that a function takes. */
+export interface Heat {
+  /** The source file's name, or nothing for a function of which the linker keeps any one copy. */
+  readonly home: string;
+  /** A digest of its instructions. */
+  readonly shape: string;
+  /** What shows that all of it is cold: an attribute, a profile in the tuning file, or LLVM's counts. */
+  readonly coldness?: "attribute" | "profile" | "counts";
+  /** From LLVM's profile, by the loop's header. */
+  readonly counts: ReadonlyMap<Block, { readonly trips: number; readonly isCold: boolean }>;
+}
+
+/** What a host offers for a profile's build. */
+export interface Prober {
+  probe(header: Block, probe: LoopProbe): void;
+  /** The folder that the place's file name starts from, and the function that it was inlined from. */
+  originOf(place: Place): { readonly folder?: string; readonly inlinedFrom?: string };
+}
+
 export interface HostFunction {
   readonly module: ModuleState;
   readonly vectors?: VectorFacts;
@@ -32,6 +51,8 @@ export interface HostFunction {
   readonly annotations: readonly string[];
   /** False if the host shows the function only for the sake of remarks. Then it must not change. */
   readonly promising: boolean;
+  readonly heat?: Heat;
+  readonly prober?: Prober;
   locate(place: Place): SourceLocation | undefined;
   /** The calls through which the instruction was inlined, innermost first. */
   callSites(instruction: Instruction): readonly SourceLocation[];

@@ -5,10 +5,9 @@
 import { firstStrideOffset, obstacles } from "@hedron/scop-detection";
 import type { OptionName } from "./options/table.ts";
 
-/** Under any of these, every function with a loop is shown. */
+/** Under any of these, every function with a loop is shown, even a cold one. */
 const showingEveryLoop: readonly OptionName[] = [
   "polly-process-unprofitable",
-  "polly-parallel",
   "polly-import",
   "polly-export",
   "polly-dot",

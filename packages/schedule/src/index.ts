@@ -2,6 +2,7 @@ export { isSlowOperation } from "./analysis/accesses.ts";
 export { checkSchedule } from "./analysis/check/legality.ts";
 export { type Dependence, dependencesOf, primed } from "./analysis/dependences/dependences.ts";
 export { markIndependent } from "./analysis/dependences/independence.ts";
+export { GeneralModel } from "./analysis/general/general-model.ts";
 export {
   eliminateDeadCode,
   expandScalars,
@@ -16,5 +17,5 @@ export { cachesOf, ratesOf } from "./cpu/machine.ts";
 export { type RateName, type Rates, rateNames, rateTable } from "./cpu/rates.ts";
 export { optimize, plannerFor } from "./optimize.ts";
 export type { ScheduleOptions } from "./planner/options.ts";
-export { keepOrder, type Outcome, type Planner } from "./planner/plan.ts";
-export { restoreOrder, type StoredOrder, UnfitOrder } from "./planner/stored-order.ts";
+export { keepOrder, type Outcome, type Planner, type StoredPlan } from "./planner/plan.ts";
+export { parameterNumbers, restoreOrder, type StoredOrder, UnfitOrder } from "./planner/stored-order.ts";

@@ -9,7 +9,7 @@ import type { ScheduledScop } from "./schedule-tree.ts";
 export const mostVersions = 3;
 
 export interface Version extends ScheduledScop {
-  /** The shapes that it was planned for: `large`, `small` or `skinny`. */
+  /** The shapes that it was planned for: `large`, `small`, `skinny` or `profiled`. */
   readonly name: string;
   /** What it does to the source's loops. */
   readonly summary: string;

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { bytesOf, textOf } from "../byte-text.ts";
 import { splitArguments, withEnvironmentOptions } from "../driver/arguments.ts";
+import { onlyPreprocesses } from "../driver/compiler-command.ts";
 import { argumentsWith, type Driver, hedronInvocation } from "../driver/invocation.ts";
 import { expandResponseFiles, responseFileText } from "../driver/response-files.ts";
 import { type NoteRequest, noteShortcut } from "../driver/shortcut.ts";
@@ -20,10 +21,10 @@ export const compilerCommands: ReadonlyMap<string, Driver> = new Map([
 
 /** Answers `launcher/launch.sh`. The arguments come on stdin, each ended by a zero: Node would decode its own. */
 export async function printCompileScript(driver: Driver, request: readonly string[]): Promise<number> {
-  const [freeDescriptor, path, heading, key] = request;
+  const [freeDescriptor, path, heading, key, farm] = request;
   const args = textOf(readFileSync(0)).split("\0").slice(0, -1);
   const note = path === "" ? undefined : { path, heading, key };
-  process.stdout.write(await compileScript(driver, args, freeDescriptor, note));
+  process.stdout.write(await compileScript(driver, args, freeDescriptor, note, farm));
   return 0;
 }
 
@@ -43,14 +44,21 @@ async function compileScript(
   args: readonly string[],
   freeDescriptor: string,
   note?: NoteRequest,
+  /** The name of the parent process, if that is a part of distcc. */
+  farm?: string,
 ): Promise<Buffer> {
   const expanded = expandResponseFiles(args);
   const { llvm, options, rest } = splitArguments(expanded);
-  const allOptions = withEnvironmentOptions(options);
-  const invocation = await hedronInvocation(findToolchain(llvm), driver, rest, allOptions);
+  const farming = farm ? await import("../driver/farm.ts") : undefined;
+  const { toolchain, options: allOptions } =
+    farming && farm === "distccd"
+      ? await farming.carriedIn(rest)
+      : { toolchain: findToolchain(llvm), options: withEnvironmentOptions(options) };
+  const invocation = await hedronInvocation(toolchain, driver, rest, allOptions);
   if (note) noteShortcut(note, invocation, rest, allOptions);
   const { program, env } = invocation;
-  const words = argumentsWith(invocation, rest);
+  const carried = farming && onlyPreprocesses(rest) ? await farming.flagsThatCarry(toolchain, allOptions) : [];
+  const words = argumentsWith({ ...invocation, before: [...invocation.before, ...carried] }, rest);
   // What came in response files may be too long for a command line, so it goes on in one.
   const end = randomUUID();
   const command =

@@ -9,11 +9,13 @@ import { parseTrace } from "../measure/reports.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { pluginPath } from "../toolchain/bridge.ts";
 import { checkCcache } from "../toolchain/ccache.ts";
+import { checkCmake } from "../toolchain/cmake.ts";
 import {
   findToolchain,
   installedToolchains,
   requireTool,
   type Toolchain,
+  testedRange,
   testedVersions,
 } from "../toolchain/discovery.ts";
 import { UserError } from "../user-error.ts";
@@ -52,6 +54,7 @@ export async function doctor(llvm: string | undefined): Promise<number> {
     { subject: "threads", verdict: "optional", run: () => tryProbe(toolchain(), ["-polly-parallel"]) },
     { subject: "opt", verdict: "optional", run: () => requireTool(toolchain(), "opt") },
     { subject: "Fortran", verdict: "optional", run: () => requireTool(toolchain(), "flang") },
+    { subject: "CMake", verdict: "warning", run: () => checkCmake(toolchain()) },
     { subject: "ccache", verdict: "warning", run: checkCcache },
   ];
   for (const { subject, verdict, run } of checks) {
@@ -70,7 +73,7 @@ export async function doctor(llvm: string | undefined): Promise<number> {
 function describeLlvm({ version, prefix }: Toolchain): string {
   const others = installedToolchains().filter((other) => other.version !== version);
   const notes = [
-    ...(testedVersions.includes(version) ? [] : [`only ${testedVersions.join(" and ")} are tested`]),
+    ...(testedVersions.includes(version) ? [] : [`only ${testedRange} are tested`]),
     ...(others.length > 0 ? [`--llvm also takes ${others.map((other) => other.version).join(", ")}`] : []),
   ];
   return [`${version} in ${prefix}`, ...notes].join("; ");

@@ -1,5 +1,6 @@
 /** `hedron explain`: what Hedron does to each nest, or what stops it. */
-import { withAbsoluteTuningPath } from "../driver/arguments.ts";
+import { resolve } from "node:path";
+import { valuesOf, withAbsoluteTuningPath, withEnvironmentOptions } from "../driver/arguments.ts";
 import { compilationsOf } from "../explain/compilations.ts";
 import { examine, explanationOf, type Findings } from "../explain/explanation.ts";
 import { explanationHtml } from "../explain/html.ts";
@@ -7,6 +8,7 @@ import { explanationText, tally } from "../explain/text.ts";
 import { withScratchFolder, writeResult } from "../files.ts";
 import { withProgress } from "../progress.ts";
 import { findToolchain } from "../toolchain/discovery.ts";
+import { savedTuning } from "../tune/store.ts";
 
 export interface ExplainChoices {
   readonly llvm?: string;
@@ -26,6 +28,11 @@ export async function explain(
     options: [...each.options, ...withAbsoluteTuningPath(ownOptions)],
   }));
   const toolchain = findToolchain(choices.llvm);
+  const tuningFiles = compilations.map(({ directory, options }) => {
+    const path = valuesOf(withEnvironmentOptions(options))["hedron-tuning"];
+    return path && resolve(directory, path);
+  });
+  const profiles = [...new Set(tuningFiles)].filter(Boolean).flatMap((path) => savedTuning(path).profiles);
   const findings: Findings[] = [];
   await withScratchFolder((scratch) =>
     withProgress(async (show) => {
@@ -35,7 +42,7 @@ export async function explain(
       }
     }),
   );
-  const explanation = explanationOf(toolchain.version, findings);
+  const explanation = explanationOf(toolchain.version, findings, profiles);
   const { problems } = explanation;
   const hasResult = problems.length === 0 || problems.length < compilations.length;
   const { html } = choices;

@@ -16,7 +16,7 @@ import { describeChoice } from "../tune/moves.ts";
 import { openLaboratory } from "../tune/real-laboratory.ts";
 import { describeTrial, summarize } from "../tune/report.ts";
 import { Search } from "../tune/search.ts";
-import { savedEntries, saveEntries } from "../tune/store.ts";
+import { savedTuning, saveEntries } from "../tune/store.ts";
 import { UserError } from "../user-error.ts";
 
 export interface TuneChoices extends SubjectChoices {
@@ -44,7 +44,7 @@ export async function tune(
   const setting = { toolchain: findToolchain(choices.llvm), flags: flagsFor(files, compilerFlags), options };
   const subjects = subjectsOf(files, choices, setting);
   // A damaged file is reported before any time is spent.
-  savedEntries(path);
+  savedTuning(path);
   await pluginPath(setting.toolchain);
   console.log(describeSetting(setting).join(", on "));
 
@@ -112,10 +112,12 @@ async function prepare(
   scratch: string,
   signal: AbortSignal,
 ): Promise<Search> {
-  const laboratory = await openLaboratory(subject, scratch, seconds, signal);
+  // A nest that the user names may be cold.
+  const profiles = nest === undefined ? savedTuning(path).profiles : [];
+  const laboratory = await openLaboratory(subject, profiles, scratch, seconds, signal);
   const isWanted = (place: string): boolean =>
     nest === undefined || [place, place.replace(/:\d+$/, "")].includes(basename(nest));
-  const search = new Search(laboratory, isWanted);
+  const search = new Search(laboratory, isWanted, profiles);
   if (nest !== undefined && search.sites.length === 0) {
     const places = new Set(laboratory.untuned.nests.map(({ entry }) => entry.place));
     throw new UserError(`--nest ${nest} names no nest that can be tuned (found: ${[...places].join(", ") || "none"})`);
@@ -123,7 +125,7 @@ async function prepare(
   // A file that cannot be written is reported before the search, too.
   if (!existsSync(path)) saveEntries(path, []);
   try {
-    await search.resume(savedEntries(path));
+    await search.resume(savedTuning(path).nests);
   } catch (error) {
     if (!(error instanceof Disqualified)) throw error;
     throw new UserError(`the build with ${path} fails: ${error.message}\nDelete that file to tune afresh.`);

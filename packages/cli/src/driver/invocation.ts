@@ -41,7 +41,8 @@ export async function pluginFlags(
   const ownOptions = withAbsoluteInputs(givenOptions);
   const options = withEnvironmentOptions(ownOptions);
   const key = cacheKey(fingerprint(toolchain, options));
-  const plugin = await pluginAlias(await pluginPath(toolchain), key, optionsText(ownOptions));
+  const inherited = withAbsoluteInputs(withEnvironmentOptions([]));
+  const plugin = await pluginAlias(await pluginPath(toolchain), key, optionsText(ownOptions), optionsText(inherited));
   return [...flagsThatLoad(plugin, options), ...linkTimeFlags(toolchain, plugin, linkArgs, () => key)];
 }
 

@@ -1,19 +1,26 @@
 /** Compiles sources under `-hedron-report`, and gathers what the optimizer says of their nests. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { basename, join, relative, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
+import type { Profile } from "@hedron/registration/profile";
 import { type NestReport, nestReport, sourcePath } from "@hedron/registration/report";
 import { withEnvironmentOptions } from "../driver/arguments.ts";
 import { hedronInvocation } from "../driver/invocation.ts";
+import { shortPath } from "../files.ts";
 import { driverFor } from "../measure/builds.ts";
 import { remarkFlags, withoutRemarks } from "../measure/reports.ts";
 import { capture, describeEnding } from "../processes.ts";
 import type { Toolchain } from "../toolchain/discovery.ts";
 import type { Compilation } from "./compilations.ts";
 import { excerptAt } from "./excerpt.ts";
+import { adviceOnModules } from "./modules.ts";
+import { causeAndAdvice } from "./obstacles.ts";
+import { shareOf } from "./shares.ts";
 
 export interface Nest extends Omit<NestReport, "version"> {
   /** The nest's lines, from `line` on. */
   readonly source: readonly string[];
+  /** Of the time, given a profile. */
+  readonly share?: number;
 }
 
 export interface Obstacle {
@@ -66,7 +73,9 @@ export async function examine(toolchain: Toolchain, compilation: Compilation, sc
   const { program, before, env } = await hedronInvocation(toolchain, driver, args, allOptions);
   const result = await capture(program, [...before, ...args], { env, cwd: directory });
   if (result.status !== 0)
-    return failed(`${driver} ${describeEnding(result)}\n${withoutRemarks(result.stderr)}`.trim());
+    return failed(
+      `${driver} ${describeEnding(result)}\n${withoutRemarks(result.stderr)}${adviceOnModules(result.stderr, directory)}`.trim(),
+    );
   // The compiler takes a file of an unknown kind for the linker's, and passes over it.
   if (!existsSync(output))
     return failed(`${driver} compiled nothing; if this is a source, give its language, as in \`-- -x c\``);
@@ -82,12 +91,11 @@ export async function examine(toolchain: Toolchain, compilation: Compilation, sc
   };
 }
 
-function shortPath(path: string): string {
-  const near = relative(process.cwd(), path);
-  return near.startsWith("../..") ? path : near;
-}
-
-export function explanationOf(llvm: number, findings: readonly Findings[]): Explanation {
+export function explanationOf(
+  llvm: number,
+  findings: readonly Findings[],
+  profiles: readonly Profile[] = [],
+): Explanation {
   // Inlining and headers give copies of a nest. It counts as transformed if any copy is.
   const byPlace = new Map<string, NestReport>();
   for (const report of findings.flatMap(({ reports }) => reports)) {
@@ -100,8 +108,10 @@ export function explanationOf(llvm: number, findings: readonly Findings[]): Expl
     .map(({ version: _, ...nest }) => ({
       ...nest,
       source: existsSync(nest.file) ? excerptAt(readFileSync(nest.file, "utf8"), nest.line) : [],
-    }));
-  const nests = loops.filter((loop) => !isSingleLoop(loop));
+      share: shareOf(nest, profiles),
+    }))
+    .sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
+  const nests = loops.filter((loop) => loop.share || !isSingleLoop(loop));
   const problems = findings.flatMap(({ problem }) => problem ?? []);
   return { version: 1, llvm, nests, singleLoops: loops.length - nests.length, obstacles: obstaclesOf(nests), problems };
 }
@@ -111,14 +121,11 @@ function isSingleLoop({ transformation, message, source }: Nest): boolean {
   return !transformation && message.includes("single loop") && heads.length <= 1;
 }
 
-/** A message reads `at line N, in an access to 'x', CAUSE (detail); ADVICE`, where all but the cause is optional. */
 function obstaclesOf(nests: readonly Nest[]): Obstacle[] {
   const obstacles = new Map<string, Obstacle>();
   for (const { message, transformation } of nests) {
     if (transformation) continue;
-    const [cause, advice] = message
-      .replace(/^(at line \d+, )?(in an access to '.*?', )?| \(.*?\)(?=;|$)/g, "")
-      .split("; ");
+    const { cause, advice } = causeAndAdvice(message);
     const key = `${cause}; ${advice}`;
     obstacles.set(key, { cause, advice, nests: (obstacles.get(key)?.nests ?? 0) + 1 });
   }

@@ -1,8 +1,9 @@
 /** An explanation as one page, without scripts or other files. */
 import type { Picture } from "@hedron/registration/report";
 import { escaped } from "../markup.ts";
+import { percent } from "../wording.ts";
 import type { Explanation, Nest } from "./explanation.ts";
-import { leaderOf, listingsOf, tally } from "./text.ts";
+import { leaderOf, listingsOf, shareText, tally } from "./text.ts";
 
 const style = `
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; margin: 2rem auto; max-width: 110rem; padding: 0 1rem }
@@ -13,7 +14,10 @@ h2 { font-size: 1.1rem; margin-bottom: 0 } h3 { font-size: .9rem; margin: .5rem 
 @media (min-width: 60rem) { .pair { grid-template-columns: 1fr 2fr } }
 .pair > * { min-width: 0 } figure { margin: 1rem 0 } figcaption { font-size: .85rem; max-width: 30rem }
 pre { background: #f4f6f9; font-size: 12.5px; margin: 0; overflow-x: auto; padding: .7rem }
-pre span::before { content: attr(data-line); color: #69748a; display: inline-block; width: 3em }`;
+pre span::before { content: attr(data-line); color: #69748a; display: inline-block; width: 3em }
+.shares { border-collapse: collapse; max-width: 60rem; width: 100% } .shares td, .shares th { padding: .15rem .5rem .15rem 0 }
+.shares th { font-weight: normal; overflow-wrap: anywhere; text-align: left; width: 30% } .shares .number { text-align: right; width: 4em }
+.bar { background: currentColor; height: 1rem; min-width: 1px } .shares .verdict { white-space: nowrap; width: 7em }`;
 
 export function explanationHtml(explanation: Explanation): string {
   const { nests, obstacles, problems, llvm } = explanation;
@@ -26,6 +30,7 @@ export function explanationHtml(explanation: Explanation): string {
 <style>${style}</style>
 <h1>What Hedron did</h1>
 <p>${escaped(tally(explanation))} LLVM ${llvm}.</p>
+${chartOf(nests)}
 ${list("What stopped the others", stops)}
 ${list(
   "Not explained",
@@ -34,6 +39,21 @@ ${list(
 ${nests.map((nest) => section(nest, nests)).join("\n")}
 </html>
 `;
+}
+
+const mostBars = 20;
+
+/** Nests that share their new loops share a bar. */
+function chartOf(nests: readonly Nest[]): string {
+  const hot = nests.filter((nest) => nest.share && !leaderOf(nest, nests)).slice(0, mostBars);
+  const rows = hot.map((nest) => {
+    const { file, line, share = 0, transformation } = nest;
+    const [kind, verdict] = transformation ? ["transformed", "transformed"] : ["alone", "left alone"];
+    return `<tr><th scope="row"><a href="#nest-${nests.indexOf(nest)}">${escaped(file)}:${line}</a></th>
+<td class="number">${percent(share)}</td><td class="verdict ${kind}">${verdict}</td>
+<td class="${kind}"><div class="bar" style="width: ${percent(share)}"></div></td></tr>`;
+  });
+  return rows.length === 0 ? "" : `<h3>Where the time goes</h3><table class="shares">${rows.join("\n")}</table>`;
 }
 
 function list(title: string, items: readonly string[]): string {
@@ -46,7 +66,7 @@ function section(nest: Nest, nests: readonly Nest[]): string {
   const { file, line, message, source, transformation } = nest;
   const verdict = transformation ? '<b class="transformed">Transformed:</b>' : '<b class="alone">Left alone:</b>';
   const lines = source.map((text, at) => `<span data-line="${line + at}">${escaped(text)}</span>`).join("\n");
-  const head = `<section><h2>${escaped(file)}:${line}</h2><p>${verdict} ${escaped(message)}</p>`;
+  const head = `<section id="nest-${nests.indexOf(nest)}"><h2>${escaped(file)}:${line}${shareText(nest)}</h2><p>${verdict} ${escaped(message)}</p>`;
   const leader = leaderOf(nest, nests);
   if (leader)
     return `${head}<pre>${lines}</pre><p>It shares the new loops of the nest at line ${leader.line}.</p></section>`;

@@ -1,6 +1,7 @@
 /** An explanation for the terminal. */
 import type { Transformation } from "@hedron/registration/report";
 import colors from "picocolors";
+import { counted, percent } from "../wording.ts";
 import type { Explanation, Nest } from "./explanation.ts";
 
 export function explanationText(explanation: Explanation): string {
@@ -17,11 +18,14 @@ export function explanationText(explanation: Explanation): string {
 }
 
 export function tally({ nests, singleLoops }: Explanation): string {
-  const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
   const transformed = nests.filter(({ transformation }) => transformation).length;
   const head =
     nests.length === 0 ? "Found no nest of loops." : `Transformed ${transformed} of ${counted(nests.length, "nest")}.`;
   return singleLoops === 0 ? head : `${head} Left ${counted(singleLoops, "single loop")} to LLVM.`;
+}
+
+export function shareText({ share }: Nest): string {
+  return share === undefined ? "" : ` (${percent(share)} of the time)`;
 }
 
 /** The earlier nest that shows the loops which replace this one too. */
@@ -53,7 +57,7 @@ function nestLines(nest: Nest, nests: readonly Nest[]): string[] {
   const verdict = transformation ? colors.green("transformed") : colors.yellow("left alone");
   const shown = transformation || source.length <= 12 ? source : [...source.slice(0, 10), "…"];
   const head = [
-    `${colors.bold(`${file}:${line}`)}: ${verdict}: ${message}`,
+    `${colors.bold(`${file}:${line}`)}${shareText(nest)}: ${verdict}: ${message}`,
     ...shown.map((text, at) => `${colors.dim(`${String(line + at).padStart(6)} |`)} ${text}`.trimEnd()),
   ];
   if (!transformation) return head;

@@ -24,5 +24,5 @@ Options of the optimizer, here or in HEDRON_OPTIONS:
   -hedron-strict               a fault of Hedron's own fails the compile
   -hedron-trace                the program reports at exit how often each new nest ran
   -hedron-verify               the program compares each new nest with the original, on its own data
-  -hedron-tuning=FILE          use the schedules that hedron tune has saved
+  -hedron-tuning=FILE          build by what hedron profile and hedron tune have saved
   -hedron-caches=L1,L2,L3      cache sizes (default under -march=native: this machine's)`;

@@ -3,7 +3,9 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { UserError } from "../user-error.ts";
 
-export const testedVersions: readonly number[] = [19, 22];
+/** In the order of preference. The whole suite runs on the first two, and the traps on all. */
+export const testedVersions: readonly number[] = [19, 22, 21, 20, 18];
+export const testedRange = `${Math.min(...testedVersions)} to ${Math.max(...testedVersions)}`;
 
 export interface Toolchain {
   /** LLVM's major version. */
@@ -64,7 +66,7 @@ export function findToolchain(option?: string): Toolchain {
 function useTestedVersion(installed: readonly Toolchain[]): string {
   const present = installed.find(({ version }) => testedVersions.includes(version));
   const step = present ? `use --llvm ${present.version}` : installAdvice(llvmPackages());
-  return `Hedron is tested with LLVM ${testedVersions.join(" and ")} only; ${step}`;
+  return `Hedron is tested with LLVM ${testedRange} only; ${step}`;
 }
 
 export function hasHeaders(toolchain: Toolchain): boolean {

@@ -30,10 +30,7 @@ export function fingerprint(toolchain: Toolchain, words: readonly string[]): Fin
   const tuning = options["hedron-tuning"];
   const importsSchedules = options["polly-import"] || options["hedron-passes"]?.includes("import-jscop");
   const inputs = [
-    ...[serverBundle, join(dirname(serverBundle), "serve.cjs"), ...(tuning ? [tuning] : [])].map(fileAt),
-    ...readdirSync(runtimeSourceFolder)
-      .sort()
-      .map((file) => fileAt(join(runtimeSourceFolder, file))),
+    ...[...ownFiles(), ...(tuning ? [tuning] : [])].map(fileAt),
     ...options["hedron-load"].flatMap((path) => [fileAt(path), passAt(path)]),
     ...(importsSchedules ? schedulesIn(options["polly-import-jscop-dir"]) : []),
   ];
@@ -42,6 +39,25 @@ export function fingerprint(toolchain: Toolchain, words: readonly string[]): Fin
     files: [...new Set([requireTool(toolchain, "clang"), ...sources, ...inputs.flatMap(({ files }) => files)])],
     hasSideOutputs: words.some((word) => isOneOf(outputOptions, word) && !/=(false|0|)$/i.test(word)),
   };
+}
+
+function ownFiles(): string[] {
+  const runtime = readdirSync(runtimeSourceFolder).sort();
+  return [
+    serverBundle,
+    join(dirname(serverBundle), "serve.cjs"),
+    ...runtime.map((file) => join(runtimeSourceFolder, file)),
+  ];
+}
+
+/** The same on every machine that has this Hedron and this LLVM, wherever they lie. */
+export function releaseDigest(toolchain: Toolchain): string {
+  const files = [
+    ...ownFiles(),
+    ...bridgeFor(toolchain).sources,
+    join(toolchain.prefix, "include/llvm/Config/llvm-config.h"),
+  ];
+  return digest(files.map((file) => fileAt(file).contents));
 }
 
 /** What a build cache is told. It never sees the same key twice where the compile itself must run. */

@@ -10,13 +10,17 @@ import { causeOf, UserError } from "../user-error.ts";
 import { digest } from "./bridge.ts";
 import { cacheEntry } from "./cache.ts";
 
-/** A link to the plugin. `options` is text as in `HEDRON_OPTIONS`. */
-export function pluginAlias(plugin: string, fingerprint: string, options: string): Promise<string> {
-  const name = `${basename(plugin, ".so")}-${digest([fingerprint, options])}.so`;
+/**
+ * A link to the plugin. `options` is text as in `HEDRON_OPTIONS`. `inherited` is that variable's own: distcc's server does
+ * not get it, so there the bridge reads it from the file that ends in `.inherited`.
+ */
+export function pluginAlias(plugin: string, fingerprint: string, options: string, inherited = ""): Promise<string> {
+  const name = `${basename(plugin, ".so")}-${digest([fingerprint, options, inherited])}.so`;
   const isReady = (path: string): boolean =>
     existsSync(path) && realpathSync(path) === realpathSync(plugin) && optionsOfAlias(path) === options;
   return cacheEntry(name, isReady, (path) => {
     if (options !== "") replace(`${path}.options`, (draft) => writeFileSync(draft, options, { mode: 0o644 }));
+    if (inherited !== "") replace(`${path}.inherited`, (draft) => writeFileSync(draft, inherited, { mode: 0o644 }));
     replace(path, (draft) => symlinkSync(relative(realpathSync(dirname(path)), realpathSync(plugin)), draft));
   });
 }

@@ -1,7 +1,15 @@
 /** Builds and runs variants of the user's program. Once `signal` is aborted, every step throws its reason. */
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Entry, isSameNest, type Sighting, sighting, tuningFileText } from "@hedron/registration/tuning";
+import type { Profile } from "@hedron/registration/profile";
+import {
+  type Entry,
+  isSameNest,
+  type Sighting,
+  sighting,
+  type Tuning,
+  tuningFileText,
+} from "@hedron/registration/tuning";
 import { BuildFailure } from "../measure/builds.ts";
 import { type Runnable, runOnce, unsteadyOutput } from "../measure/run.ts";
 import type { Subject } from "../measure/subjects.ts";
@@ -14,6 +22,7 @@ interface Built extends Omit<Variant, "time"> {
 
 export async function openLaboratory(
   subject: Subject,
+  profiles: readonly Profile[],
   scratch: string,
   seconds: number,
   signal: AbortSignal,
@@ -21,7 +30,7 @@ export async function openLaboratory(
   const start = performance.now();
   let builds = 0;
   const build = (entries: readonly Entry[]): Promise<Built> =>
-    buildWith(subject, entries, join(scratch, `build-${builds++}`), signal);
+    buildWith(subject, { nests: entries, profiles }, join(scratch, `build-${builds++}`), signal);
   const untuned = await build([]);
   const { output, wallSeconds } = await referenceRun(untuned.program, signal);
 
@@ -50,15 +59,15 @@ export async function openLaboratory(
 
 async function buildWith(
   subject: Subject,
-  entries: readonly Entry[],
+  { nests, profiles }: Tuning,
   output: string,
   signal: AbortSignal,
 ): Promise<Built> {
   const [file, log] = [`${output}.json`, `${output}.log`];
-  writeFileSync(file, tuningFileText(entries));
+  writeFileSync(file, tuningFileText(nests, profiles));
   writeFileSync(log, "");
   // Without -hedron-strict, a schedule that failed the legality check would be timed as the original loops.
-  const strictness = entries.length > 0 ? ["-hedron-strict"] : [];
+  const strictness = nests.length > 0 ? ["-hedron-strict"] : [];
   const overrides = [`-hedron-tuning=${file}`, `-hedron-tuning-log=${log}`, ...strictness];
   const program = await subject.build({ optimizer: "hedron", output, overrides, signal });
   return { program, nests: readLog(log), discard: () => rmSync(output, { recursive: true, force: true }) };

@@ -3,6 +3,7 @@
  * goes to the nest with the most influence on that time for each candidate that it has had. Short
  * contests miss gains that are smaller than the noise, so the best losers then meet in a long one, the final.
  */
+import type { Profile } from "@hedron/registration/profile";
 import {
   type Choice,
   type Entry,
@@ -66,6 +67,7 @@ export class Search {
   constructor(
     private readonly laboratory: Laboratory,
     isWanted: (place: string) => boolean,
+    private readonly profiles: readonly Profile[] = [],
   ) {
     this.leader = laboratory.untuned;
     this.contest = new Contest(laboratory.untuned);
@@ -114,11 +116,15 @@ export class Search {
     return candidatesAround(current, site.copies[0]).filter((choice) => !known.has(keyOf(choice)));
   }
 
-  /** Until a nest has been timed, its depth stands for its influence. */
+  /** Until a nest has been timed, its share of a profile stands for its influence, or else its depth. */
   private priority({ copies, trials }: Site): number {
     const changes = trials.flatMap(({ outcome }) => (outcome.kind === "timed" ? [Math.abs(1 - outcome.ratio)] : []));
     const deepest = Math.max(...this.leader.nests.map(({ depth }) => depth));
-    const influence = changes.length > 0 ? Math.max(leastInfluence, ...changes) : 4 ** (copies[0].depth - deepest);
+    const shares = this.profiles
+      .flatMap(({ functions }) => functions.flatMap(({ regions = [] }) => regions))
+      .flatMap(({ model, share }) => (copies.some(({ entry }) => entry.model === model) ? share : []));
+    const guess = shares.length > 0 ? Math.max(...shares) : 4 ** (copies[0].depth - deepest);
+    const influence = changes.length > 0 ? Math.max(leastInfluence, ...changes) : guess;
     return influence / (1 + trials.length);
   }
 

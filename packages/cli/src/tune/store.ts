@@ -1,20 +1,22 @@
 /** The user's tuning file. */
 import { existsSync } from "node:fs";
+import type { Profile } from "@hedron/registration/profile";
 import {
   type Entry,
   isSameFunction,
   isSameTarget,
   isUntuned,
   readTuningFile,
+  type Tuning,
   TuningFileError,
   tuningFileText,
 } from "@hedron/registration/tuning";
 import { writeResult } from "../files.ts";
 import { UserError } from "../user-error.ts";
 
-export function savedEntries(path: string): Entry[] {
+export function savedTuning(path: string): Tuning {
   try {
-    return existsSync(path) ? readTuningFile(path) : [];
+    return existsSync(path) ? readTuningFile(path) : { nests: [], profiles: [] };
   } catch (error) {
     throw error instanceof TuningFileError ? new UserError(error.message) : error;
   }
@@ -26,7 +28,14 @@ export function savedEntries(path: string): Entry[] {
  */
 export function saveEntries(path: string, built: readonly Entry[]): void {
   const belongTogether = (a: Entry, b: Entry): boolean => isSameFunction(a, b) && isSameTarget(a, b);
-  const kept = savedEntries(path).filter((old) => !built.some((entry) => belongTogether(entry, old)));
+  const { nests, profiles } = savedTuning(path);
+  const kept = nests.filter((old) => !built.some((entry) => belongTogether(entry, old)));
   const added = built.filter((entry) => built.some((other) => belongTogether(entry, other) && !isUntuned(other)));
-  writeResult(path, tuningFileText([...kept, ...added]));
+  writeResult(path, tuningFileText([...kept, ...added], profiles));
+}
+
+/** Replaces the profile of the same run, and keeps all else. */
+export function saveProfile(path: string, profile: Profile): void {
+  const { nests, profiles } = savedTuning(path);
+  writeResult(path, tuningFileText(nests, [...profiles.filter(({ run }) => run !== profile.run), profile]));
 }

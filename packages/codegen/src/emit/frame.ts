@@ -28,8 +28,8 @@ export interface Kernel {
   readonly threading: Threading;
 }
 
-/** What a value stands for: an input, the address of a buffer, the size of one thread's part of it, the size of a team. */
-export type Role = `input ${string}` | `buffer ${string}` | `slice ${string}` | "team";
+/** What a value stands for: an input, the address of a buffer, the size of one thread's part of it, the size of a team, the site of a profile. */
+export type Role = `input ${string}` | `buffer ${string}` | `slice ${string}` | "team" | "site";
 
 /** One function under construction. */
 export class Frame {

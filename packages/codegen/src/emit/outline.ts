@@ -1,4 +1,6 @@
-import { functionType, isLocal, type Value, voidType } from "@hedron/ir";
+import { functionType, isLocal, stringAttribute, type Value, voidType } from "@hedron/ir";
+import { nodesOf, type Scop } from "@hedron/scop";
+import { hasVectorForm } from "./calls.ts";
 import { Frame } from "./frame.ts";
 import { addOutlined } from "./runtime.ts";
 
@@ -16,6 +18,7 @@ export function emitOutlined(
   const passed = [...new Set<Value>(known.filter(isLocal))];
   const types = passed.map(({ type }) => type);
   const fn = addOutlined(caller.kernel, "hedron.loops", functionType(voidType, types));
+  if (isSharable(caller.kernel.scop)) fn.attributes = fn.attributes.with(stringAttribute(sharableAttribute));
   const callee = new Frame(caller.kernel, fn);
   const inside = (value: Value): Value => fn.parameters[passed.indexOf(value)] ?? value;
   for (const [role, value] of caller.values) callee.values.set(role, inside(value));
@@ -23,4 +26,14 @@ export function emitOutlined(
   body(callee, extras.map(inside));
   callee.writer.ir.ret();
   caller.writer.ir.call(fn, passed);
+}
+
+/** Marks a function whose text says all that it does, so that any function with the same text can take its place. */
+export const sharableAttribute = "hedron.sharable";
+
+/** A call may reach a static function, or a vector library that only some files ask for. */
+function isSharable({ statements }: Scop): boolean {
+  return nodesOf(...statements.flatMap(({ predicate, value }) => [predicate, value])).every(
+    (node) => node.kind !== "call" || hasVectorForm(node),
+  );
 }

@@ -2,6 +2,7 @@
 import {
   Attributes,
   addFunction,
+  type Builder,
   declareFunction,
   type FunctionType,
   functionType,
@@ -24,7 +25,7 @@ export function runtimeFunction(module: Module, name: string, type: FunctionType
 }
 
 export function callRuntime(
-  { writer: { ir } }: Pick<Frame, "writer">,
+  { writer: { ir } }: { readonly writer: { readonly ir: Builder } },
   name: string,
   result: Type,
   args: readonly Value[],

@@ -6,6 +6,7 @@
  */
 import { functionType, type IrFunction, i64, integerType, ptr, type Value, voidType } from "@hedron/ir";
 import { accessesOf, descendants, type Loop, type Threads } from "../ast/nodes.ts";
+import { leave } from "../guard/probes.ts";
 import { divide, divideInBlocks, mayRoundByPlace } from "./division.ts";
 import { Frame, type Role } from "./frame.ts";
 import { addOutlined, callRuntime } from "./runtime.ts";
@@ -122,7 +123,10 @@ function outlineShare(caller: Frame, context: Context, buffers: Handover, body: 
     member.values.set(`buffer ${name}`, writer.offset(context.pass(address, member), start));
   }
   member.integers.inherit(caller.integers, (value) => context.pass(value, member));
+  const site = caller.values.get("site");
+  const before = site && callRuntime(member, "profile_join", i64, [site]);
   body(member);
+  if (before) leave(writer.ir, before);
   writer.ir.ret();
   return fn;
 }

@@ -29,7 +29,7 @@ interface Surroundings extends VersionOptions {
   readonly results: readonly Value[];
   readonly fallback: Fallback;
   /** Called where nothing can fail any more. */
-  count(): void;
+  count(frame: Frame): void;
 }
 
 /** Ends in a return of true. */
@@ -57,7 +57,7 @@ export function emitVersion(guard: Frame, scheduled: ScheduledScop, surroundings
   if (threaded.length > 0 && target.hasThreads) frame.values.set("team", teamSize(frame, threaded));
   const heap = allocateHeapBuffers(frame, fallback("there is enough scratch memory"));
 
-  surroundings.count();
+  surroundings.count(frame);
   const runNewLoops = (within: Frame, liveOuts: readonly Value[]): void => {
     emitNodes(within, body);
     storeLiveOuts(within, liveOuts);

@@ -19,6 +19,10 @@ import { atomically } from "../emit/atomics.ts";
 import { addOutlined, callRuntime } from "../emit/runtime.ts";
 import { int64, Writer } from "../emit/writer.ts";
 import { addText } from "./messages.ts";
+import type { Noted, Probes } from "./probes.ts";
+
+/** The claim of the test on a selection's work. */
+export const longEnough = "the loops are long enough to gain";
 
 /** What a test in the guard stands for: an assumption, or a claim in words. */
 export type Cause = Assumption | string;
@@ -79,20 +83,27 @@ export class Exits {
   constructor(
     private readonly ir: Builder,
     private readonly trace: Trace | undefined,
+    /** Under a profile. `known` gives the values that can be noted at the current place. */
+    private readonly profile?: { readonly probes: Probes; known(cause?: Cause): Noted[] },
   ) {
     this.common = ir.addBlock("fallback");
   }
 
   /** `fate` completes a sentence about a number of calls. */
-  blockFor(fate: string): Block {
-    const { trace, calls, ir } = this;
-    if (trace === undefined) return this.common;
+  blockFor(fate: string, cause?: Cause): Block {
+    const { trace, profile, calls, ir } = this;
+    if (trace === undefined && profile === undefined) return this.common;
     const known = this.counted.get(fate);
-    if (known?.calls === calls) return known.block;
+    if (known?.calls === calls && profile === undefined) return known.block;
     const [here, block] = [ir.block, ir.addBlock("failed")];
     ir.positionAtEnd(block);
-    trace.countFate(ir, fate, calls);
-    trace.countPath(ir, "fallback", calls);
+    trace?.countFate(ir, fate, calls);
+    trace?.countPath(ir, "fallback", calls);
+    profile?.probes.enter(
+      ir,
+      { kind: cause === undefined || cause === longEnough ? "original" : "guard", fate },
+      profile.known(cause),
+    );
     ir.br(this.common);
     ir.positionAtEnd(here);
     this.counted.set(fate, { block, calls });

@@ -128,7 +128,7 @@ function attributesFor({ attributes }: IrFunction, safeguards: Safeguards): Attr
 /** Mach-O and XCOFF have no comdats, and merge such symbols without them. */
 function makeMergeable(module: Module, symbol: IrFunction | GlobalVariable): void {
   symbol.linkage = "linkonce_odr";
-  symbol.qualifiers = "hidden";
+  symbol.qualifiers = symbol.qualifiers.includes("thread_local") ? "hidden thread_local" : "hidden";
   if (/-apple-|darwin|macho|-aix|-zos/.test(module.triple ?? "")) return;
   symbol.suffix = symbol.kind === "function" ? `comdat ${symbol.suffix}`.trim() : `${symbol.suffix}, comdat`;
   module.opaqueLines.push(`$${symbol.name} = comdat any`);

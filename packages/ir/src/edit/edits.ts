@@ -32,7 +32,7 @@ export interface ReplaceRegion {
   readonly entry: string;
   /**
    * A function `void(ptr)` of the kernel, to be called at `end` whichever loops have run. The entry then takes one more
-   * pointer, to an `i64` in which it leaves a word for this function.
+   * pointer, to two `i64` that it fills for this function.
    */
   readonly epilogue?: string;
   readonly arguments: readonly Value[];

@@ -14,7 +14,7 @@ import { specializedNode, subprogramOf } from "../core/debug-info.ts";
 import type { Block, Instruction, IrFunction, MetadataNode, Value } from "../core/graph.ts";
 import { addIncoming, callArguments, calleeName } from "../core/instructions.ts";
 import { addBlock, instructionsOf, phisOf, terminatorOf } from "../core/module.ts";
-import { functionType, i1, i64, ptr, sameType } from "../core/types.ts";
+import { arrayType, functionType, i1, i64, ptr, sameType } from "../core/types.ts";
 import { Builder } from "./builder.ts";
 import type { ReplaceRegion } from "./edits.ts";
 import { allowForKernelCalls, placeWithParent } from "./inheritance.ts";
@@ -159,7 +159,7 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
   const builder = Builder.atEnd(guard);
   builder.location = location;
   const slots = edit.liveOuts.map(({ type }) => builder.alloca(type, { name: "hedron.out" }));
-  const word = epilogue ? [builder.alloca(i64, { name: "hedron.word" })] : [];
+  const word = epilogue ? [builder.alloca(arrayType(i64, 2), { name: "hedron.words" })] : [];
   builder.condBr(builder.call(entry, [...edit.arguments, ...slots, ...word], [], "hedron.ran"), results, first);
   if (epilogue) Object.assign(Builder.before(terminatorOf(join)), { location }).call(epilogue, word);
   builder.positionAtEnd(results);

@@ -7,6 +7,7 @@ export const inputOptions: readonly OptionName[] = ["hedron-tuning", "hedron-loa
 /** Each makes the compile write files besides its output. */
 export const outputOptions: readonly OptionName[] = [
   "hedron-tuning-log",
+  "hedron-profile",
   "polly-export",
   "polly-dump-before",
   "polly-dump-after",

@@ -199,7 +199,16 @@ export const optionTable = {
     "Prints a line of JSON on stdout for each nest: the input of `hedron explain`.",
   ),
   "hedron-caches": unset(cacheSizes, "The sizes of the data caches, instead of those in the table of CPUs."),
-  "hedron-tuning": option(text("FILE"), "", "Schedules nests as `hedron tune` has saved in this file."),
+  "hedron-tuning": option(
+    text("FILE"),
+    "",
+    "Builds by what `hedron profile` and `hedron tune` have saved in this file.",
+  ),
+  "hedron-profile": option(
+    text("FILE"),
+    "",
+    "The program notes in this file which nest it is in, and `FILE.sites` gets a line of JSON for each: the input of `hedron profile`.",
+  ),
   "hedron-tuning-log": option(
     text("FILE"),
     "",

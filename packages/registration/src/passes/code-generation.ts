@@ -1,6 +1,7 @@
 import { buildAst, type GenerateOptions, generate } from "@hedron/codegen";
 import type { Value } from "@hedron/ir";
 import { type Versions, withoutFurtherVersions } from "@hedron/scop";
+import { isProfiled, profilingOf } from "../profile/sites.ts";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";
 import { frameLimitOf, unmetDemand } from "../regions/demands.ts";
 import { carryProhibitions } from "../regions/hints.ts";
@@ -13,7 +14,7 @@ import {
   scheduledOf,
   versionsOf,
 } from "../regions/scop-pass.ts";
-import { claimOf, formulaText } from "../report/nest-report.ts";
+import { claimOf, claimWithTest, formulaText } from "../report/nest-report.ts";
 import { SourceNames } from "../report/source-names.ts";
 import { violationIn } from "./legality.ts";
 
@@ -29,7 +30,8 @@ export const generateCode: ScopTransform = (state, context) => {
   if (refusal) return refusal;
 
   const places = (): string[] => site.nests.map(({ parent }) => fileAndLine(context, placeOfNest(context, parent)));
-  const names = options["hedron-trace"] || options["hedron-verify"] ? new SourceNames(state.scop, context) : undefined;
+  const isWatched = options["hedron-trace"] || options["hedron-verify"] || isProfiled(context);
+  const names = isWatched ? new SourceNames(state.scop, context) : undefined;
   const wording: GenerateOptions["verify"] = names && {
     nest: places()[0],
     nameOf: (array) => names.translate(array),
@@ -38,7 +40,7 @@ export const generateCode: ScopTransform = (state, context) => {
   };
   const settings: GenerateOptions = {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
-    claimOf: names && ((assumption) => claimOf(assumption, names)),
+    claimOf: names && ((assumption) => (isProfiled(context) ? claimWithTest : claimOf)(assumption, names)),
     lengthText: names && ((length) => formulaText(length, names)),
     verify: options["hedron-verify"] ? wording : undefined,
     threadCount: options["polly-num-threads"] || undefined,
@@ -48,10 +50,14 @@ export const generateCode: ScopTransform = (state, context) => {
     backend: options["polly-omp-backend"],
   };
   let plan = versionsOf(state);
-  let generated = generate(plan, target, context.runtime, settings);
+  const emit = (versions: Versions): ReturnType<typeof generate> => {
+    const profiling = isProfiled(context) ? profilingOf(state, versions, summaryOf(versions), context) : undefined;
+    return generate(versions, target, context.runtime, { ...settings, profiling });
+  };
+  let generated = emit(plan);
   if (plan.versions.length > 1 && (generated.kind === "declined" || isTooLarge(generated.edit))) {
     plan = withoutFurtherVersions(plan);
-    generated = generate(plan, target, context.runtime, settings);
+    generated = emit(plan);
   }
   const isUnchanged = state.schedule?.planned?.versions[0].tree === state.schedule?.tree;
   const plainer =

@@ -1,5 +1,5 @@
 import { hasOneResult } from "@hedron/codegen";
-import type { Outcome, ScheduleOptions } from "@hedron/schedule";
+import { type Outcome, parameterNumbers, type ScheduleOptions } from "@hedron/schedule";
 import {
   type BandMember,
   forecastsOf,
@@ -10,24 +10,45 @@ import {
   type Version,
 } from "@hedron/scop";
 import type { Options } from "../options/table.ts";
+import { usageOf, usualCalls } from "../profile/heat.ts";
+import { isProfiled } from "../profile/sites.ts";
 import type { FunctionContext } from "../regions/context.ts";
-import { forbidsVectors, frameLimitOf, hasRoomForTiles, prefersSmallCode } from "../regions/demands.ts";
+import {
+  forbidsVectors,
+  frameLimitOf,
+  hasRoomForTiles,
+  optimizedForSize,
+  prefersSmallCode,
+} from "../regions/demands.ts";
 import { loopsOf, prohibited } from "../regions/hints.ts";
 import type { ScopState, ScopTransform } from "../regions/scop-pass.ts";
+import { modelDigest } from "../tuning/identity.ts";
 import { optimizeAsTuned } from "../tuning/tuned-schedule.ts";
 
 export const reschedule: ScopTransform = (state, context) => {
   const { site } = state.scop;
   if (prefersSmallCode(context)) {
-    const noGain = "the function is optimized for size, under -Os or -Oz or as a cold one, and new loops are larger";
-    return { kind: "changed", state: { ...state, noGain } };
+    return { kind: "changed", state: { ...state, noGain: optimizedForSize } };
   }
-  const outcome = optimizeAsTuned(state, context, scheduleOptions(context, prohibited(loopsOf(site, context))));
-  if (outcome.kind === "declined") return { kind: "changed", state: { ...state, noGain: outcome.reason } };
-  return { kind: "changed", state: stateOf(outcome, site, context) };
+  const usage = usageOf(state.scop, context);
+  const given = scheduleOptions(context, prohibited(loopsOf(site, context)));
+  const outcome = optimizeAsTuned(state, context, { ...given, usual: usualCalls(state.scop, usage, context) });
+  const facts = {
+    passesGuard: usage && !usage.failsGuard,
+    identity: isProfiled(context)
+      ? { model: modelDigest(state.scop), numbers: parameterNumbers(state.scop) }
+      : undefined,
+  };
+  if (outcome.kind === "declined") return { kind: "changed", state: { ...state, ...facts, noGain: outcome.reason } };
+  return { kind: "changed", state: stateOf(outcome, site, context, facts) };
 };
 
-function stateOf(outcome: Extract<Outcome, { kind: "optimized" }>, site: Site, context: FunctionContext): ScopState {
+function stateOf(
+  outcome: Extract<Outcome, { kind: "optimized" }>,
+  site: Site,
+  context: FunctionContext,
+  facts: Pick<ScopState, "passesGuard" | "identity">,
+): ScopState {
   const { options } = context;
   const placed = (version: Version): Version & Pick<ScopState, "scop"> => ({
     ...version,
@@ -43,9 +64,13 @@ function stateOf(outcome: Extract<Outcome, { kind: "optimized" }>, site: Site, c
   } as const;
   const plainer = (): ScopState | undefined => {
     const other = outcome.plainer?.();
-    return other?.kind === "optimized" ? stateOf(other, site, context) : undefined;
+    return other?.kind === "optimized" ? stateOf(other, site, context, facts) : undefined;
   };
-  return { scop: first.scop, schedule: { tree: first.tree, summary: first.summary, isOurs: true, planned, plainer } };
+  return {
+    ...facts,
+    scop: first.scop,
+    schedule: { tree: first.tree, summary: first.summary, isOurs: true, planned, plainer },
+  };
 }
 
 /** The counters of other processors trap, and the time of instrumented code says nothing. */

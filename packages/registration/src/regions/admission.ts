@@ -3,6 +3,7 @@
 import { type Expression, nodesOf, type Scop } from "@hedron/scop";
 import { adviceClause } from "@hedron/scop-detection";
 import type { OptionName } from "../options/table.ts";
+import { whyRegionIsCold } from "../profile/heat.ts";
 import { loopsOf, requestOn } from "./hints.ts";
 import { declined, type ScopTransform } from "./scop-pass.ts";
 
@@ -15,6 +16,8 @@ const mostOverlapTests = 256;
 export const admit: ScopTransform = ({ scop }, context) => {
   if (!context.promising)
     return declined("the function has no nest that can be modelled; single loops are left to LLVM");
+  const cold = whyRegionIsCold(scop.site, context);
+  if (cold) return declined(cold);
   const overlapTests = scop.assumptions.filter((assumption) => assumption.kind === "disjoint");
   // Stored tuning files name regions, so tests that only confirm alias tags have no say in where a region ends.
   const counted = overlapTests.filter(({ tagsDiffer }) => !tagsDiffer).length;

@@ -14,6 +14,8 @@ export interface FunctionContext extends HostFunction, Pick<PassContext, "remark
   readonly runtime: Runtime;
   /** A stored file describes the function's nests, as `DetectionOptions.basic` gives them. */
   readonly hasBasicModels: boolean;
+  /** The region runs only where another's guard has failed. No tuned entry is for it. */
+  readonly isBehind?: boolean;
 }
 
 /** What `-Rpass=` matches. */

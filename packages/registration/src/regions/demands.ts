@@ -31,6 +31,9 @@ export function hasRoomForTiles(fn: IrFunction): boolean {
   return (frameLimitOf(fn) ?? leastFrameForTiles) >= leastFrameForTiles;
 }
 
+export const optimizedForSize =
+  "the function is optimized for size, under -Os or -Oz or as a cold one, and new loops are larger";
+
 /** Size wins over a predicted gain, unless the user asks for new code in any case. */
 export function prefersSmallCode({ fn, options, annotations }: FunctionContext): boolean {
   const isWanted = options["polly-process-unprofitable"] || annotations.includes("hedron.require");

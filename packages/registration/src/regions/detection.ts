@@ -2,6 +2,7 @@
 import { isOptimized, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { type Detection, detectScops, type RejectionReason } from "@hedron/scop-detection";
+import { whyFunctionIsCold } from "../profile/heat.ts";
 import { usualFusion } from "../target.ts";
 import { overBudget, stepsPerRegion } from "./budget.ts";
 import type { FunctionContext } from "./context.ts";
@@ -9,7 +10,7 @@ import { reportFault } from "./fault.ts";
 
 export function detect(context: FunctionContext): Detection {
   const { fn, options, target, fusion, sequel, plainBuild } = context;
-  const exclusion = whyExcluded(context);
+  const exclusion = whyExcluded(context) ?? whyFunctionIsCold(context);
   if (exclusion) return rejectAll(context, exclusion);
   const steps = stepsPerRegion(options);
   const backEnd = { fusion: fusion ?? usualFusion(target.fusedMultiplyAdd), sequel, plainBuild };

@@ -23,14 +23,15 @@ const repeatablePasses =
 export function regionsBehind(outer: Region): Region[] {
   const { detected, context, family, history, state } = outer;
   if (!history.every(([name]) => repeatablePasses.test(name))) return [];
+  if (state.passesGuard) return [];
   const search = (): DetectedScop[] => {
     if (detected.special) return forOtherStrides(detected);
     const isWanted = gainsEnough(state) && hasDoubtfulTest(detected.scop);
     return isWanted ? withFewerTests(detected, overlapTests(detected.scop).length) : [];
   };
-  const options = { ...context.options, "hedron-tuning": "", "hedron-tuning-log": "" };
+  const options = { ...context.options, "hedron-tuning-log": "" };
   return spending([family], search).map((model) => {
-    const region = new Region(model, { ...context, options }, family);
+    const region = new Region(model, { ...context, options, isBehind: true }, family);
     for (const [name, transform] of history)
       if (!name.startsWith("polly-codegen") || gainsEnough(region.state)) region.apply(name, transform);
     return region;

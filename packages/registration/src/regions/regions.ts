@@ -2,6 +2,7 @@
 import { type Instruction, type ReplaceRegion, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
+import { listFunction, probeNest } from "../profile/sites.ts";
 import { reportNest } from "../report/nest-report.ts";
 import { withSourceNames } from "../report/symbols.ts";
 import { admit } from "./admission.ts";
@@ -25,7 +26,7 @@ const budgetsPerPart = 0.125;
 interface Verdict {
   readonly transformed: boolean;
   readonly message: string;
-  /** Of a transformed nest. */
+  /** Of a nest that has a model. */
   readonly state?: ScopState;
 }
 
@@ -42,6 +43,7 @@ export class Regions {
     detection: Detection,
     private readonly context: FunctionContext,
   ) {
+    listFunction(context);
     const stepsLeft = budgetsPerFamily * stepsPerRegion(context.options);
     const regions = this.adopt(detection, () => ({ stepsLeft }));
     const admitted = (region: Region): unknown => region.apply("polly-detect", admitWithinLimits);
@@ -119,7 +121,7 @@ export class Regions {
       const message = outcome.kind === "declined" ? outcome.reason : outcome.summary;
       const transformed = outcome.kind === "generated";
       const advice = this.searching(() => flagAdvice(region)) ?? "";
-      const verdict = { transformed, message: message + advice, state: transformed ? state : undefined };
+      const verdict = { transformed, message: message + advice, state };
       for (const nest of detected.scop.site.nests) this.verdicts.set(nest, verdict);
     }
     return regions.filter(({ outcome }) => outcome === undefined);
@@ -167,6 +169,7 @@ export class Regions {
     const bySource = new Map<unknown, Verdict & { nest: Instruction; line: number }>();
     for (const [nest, verdict] of this.verdicts) {
       if (!verdict.transformed && this.isLoneLoopInJudgedNest(nest)) continue;
+      if (!verdict.transformed) probeNest(nest, verdict.message, verdict.state, this.context);
       const { file, line = 0, column } = this.context.locate(placeOfNest(this.context, nest.parent)) ?? {};
       const key = line ? `${file}:${line}:${column}` : nest;
       const known = bySource.get(key);
@@ -179,7 +182,8 @@ export class Regions {
       const message = withSourceNames(verdict.message, this.context);
       const [kind, name] = transformed ? (["passed", "Transformed"] as const) : (["missed", "Declined"] as const);
       this.context.remark({ kind, name, pass: remarkPass, message, at: placeOfNest(this.context, nest.parent) });
-      if (this.context.options["hedron-report"]) reportNest(this.context, nest, message, state);
+      if (this.context.options["hedron-report"])
+        reportNest(this.context, nest, message, transformed ? state : undefined);
     }
   }
 }

@@ -10,6 +10,10 @@ export interface ScopState {
   readonly schedule?: Schedule;
   /** Why the scheduler left the order alone, if it ran and did. */
   readonly noGain?: string;
+  /** A profile has shown that its guard turns no call away. */
+  readonly passesGuard?: boolean;
+  /** Under `-hedron-profile`, once the scheduler has run: how a later build will know the model and its parameters. */
+  readonly identity?: { readonly model: string; readonly numbers: ReadonlyMap<string, string> };
 }
 
 export interface Schedule {

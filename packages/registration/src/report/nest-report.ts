@@ -6,6 +6,7 @@ import {
   affineFormula,
   type Formula,
   printFormula,
+  printTest,
   type Scop,
   type Selection,
   type Test,
@@ -109,6 +110,15 @@ export function claimOf(assumption: Assumption, names: SourceNames): string {
   if (assumption.kind === "oneToOne") return `the rows of ${names.translate(assumption.array)} do not overlap`;
   return `${assumption.arrays.map((array) => names.translate(array)).join(" and ")} do not overlap`;
 }
+
+/** With the test itself, unless that is too long to read. */
+export function claimWithTest(assumption: Assumption, names: SourceNames): string {
+  const test =
+    assumption.kind === "holds" ? inC(names.translate(printTest(assumption.test).replaceAll(" = ", " == "))) : "";
+  return claimOf(assumption, names) + (test && test.length <= longestTest ? ` (${test})` : "");
+}
+
+const longestTest = 100;
 
 /** The notation of sets has words for its connectives, and leaves out the sign of a product. */
 function inC(text: string): string {

@@ -70,7 +70,7 @@ export class BridgedModule {
         value: numbering.of(at === undefined || at.kind === "function" ? fn.blocks[0] : at),
       }));
     } catch (error) {
-      bridged?.propose([]);
+      bridged?.withdraw();
       this.forget(request.text);
       this.reportFault(error, request);
       return [];

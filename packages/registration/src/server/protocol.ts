@@ -9,6 +9,14 @@ export const protocolVersion = 1;
 
 const runtimeTools = z.object({ clang: z.string(), sources: z.string(), cache: z.optional(z.string()) });
 
+/** `Heat` in `host.ts` describes it. */
+const heat = z.object({
+  home: z.string(),
+  shape: z.string(),
+  coldness: z.nullable(z.enum(["attribute", "profile", "counts"])),
+  counts: z.array(z.object({ header: z.number(), trips: z.number(), isCold: z.boolean() })),
+});
+
 export const request = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("start"),
@@ -27,6 +35,7 @@ export const request = z.discriminatedUnion("kind", [
     text: z.string(),
     /** False if the bridge would have passed over the function, and asks only for the sake of remarks. */
     promising: z.boolean(),
+    heat: z.optional(heat),
     /** No later pass will ask about this function, so its analyses can go. */
     isLast: z.boolean(),
     annotations: z.array(z.string()),
@@ -56,6 +65,9 @@ const location = z.object({ file: z.string(), line: z.number(), column: z.number
 
 export const description = z.object({
   location: z.optional(location),
+  /** The compiler's folder, and the function that the instruction was written in if that is another. */
+  folder: z.optional(z.string()),
+  inlinedFrom: z.optional(z.string()),
   /** Of an inlined instruction, innermost first. */
   callSites: z.optional(z.array(location)),
   variable: z.optional(z.string()),
@@ -143,5 +155,11 @@ export type WireEdit =
       readonly remove: readonly string[];
       readonly parallelAccesses?: readonly number[];
     }
+  | (WireDefinitions & {
+      readonly kind: "probe-loop";
+      readonly header: number;
+      readonly arguments: readonly WireArgument[];
+      readonly libraries: readonly string[];
+    })
   | { readonly kind: "split-block"; readonly before: number; readonly name: string }
   | (WireDefinitions & { readonly kind: "add-definitions" });

@@ -1,4 +1,5 @@
 /** Restates edits, which name the function's values by object, in the bridge's numbers. */
+import type { LoopProbe } from "@hedron/codegen";
 import {
   type Block,
   createModule,
@@ -15,6 +16,7 @@ import {
   printValue,
   type Value,
 } from "@hedron/ir";
+import { markContents } from "./contents.ts";
 import type { WireArgument, WireDefinitions, WireEdit } from "./protocol.ts";
 
 export class Numbering {
@@ -77,6 +79,16 @@ export function toWire(edit: Edit, numbering: Numbering): WireEdit {
   }
 }
 
+export function probeToWire(header: Block, probe: LoopProbe, numbering: Numbering): WireEdit {
+  return {
+    kind: "probe-loop",
+    header: numbering.of(header),
+    ...definitions(probe.module, numbering),
+    arguments: probe.arguments.map((value) => argument(value, numbering)),
+    libraries: probe.libraries,
+  };
+}
+
 function argument(value: Value, numbering: Numbering): WireArgument {
   if (isLocal(value)) return numbering.of(value);
   if (value.kind === "global" || value.kind === "function") return { global: value.name };
@@ -85,6 +97,7 @@ function argument(value: Value, numbering: Numbering): WireArgument {
 
 function definitions(module: Module, numbering: Numbering): WireDefinitions {
   inheritAttributes(module, numbering.fn);
+  markContents(module);
   const origins = definedFunctions(module).map((fn) => [
     fn.name,
     instructionsOf(fn).map(({ origin }) => (origin ? numbering.of(origin) : null)),

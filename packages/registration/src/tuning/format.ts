@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import english from "zod/v4/locales/en.js";
 import { causeOf } from "../passes/files.ts";
+import { type Profile, profile } from "../profile/format.ts";
 
 const between = (least: number, most: number): z.ZodMiniNumber => z.number().check(z.gte(least), z.lte(most));
 const whole = (least: number, most: number): z.ZodMiniNumber => z.int().check(z.gte(least), z.lte(most));
@@ -56,7 +57,11 @@ const entry = z.strictObject({
 });
 
 const version = 2;
-const tuningFile = z.strictObject({ version: z.literal(version), nests: z.array(entry) });
+const tuningFile = z.strictObject({
+  version: z.literal(version),
+  nests: z.array(entry),
+  profiles: z.optional(z.array(profile)),
+});
 
 /** Its `schedule` is the digest of a tree that only the release that wrote it could find again. */
 const firstEntry = z.strictObject({ ...identity, choice, schedule: z.optional(z.string()) });
@@ -83,7 +88,12 @@ export type Sighting = z.infer<typeof sighting>;
 /** The file is missing or damaged. The message is for the user. */
 export class TuningFileError extends Error {}
 
-export function readTuningFile(path: string): Entry[] {
+export interface Tuning {
+  readonly nests: readonly Entry[];
+  readonly profiles: readonly Profile[];
+}
+
+export function readTuningFile(path: string): Tuning {
   const data = readJson(path);
   const written = z.object({ version: z.int() }).safeParse(data).data?.version;
   if (written !== undefined && written > version) {
@@ -91,20 +101,33 @@ export function readTuningFile(path: string): Entry[] {
   }
   const options = { error: english().localeError };
   const result = written === 1 ? firstTuningFile.safeParse(data, options) : tuningFile.safeParse(data, options);
-  if (result.success) return result.data.version === 1 ? result.data.nests.map(migrated) : result.data.nests;
+  if (result.success) {
+    const file = result.data;
+    return file.version === 1
+      ? { nests: file.nests.map(migrated), profiles: [] }
+      : { nests: file.nests, profiles: file.profiles ?? [] };
+  }
   const [{ path: keys, message }] = result.error.issues;
   throw damaged(path, keys.length > 0 ? `at ${keys.join(".")}: ${message}` : message);
 }
 
 /** One line to an entry and to each node of its tree, in a fixed order, so that changes are easy to review and merge. */
-export function tuningFileText(entries: readonly Entry[]): string {
+export function tuningFileText(entries: readonly Entry[], profiles: readonly Profile[] = []): string {
   const texts = entries.map((each) => {
     const { tree, ...fields } = entry.parse(each);
     const nodes = tree?.nodes.map((node) => `\n      ${JSON.stringify(node)}`).join(",");
     const text = JSON.stringify(tree ? { ...fields, tree: { ...tree, nodes: [] } } : fields);
     return `\n    ${tree ? `${text.slice(0, -"]}}".length)}${nodes}\n    ]}}` : text}`;
   });
-  return `{\n  "version": ${version},\n  "nests": [${texts.sort().join(",")}\n  ]\n}\n`;
+  const profiled = profiles.length > 0 ? `,\n  "profiles": [${profiles.map(profileText).join(",")}\n  ]` : "";
+  return `{\n  "version": ${version},\n  "nests": [${texts.sort().join(",")}\n  ]${profiled}\n}\n`;
+}
+
+function profileText(given: Profile): string {
+  const { places, functions, ...head } = profile.parse(given);
+  const listed = (items: readonly object[]): string =>
+    `[${items.map((item) => `\n      ${JSON.stringify(item)}`).join(",")}\n    ]`;
+  return `\n    ${JSON.stringify(head).slice(0, -1)},"places":${listed(places)},"functions":${listed(functions)}}`;
 }
 
 /** The entry that makes a later build plan the nest as this one did. */

@@ -33,7 +33,7 @@ export function functionIdentity({
 }
 
 /** Of the statements, their domains and the layout of their arrays. */
-function modelDigest(scop: Scop): string {
+export function modelDigest(scop: Scop): string {
   const assignments = scop.statements.map((statement) => `${statement.position} ${printAssignment(statement)}`);
   const layouts = scop.arrays.map(({ name, cellBytes, storage }) => {
     const strides = storage.kind === "memory" ? storage.strides.map((stride) => `[${printFormula(stride)}]`) : [];

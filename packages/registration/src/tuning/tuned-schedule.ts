@@ -1,30 +1,23 @@
 /** Schedules a nest as the file of `-hedron-tuning` says, where it has a valid entry, and otherwise by default. */
 import { appendFileSync } from "node:fs";
-import { type Outcome, optimize, type ScheduleOptions, UnfitOrder } from "@hedron/schedule";
+import { type Outcome, type ScheduleOptions, UnfitOrder } from "@hedron/schedule";
 import { childrenOf, depthOf, type ScheduleTree } from "@hedron/scop";
-import type { ModuleState } from "../host.ts";
 import { causeOf } from "../passes/files.ts";
-import { type FunctionContext, remarkPass, warn } from "../regions/context.ts";
+import { type FunctionContext, warn } from "../regions/context.ts";
+import { planOnce } from "../regions/plans.ts";
 import type { ScopState } from "../regions/scop-pass.ts";
 import { optimizeAsChosen } from "./choice.ts";
-import {
-  type Entry,
-  isSameFunction,
-  isSameNest,
-  isSameTarget,
-  isUntuned,
-  readTuningFile,
-  type Sighting,
-  TuningFileError,
-} from "./format.ts";
+import { type Entry, isSameFunction, isSameNest, isSameTarget, isUntuned, type Sighting } from "./format.ts";
 import { defaultEntryOf, functionIdentity } from "./identity.ts";
+import { noteOnTuning, tuningFor } from "./module-tuning.ts";
 
 export function optimizeAsTuned(state: ScopState, context: FunctionContext, given: ScheduleOptions): Outcome {
-  const { options, target } = context;
-  if (!options["hedron-tuning"] && !options["hedron-tuning-log"]) return optimize(state.scop, target, given);
+  const { options } = context;
+  const isUntouched = !options["hedron-tuning-log"] && (!options["hedron-tuning"] || context.isBehind);
+  if (isUntouched) return planOnce(state.scop, context, given);
 
   const nest = defaultEntryOf(state, context);
-  const ofFunction = entriesFor(context).filter((each) => isSameFunction(each, nest));
+  const ofFunction = tuningFor(context).nests.filter((each) => isSameFunction(each, nest));
   const entry = ofFunction.find((each) => isSameNest(each, nest));
   if (entry?.lostAlternative) {
     const reason = "these options, or this release of Hedron, do not give the schedule that was measured";
@@ -38,7 +31,7 @@ export function optimizeAsTuned(state: ScopState, context: FunctionContext, give
     return { ...tuned, versions: [{ ...version, summary: `${version.summary}, as tuned` }] };
   }
   // This comes first: a region that runs out of steps here has no entry, though its parts may.
-  const outcome = optimize(state.scop, target, given);
+  const outcome = planOnce(state.scop, context, given, !options["hedron-tuning-log"] && ofFunction.length === 0);
   if (!entry && ofFunction.length > 0) notice(context, nest, whyNoneFits(ofFunction, nest));
   log(state, context, nest, outcome, false);
   return outcome;
@@ -48,7 +41,9 @@ export function optimizeAsTuned(state: ScopState, context: FunctionContext, give
 export function isTunedOnBasicModels(context: Omit<FunctionContext, "hasBasicModels">): boolean {
   if (!context.promising || context.loops.topLevel.length === 0) return false;
   const own = functionIdentity(context);
-  return entriesFor(context).some((entry) => entry.basic && isSameFunction(own, entry) && isSameTarget(own, entry));
+  return tuningFor(context).nests.some(
+    (entry) => entry.basic && isSameFunction(own, entry) && isSameTarget(own, entry),
+  );
 }
 
 /** The tuner records the caches beside every choice. Of a lost alternative they may be all that is left. */
@@ -80,29 +75,11 @@ function whyNoneFits(ofFunction: readonly Entry[], nest: Entry): string {
   return `it was tuned for ${[...new Set(ofFunction.map(describe))].join(" and ")}, not for ${describe(nest)}`;
 }
 
-function notice({ module, options, print }: FunctionContext, nest: Entry, reason: string, subject = "an entry"): void {
-  const message = `${options["hedron-tuning"]}: ${subject} for ${nest.function} in ${nest.file} is ignored: ${reason}`;
-  if (!module.warnings.has(message)) print(`hedron: note: ${message}; run \`hedron tune\` again\n`, "stderr");
-  module.warnings.add(message);
-}
-
-const entriesByModule = new WeakMap<ModuleState, readonly Entry[]>();
-
-/** The file is read at a module's first nest, so a build system's probes of the compiler do not need it. */
-function entriesFor({
-  module,
-  options,
-  remark,
-}: Pick<FunctionContext, "module" | "options" | "remark">): readonly Entry[] {
-  const path = options["hedron-tuning"];
-  try {
-    if (path && !entriesByModule.has(module)) entriesByModule.set(module, readTuningFile(path));
-  } catch (error) {
-    if (!(error instanceof TuningFileError)) throw error;
-    entriesByModule.set(module, []);
-    remark({ kind: "error", pass: remarkPass, message: error.message });
-  }
-  return entriesByModule.get(module) ?? [];
+function notice(context: FunctionContext, nest: Entry, reason: string, subject = "an entry"): void {
+  noteOnTuning(
+    context,
+    `${subject} for ${nest.function} in ${nest.file} is ignored: ${reason}; run \`hedron tune\` again`,
+  );
 }
 
 /** Each line is one append, so the compilers of a parallel build can share the file. */

@@ -2,6 +2,7 @@
 import { stepsSpent } from "@hedron/polyhedra";
 import {
   forecastsOf,
+  mostVersions,
   originalOrder,
   rewriteBody,
   type ScheduledScop,
@@ -32,10 +33,17 @@ export type Outcome =
       readonly kind: "optimized";
       /** The first version, for a tuning file. */
       stored(): StoredOrder;
+      /** All versions, for an equal model. */
+      storedPlan(): StoredPlan;
       /** The plan for the model as written, in case that of another spelling comes out too large. */
       readonly plainer?: () => Outcome;
     })
   | { readonly kind: "declined"; readonly reason: string };
+
+export interface StoredPlan {
+  readonly versions: readonly { readonly name: string; readonly order: StoredOrder }[];
+  readonly selection?: Selection;
+}
 
 /** The original order, with storage for the temporaries. */
 export function keepOrder(scop: Scop): ScheduledScop {
@@ -50,6 +58,8 @@ interface Planned {
 const noGain = "no other order of these loops is predicted to be faster";
 /** A tuned tree has won a measurement, so it counts as gaining this much at large sizes, whatever the model says. */
 const gainOfTuned = 3;
+/** What a version for the sizes of a profile must be predicted to gain there. It is then the first to run. */
+const gainOfProfiled = 1.25;
 /** Only a nest that was this quick to plan gets further versions, and each may take as long again. */
 const stepsPerVersion = 400_000;
 
@@ -91,18 +101,56 @@ export class Planner {
     const { options } = this;
     const large = this.lowerFirst(orders, "large");
     if (large === undefined)
-      return declined(orders.length > 0 ? "a temporary would need storage of unknown size" : noGain);
+      return orders.length > 0 ? declined("a temporary would need storage of unknown size") : this.chosenAmong([]);
     if (options.version === "large" || (options.processUnprofitable && !options.version)) return this.outcome([large]);
     if (options.version === "small" || options.version === "skinny")
       return this.outcome([this.planFor(options.version, [large]) ?? large]);
     if (hasOwnTileSizes(options) || options.parallelForce) return this.outcome([large], this.beyondTinyCalls());
     if (options.isTuned) return this.tuned(large);
 
+    const hasRun = ({ version }: Planned): boolean => options.usual?.versions?.includes(version.name) ?? true;
+    if (options.usual?.versions?.every((name) => name === "large")) return this.chosenAmong([large]);
     const mayAdd = options.furtherVersions !== false && wasQuick;
-    const planned = mayAdd ? this.withFurtherVersions(large) : this.withRunnerUp(large, orders);
-    const selection = this.forecaster.select(planned.map(({ order }) => order));
+    const [, ...further] = mayAdd ? this.withFurtherVersions(large) : this.withRunnerUp(large, orders);
+    return this.chosenAmong([large, ...further.filter(hasRun)]);
+  }
+
+  /** With a version for the sizes of a profile, if that is predicted to beat the others there. */
+  private chosenAmong(general: readonly Planned[]): Outcome {
+    const { usual, version } = this.options;
+    if (general.length === 0 && (usual === undefined || version)) return declined(noGain);
+    const { forecaster } = this;
+    const sizes = usual && this.workload.withValues(usual.sizes);
+    const isBetter = (order: Order): boolean =>
+      sizes !== undefined &&
+      [forecaster.original, ...general.map((each) => each.order)].every(
+        (other) => forecaster.cyclesOf(order, sizes) * gainOfProfiled < forecaster.cyclesOf(other, sizes),
+      );
+    const isKnown = usual !== undefined && this.workload.dimensions.some(({ name }) => usual.sizes.has(name));
+    const own =
+      sizes && isKnown ? withinSteps(stepsPerVersion, () => this.planAt(sizes, "profiled", isBetter)) : undefined;
+    const [first, ...others] = own ? [...general.slice(0, mostVersions - 1), own] : general;
+    if (first === undefined) return declined(noGain);
+    const orders = [first, ...others].map(({ order }) => order);
+    const leader = own ?? general.find((each) => each.version.name === usual?.versions?.[0]);
+    const selection = forecaster.select(
+      orders,
+      undefined,
+      sizes && isKnown ? { sizes, order: leader?.order } : undefined,
+    );
     if (forecastsOf(selection.decision).every(({ favourite }) => favourite === 0)) return declined(noGain);
-    return this.outcome(planned, { ...selection, isMeasured: true });
+    return this.outcome([first, ...others], { ...selection, isMeasured: true });
+  }
+
+  /** The plan of an equal model. @throws UnfitOrder */
+  planAgain({ versions, selection }: StoredPlan): Outcome {
+    const [first, ...others] = versions.map(({ name, order: stored }): Planned => {
+      const order = restoreOrder(stored, this.spellings, this.options);
+      const version = versionOf(this.backend, order, name, this.options);
+      if (version === undefined || checkSchedule(version).length > 0) throw new UnfitOrder("the models differ");
+      return { order, version };
+    });
+    return this.outcome([first, ...others], selection);
   }
 
   /** @throws UnfitOrder */
@@ -160,7 +208,11 @@ export class Planner {
     return sizes && this.planAt(sizes, shape);
   }
 
-  private planAt(sizes: Sizes, shape: ShapeName, isWanted?: (order: Order) => boolean): Planned | undefined {
+  private planAt(
+    sizes: Sizes,
+    shape: ShapeName | "profiled",
+    isWanted?: (order: Order) => boolean,
+  ): Planned | undefined {
     return this.lowerFirst(ordersAt(this.backend, this.spellings, sizes, this.options), shape, isWanted);
   }
 
@@ -183,6 +235,13 @@ export class Planner {
       versions: [first.version, ...others.map(({ version }) => version)],
       selection,
       stored: () => storeOrder(first.order, this.spellings),
+      storedPlan: () => ({
+        versions: [first, ...others].map(({ order, version }) => ({
+          name: version.name,
+          order: storeOrder(order, this.spellings),
+        })),
+        selection,
+      }),
     };
   }
 }

@@ -134,6 +134,11 @@ function whyRefused(node: ScheduleTree, { target, hasThreads }: Problem, options
   return node.lanes > 1 && !hasVectors && "it has vectors, which this build rules out";
 }
 
+/** The names p0, p1, … that a file gives to the parameters. */
+export function parameterNumbers(scop: Scop): Names {
+  return numbering(scop).parameters;
+}
+
 function numbering({ statements, parameters }: Scop): Renaming {
   const numbered = (names: readonly string[], letter: string): Names =>
     new Map([...new Set(names)].map((name, at) => [name, `${letter}${at}`]));

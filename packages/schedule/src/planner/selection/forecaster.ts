@@ -77,8 +77,15 @@ export class Forecaster {
     return Math.max(1, sizes.valueOf(this.measures.work));
   }
 
-  /** With `knownGain`, the orders' times are scaled so that the first gains at least that much at large sizes. */
-  select(orders: readonly Order[], knownGain?: number): Omit<Selection, "isMeasured"> {
+  /**
+   * With `knownGain`, the orders' times are scaled so that the first gains at least that much at large sizes.
+   * `usual` are the sizes of a profile, and perhaps the order that is to run there.
+   */
+  select(
+    orders: readonly Order[],
+    knownGain?: number,
+    usual?: { readonly sizes: Sizes; readonly order?: Order },
+  ): Omit<Selection, "isMeasured"> {
     const { work, lengths, areas, extents, pitches } = this.measures;
     const { large } = this.workload;
     const repeating = this.repeatingIn(orders);
@@ -94,27 +101,35 @@ export class Forecaster {
       neededGain(this.original.problem.scop) * (hasShortLoop(sizes) ? doubtOfShortLoops : 1);
     const doubtOf = (version: number, sizes: Sizes): number =>
       version > 0 && lengths.every((length) => sizes.valueOf(length) >= fullTiles) ? doubtOfFurtherVersions : 1;
-    const verdicts = this.probes.filter(isLong).map(
-      (sizes): Verdict => ({
-        // Only whether a remainder is 0 matters. A test of its size would take 1024 for a short length.
-        measures: measures.map((measure) =>
-          Math.min(sizes.valueOf(measure), remainders.includes(measure) ? 1 : Infinity),
-        ),
-        work: this.workAt(sizes),
-        cycles: [
-          this.cyclesOf(this.original, sizes),
-          ...orders.map((order, at) => this.cyclesOf(order, sizes) * scale * doubtOf(at, sizes)),
-        ],
-        margin: knownGain === undefined ? marginAt(sizes) : trustInTuned,
-        weight: sizes === large ? weightOfLarge : 1,
-      }),
-    );
+    const verdictAt = (sizes: Sizes): Verdict => ({
+      // Only whether a remainder is 0 matters. A test of its size would take 1024 for a short length.
+      measures: measures.map((measure) =>
+        Math.min(sizes.valueOf(measure), remainders.includes(measure) ? 1 : Infinity),
+      ),
+      work: this.workAt(sizes),
+      cycles: [
+        this.cyclesOf(this.original, sizes),
+        ...orders.map((order, at) => this.cyclesOf(order, sizes) * scale * doubtOf(at, sizes)),
+      ],
+      margin: knownGain === undefined ? marginAt(sizes) : trustInTuned,
+      weight: sizes === large ? weightOfLarge : 1,
+    });
+    const usualVerdict = (sizes: Sizes, leader?: Order): Verdict => {
+      const verdict = { ...verdictAt(sizes), weight: overruling };
+      if (leader === undefined) return verdict;
+      const lead = Math.min(...verdict.cycles) / sameGain;
+      return { ...verdict, margin: 1, cycles: verdict.cycles.with(orders.indexOf(leader) + 1, lead) };
+    };
+    const verdicts = [
+      ...this.probes.filter(isLong).map(verdictAt),
+      ...(usual ? [usualVerdict(usual.sizes, usual.order)] : []),
+    ];
     const decided = (all: readonly Verdict[]): Decision =>
       decide(measures, all, knownGain === undefined ? extents.filter(matters) : []);
-    const usual = decided(verdicts);
+    const common = decided(verdicts);
     // A modest gain may be outvoted at all other shapes, but not at the one that it was planned for.
-    const isOutvoted = forecastFor(usual, (size) => large.valueOf(size)).favourite === 0;
-    const decision = isOutvoted ? decided(verdicts.with(0, { ...verdicts[0], weight: overruling })) : usual;
+    const isOutvoted = usual === undefined && forecastFor(common, (size) => large.valueOf(size)).favourite === 0;
+    const decision = isOutvoted ? decided(verdicts.with(0, { ...verdicts[0], weight: overruling })) : common;
     return { work, lengths, leastWork: this.leastWork(), decision };
   }
 
