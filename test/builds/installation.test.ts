@@ -72,6 +72,13 @@ test.each([
   expect(parseTrace(stderr)).toContainEqual(expect.objectContaining({ line: 6, new: 1, fallback: 0 }));
   await asUser('test -f "$(hedron cmake-dir)/HedronConfig.cmake" && hedron bench --rounds 2 hello.c');
 
+  const mixed = `"${inCheckout("test/programs/profile/mixed.c")}"`;
+  expect((await asUser(`hedron profile ${mixed}`)).stdout).toContain("in count, 150 calls");
+  const profiled = await asUser(
+    `hedron cc -O3 -march=native -hedron-tuning=hedron-tuning.json -Rpass-missed=polly -c ${mixed}`,
+  );
+  expect(profiled.stderr).toContain("cold in the profile");
+
   const compiled = await asUser(`"${checkout}/node_modules/.bin/tsc" && node orders.js`);
   expect(compiled.stdout).toContain("[j, i] is illegal");
   const own = "-hedron-load=swap.ts -hedron-passes=swap,polly-codegen";

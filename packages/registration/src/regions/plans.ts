@@ -2,6 +2,8 @@
  * Plans equal models once for a module. The instantiations of a template often differ only in constant sizes: after the
  * first few, those become parameters, so that all the others share one plan and one kernel.
  */
+
+import { type Loop, postOrderFrom, successors } from "@hedron/ir";
 import {
   GeneralModel,
   type Outcome,
@@ -11,7 +13,7 @@ import {
   type StoredPlan,
   UnfitOrder,
 } from "@hedron/schedule";
-import { printScop, type Scop } from "@hedron/scop";
+import { depthOf, printScop, type Scop } from "@hedron/scop";
 import type { ModuleState } from "../host.ts";
 import type { FunctionContext } from "./context.ts";
 
@@ -26,14 +28,29 @@ interface Memory {
 
 const memories = new WeakMap<ModuleState, Memory>();
 
-export function planOnce(
-  given: Scop,
-  { module, target }: FunctionContext,
-  options: ScheduleOptions,
-  mayGeneralize = true,
-): Outcome {
-  const isSteered = options.usual || options.processUnprofitable || options.version || !mayGeneralize;
-  if (isSteered || given.statements.length === 0) return optimize(given, target, options);
+export function planOnce(scop: Scop, context: FunctionContext, options: ScheduleOptions, mayEconomize = true): Outcome {
+  const isSteered = options.usual || options.processUnprofitable || options.version || !mayEconomize;
+  if (isSteered || scop.statements.length === 0) return optimize(scop, context.target, options);
+  return planOrRecall(scop, context, isOneOfManyCases(scop, context) ? { ...options, isLean: true } : options);
+}
+
+/** Each product of a nest takes some 10 KiB with its edges and copies. */
+const [manyCases, manyProducts] = [6, 2];
+
+/**
+ * Whether it is one of many deep nests of which a call runs only one, and has several products. Each of those serves a
+ * small part of the calls, so they do not all get the largest code.
+ */
+function isOneOfManyCases({ statements, site }: Scop, { loops }: FunctionContext): boolean {
+  const own = site && loops.loopAt(site.nests[0].parent);
+  if (!own || statements.filter((statement) => depthOf(statement) >= 3).length < manyProducts) return false;
+  const isDeep = ({ children }: Loop): boolean => children.some((inner) => inner.children.length > 0);
+  const isReached = (from: Loop, to: Loop): boolean => postOrderFrom(from.header, successors).includes(to.header);
+  const others = loops.topLevel.filter((loop) => isDeep(loop) && !isReached(own, loop) && !isReached(loop, own));
+  return others.length + 1 >= manyCases;
+}
+
+function planOrRecall(given: Scop, { module, target }: FunctionContext, options: ScheduleOptions): Outcome {
   const memory = memories.get(module) ?? { plans: new Map(), families: new Map() };
   memories.set(module, memory);
   const keyOf = (scop: Scop): string =>
@@ -65,7 +82,7 @@ function representative(scop: Scop, keyOf: (scop: Scop) => string, { families }:
   const general = new GeneralModel(scop);
   const { sizes } = general;
   if (sizes.length === 0) return scop;
-  const family = keyOf(general.withParameters((place) => place));
+  const family = keyOf({ ...general.withParameters((place) => place), assumptions: [] });
   const members = families.get(family) ?? [];
   const differs = (member: readonly bigint[], place: number): boolean => member[place] !== sizes[place];
   if (members.some((member) => !sizes.some((_, place) => differs(member, place)))) return scop;

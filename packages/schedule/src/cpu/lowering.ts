@@ -45,7 +45,7 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
       });
       return { ...node, members };
     }
-    if (node.kind === "pack") return { ...node, lowering: forLanesApart };
+    if (node.kind === "pack") return { ...node, lowering: options.isLean ? { edgesByPoint: true } : forLanesApart };
     if (node.kind !== "jam" || node.lanes === 1) return node;
     const { dimensions, lanes } = node;
     const below = boxes.filter(({ statement }) => dimensions[0].values.has(statement.name));

@@ -34,6 +34,8 @@ export interface ScheduleOptions {
   readonly version?: "original" | "large" | "small" | "skinny";
   /** False: only the version for large sizes. */
   readonly furtherVersions?: boolean;
+  /** Code counts for more than speed: one version, with narrow register tiles and plain edges. */
+  readonly isLean?: boolean;
   /** What a profile knows of the calls: the values of parameters, and perhaps the versions that ran. */
   readonly usual?: { readonly sizes: ReadonlyMap<string, number>; readonly versions?: readonly string[] };
   /** The runner-up of this rank, in which the heaviest statements have other loops or tiles; 0 is the best plan. */

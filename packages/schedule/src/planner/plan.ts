@@ -109,7 +109,7 @@ export class Planner {
     if (options.isTuned) return this.tuned(large);
 
     const hasRun = ({ version }: Planned): boolean => options.usual?.versions?.includes(version.name) ?? true;
-    if (options.usual?.versions?.every((name) => name === "large")) return this.chosenAmong([large]);
+    if (options.isLean || options.usual?.versions?.every((name) => name === "large")) return this.chosenAmong([large]);
     const mayAdd = options.furtherVersions !== false && wasQuick;
     const [, ...further] = mayAdd ? this.withFurtherVersions(large) : this.withRunnerUp(large, orders);
     return this.chosenAmong([large, ...further.filter(hasRun)]);

@@ -1,4 +1,5 @@
-import type { Statement } from "@hedron/scop";
+import { gcd } from "@hedron/polyhedra";
+import type { Access, Statement } from "@hedron/scop";
 import type { Dataflow } from "../dependences/dataflow.ts";
 import { unlessCostly } from "./edits.ts";
 import { hasEffects, operatorKey, readOf, sameCell } from "./expressions.ts";
@@ -21,10 +22,21 @@ function isRedundant(flow: Dataflow, statement: Statement): boolean {
   if (value.kind === "read" && sameCell(write, value.access, domain)) return true;
   const isRepeated = flow
     .writersOf(write.array)
-    .some((other) => other !== statement && operatorKey(other.value) === operatorKey(value));
+    .some(
+      (other) => other !== statement && operatorKey(other.value) === operatorKey(value) && mayMeet(other.write, write),
+    );
   return (
     isRepeated && sameValue(flow, evaluatedIn(statement, readOf(write, value)), evaluatedIn(statement, value), domain)
   );
+}
+
+/** False if some subscripts always differ, as 3i and 3j + 1 do. */
+function mayMeet(one: Access, other: Access): boolean {
+  return one.subscripts.every((value, d) => {
+    const grain = gcd(value.content(), other.subscripts[d].content());
+    const gap = value.constant - other.subscripts[d].constant;
+    return grain === 0n ? gap === 0n : gap % grain === 0n;
+  });
 }
 
 /**

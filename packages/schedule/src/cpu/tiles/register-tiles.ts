@@ -189,6 +189,7 @@ const tileSizes = [
   [4, 1],
   [2, 2],
 ];
+const leanTileSizes = [[4, 1]];
 const vectorCounts = [[1], [2], [4], [8]];
 
 /**
@@ -241,7 +242,9 @@ function sized(subject: Subject, rows: readonly Placement[], lanes: number, inne
   });
   const shapes =
     rows.length === 2
-      ? tileSizes
+      ? search.options.isLean
+        ? leanTileSizes
+        : tileSizes
       : lanes > 1
         ? vectorCounts.filter(([count]) => count === 1 || count * lanes <= mostLanes(search, [statement], rows[0]))
         : chainCounts(search, [statement], rows[0]).map((count) => [count]);

@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { nestsThatRan } from "../src/profile/nests.ts";
+import { rankingOf } from "../src/profile/ranking.ts";
+import { profileOf } from "../src/profile/saved.ts";
+
+/** A run of 100 s, with one function for each nest. A nest with a gain has run its large version. */
+function profileWith(nests) {
+  const hostOf = (name) => ({ file: "a.c", function: name, shape: "0" });
+  const labels = [{ kind: "parameter", text: "n", number: "p0" }];
+  const lines = nests.flatMap(({ name, gain }, at) => [
+    { kind: "function", ...hostOf(name) },
+    {
+      kind: "nest",
+      key: name,
+      labels,
+      nest: {
+        file: "a.c",
+        lines: [at + 1],
+        function: name,
+        message: "",
+        host: hostOf(name),
+        loops: [0],
+        model: name,
+        gain,
+      },
+    },
+    { kind: "version", key: `${name} large`, of: name, labels, text: "large" },
+  ]);
+  const times = nests.flatMap(({ name, gain, seconds, seen = [] }) => {
+    const time = { calls: 1, values: [1], seconds, seen };
+    return gain
+      ? [
+          [name, { ...time, seconds: 0 }],
+          [`${name} large`, time],
+        ]
+      : [[name, time]];
+  });
+  const recording = { seconds: 100, interval: 0.001, sites: new Map(times) };
+  const ran = nestsThatRan(lines, recording);
+  return profileOf(rankingOf("run", 100, ran, String), ran, lines, recording);
+}
+
+const hotIn = ({ functions }) => functions.filter(({ hot }) => hot.length > 0).map((each) => each.function);
+
+test("a nest that takes little time only because it is optimized stays hot", () => {
+  const nests = [
+    { name: "sped up", seconds: 0.2, gain: 50 },
+    { name: "slight", seconds: 0.2, gain: 2 },
+    { name: "declined", seconds: 0.2 },
+    { name: "heavy", seconds: 5 },
+  ];
+  expect(hotIn(profileWith(nests))).toEqual(["sped up", "heavy"]);
+});
+
+test("many small savings are not all given up", () => {
+  const nests = Array.from({ length: 20 }, (_, at) => ({ name: `nest ${at}`, seconds: 0.1, gain: 2 }));
+  expect(hotIn(profileWith(nests))).toHaveLength(17);
+});
+
+test("the sizes are those at which the time was spent", () => {
+  const [{ regions }] = profileWith([
+    { name: "f", seconds: 9, gain: 2, seen: [[900], [4], [800], [1000], [700]] },
+  ]).functions;
+  expect(regions).toEqual([{ model: "f", share: 0.09, sizes: { p0: 800 }, versions: ["large"] }]);
+});
