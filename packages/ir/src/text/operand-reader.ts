@@ -168,6 +168,10 @@ export class OperandReader {
       lexer.takeString();
       lexer.expect(",");
       lexer.takeString();
+    } else if (lexer.accept("icmp") || lexer.accept("fcmp")) {
+      // LLVM 18 is the last to have these.
+      lexer.take("word", "a predicate");
+      lexer.skipGroup();
     } else if (isExpressionWord(text)) {
       lexer.next();
       this.flags();
