@@ -1,9 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
     include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
+    // Most tests wait for a compiler, so no core need be kept for the runner.
+    maxWorkers: availableParallelism(),
     // Generous, because the limit only has to catch a hang.
     testTimeout: 600_000,
     hookTimeout: 600_000,

@@ -70,6 +70,10 @@ test.runIf(canServe)("options and the tuning file reach the server, or the comma
     ];
     expect(new Set(builds.map(({ object }) => object)).size).toBe(3);
 
+    const dependencies = await run("distcc", [command, "-O3", "-MMD", "-c", "mixed.c"], { env: farm });
+    expect(dependencies.status).toBe(0);
+    expect(readFileSync(join(folder, "mixed.d"), "utf8")).not.toContain(farm.HEDRON_CACHE);
+
     const flags = await hedron(["flags"], { env: { ...farm, HEDRON_OPTIONS: "-polly-parallel" } });
     const stock = await expectSame([compilers[1], flags.stdout.trim()], "-polly-parallel");
     expect(stock.object === builds[1].object).toBe(true);

@@ -203,3 +203,10 @@ test("LLVM's own profile, and the attribute, keep cold functions from Node", () 
       });
     },
   ));
+
+test("a nest whose size a transformed one computes is profiled too", () =>
+  inFolder({ "a.c": program("size-from-nest.c") }, async (shell) => {
+    const { nests } = await profiled(shell, "a.c");
+    const inFunction = nests.filter((nest) => nest.function === "f");
+    expect(inFunction.map(({ fates }) => fates[0].kind).sort()).toEqual(["alone", "version"]);
+  }));

@@ -55,6 +55,9 @@ beforeAll(() =>
 test.each(blocks)("%s: %s", (_, block) =>
   inFolder(project, async ({ folder, run }) => {
     cpSync(join(checkout, "examples"), join(folder, "examples"), { recursive: true });
+    // A profile needs a run of some length.
+    if (block.includes("hedron profile"))
+      cpSync(join(checkout, "test/programs/profile/thin.c"), join(folder, "kernel.c"));
     mkdirSync(join(folder, "build"));
     const compilation = { directory: folder, file: "kernel.c", command: "cc -O3 -c kernel.c" };
     writeFileSync(join(folder, "build/compile_commands.json"), JSON.stringify([compilation]));

@@ -112,6 +112,6 @@ describe("ThreadSanitizer", () => {
 
   test("reports a real race in new code, however wide the processor's vectors", async () => {
     const run = runWithHedron({ path: program }, { options, flags: [...flags, "-march=native", "-DFAULTY"] });
-    await expect(run).rejects.toThrow(/SUMMARY: ThreadSanitizer: data race .* in hedron\.loops/);
+    await expect(run).rejects.toThrow(/SUMMARY: ThreadSanitizer: data race .* in product\.hedron\.loops/);
   });
 });

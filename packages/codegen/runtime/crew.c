@@ -13,7 +13,10 @@
 OPTIONAL int pthread_create(uintptr_t *thread, const void *attributes, void *(*run)(void *), void *argument);
 OPTIONAL int pthread_join(uintptr_t thread, void **result);
 OPTIONAL int pthread_getcpuclockid(uintptr_t thread, int *clock);
+OPTIONAL int pthread_setcancelstate(int state, int *before);
 OPTIONAL int omp_get_proc_bind(void);
+OPTIONAL int dladdr(const void *address, const char *facts[4]);
+OPTIONAL void *dlopen(const char *path, int mode);
 
 enum {
   most_helpers = 255,
@@ -24,6 +27,7 @@ enum {
   idle_seconds = 1,
 };
 
+enum { nobody, a_caller, a_helper };
 enum { vacant, offered, taken };
 typedef struct {
   _Alignas(cache_line) uint32_t state;
@@ -33,7 +37,8 @@ typedef struct {
 
 struct {
   /// Only the thread that holds the crew changes the fields up to `cores`.
-  bool is_held, was_late;
+  uint32_t holder;
+  bool was_late;
   long process;
   uintptr_t lead;
   Start *start;
@@ -54,14 +59,13 @@ struct {
 #define SET(field, value) __atomic_store_n(&(field), (value), __ATOMIC_SEQ_CST)
 #define SWAP(field, value) __atomic_exchange_n(&(field), (value), __ATOMIC_SEQ_CST)
 
-static bool hold(void) { return !SWAP(crew.is_held, true); }
-static void release(void) { SET(crew.is_held, false); }
-static long this_process(void) { return system_call(sys_getpid, 0, 0, 0, 0, 0, 0); }
-
-static bool answer_offer(Seat *seat, uint32_t state) {
-  uint32_t expected = offered;
-  return __atomic_compare_exchange_n(&seat->state, &expected, state, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+static bool replace(uint32_t *word, uint32_t from, uint32_t to) {
+  return __atomic_compare_exchange_n(word, &from, to, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
+
+static bool hold(uint32_t holder) { return replace(&crew.holder, nobody, holder); }
+static void release(void) { SET(crew.holder, nobody); }
+static long this_process(void) { return system_call(sys_getpid, 0, 0, 0, 0, 0, 0); }
 
 static void wake_sleepers(void) {
   if (!SWAP(crew.has_sleepers, false)) return;
@@ -85,7 +89,7 @@ static void await_news(Seat *seat) {
   }
   uint32_t bell = GET(crew.bell);
   SET(crew.has_sleepers, true);
-  if (has_news(seat) || sleep_on(&crew.bell, bell, idle_seconds) || !hold()) return;
+  if (has_news(seat) || sleep_on(&crew.bell, bell, idle_seconds) || !hold(a_helper)) return;
   dismiss();
   release();
 }
@@ -98,7 +102,7 @@ static void help(void *unused, uint64_t index, uint64_t helpers) {
   SET(seat->thread, this_thread());
   keep_to(0, &crew.cores);
   for (; GET(crew.is_at_work); await_news(seat)) {
-    if (!answer_offer(seat, taken)) continue;
+    if (!replace(&seat->state, offered, taken)) continue;
     crew.task(crew.argument, index + 1, crew.members);
     SET(seat->state, vacant);
   }
@@ -137,19 +141,32 @@ SELDOM static bool make_room(void) {
 /// A forked child has only the record of its parent's crew.
 SELDOM static void disband(void) {
   if (crew.helpers && crew.process == this_process()) {
-    for (uint64_t index = 0; index < crew.helpers; index++) move_here(&crew.seats[index]);
+    for (uint64_t index = 0; GET(crew.is_at_work) && index < crew.helpers; index++) move_here(&crew.seats[index]);
     dismiss();
+    // A loop is no place for its thread to be cancelled at.
+    enum { disabled = 1 };
+    int before;
+    pthread_setcancelstate(disabled, &before);
     pthread_join(crew.lead, NULL);
+    pthread_setcancelstate(before, &before);
   }
   crew.helpers = 0;
 }
 
+/// libgomp's threads end some time after their team, so it must outlast a library that alone has brought it in.
+SELDOM static void keep_openmp_loaded(void) {
+  enum { lazily = 1, only_if_loaded = 4, for_good = 0x1000 };
+  const char *facts[4];
+  if (dladdr && dlopen && dladdr(omp_get_proc_bind, facts)) dlopen(facts[0], lazily | only_if_loaded | for_good);
+}
+
 /// A program that binds its threads to cores has made its own plan for them.
 SELDOM static bool recruit(Start *start, uint64_t helpers) {
-  if (!pthread_create || !pthread_join || !pthread_getcpuclockid || !omp_get_proc_bind) return false;
+  if (!pthread_create || !pthread_join || !pthread_getcpuclockid || !pthread_setcancelstate || !omp_get_proc_bind) return false;
   if (helpers > most_helpers || omp_get_proc_bind()) return false;
   disband();
   if (!make_room()) return false;
+  if (!crew.process) keep_openmp_loaded();
   crew.process = this_process(), crew.start = start, crew.helpers = helpers;
   SET(crew.is_at_work, true);
   if (pthread_create(&crew.lead, NULL, lead, NULL)) {
@@ -185,7 +202,7 @@ static void share_out(Task *task, void *argument, uint64_t size) {
   crew.was_late = false;
   task(argument, 0, size);
   for (uint64_t index = 0; index < size - 1; index++) {
-    if (!answer_offer(&crew.seats[index], vacant)) continue;
+    if (!replace(&crew.seats[index].state, offered, vacant)) continue;
     crew.was_late = true;
     task(argument, index + 1, size);
   }
@@ -194,7 +211,7 @@ static void share_out(Task *task, void *argument, uint64_t size) {
 
 bool hedron_crew_run(Start *start, Task *task, void *argument, uint64_t size) {
   // While another thread of the program has the helpers, the cores are in use.
-  if (!hold()) return task(argument, 0, 1), true;
+  if (!hold(a_caller)) return task(argument, 0, 1), true;
   bool has_crew = (GET(crew.is_at_work) && crew.helpers >= size - 1) || recruit(start, size - 1);
   if (has_crew) share_out(task, argument, size);
   release();
@@ -203,5 +220,8 @@ bool hedron_crew_run(Start *start, Task *task, void *argument, uint64_t size) {
 
 /// For a shared library that is unloaded. The crew stays held, so later nests run alone.
 SELDOM __attribute__((destructor(101))) static void retire(void) {
-  if (hold()) disband();
+  if (crew.process != this_process()) return;
+  while (!hold(a_caller))
+    if (GET(crew.holder) == a_caller) return;
+  disband();
 }

@@ -164,22 +164,22 @@ test("a pack stores the scaled operand, and its loops hold no division", () => {
       independent for (c1 = 0; c1 < 50; c1++) {
         independent for (c2 = 0; c2 < min(8, floor(n/4) - 8c0); c2++)
           unrolled (p0 < 4; 4 lanes)
-            pack: A_packed[c2][c1][p0] = alpha * A[c1][32c0 + 4c2 + p0];
+            pack: A_packed[c2][c1][p0] = alpha * A[c1][32c0 + 4c2 + p0] * x[c1];
         independent for (c2 = max(0, floor(n/4) - 8c0); c2 < min(floor((n + 3)/4) - 8c0, 8); c2++)
           unrolled (p0 < 4; 4 lanes; where n >= 32c0 + 4c2 + p0 + 1)
-            pack: A_packed[c2][c1][p0] = alpha * A[c1][32c0 + 4c2 + p0];
+            pack: A_packed[c2][c1][p0] = alpha * A[c1][32c0 + 4c2 + p0] * x[c1];
       }
       for (c1 = 8c0; c1 < min(floor((n + 3)/4), 8c0 + 8); c1++)
         if (n >= 4c1 + 4) {
           in registers (y[4c1 + p0]; p0 < 4; 4 lanes)
             for (c2 = 0; c2 < 50; c2++)
               unrolled (p0 < 4; 4 lanes)
-                S: y[4c1 + p0] = y[4c1 + p0] + A_packed[c1 - 8c0][c2][p0] * x[c2];
+                S: y[4c1 + p0] = y[4c1 + p0] + A_packed[c1 - 8c0][c2][p0];
         } else {
           in registers (y[4c1 + p0]; p0 < 4; 4 lanes; where n >= 4c1 + p0 + 1)
             for (c2 = 0; c2 < 50; c2++)
               unrolled (p0 < 4; 4 lanes; where n >= 4c1 + p0 + 1)
-                S: y[4c1 + p0] = y[4c1 + p0] + A_packed[c1 - 8c0][c2][p0] * x[c2];
+                S: y[4c1 + p0] = y[4c1 + p0] + A_packed[c1 - 8c0][c2][p0];
         }
     }
     "

@@ -207,7 +207,8 @@ private:
     addDefinitions(edit);
     expect(added.size() == first + 2, "probe");
     Probe probe{expect(named<BasicBlock>(edit, "header"), "header"), {}, added[first], added[first + 1]};
-    for (const json::Value &name : listOf(edit, "arguments")) probe.arguments.push_back(argumentOf(name));
+    IRBuilder<> builder(probe.header, probe.header->getFirstInsertionPt());
+    for (const json::Value &name : listOf(edit, "arguments")) probe.arguments.push_back(builder.Insert(new FreezeInst(argumentOf(name))));
     return probe;
   }
 

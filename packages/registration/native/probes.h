@@ -15,7 +15,8 @@ namespace hedron {
 
 struct Probe {
   BasicBlock *header;
-  std::vector<Value *> arguments;
+  /// Stand-ins that use the arguments meanwhile, since an earlier region may put its own results in their place.
+  std::vector<Instruction *> arguments;
   Function *enter, *leave;
 };
 
@@ -74,7 +75,8 @@ inline std::vector<CallInst *> addProbes(Function &function, ArrayRef<Probe> pro
   for (auto [loop, probe] : probed) {
     if (!loop->getLoopPreheader() || !loop->hasDedicatedExits()) continue;
     Instruction *start = loop->getLoopPreheader()->getTerminator();
-    std::vector<Value *> arguments = probe->arguments;
+    std::vector<Value *> arguments;
+    for (Instruction *standIn : probe->arguments) arguments.push_back(standIn->getOperand(0));
     append_range(arguments, tripsIn(loop, evolution, start));
     CallInst *before = calls.emplace_back(IRBuilder<>(start).CreateCall(probe->enter, arguments));
     SmallVector<BasicBlock *> exits;
@@ -83,6 +85,8 @@ inline std::vector<CallInst *> addProbes(Function &function, ArrayRef<Probe> pro
       if (!exit->isEHPad() || exit->isLandingPad())
         calls.push_back(IRBuilder<>(exit, exit->getFirstInsertionPt()).CreateCall(probe->leave, before));
   }
+  for (const Probe &probe : probes)
+    for (Instruction *standIn : probe.arguments) standIn->eraseFromParent();
   return calls;
 }
 } // namespace hedron

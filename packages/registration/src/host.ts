@@ -36,6 +36,8 @@ export interface Heat {
 /** What a host offers for a profile's build. */
 export interface Prober {
   probe(header: Block, probe: LoopProbe): void;
+  /** Unless a fault undoes the edits of this function. */
+  onceEdited(action: () => void): void;
   /** The folder that the place's file name starts from, and the function that it was inlined from. */
   originOf(place: Place): { readonly folder?: string; readonly inlinedFrom?: string };
 }

@@ -56,7 +56,7 @@ describe.each(["the bridge", "hedron opt"])("in %s", (host) => {
     ["-mno-implicit-float", "noimplicitfloat"],
   ])("%s holds for every new function, threaded bodies included", (flag, attribute) => {
     const { added, kernels } = optimize(productOf(), [x86, flag], threaded);
-    expect(kernels.map(({ name }) => name)).toContainEqual("hedron.share");
+    expect(kernels.map(({ name }) => name)).toContainEqual("product.hedron.share");
     expect(added.filter(({ attributes }) => !attributes.has(attribute)).map(({ name }) => name)).toEqual([]);
   });
 
@@ -103,8 +103,10 @@ describe.each(["the bridge", "hedron opt"])("in %s", (host) => {
       extern "C" __attribute__((weak)) void product(long n, int *c, const int *a, const int *b) { kept(n, c, a, b); }
       #endif`;
     const { folder, kernels } = optimize(source, ["-xc++"], ["-hedron-trace"]);
-    const loopFunctions = kernels.filter(({ name }) => name.startsWith("hedron.loops"));
-    expect(loopFunctions.map(({ suffix }) => suffix)).toEqual([expect.stringMatching(/^comdat\(\$_Z6shared/)]);
+    const loopFunctions = kernels.filter(({ name }) => /^_Z6shared.*\.hedron\.loops/.test(name));
+    // The bridge gives loops that other functions may share a group of their own.
+    const group = host === "the bridge" ? /^comdat\(\$__hedron_kernel_/ : /^comdat\(\$_Z6shared/;
+    expect(loopFunctions.map(({ suffix }) => suffix)).toEqual([expect.stringMatching(group)]);
     const caller =
       "define internal void @caller(i64 %n, ptr %c) {\ncall void @_Z6sharedlPiPKiS1_(i64 %n, ptr %c, ptr %c, ptr %c)\nret void\n}";
     folder.write("second.ll", `${folder.read("out.ll")}\n${caller}\n@used = global ptr @caller\n`);

@@ -1,6 +1,5 @@
 // Holds up the helpers of a standing team in the way that the argument names. Linked with --wrap.
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -19,7 +18,7 @@ static atomic_int teams, is_gate_shut, helper, waits_for_helper, stalls, borrowe
 
 void __wrap_GOMP_parallel(void (*member)(void *), void *argument, unsigned size, unsigned flags) {
   teams++;
-  while (is_gate_shut) usleep(1000);
+  while (is_gate_shut) sched_yield();
   __real_GOMP_parallel(member, argument, size, flags);
 }
 
@@ -51,6 +50,15 @@ static int threads(void) {
   return tasks.st_nlink - 2;
 }
 
+static int finished;
+void omp_set_num_threads(int);
+
+static void *outgrow_teams(void *unused) {
+  pthread_cancel(pthread_self());
+  for (int size = 2; size <= 4; size++) omp_set_num_threads(size), finished += is_right(logarithms, size);
+  return 0;
+}
+
 int main(int count, char **words) {
   alarm(60);
   const char *mode = words[1];
@@ -73,12 +81,10 @@ int main(int count, char **words) {
     right &= is_right(logarithms, 1);
     printf("right %d, teams %d", right, teams);
     pthread_exit(0);
-  } else if (!strcmp(mode, "unloaded")) {
-    waits_for_helper = 1;
-    void *library = dlopen("./library.so", RTLD_NOW);
-    right = is_right((Nest *)dlsym(library, "logarithms"), 0);
-    dlclose(library);
-    usleep(1200000);
-    printf("right %d, loaded %d, threads %d", right, dlopen("./library.so", RTLD_NOW | RTLD_NOLOAD) != 0, threads());
+  } else if (!strcmp(mode, "cancelled")) {
+    pthread_t thread;
+    pthread_create(&thread, 0, outgrow_teams, 0);
+    pthread_join(thread, 0);
+    printf("finished %d", finished);
   }
 }

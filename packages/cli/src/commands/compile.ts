@@ -57,7 +57,7 @@ async function compileScript(
   const invocation = await hedronInvocation(toolchain, driver, rest, allOptions);
   if (note) noteShortcut(note, invocation, rest, allOptions);
   const { program, env } = invocation;
-  const carried = farming && onlyPreprocesses(rest) ? await farming.flagsThatCarry(toolchain, allOptions) : [];
+  const carried = farming && onlyPreprocesses(rest) ? farming.flagsThatCarry(toolchain, allOptions) : [];
   const words = argumentsWith({ ...invocation, before: [...invocation.before, ...carried] }, rest);
   // What came in response files may be too long for a command line, so it goes on in one.
   const end = randomUUID();

@@ -30,8 +30,7 @@ export async function profile(
   const options = withEnvironmentOptions(ownOptions);
   const path = valuesOf(options)["hedron-tuning"] || "hedron-tuning.json";
   const setting = { toolchain: findToolchain(choices.llvm), flags: flagsFor(files, compilerFlags), options };
-  // The names of sizes and arrays come from debug information.
-  const subjects = subjectsOf(files, choices, { ...setting, flags: [...setting.flags, "-g"] });
+  const subjects = subjectsOf(files, choices, setting);
   // A damaged file is reported before any time is spent.
   savedTuning(path);
   await pluginPath(setting.toolchain);

@@ -23,8 +23,8 @@ const parcel = z.object({
   tuning: z.optional(z.string()),
 });
 
-/** Flags that put the settings into the preprocessor's output, as the name of a file in a line marker. */
-export async function flagsThatCarry(toolchain: Toolchain, options: readonly string[]): Promise<string[]> {
+/** Flags that put the settings into the preprocessor's output, through a line marker in `fingerprint.h`. */
+export function flagsThatCarry(toolchain: Toolchain, options: readonly string[]): string[] {
   const local = options.find(needsClient);
   if (local) console.error(`hedron: note: this file is compiled locally, since ${local} uses files of this machine`);
   const path = valuesOf(options)["hedron-tuning"];
@@ -34,10 +34,14 @@ export async function flagsThatCarry(toolchain: Toolchain, options: readonly str
     options: options.filter((word) => !isOneOf(["hedron-tuning"], word)),
     tuning: path ? readInput(path) : undefined,
   };
-  const text = `#line 1 "<hedron settings ${brotliCompressSync(JSON.stringify(contents)).toString("base64")}>"\n`;
-  const header = await keptInCache("settings", ".h", text);
-  return ["-include", header].flatMap((word) => ["-Xclang", word]);
+  const text = brotliCompressSync(JSON.stringify(contents)).toString("base64");
+  if (text.length <= longestParcel) return ["-Xclang", `-DHEDRON_SETTINGS="<hedron settings ${text}>"`];
+  console.error(`hedron: note: this file is compiled locally, since ${path} is too large to send`);
+  return [];
 }
+
+/** Linux takes no argument of over 128 KiB. */
+const longestParcel = 100_000;
 
 /** On the server: the client's toolchain and options. */
 export async function carriedIn(args: readonly string[]): Promise<{ toolchain: Toolchain; options: string[] }> {
@@ -54,7 +58,7 @@ export async function carriedIn(args: readonly string[]): Promise<{ toolchain: T
   if (release !== releaseDigest(toolchain)) throw refusal("the server has another release of Hedron or of LLVM");
   const local = options.find(needsClient);
   if (local) throw refusal(`${local} uses the client's files`);
-  const tuned = tuning === undefined ? [] : [`-hedron-tuning=${await keptInCache("tuning", ".json", tuning)}`];
+  const tuned = tuning === undefined ? [] : [`-hedron-tuning=${await keptInCache(tuning)}`];
   return { toolchain, options: [...options, ...tuned] };
 }
 
@@ -64,9 +68,9 @@ function needsClient(word: string): boolean {
   return isFileBound && !isOneOf(["hedron-tuning"], word) && !/=(false|0|)$/i.test(word);
 }
 
-function keptInCache(stem: string, extension: string, text: string): Promise<string> {
+function keptInCache(text: string): Promise<string> {
   const isReady = (path: string): boolean => existsSync(path) && readFileSync(path, "utf8") === text;
-  return cacheEntry(`${stem}-${digest([text])}${extension}`, isReady, (path) => writeResult(path, text));
+  return cacheEntry(`tuning-${digest([text])}.json`, isReady, (path) => writeResult(path, text));
 }
 
 function refusal(cause: string): UserError {

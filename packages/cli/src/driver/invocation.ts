@@ -74,6 +74,8 @@ export async function hedronInvocation(
   const linkKey = (): string => cacheKey(fingerprint(toolchain, allOptions));
   const flags = [
     ...flagsThatLoad(plugin, options),
+    // The names of sizes come from debug information. That changes the code of OpenMP's regions, though.
+    ...(values["hedron-profile"] && !compilerArgs.some((word) => word.startsWith("-fopenmp")) ? ["-g"] : []),
     ...(shown ? flagsThatShow(cacheKey(shown)) : []),
     ...linkTimeFlags(toolchain, plugin, links(compilerArgs) ? compilerArgs : [], linkKey),
   ];

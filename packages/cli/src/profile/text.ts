@@ -62,10 +62,15 @@ function callsText(calls: number): string {
   return calls > exactCalls ? `about ${counted(Number(calls.toPrecision(2)), "call")}` : counted(calls, "call");
 }
 
+/** Not a constant, a value that the compiler has derived, or the declaration of a loop's own counter. */
+function isVariable(text: string): boolean {
+  return /^[A-Za-z_][\w.>%[\]-]*$/.test(text) && !/^(int|long|unsigned|size_t|auto)$/.test(text);
+}
+
 /** Trip counts stand in where no size has a name. The runtime gives -1 for one that it cannot tell, and -2 for no loop. */
 function sizesText({ sizes, sizesVary }: Fate): string {
   const named = sizes
-    .filter(({ kind }) => kind !== "trips")
+    .filter(({ kind, text }) => kind === "distance" || (kind === "parameter" && isVariable(text)))
     .map(({ kind, text, value }) => `${text} = ${value}${kind === "distance" ? " bytes" : ""}`);
   const trips = sizes
     .filter(({ kind, value }) => kind === "trips" && value !== -2)

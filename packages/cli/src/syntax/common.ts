@@ -15,7 +15,7 @@ export interface LlvmChoice {
 }
 
 export const llvmOption = (): Option =>
-  new Option("--llvm <version>", "the LLVM major version (default: $HEDRON_LLVM, else 19 or 22)");
+  new Option("--llvm <version>", "the LLVM major version (default: $HEDRON_LLVM, else that of clang on the PATH)");
 
 export const commonOptionsHelp = `
 Options of the optimizer, here or in HEDRON_OPTIONS:

@@ -4,6 +4,7 @@
  */
 import {
   Attributes,
+  calleeName,
   definedFunctions,
   flagSet,
   type GlobalVariable,
@@ -45,6 +46,7 @@ export interface Safeguards {
 export function libraryFrom(compiled: string, file: string, versions: Versions, safeguards: Safeguards): Library {
   const { text, names } = withVersionedNames(compiled, file, versions);
   const module = parseModule(text, { file: `${file}.c` });
+  dropLifetimes(module);
   const functions = [...module.functions.values()];
   const variables = [...module.globals.values()].filter(({ name }) => names.has(name));
   module.namedMetadata.clear();
@@ -85,6 +87,18 @@ function withVersionedNames(
     .replace(/%((?:struct|union)\.[\w.]+)/g, `%hedron.${file}.$1.${ofFunctions}`)
     .replace(/^source_filename.*/m, "");
   return { text, names };
+}
+
+/** The inliner adds these markers, whose operands differ between versions of LLVM. */
+function dropLifetimes(module: Module): void {
+  const isMarker = (name = ""): boolean => name.startsWith("llvm.lifetime.");
+  for (const { instructions } of definedFunctions(module).flatMap(({ blocks }) => blocks))
+    instructions.splice(
+      0,
+      Infinity,
+      ...instructions.filter((each) => each.opcode !== "call" || !isMarker(calleeName(each))),
+    );
+  for (const name of [...module.functions.keys()].filter((each) => isMarker(each))) module.functions.delete(name);
 }
 
 /** Those that are part of how a value is passed. */

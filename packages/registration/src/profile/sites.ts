@@ -17,9 +17,10 @@ export function isProfiled({ options, prober, target }: FunctionContext): boolea
   return options["hedron-profile"] !== "" && prober !== undefined && target.hasScratchMemory;
 }
 
-/** A function that is listed and never runs is cold. */
+/** A function that is listed and never runs is cold, so one without its probes must not be listed. */
 export function listFunction(context: FunctionContext): void {
-  if (isProfiled(context) && context.promising) log({ kind: "function", ...hostIdentity(context) }, context);
+  if (isProfiled(context) && context.promising)
+    context.prober?.onceEdited(() => log({ kind: "function", ...hostIdentity(context) }, context));
 }
 
 /** What new code for a tree that the user has asked for is taken to gain. */

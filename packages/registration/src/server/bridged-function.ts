@@ -19,6 +19,7 @@ export class BridgedFunction {
   /** They go with every proposal. */
   private readonly probes = new Map<Block, LoopProbe>();
   private acceptedProbes = 0;
+  private readonly onEdited: (() => void)[] = [];
 
   constructor(
     request: RunRequest,
@@ -36,7 +37,11 @@ export class BridgedFunction {
       annotations: request.annotations,
       promising: request.promising,
       heat: this.heatIn(request),
-      prober: { probe: (header, probe) => this.probes.set(header, probe), originOf: (place) => this.describe(place) },
+      prober: {
+        onceEdited: (action) => this.onEdited.push(action),
+        probe: (header, probe) => this.probes.set(header, probe),
+        originOf: (place) => this.describe(place),
+      },
       locate: (place) => this.describe(place).location,
       callSites: (instruction) => this.describe(instruction).callSites ?? [],
       variableName: (value) => (isLocal(value) ? this.describe(value).variable : undefined),
@@ -65,6 +70,10 @@ export class BridgedFunction {
     this.accepted = problem ? [] : edits;
     this.acceptedProbes = problem ? 0 : this.probes.size;
     return problem || undefined;
+  }
+
+  confirm(): void {
+    for (const action of this.onEdited.splice(0)) action();
   }
 
   withdraw(): void {

@@ -62,6 +62,7 @@ export class BridgedModule {
       const edits = [...early, ...this.host.runOnFunction(pipeline, fn)];
       const objection = bridged.propose(edits);
       if (objection) throw new Error(objection);
+      bridged.confirm();
       if (edits.length > 0 || request.isLast) this.forget(request.text);
       return this.remarks.map(({ kind, name = "Remark", message, at }) => ({
         kind: kind === "passed" || kind === "missed" ? kind : "analysis",

@@ -98,18 +98,15 @@ function isBetterAlong(subject: Subject, innerRow: Placement | undefined, row: P
 const mostRowsAtOnce = 16;
 
 /** How many iterations of the row may run in lanes at once. */
-function mostLanes(search: Search, statements: readonly Statement[], row: Placement): number {
-  const { problem } = search;
-  const walkedBytes = statements.flatMap((statement) =>
-    accessesOf(statement)
-      .filter(({ array }) => !problem.array(array).temporaryUses)
-      .map((access) => problem.stepBytes(access, counterAlong(statement, row).direction))
-      .filter((step) => step >= 4 * lineBytes)
-      .map((step) => step * spanAlong(search, statement, row)),
+function mostLanes({ problem }: Search, statements: readonly Statement[], row: Placement): number {
+  const walksRows = statements.some((statement) =>
+    accessesOf(statement).some(
+      (access) =>
+        !problem.array(access.array).temporaryUses &&
+        problem.stepBytes(access, counterAlong(statement, row).direction) >= 4 * lineBytes,
+    ),
   );
-  if (walkedBytes.length === 0) return Infinity;
-  // Memory sets the pace, and it serves fewer streams better.
-  return Math.max(...walkedBytes) > machineOf(problem).caches[1].bytes * 16 ? mostRowsAtOnce / 2 : mostRowsAtOnce;
+  return walksRows ? mostRowsAtOnce : Infinity;
 }
 
 /** A register's worth, or fewer along a row that is shorter than that. */
