@@ -65,7 +65,7 @@ describe("discovery", () => {
     install(14);
     expect(() => findToolchain("7")).toThrow(/18 to 22 only; .*apt-get install clang-19 llvm-19 llvm-19-dev$/);
     install(22);
-    expect(() => findToolchain("7")).toThrow(/^clang 7 is not on the PATH .*19 and 22 only; use --llvm 22$/);
+    expect(() => findToolchain("7")).toThrow(/^clang 7 is not on the PATH .*18 to 22 only; use --llvm 22$/);
     expect(findToolchain("14").version).toBe(14);
   });
 });

@@ -22,15 +22,27 @@ void __wrap_GOMP_parallel(void (*member)(void *), void *argument, unsigned size,
   __real_GOMP_parallel(member, argument, size, flags);
 }
 
+static cpu_set_t helpers_cores;
+static atomic_int is_chosen, has_moved;
+
+/// So that the core which the caller lends is a new one for the helper.
+static void keep_off_helpers_cores(void) {
+  cpu_set_t own;
+  sched_getaffinity(0, sizeof own, &own);
+  CPU_XOR(&own, &own, &helpers_cores);
+  sched_setaffinity(0, sizeof own, &own);
+}
+
 double __wrap_log(double x) {
   if (gettid() == getpid()) {
     while (waits_for_helper && !helper) sched_yield();
-  } else if (!helper) {
+    if (stalls && !has_moved++) keep_off_helpers_cores();
+  } else if (!atomic_exchange(&is_chosen, 1)) {
+    sched_getaffinity(0, sizeof helpers_cores, &helpers_cores);
     helper = gettid();
     // It sleeps in the middle of its part, until the caller moves it.
-    cpu_set_t before, now;
-    sched_getaffinity(0, sizeof before, &before);
-    for (now = before; stalls && CPU_EQUAL(&before, &now); sched_getaffinity(0, sizeof now, &now)) usleep(2000);
+    cpu_set_t now = helpers_cores;
+    for (; stalls && CPU_EQUAL(&helpers_cores, &now); sched_getaffinity(0, sizeof now, &now)) usleep(2000);
     borrowed_core = stalls && CPU_COUNT(&now) == 1;
   }
   return x + 1;
@@ -77,7 +89,7 @@ int main(int count, char **words) {
     waits_for_helper = 1;
     right = is_right(logarithms, 0);
     while (threads() > 1) usleep(10000);
-    helper = 0;
+    helper = 0, is_chosen = 0;
     right &= is_right(logarithms, 1);
     printf("right %d, teams %d", right, teams);
     pthread_exit(0);
