@@ -31,6 +31,7 @@ end module
 program heat
   use plate
   real(8), allocatable :: a(:, :), b(:, :)
+  integer :: k
   allocate (a(600, 600), b(600, 600), source=1d0)
   do k = 1, 200
     call step(600, a, b)
