@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { capture, findToolchain, requireTool } from "@hedron/cli";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { inCheckout } from "../support/paths.ts";
+import { observe } from "./support/controls.ts";
 import { noDriverEnvironment } from "./support/libraries.ts";
+import { shimEnvironment } from "./support/opencl-shim.ts";
 import { openClHeaders, poclEnvironment } from "./support/pocl.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "hedron-"));
@@ -36,4 +38,31 @@ test("the environment without drivers hides one that comes later on the search p
   const pocl = poclEnvironment();
   const LD_LIBRARY_PATH = `${noDriverEnvironment().LD_LIBRARY_PATH}:${pocl.LD_LIBRARY_PATH}`;
   expect(await runHost({ ...pocl, LD_LIBRARY_PATH })).toBe("no driver\n");
+});
+
+test("the shim passes calls on, logs them and keeps the module", async () => {
+  const { result, calls, remains, spirv } = await observe(shimEnvironment(), runHost);
+  expect(result).toBe(success);
+  expect(calls.filter(({ name }) => name.includes("Enqueue"))).toMatchObject([
+    { name: "clEnqueueWriteBuffer", bytes: 512 },
+    { name: "clEnqueueNDRangeKernel", kernel: "triple", grid: [4, 1, 1], block: [16, 1, 1] },
+    { name: "clEnqueueReadBuffer", bytes: 512 },
+  ]);
+  expect(remains).toEqual({ allocations: 0, bytes: 0, contexts: 0 });
+  expect(spirv).toEqual([readFileSync(join(folder, "triple.spv"))]);
+});
+
+test("the shim can fail each call", async () => {
+  const { calls } = await observe(shimEnvironment(), runHost);
+  expect(calls).toHaveLength(17);
+  for (const { name } of calls) {
+    expect(await runHost(shimEnvironment({ fail: [{ name }] }))).toBe(`${name} failed with -5\n`);
+  }
+  expect(await runHost(shimEnvironment({ fail: [{ name: "clFinish", nth: 2 }] }))).toBe(success);
+});
+
+test("the shim caps memory, and tells what remains", async () => {
+  expect(await runHost(shimEnvironment({ memory: 511 }))).toBe("clCreateBuffer failed with -4\n");
+  const { remains } = await observe(shimEnvironment({ memory: 512, fail: [{ name: "clFinish" }] }), runHost);
+  expect(remains).toEqual({ allocations: 1, bytes: 512, contexts: 0 });
 });

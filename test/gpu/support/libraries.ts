@@ -11,14 +11,18 @@ export const cudaLibrary = "libcuda.so.1";
 export const openClLibrary = "libOpenCL.so.1";
 
 /** A folder that is filled once for each value of `inputs`. It appears whole, so tests may race for it. */
-export function cachedFolder(name: string, inputs: readonly string[], fill: (folder: string) => void): string {
+export function cachedFolder(
+  name: string,
+  inputs: readonly string[],
+  fill: (draft: string, folder: string) => void,
+): string {
   const hash = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
   const folder = inCache(`gpu/${name}-${hash}`);
   if (existsSync(folder)) return folder;
   mkdirSync(inCache("gpu"), { recursive: true });
   const draft = mkdtempSync(`${folder}-`);
   try {
-    fill(draft);
+    fill(draft, folder);
     renameSync(draft, folder);
   } catch (error) {
     if (!existsSync(folder)) throw error;
