@@ -1,5 +1,6 @@
 // The state of the measured choice at one call site. `choice.c` changes it, and `sizes.c` prints it.
 #pragma once
+#include "relaxed.h"
 #include "runtime.h"
 
 enum { most_versions = 4, class_count = 4, length_count = 3, steps_per_octave = 32 };
@@ -45,9 +46,6 @@ _Static_assert(__builtin_offsetof(Site, resting_work) == 12, "where the host rea
 
 /// A ticket says what a call runs, and for a timed call also what is needed when it ends.
 enum { version_mask = 3, exploring_bit = 4, timed_bit = 8, class_shift = 4, work_shift = 6, start_shift = 18 };
-
-#define GET(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
-#define SET(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
 
 /// The logarithm in steps. Within an octave, log₂(1 + f) is about f + f(1 - f)/3.
 static inline int64_t steps_of(uint64_t value) {

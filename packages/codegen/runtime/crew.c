@@ -65,7 +65,6 @@ static bool replace(uint32_t *word, uint32_t from, uint32_t to) {
 
 static bool hold(uint32_t holder) { return replace(&crew.holder, nobody, holder); }
 static void release(void) { SET(crew.holder, nobody); }
-static long this_process(void) { return system_call(sys_getpid, 0, 0, 0, 0, 0, 0); }
 
 static void wake_sleepers(void) {
   if (!SWAP(crew.has_sleepers, false)) return;

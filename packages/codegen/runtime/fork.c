@@ -22,8 +22,6 @@ typedef struct {
 } Status;
 
 #ifdef HAS_SYSTEM_CALLS
-static long this_process(void) { return system_call(sys_getpid, 0, 0, 0, 0, 0, 0); }
-
 /// The text is `number (name) state …`, and the name may hold anything. See proc_pid_stat(5).
 static unsigned field_of(const char *text, long length, int wanted) {
   long at = length;

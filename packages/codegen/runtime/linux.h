@@ -61,4 +61,6 @@ static inline long system_call(long number, long a, long b, long c, long d, long
   return r2;
 #endif
 }
+
+static inline long this_process(void) { return system_call(sys_getpid, 0, 0, 0, 0, 0, 0); }
 #endif

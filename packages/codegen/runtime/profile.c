@@ -2,6 +2,7 @@
 // is in, and the command samples those notes from outside. So the program gets no signal, and may end in any way.
 // `cli/src/profile/board.ts` has the same layout.
 #include "linux.h"
+#include "relaxed.h"
 
 int pthread_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 
@@ -55,8 +56,6 @@ _Thread_local struct {
 
 #define state hedron_profile_state
 #define self hedron_profile_thread
-#define GET(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
-#define SET(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
 
 static void in_child(void) { self.note = NULL; }
 

@@ -1,12 +1,14 @@
 export { buildAst } from "./ast/build.ts";
 export type { Ast } from "./ast/nodes.ts";
 export { printAst } from "./ast/print.ts";
+export type { ImageFormat } from "./device/back-ends.ts";
+export { trafficOf } from "./device/cells.ts";
 export { sharableAttribute } from "./emit/outline.ts";
 export { type Generated, generate } from "./generate.ts";
 export { hostSizes } from "./guard/noted-values.ts";
 export { type Label, type LoopProbe, loopProbe, type Profiling, type Station } from "./guard/probes.ts";
 export { longEnough } from "./guard/trace.ts";
-export type { GenerateOptions } from "./kernel.ts";
+export type { GenerateOptions, Plan } from "./kernel.ts";
 export { hasOneResult } from "./repeatability.ts";
 export type { RuntimeTools } from "./runtime/compile.ts";
 export { Runtime } from "./runtime/runtime.ts";

@@ -1,6 +1,6 @@
 /**
- * The kernel: `i1 entry(host inputs…, one pointer per live-out, a pointer to two words for the epilogue if it has one)`.
- * The words are the ticket of a timed call, and the site of a profile that the thread goes back to.
+ * The kernel: `i1 entry(host inputs…, one pointer per live-out, a pointer to three words for the epilogue if it has one)`.
+ * The words are the ticket of a timed call, the site of a profile that the thread goes back to, and a device's ticket.
  *
  * With a selection, the entry only turns away the calls that are too small, since the host inlines it. The rest is in
  * `hedron.attempt`: the choice of a version, the guard that all versions share, and the version's loops.
@@ -21,19 +21,22 @@ import {
 import {
   type Assumption,
   type Formula,
+  type Offload,
   printFormula,
   type Scop,
   type Selection,
   type Target,
   usualRowLength,
-  type Versions,
+  type Version,
   variablesOfFormula,
 } from "@hedron/scop";
 import { Decline } from "./decline.ts";
+import type { DeviceOptions } from "./device/attempt.ts";
+import { DeviceEntry, hostValuesOf } from "./device/entry.ts";
 import { AliasScopes } from "./emit/alias-scopes.ts";
 import { favouriteFor, MeasuredChoice, RoughSizes } from "./emit/choice.ts";
 import { Frame, type Kernel, type Threading } from "./emit/frame.ts";
-import { addOutlined, generatedAttributes } from "./emit/runtime.ts";
+import { addOutlined, inlined } from "./emit/runtime.ts";
 import { emitVersion, mustGuardFlags, type VersionOptions } from "./emit/version.ts";
 import { int64, no, Writer } from "./emit/writer.ts";
 import { defined } from "./guard/definedness.ts";
@@ -54,10 +57,23 @@ export interface GenerateOptions extends Threading, VersionOptions {
   readonly profiling?: Profiling;
 }
 
+/** The versions for the CPU, as in `Versions`, and one for a device. There is at least one of them. */
+export interface Plan {
+  readonly versions: readonly Version[];
+  readonly selection?: Selection;
+  readonly offload?: Offload & Pick<DeviceOptions, "format">;
+}
+
+/** Any one's model serves for the region as a whole. */
+export function modelOf({ versions, offload }: Plan): Scop {
+  const first = versions[0] ?? offload;
+  return first.scop;
+}
+
 export interface BuiltKernel {
   /** The host's values that the entry takes. */
   readonly arguments: readonly Value[];
-  /** Set if the entry takes the two words. */
+  /** Set if the entry takes the words. */
   readonly epilogue?: string;
 }
 
@@ -65,9 +81,15 @@ export const entryName = "hedron.kernel";
 const epilogueName = "hedron.epilogue";
 
 /** Fills the empty `module`. Nothing in the program's memory is written before the last test has passed. */
-export function buildKernel(module: Module, plan: Versions, target: Target, options: GenerateOptions): BuiltKernel {
+export function buildKernel(
+  module: Module,
+  plan: Plan,
+  target: Target,
+  options: GenerateOptions,
+  tools?: Omit<DeviceOptions, "format">,
+): BuiltKernel {
   if (module.dataLayout.pointerBits() !== 64) throw new Decline("the target's pointers do not have 64 bits");
-  return new KernelBuilder(module, plan, target, options).build();
+  return new KernelBuilder(module, plan, target, options).build(tools);
 }
 
 class KernelBuilder {
@@ -82,11 +104,11 @@ class KernelBuilder {
 
   constructor(
     private readonly module: Module,
-    private readonly plan: Versions,
+    private readonly plan: Plan,
     target: Target,
     private readonly options: GenerateOptions,
   ) {
-    const [{ scop }] = plan.versions;
+    const scop = modelOf(plan);
     const scopes = new AliasScopes([]);
     this.kernel = { scop, target, module, buffers: [], onStack: new Map(), scopes, threading: options };
     this.provided = scop.inputs.filter(({ source }) => source.kind === "host");
@@ -99,22 +121,17 @@ class KernelBuilder {
       : undefined;
   }
 
-  build(): BuiltKernel {
-    const { module, provided, captured, measured, options, kernel } = this;
-    const { selection, versions } = this.plan;
-    const hasEpilogue = measured !== undefined || this.probes !== undefined;
-    const pointers = [...(kernel.scop.site?.liveOuts ?? []), ...(hasEpilogue ? [epilogueName] : [])].map(() => ptr);
-    const type = functionType(i1, [...[...provided, ...captured].map((value) => value.type), ...pointers]);
-    const parameterNames = provided.map(({ name }) => name);
-    const entry = addFunction(module, entryName, type, { ...inlined, parameterNames });
-    if (selection && kernel.target.hosted) {
-      const attempt = addOutlined(kernel, "hedron.attempt", type);
-      this.emitAttempt(attempt, this.emitSieve(entry, attempt, selection));
-    } else {
-      if (options.frameLimit !== undefined) entry.attributes = entry.attributes.with("noinline");
-      this.emitAttempt(entry, false);
-    }
-    if (hasEpilogue) this.addEpilogue();
+  build(tools?: Omit<DeviceOptions, "format">): BuiltKernel {
+    const { module, captured, measured, options, kernel, trace, probes } = this;
+    const { versions, offload } = this.plan;
+    const hasEpilogue = measured !== undefined || probes !== undefined || offload?.contest?.isMeasured === true;
+    const pointers = (kernel.scop.site?.liveOuts.length ?? 0) + Number(hasEpilogue);
+    const fallbackTo = (exits: Exits): Fallback => this.fallbackTo(exits);
+    const region = { kernel, captured, trace, probes, verify: options.verify, pointers, fallbackTo };
+    const device = offload && tools && new DeviceEntry(region, offload, { ...tools, format: offload.format });
+    const onCpu = versions.length > 0 ? this.addEntry(device ? "hedron.cpu" : entryName, pointers) : undefined;
+    const forDevice = device?.add(entryName, onCpu) ?? [];
+    if (hasEpilogue) this.addEpilogue(device);
     const names = ["original", ...versions.map(({ name }) => name)];
     this.trace?.finish([options.trace ?? []].flat(), (writer) =>
       measured?.report(writer, options.lengthText ?? printFormula, names),
@@ -123,8 +140,25 @@ class KernelBuilder {
       for (const fn of definedFunctions(module))
         fn.attributes = fn.attributes.with(stringAttribute("hedron.no-unused-lanes"));
     }
-    const hostValues = provided.flatMap(({ source }) => (source.kind === "host" ? [source.value] : []));
+    const hostValues = [...forDevice, ...(onCpu ? hostValuesOf(kernel.scop) : [])];
     return { arguments: [...hostValues, ...captured], epilogue: hasEpilogue ? epilogueName : undefined };
+  }
+
+  private addEntry(name: string, pointers: number): IrFunction {
+    const { provided, kernel } = this;
+    const { selection } = this.plan;
+    const values = [...provided, ...this.captured].map((value) => value.type);
+    const type = functionType(i1, [...values, ...new Array(pointers).fill(ptr)]);
+    const parameterNames = provided.map((input) => input.name);
+    const entry = addFunction(this.module, name, type, { ...inlined, parameterNames });
+    if (selection && kernel.target.hosted) {
+      const attempt = addOutlined(kernel, "hedron.attempt", type);
+      this.emitAttempt(attempt, this.emitSieve(entry, attempt, selection));
+    } else {
+      if (this.options.frameLimit !== undefined) entry.attributes = entry.attributes.with("noinline");
+      this.emitAttempt(entry, false);
+    }
+    return entry;
   }
 
   /** Begins a function that may give up a call. In the entry, a profile first notes the call. */
@@ -223,11 +257,12 @@ class KernelBuilder {
     return version;
   }
 
-  private addEpilogue(): void {
+  private addEpilogue(device: DeviceEntry | undefined): void {
     const fn = addFunction(this.module, epilogueName, functionType(voidType, [ptr]), inlined);
     const writer = new Writer(fn);
     const wordAt = (offset: number): Value => writer.ir.load(i64, writer.ir.offset(fn.parameters[0], offset));
     this.measured?.end(writer, wordAt(0));
+    device?.endTiming(writer, fn.parameters[0]);
     if (this.probes) leave(writer.ir, wordAt(8));
     writer.ir.ret();
   }
@@ -242,8 +277,6 @@ class KernelBuilder {
 function originalIsFaster(isMeasured: boolean): string {
   return `took the original loops, which were ${isMeasured ? "predicted or measured" : "predicted"} to be faster`;
 }
-
-const inlined = { linkage: "internal", attributes: generatedAttributes };
 
 function ticketSlotOf({ parameters }: IrFunction): Value {
   return parameters[parameters.length - 1];

@@ -270,7 +270,7 @@ private:
     auto addSlot = [&](Type *type) { return arguments.emplace_back(IRBuilder<>(&entry, entry.begin()).CreateAlloca(type)); };
     for (Instruction *value : region.liveOuts)
       region.loaded.push_back(onDone.CreateLoad(value->getType(), addSlot(value->getType())));
-    if (region.epilogue) addSlot(ArrayType::get(onTest.getInt64Ty(), 2));
+    if (region.epilogue) addSlot(ArrayType::get(onTest.getInt64Ty(), 3));
     region.call = onTest.CreateCall(region.entry, arguments);
     onTest.CreateCondBr(region.call, region.done, region.original);
     onDone.CreateBr(region.join);

@@ -11,6 +11,7 @@ export * from "./look-ups.ts";
 export * from "./mentions.ts";
 export * from "./model.ts";
 export * from "./narrow-sums.ts";
+export * from "./offload.ts";
 export * from "./ragged.ts";
 export * from "./schedule-tree.ts";
 export * from "./statement.ts";

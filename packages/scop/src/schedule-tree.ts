@@ -9,7 +9,14 @@ import { counter, depthOf } from "./statement.ts";
  * and the bands and the jam above that leaf together tell all its instances apart.
  */
 export type ScheduleTree =
-  Leaf | { readonly kind: "sequence"; readonly children: readonly ScheduleTree[] } | Band | Jam | Pack | Local;
+  | Leaf
+  | { readonly kind: "sequence"; readonly children: readonly ScheduleTree[] }
+  | Band
+  | Jam
+  | Pack
+  | Local
+  | Launch
+  | Barrier;
 
 export interface Leaf {
   readonly kind: "leaf";
@@ -50,6 +57,31 @@ export interface BandMember {
   readonly staysScalar?: boolean;
   /** Of an independent innermost loop: it runs as vectors of this many lanes, aligned with its first store. */
   readonly streamLanes?: number;
+  /** Of an independent loop in the band right below a launch: its iterations go to the grid, one to each thread of a block. */
+  readonly grid?: Spread;
+}
+
+/** Over this many threads of a block, along x, y or z. */
+export interface Spread {
+  readonly axis: number;
+  readonly threads: number;
+}
+
+export const axisNames = ["x", "y", "z"] as const;
+
+/**
+ * One kernel on a device, which ends before the next begins. Without a grid, one thread runs it. In a tree with
+ * launches each leaf is below one, and the loops above run on the host.
+ */
+export interface Launch {
+  readonly kind: "launch";
+  readonly child: ScheduleTree;
+}
+
+/** The threads of a block wait for each other before the child, and again after it. */
+export interface Barrier {
+  readonly kind: "barrier";
+  readonly child: ScheduleTree;
 }
 
 /**
@@ -91,6 +123,8 @@ export interface TileLowering {
 export interface JamDimension {
   readonly values: Placement;
   readonly size: number;
+  /** In a launch: the points are dealt in turn to the threads of a block. No dependence joins two of them. */
+  readonly spread?: Spread;
 }
 
 /** One dimension of a dense, row-major buffer: 0 ≤ index < extent. The extent depends only on parameters. */
@@ -102,7 +136,8 @@ export interface BufferDimension {
 /**
  * Before each execution of the child, copy the cells that `statement` reads there through `read` to a buffer,
  * and read them from it. The child writes none of those cells before it reads them, and within one of its
- * executions instances with the same buffer indices read the same cell. A pack is never below a jam.
+ * executions instances with the same buffer indices read the same cell. A pack is below a jam only if that is
+ * spread over a block. Its threads then fill one buffer in shared memory, and a barrier must follow.
  */
 export interface Pack {
   readonly kind: "pack";
@@ -117,8 +152,8 @@ export interface Pack {
 
 /**
  * The storage of a temporary. All its accesses are below, no value in it outlives one execution of the child,
- * and the layout tells apart the cells that are live at once. Below a threaded loop, each thread has its own.
- * Below a jam, the layout also tells apart the points of the tile.
+ * and the layout tells apart the cells that are live at once. Below a threaded loop or a launch, each thread has
+ * its own. Below a jam, the layout also tells apart the points of the tile.
  */
 export interface Local {
   readonly kind: "local";
@@ -158,6 +193,22 @@ export function treeNodes(tree: ScheduleTree): ScheduleTree[] {
 /** The names of the statements below, in the tree's order. */
 export function statementsOf(tree: ScheduleTree): string[] {
   return tree.kind === "leaf" ? [tree.statement] : childrenOf(tree).flatMap(statementsOf);
+}
+
+/** The loops that make the launch's grid. */
+export function gridOf({ child }: Launch): BandMember[] {
+  return child.kind === "band" ? child.members.filter(({ grid }) => grid) : [];
+}
+
+export function isSpread(tree: ScheduleTree): boolean {
+  return tree.kind === "jam" && tree.dimensions.some(({ spread }) => spread);
+}
+
+/** The threads of one block, along each axis. */
+export function blockOf(launch: Launch): number[] {
+  const tiles = treeNodes(launch).flatMap((node) => (node.kind === "jam" ? node.dimensions : []));
+  const spreads = [...gridOf(launch).map(({ grid }) => grid), ...tiles.map(({ spread }) => spread)];
+  return axisNames.map((_, axis) => Math.max(1, ...spreads.map((each) => (each?.axis === axis ? each.threads : 1))));
 }
 
 /** Whether the tree packs the array, or any if none is named. */

@@ -7,6 +7,7 @@ import {
   type Formula,
   nodesOf,
   type Read,
+  type Spread,
   type Statement,
   type TileLowering,
 } from "@hedron/scop";
@@ -17,7 +18,7 @@ export interface Ast {
   readonly body: readonly AstNode[];
 }
 
-export type AstNode = Loop | Branch | Run | Hold | Allocate;
+export type AstNode = Loop | Branch | Run | Hold | Allocate | Launch | Barrier;
 
 export type Threads = NonNullable<BandMember["threads"]>;
 
@@ -32,6 +33,7 @@ export interface Loop {
   readonly threads?: Threads;
   readonly staysScalar?: boolean;
   readonly streamLanes?: number;
+  readonly grid?: Spread;
   /** It has too few iterations for LLVM to gain by unrolling or vectorizing it. */
   readonly isShort?: boolean;
   /** Data end it sooner: `variable + shift < trips`. That `i64` may be evaluated only `when` some statement would run. */
@@ -50,7 +52,12 @@ export interface Branch {
 /** A box of points, 0 ≤ variable < size, that run in lexicographic order, `lanes` at a time. */
 export interface Tile {
   /** Where a dimension `repeats`, the points beyond its last active one stand for that one. */
-  readonly dimensions: readonly { readonly variable: Variable; readonly size: number; readonly repeats?: boolean }[];
+  readonly dimensions: readonly {
+    readonly variable: Variable;
+    readonly size: number;
+    readonly repeats?: boolean;
+    readonly spread?: Spread;
+  }[];
   readonly lanes: number;
   readonly lowering?: TileLowering;
 }
@@ -90,6 +97,23 @@ export interface Hold extends Pick<Run, "assignment" | "tile" | "mask" | "inBoun
 export interface Allocate {
   readonly kind: "allocate";
   readonly buffer: Buffer;
+  readonly body: readonly AstNode[];
+}
+
+/** Every thread of a grid runs the body, and takes its own iterations of the loops that have a `grid`. */
+export interface Launch {
+  readonly kind: "launch";
+  /** The threads of a block, along x, y and z. */
+  readonly block: readonly number[];
+  readonly grid: readonly (Spread & { readonly variable: Variable })[];
+  /** Together they contain the values of the grid's variables at which anything runs. */
+  readonly points: readonly Polyhedron[];
+  readonly body: readonly AstNode[];
+}
+
+/** The threads of a block wait for each other before the body and after it. */
+export interface Barrier {
+  readonly kind: "barrier";
   readonly body: readonly AstNode[];
 }
 

@@ -175,7 +175,7 @@ function rowTile({ buffer, names, lowering }: CopySetting): Tile {
   return { dimensions: [{ variable: names.point(0), size: Number(size) }], lanes, lowering };
 }
 
-function contiguousDimension({ storage, cellBytes }: ScopArray, rank: number): number {
+export function contiguousDimension({ storage, cellBytes }: ScopArray, rank: number): number {
   const strides = storage.kind === "memory" ? storage.strides : [];
   const found = strides.findIndex((stride) => abs(constantOf(stride) ?? 0n) === BigInt(cellBytes));
   return found < 0 ? rank - 1 : found;

@@ -17,6 +17,8 @@ export interface Placed {
   /** About the number of instructions in one copy of its code. */
   readonly weight: number;
   readonly pads: boolean;
+  /** It fills a buffer in a block's shared memory. */
+  readonly isSharedCopy?: boolean;
 }
 
 export const singlePoint: Tile = { dimensions: [], lanes: 1 };

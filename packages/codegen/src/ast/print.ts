@@ -1,5 +1,5 @@
 import { Affine, atLeast, type Constraint, constraintText } from "@hedron/polyhedra";
-import { printAccess, printExpression, printFormula, printTest } from "@hedron/scop";
+import { axisNames, printAccess, printExpression, printFormula, printTest } from "@hedron/scop";
 import { mapBound } from "../formulas.ts";
 import type { Assignment, Ast, AstNode, Hold, Loop, Run } from "./nodes.ts";
 
@@ -18,7 +18,7 @@ export function printAst({ body }: Ast, statementText: StatementText = labelled)
 function linesOf(nodes: readonly AstNode[], statementText: StatementText): string[] {
   const indented = (body: readonly AstNode[]): string[] => linesOf(body, statementText).map((line) => `  ${line}`);
   const block = (header: string, body: readonly AstNode[]): string[] => {
-    const isSingle = body.length === 1 && body[0].kind !== "allocate";
+    const isSingle = body.length === 1 && body[0].kind !== "allocate" && body[0].kind !== "barrier";
     return isSingle ? [header, ...indented(body)] : [`${header} {`, ...indented(body), "}"];
   };
   return nodes.flatMap((node) => {
@@ -38,6 +38,13 @@ function linesOf(nodes: readonly AstNode[], statementText: StatementText): strin
         const points = node.tile.dimensions.length === 0 ? "" : `; ${pointsText(node)}`;
         return block(`in registers (${printAccess(node.assignment.write)}${points})`, node.body);
       }
+      case "launch":
+        return block(
+          `launch (${node.grid.length > 0 ? `blocks of ${node.block.join(" x ")}` : "one thread"})`,
+          node.body,
+        );
+      case "barrier":
+        return ["barrier;", ...linesOf(node.body, statementText), "barrier;"];
       default: {
         const { name, extents } = node.buffer;
         return [
@@ -49,22 +56,23 @@ function linesOf(nodes: readonly AstNode[], statementText: StatementText): strin
   });
 }
 
-function loopHeader({ variable, lower, upper, step, independent, threads, limit }: Loop): string {
+function loopHeader({ variable, lower, upper, step, independent, threads, grid, limit }: Loop): string {
   const inclusive = printFormula(upper);
   const exclusive = printFormula(mapBound(upper, (value) => value.plus(1)));
   const test = exclusive.length <= inclusive.length ? `< ${exclusive}` : `<= ${inclusive}`;
   const increment = step === 1n ? "++" : ` += ${step}`;
-  const kind = threads
-    ? `threaded (${threads.balance}, if ${printTest(threads.when)}) `
-    : independent
-      ? "independent "
-      : "";
+  const kind =
+    (grid && `grid (${axisNames[grid.axis]}) `) ??
+    (threads && `threaded (${threads.balance}, if ${printTest(threads.when)}) `) ??
+    (independent ? "independent " : "");
   const byData = limit ? ` && ${limit.shift.plus(Affine.variable(variable))} < ${printExpression(limit.trips)}` : "";
   return `${kind}for (${variable} = ${printFormula(lower)}; ${variable} ${test}${byData}; ${variable}${increment})`;
 }
 
 function pointsText({ tile, mask }: Run | Hold): string {
-  const box = tile.dimensions.map(({ variable, size }) => `${variable} < ${size}`).join(", ");
+  const box = tile.dimensions
+    .map(({ variable, size, spread }) => `${variable} < ${size}${spread ? ` over ${axisNames[spread.axis]}` : ""}`)
+    .join(", ");
   const lanes = tile.lanes > 1 ? `; ${tile.lanes} lanes` : "";
   const masked = mask.length > 0 ? `; where ${conjunction(mask.map(({ expression }) => atLeast(expression, 0)))}` : "";
   return box + lanes + masked;

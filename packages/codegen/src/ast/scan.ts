@@ -41,7 +41,24 @@ export function scan(skeleton: Skeleton, at: Position): readonly AstNode[] {
       return scanLoop(skeleton, at);
     case "buffer":
       return [{ kind: "allocate", buffer: skeleton.buffer, body: scan(skeleton.child, at) }];
+    case "launch":
+      return scanLaunch(skeleton, at);
+    case "barrier":
+      return [{ kind: "barrier", body: scan(skeleton.child, at) }];
   }
+}
+
+function scanLaunch({ block, grid, child }: Extract<Skeleton, { kind: "launch" }>, at: Position): readonly AstNode[] {
+  const body = scan(child, at);
+  const points = statementsIn(child)
+    .filter((statement) => at.live.has(statement))
+    .flatMap(({ shadows, loops }) => shadows[loops.indexOf(grid.at(-1)?.variable ?? "")]?.substitute(at.fixed) ?? []);
+  return body.length === 0 ? [] : [{ kind: "launch", block, grid, points, body }];
+}
+
+/** Threads or a grid take its iterations, so it stays one plain loop, even with one iteration. */
+function isShared({ marks }: LoopPlan): boolean {
+  return marks.threads !== undefined || marks.grid !== undefined;
 }
 
 function assuming(at: Position, constraints: readonly Constraint[]): Position {
@@ -114,12 +131,13 @@ interface LoopScan {
  * points are not one polyhedron, or if data decide whether the cell may be read at all.
  */
 function scanHeld(loop: LoopScan, outside: Position): readonly AstNode[] | undefined {
-  const [statement] = loop.statements;
+  const [statement, ...others] = loop.statements.filter(({ isSharedCopy }) => !isSharedCopy);
+  if (statement === undefined) return undefined;
   const { tile } = statement;
   const assignment = assignmentAt(statement, outside);
   const inner = statement.loops.slice(loop.depth);
   const varies = assignment.write.subscripts.some((subscript) => inner.some((name) => subscript.mentions(name)));
-  if (loop.statements.length > 1 || varies || !surelyTouchesCell(assignment)) return undefined;
+  if (others.length > 0 || varies || !surelyTouchesCell(assignment)) return undefined;
   const { pieces } = statement.domain.substitute(outside.fixed).project(inner).coalesce();
   if (pieces.length !== 1) return undefined;
   const [points] = pieces;
@@ -159,7 +177,7 @@ function scanSlices(loop: LoopScan, at: Position): readonly AstNode[] {
     const statements = slice.groups.flatMap((group) => group.statements);
     const range = rangeOf(slice, variable, at.context, sharedStride({ ...loop, statements }, at));
     const inside = { ...assuming(at, range.conditions), live: new Set(statements) };
-    const sortsTiles = loop.isInnermost && !loop.skeleton.marks.threads;
+    const sortsTiles = loop.isInnermost && !isShared(loop.skeleton);
     const body = sortsTiles ? scanTiles(loop, range, inside) : scanRange(loop.skeleton, range, inside);
     return branch(range.conditions, body);
   });
@@ -168,7 +186,7 @@ function scanSlices(loop: LoopScan, at: Position): readonly AstNode[] {
 
 /** Only innermost loops are worth copies of statements: there a guard would stop vectorization. */
 function allowanceOf({ skeleton, statements, isInnermost }: LoopScan): Allowance {
-  if (!isInnermost || skeleton.marks.threads) return { weight: 0, cuts: 0 };
+  if (!isInnermost || isShared(skeleton)) return { weight: 0, cuts: 0 };
   return { weight: 600, cuts: statements.some(({ tile }) => tile.dimensions.length > 0) ? 2 : 6 };
 }
 
@@ -223,9 +241,10 @@ function scanTiles(loop: LoopScan, range: Range, outside: Position): readonly As
   });
 }
 
-function scanRange({ variable, marks, child }: LoopPlan, range: Range, at: Position): readonly AstNode[] {
+function scanRange(skeleton: LoopPlan, range: Range, at: Position): readonly AstNode[] {
+  const { variable, marks, child } = skeleton;
   if (at.context.and(...range.known).isEmpty()) return [];
-  const value = marks.threads ? undefined : onlyValue(range, at.context);
+  const value = isShared(skeleton) ? undefined : onlyValue(range, at.context);
   if (value !== undefined) {
     const binding = new Map([[variable, value]]);
     const conditions = beyond(at.context, Polyhedron.of(range.known).substitute(binding).constraints);
@@ -233,7 +252,7 @@ function scanRange({ variable, marks, child }: LoopPlan, range: Range, at: Posit
   }
   const body = scan(child, assuming(at, range.known));
   if (body.length === 0) return [];
-  const { independent = false, threads, staysScalar, streamLanes } = marks;
+  const { independent = false, threads, staysScalar, streamLanes, grid } = marks;
   const step = range.stride?.step ?? 1n;
   return [
     {
@@ -246,6 +265,7 @@ function scanRange({ variable, marks, child }: LoopPlan, range: Range, at: Posit
       threads,
       staysScalar,
       streamLanes,
+      grid,
       body,
     },
   ];

@@ -6,7 +6,9 @@ import { Affine, type Variable } from "@hedron/polyhedra";
 import {
   arrayNamed,
   type BandMember,
+  blockOf,
   countersOf,
+  gridOf,
   type Local,
   type Pack,
   type Placement,
@@ -20,9 +22,10 @@ import {
 } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { type Coordinate, changeCoordinates, mapAssignment } from "./coordinates.ts";
-import type { Assignment, Buffer, Tile } from "./nodes.ts";
+import type { Assignment, Buffer, Launch, Tile } from "./nodes.ts";
 import { copiesOf, packedValue } from "./packing.ts";
 import { type Names, namesFor, type Placed, placed, singlePoint } from "./placed.ts";
+import { sharedCopiesOf } from "./shared-copies.ts";
 
 export type LoopMarks = Omit<BandMember, "values">;
 
@@ -30,7 +33,9 @@ export type Skeleton =
   | { readonly kind: "statement"; readonly statement: Placed }
   | { readonly kind: "sequence"; readonly children: readonly Skeleton[] }
   | { readonly kind: "loop"; readonly variable: Variable; readonly marks: LoopMarks; readonly child: Skeleton }
-  | { readonly kind: "buffer"; readonly buffer: Buffer; readonly child: Skeleton };
+  | { readonly kind: "buffer"; readonly buffer: Buffer; readonly child: Skeleton }
+  | (Pick<Launch, "kind" | "block" | "grid"> & { readonly child: Skeleton })
+  | { readonly kind: "barrier"; readonly child: Skeleton };
 
 export function statementsIn(skeleton: Skeleton): Placed[] {
   if (skeleton.kind === "statement") return [skeleton.statement];
@@ -88,7 +93,11 @@ class SkeletonBuilder {
       case "band":
         return this.ofLoops(tree.members, tree.child, path);
       case "jam": {
-        const dimensions = tree.dimensions.map(({ size }, index) => ({ variable: this.names.point(index), size }));
+        const dimensions = tree.dimensions.map(({ size, spread }, index) => ({
+          variable: this.names.point(index),
+          size,
+          ...(spread && { spread }),
+        }));
         const points = tree.dimensions.map(({ values, size }, index) => ({
           variable: dimensions[index].variable,
           values: new Map([...values].map(([name, value]) => [name, value.mod(size)])),
@@ -98,6 +107,14 @@ class SkeletonBuilder {
       }
       case "pack":
         return this.ofPack(tree, path);
+      case "launch": {
+        const grid = gridOf(tree).flatMap((member, at) =>
+          member.grid ? { ...member.grid, variable: this.names.loop(path.loops.length + at) } : [],
+        );
+        return { kind: "launch", block: blockOf(tree), grid, child: this.of(tree.child, path) };
+      }
+      case "barrier":
+        return { kind: "barrier", child: this.of(tree.child, path) };
       case "local": {
         const buffer = this.addBuffer(tree.array, tree, tree.array, path);
         const locals = new Map(path.locals).set(tree.array, tree);
@@ -153,14 +170,18 @@ class SkeletonBuilder {
     const owner = statementsIn(child).find(({ assignment }) => assignment.name === statement.name);
     if (owner === undefined) return child;
     const copy = withLocals({ ...statement, name: "pack", write, value: packed.value, predicate: undefined }, path);
-    const copies = copiesOf(copy, packed.instances, {
+    const setting = {
       lowering: pack.lowering,
       read: pack.read,
       source: arrayNamed(this.scop, pack.read.array),
       buffer,
-      outer: coordinatesOf(statement, path),
+      outer: coordinatesOf(statement, path).filter(({ variable }) => path.loops.includes(variable)),
       names: this.names,
-    });
+    };
+    const copies =
+      path.tile === singlePoint
+        ? copiesOf(copy, packed.instances, setting)
+        : sharedCopiesOf(copy, packed.instances, setting, path.tile);
     const fills = copies.map((fill) => {
       const shadows = [...owner.shadows.slice(0, path.loops.length), ...fill.shadows.slice(path.loops.length)];
       const loops = fill.loops.slice(path.loops.length);

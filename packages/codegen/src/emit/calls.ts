@@ -36,7 +36,7 @@ export function elementwiseName({ callee, type }: Call): string | undefined {
   return elementwise.has(name) && callee === `${name}.${intrinsicSuffix(type)}` ? name : undefined;
 }
 
-function isLibraryRoot({ callee, type }: Call): boolean {
+export function isLibraryRoot({ callee, type }: Call): boolean {
   return callee === (type.text === "float" ? "sqrtf" : "sqrt") && ["float", "double"].includes(type.text);
 }
 

@@ -98,27 +98,20 @@ export class MeasuredChoice {
     isTraced: boolean,
   ) {
     this.threaded = versions.reduce((bits, { tree }, at) => bits | (hasThreads(tree) ? 2 << at : 0), 0);
-    const room = arrayType(i8, siteBytes);
-    // On lines of its own, the state does not slow the threads that write the program's variables.
-    const reserve = (name: string): Value =>
-      addGlobal(module, name, room, { initializer: zeroOf(room), alignment: 64 });
-    this.site = reserve("hedron.choice");
-    this.log = isTraced ? reserve("hedron.sizes") : undefined;
+    this.site = addChoiceSite(module, "hedron.choice");
+    this.log = isTraced ? addChoiceSite(module, "hedron.sizes") : undefined;
   }
 
   /** The ticket must reach `end` after the loops, whichever have run. */
   begin(writer: Writer, sizes: RoughSizes): { ticket: Value; version: Value; isExploring: () => Value } {
-    const { work, lengths, decision } = this.selection;
-    const classes = Array.from({ length: lengthCount }, (_, at) =>
-      lengths[at] ? sizes.formula(lengths[at]) : int64(1),
-    );
-    const shape = [sizes.formula(work), ...classes];
+    const { decision } = this.selection;
+    const shape = classesOf(sizes, this.selection);
     const forecast = decided(writer, sizes, decision, (each) => packed(each, this.threaded));
     const ticket = callRuntime({ writer }, "choice_begin", i64, [this.site, forecast, ...shape]);
     if (this.log) callRuntime({ writer }, "sizes_note", voidType, [this.site, this.log, ...shape]);
     return {
       ticket,
-      version: writer.binary("and", ticket, int64(ticketBits.version)),
+      version: versionIn(writer, ticket),
       isExploring: () => hasBit(writer, ticket, ticketBits.exploring),
     };
   }
@@ -131,9 +124,7 @@ export class MeasuredChoice {
   }
 
   end(writer: Writer, ticket: Value): void {
-    writer.when(hasBit(writer, ticket, ticketBits.timed), () => {
-      callRuntime({ writer }, "choice_end", voidType, [this.site, ticket]);
-    });
+    endTimedCall(writer, this.site, ticket);
   }
 
   report(writer: Writer, lengthText: (length: Formula) => string, versions: readonly string[]): void {
@@ -142,6 +133,28 @@ export class MeasuredChoice {
     const texts = lists.map((list) => addText(writer.ir, list.map((text) => `${text}\0`).join("")));
     callRuntime({ writer }, "sizes_report", voidType, [this.site, this.log, ...texts]);
   }
+}
+
+/** On lines of its own, the state does not slow the threads that write the program's variables. */
+export function addChoiceSite(module: Module, name: string): Value {
+  const room = arrayType(i8, siteBytes);
+  return addGlobal(module, name, room, { initializer: zeroOf(room), alignment: 64 });
+}
+
+/** The work, and the lengths that tell classes of calls apart. */
+export function classesOf(sizes: RoughSizes, { work, lengths }: Pick<Selection, "work" | "lengths">): Value[] {
+  const classes = Array.from({ length: lengthCount }, (_, at) => (lengths[at] ? sizes.formula(lengths[at]) : int64(1)));
+  return [sizes.formula(work), ...classes];
+}
+
+export function versionIn(writer: Writer, ticket: Value): Value {
+  return writer.binary("and", ticket, int64(ticketBits.version));
+}
+
+export function endTimedCall(writer: Writer, site: Value, ticket: Value): void {
+  writer.when(hasBit(writer, ticket, ticketBits.timed), () => {
+    callRuntime({ writer }, "choice_end", voidType, [site, ticket]);
+  });
 }
 
 function hasBit(writer: Writer, word: Value, bit: number): Value {

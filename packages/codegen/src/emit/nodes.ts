@@ -100,6 +100,9 @@ class NodeEmitter {
       case "loop":
         this.emitLoop(node, held);
         break;
+      case "launch":
+      case "barrier":
+        throw new Decline("the tree is one for a device");
     }
   }
 

@@ -40,6 +40,9 @@ export const generatedAttributes: Attributes = Attributes.of(
   ...["memset", "memcpy", "memmove", "memset_pattern16"].map((name) => stringAttribute(`no-builtin-${name}`)),
 );
 
+/** Of a function that the host inlines. */
+export const inlined = { linkage: "internal", attributes: generatedAttributes };
+
 /** A function that stays one: the host inlines all others. */
 export function addOutlined({ module }: Pick<Kernel, "module">, stem: string, type: FunctionType): IrFunction {
   let name = stem;

@@ -16,7 +16,7 @@ import {
   type Value,
   voidType,
 } from "@hedron/ir";
-import { callRuntime, generatedAttributes } from "../emit/runtime.ts";
+import { callRuntime, inlined } from "../emit/runtime.ts";
 import { int64, Writer } from "../emit/writer.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { addText } from "./messages.ts";
@@ -26,6 +26,8 @@ export type Label =
   | { readonly kind: "parameter"; readonly name: string }
   /** The bytes from the first array's base to the second's. */
   | { readonly kind: "distance"; readonly arrays: readonly [string, string] }
+  /** What a call copies to a device, or back. */
+  | { readonly kind: "bytes"; readonly isSent: boolean }
   | { readonly kind: "trips" };
 
 export interface Noted {
@@ -108,7 +110,6 @@ export function loopProbe(
   profiling: Profiling,
 ): LoopProbe {
   const module = createModule(parent.parent);
-  const inlined = { linkage: "internal", attributes: generatedAttributes };
   const types = [...sizes.map(({ value }) => value.type), ...Array(countedLoops).fill(i64)];
   const enter = addFunction(module, "hedron.enter", functionType(i64, types), inlined);
   const entering = startOf(enter);

@@ -77,7 +77,7 @@ export class Trace {
 export class Exits {
   /** What a call adds to the counts from here on. It is 0 if the call explores. */
   calls: Value = int64(1);
-  private readonly common: Block;
+  readonly common: Block;
   private readonly counted = new Map<string, { readonly block: Block; readonly calls: Value }>();
 
   constructor(
@@ -85,6 +85,8 @@ export class Exits {
     private readonly trace: Trace | undefined,
     /** Under a profile. `known` gives the values that can be noted at the current place. */
     private readonly profile?: { readonly probes: Probes; known(cause?: Cause): Noted[] },
+    /** False if other new code may yet take the call. */
+    private readonly isLast = true,
   ) {
     this.common = ir.addBlock("fallback");
   }
@@ -98,7 +100,7 @@ export class Exits {
     const [here, block] = [ir.block, ir.addBlock("failed")];
     ir.positionAtEnd(block);
     trace?.countFate(ir, fate, calls);
-    trace?.countPath(ir, "fallback", calls);
+    if (this.isLast) trace?.countPath(ir, "fallback", calls);
     profile?.probes.enter(
       ir,
       { kind: cause === undefined || cause === longEnough ? "original" : "guard", fate },

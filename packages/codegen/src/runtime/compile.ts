@@ -1,4 +1,4 @@
-/** Compiles a file of the C runtime to LLVM IR, once for each clang and target. */
+/** Runs clang: on a file of the C runtime, once for each clang and target, and on the kernels for a device. */
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -64,6 +64,26 @@ export class RuntimeCompiler {
     const cause = error?.message ?? /error: (.*)/.exec(stderr)?.[1] ?? "it was stopped";
     throw new Decline(`the new code needs Hedron's runtime, which ${clang} could not compile: ${cause}`);
   }
+}
+
+export interface DeviceTarget {
+  readonly triple: string;
+  /** For `clang -cc1`. */
+  readonly flags: readonly string[];
+}
+
+/** In a process of its own, a back end that fails or is missing costs only the device's version. */
+export function compileForDevice(clang: string, text: string, { triple, flags }: DeviceTarget): Buffer {
+  const args = ["-cc1", "-triple", triple, "-w", "-ffp-contract=off", ...flags, "-x", "ir", "-o", "-", "-"];
+  const env = { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, LLVM_DISABLE_SYMBOLIZATION: "1" };
+  const { status, stdout, stderr, error } = processes().spawnSync(clang, args, {
+    input: text,
+    env,
+    maxBuffer: Infinity,
+  });
+  if (status === 0) return stdout;
+  const cause = /error: (.*)/i.exec(`${stderr}`)?.[1] ?? error?.message ?? "it was stopped";
+  throw new Decline(`${clang} could not compile for ${triple}: ${cause}`);
 }
 
 function isPrivate(folder: string): boolean {

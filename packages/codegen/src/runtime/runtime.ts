@@ -1,7 +1,7 @@
 /** Finds the libraries that a kernel's calls need. The function `NAME_…` of the runtime is defined in `NAME.c`. */
 import { Attributes, type IrFunction, type Module, sameType, sectionClauseOf, symbolNamed } from "@hedron/ir";
 import { Decline } from "../decline.ts";
-import { digestOf, RuntimeCompiler, type RuntimeTools } from "./compile.ts";
+import { compileForDevice, type DeviceTarget, digestOf, RuntimeCompiler, type RuntimeTools } from "./compile.ts";
 import { type Library, libraryFrom, type Safeguards } from "./library.ts";
 
 /** A kernel declares a function of the runtime under this prefix, until it is bound. */
@@ -61,6 +61,11 @@ export class Runtime {
     }
     for (const { foreignNames } of needed) requireVisible(foreignNames, parent.parent);
     return [...needed].map(({ text }) => text);
+  }
+
+  /** The image of the kernels in the IR. */
+  compileForDevice(text: string, backEnd: DeviceTarget): Buffer {
+    return compileForDevice((this.findTools() ?? declineWithoutClang()).clang, text, backEnd);
   }
 
   private library(file: string, triple: string | undefined, parent: Parent): Library {

@@ -159,7 +159,7 @@ function addGuard(site: Site, join: Block, location: MetadataNode | undefined, l
   const builder = Builder.atEnd(guard);
   builder.location = location;
   const slots = edit.liveOuts.map(({ type }) => builder.alloca(type, { name: "hedron.out" }));
-  const word = epilogue ? [builder.alloca(arrayType(i64, 2), { name: "hedron.words" })] : [];
+  const word = epilogue ? [builder.alloca(arrayType(i64, 3), { name: "hedron.words" })] : [];
   builder.condBr(builder.call(entry, [...edit.arguments, ...slots, ...word], [], "hedron.ran"), results, first);
   if (epilogue) Object.assign(Builder.before(terminatorOf(join)), { location }).call(epilogue, word);
   builder.positionAtEnd(results);

@@ -70,8 +70,20 @@ export const optionTable = {
     "full",
     "Generates code, stops after the loop AST, or stops after scheduling.",
   ),
-  "polly-target": option(oneOf("cpu", "gpu", "hybrid"), "cpu", "Only the CPU is a target.", (target) =>
-    target === "cpu" ? undefined : "there is no GPU target yet, so the code is compiled for the CPU",
+  "polly-target": option(
+    oneOf("cpu", "gpu", "hybrid"),
+    "cpu",
+    "`gpu` runs each nest that can be on a [device](devices.md), and `hybrid` only where that is faster.",
+  ),
+  "polly-gpu-runtime": option(
+    oneOf("libcudart", "libopencl"),
+    "libcudart",
+    "PTX through CUDA's driver, or SPIR-V through OpenCL, which needs LLVM 22.",
+  ),
+  "polly-gpu-arch": option(
+    oneOf("nvptx64", "spir32", "spir64"),
+    "nvptx64",
+    "Either SPIR value implies OpenCL. Addresses always have 64 bits.",
   ),
 
   // The model

@@ -26,6 +26,7 @@ function scopPipeline(options: Options): string {
       normalization(options),
       options["polly-run-dce"] && "polly-dce",
       options["polly-enable-mse"] && "polly-mse",
+      options["polly-target"] !== "cpu" && !options["polly-import"] && "hedron-offload",
       options["polly-import"] ? "polly-import-jscop" : options["polly-optimizer"] === "isl" && "polly-opt-isl",
       options["polly-export"] && "polly-export-jscop",
       "polly-codegen<if-faster>",

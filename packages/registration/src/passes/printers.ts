@@ -5,6 +5,7 @@ import { countersOf, printScheduleTree, printScop } from "@hedron/scop";
 import { regionName } from "@hedron/scop-detection";
 import type { Region } from "../regions/region.ts";
 import { scheduledOf } from "../regions/scop-pass.ts";
+import { notOnDevice } from "./offload.ts";
 
 export function heading(subject: string, { detected, context }: Region): string {
   return `${subject} of ${regionName(detected.scop.site)} in '${context.fn.name}':\n`;
@@ -12,6 +13,10 @@ export function heading(subject: string, { detected, context }: Region): string 
 
 export function modelText({ state }: Region): string {
   return printScop(state.scop);
+}
+
+export function offloadText({ state: { device } }: Region): string {
+  return typeof device === "object" ? printScheduleTree(device.tree) : `${notOnDevice(device ?? "")}\n`;
 }
 
 export function scheduleText({ state }: Region): string {

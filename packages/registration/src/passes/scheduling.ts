@@ -34,6 +34,7 @@ export const reschedule: ScopTransform = (state, context) => {
   const given = scheduleOptions(context, prohibited(loopsOf(site, context)));
   const outcome = optimizeAsTuned(state, context, { ...given, usual: usualCalls(state.scop, usage, context) });
   const facts = {
+    device: state.device,
     passesGuard: usage && !usage.failsGuard,
     identity: isProfiled(context)
       ? { model: modelDigest(state.scop), numbers: parameterNumbers(state.scop) }
@@ -47,7 +48,7 @@ function stateOf(
   outcome: Extract<Outcome, { kind: "optimized" }>,
   site: Site,
   context: FunctionContext,
-  facts: Pick<ScopState, "passesGuard" | "identity">,
+  facts: Pick<ScopState, "device" | "passesGuard" | "identity">,
 ): ScopState {
   const { options } = context;
   const placed = (version: Version): Version & Pick<ScopState, "scop"> => ({
@@ -74,7 +75,7 @@ function stateOf(
 }
 
 /** The counters of other processors trap, and the time of instrumented code says nothing. */
-function mayMeasure(scop: Scop, { fn, options, target, runtime }: FunctionContext): boolean {
+export function mayMeasure(scop: Scop, { fn, options, target, runtime }: FunctionContext): boolean {
   return (
     options["hedron-measure"] &&
     !options["hedron-verify"] &&

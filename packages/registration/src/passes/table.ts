@@ -25,16 +25,17 @@ import type { Options } from "../options/table.ts";
 import type { FunctionContext } from "../regions/context.ts";
 import type { Region } from "../regions/region.ts";
 import type { ScopTransform } from "../regions/scop-pass.ts";
-import { generateCode, generateCodeIfFaster } from "./code-generation.ts";
+import { generateCode, generateCodeForDevice, generateCodeIfFaster } from "./code-generation.ts";
 import { defaultPipeline } from "./default-pipeline.ts";
 import { flattenSchedule } from "./flatten.ts";
 import { dumpFunction, prepare } from "./function-passes.ts";
 import { type Detail, viewGraph, writeGraph } from "./graphviz.ts";
 import { exportRegion, importRegion } from "./jscop.ts";
 import { pruneUnprofitable, rewriting } from "./model.ts";
+import { planForDevice } from "./offload.ts";
 import { annotateParallel, loopDependencesText } from "./parallel-loops.ts";
 import { pipelineOfPhases } from "./phases.ts";
-import { dependencesText, heading, modelText, scheduleText } from "./printers.ts";
+import { dependencesText, heading, modelText, offloadText, scheduleText } from "./printers.ts";
 import { reschedule } from "./scheduling.ts";
 
 export interface Setting {
@@ -44,8 +45,15 @@ export interface Setting {
   readonly host: Host;
 }
 
+const resultTexts = { model: modelText, schedule: scheduleText, offload: offloadText } as const;
+
 /** One that has a `result` also gets a pass `print<NAME>`, which runs it and prints that. */
-const transforms: readonly [name: string, run: ScopTransform, description: string, result?: "model" | "schedule"][] = [
+const transforms: readonly [
+  name: string,
+  run: ScopTransform,
+  description: string,
+  result?: keyof typeof resultTexts,
+][] = [
   ["polly-simplify", rewriting(simplify), "Removes stores and statements that change nothing", "model"],
   ["polly-optree", rewriting(forwardOperands), "Recomputes or reloads the values that scalars carry", "model"],
   ["polly-delicm", rewriting(mapScalars), "Keeps an accumulator in the array cell that it ends in", "model"],
@@ -62,12 +70,22 @@ const transforms: readonly [name: string, run: ScopTransform, description: strin
     pruneUnprofitable,
     "Declines a region that is one single loop, unless LLVM would leave it scalar, and takes apart one of over 32 nests",
   ],
+  ["hedron-offload", planForDevice, "Plans a version for a device, beside the CPU's", "offload"],
   ["polly-opt-isl", reschedule, "Chooses the order, tiles, vectors and threads", "schedule"],
   ["polly-flatten-schedule", flattenSchedule, "Merges schedule dimensions of constant extent", "schedule"],
   ["polly-import-jscop", importRegion, "Reads a schedule and accesses from a JSCoP file", "schedule"],
   ["polly-export-jscop", exportRegion, "Writes the model and its schedule to a JSCoP file"],
   ["polly-codegen", generateCode, "Checks the schedule and generates its loops, gain or no gain"],
-  ["polly-codegen<if-faster>", generateCodeIfFaster, "The same, but only for a region that was given a new order"],
+  [
+    "polly-codegen<if-faster>",
+    generateCodeIfFaster,
+    "The same, but only for a region that was given a new order or a device",
+  ],
+  [
+    "polly-codegen-ppcg",
+    generateCodeForDevice,
+    "Plans for a device unless that is done, and generates as the last does",
+  ],
 ];
 
 export function scopPasses({ level }: Setting): PassRegistration<Region>[] {
@@ -98,9 +116,7 @@ export function scopPasses({ level }: Setting): PassRegistration<Region>[] {
       create: () => noting(run, scopPass(name, run)),
     })),
     ...transforms.flatMap(([name, run, , result]) =>
-      result
-        ? printer(name, `Runs ${name} and prints the ${result}`, result === "model" ? modelText : scheduleText, run)
-        : [],
+      result ? printer(name, `Runs ${name} and prints the ${result}`, resultTexts[result], run) : [],
     ),
     printer("polly-dependences", "Prints the dependences in isl's notation", (region, passes) => {
       const dependences = passes.get(level.dependences, region);

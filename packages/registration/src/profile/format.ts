@@ -45,7 +45,7 @@ export const profile = z.strictObject({
 });
 
 const label = z.object({
-  kind: z.enum(["parameter", "distance", "trips"]),
+  kind: z.enum(["parameter", "distance", "bytes", "trips"]),
   /** In the source's names. */
   text: z.string(),
   /** A parameter's number in a stored tree. */

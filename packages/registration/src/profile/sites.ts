@@ -28,7 +28,7 @@ const assumedGain = 10;
 
 export function profilingOf(
   state: ScopState,
-  { selection }: Versions,
+  { selection }: Pick<Versions, "selection">,
   summary: string,
   context: FunctionContext,
 ): Profiling {
@@ -81,6 +81,7 @@ function profilingFor(described: ProbedNest, state: ScopState | undefined, conte
   const named = (name: string): string => withSourceNames(names?.translate(name) ?? name, context);
   const wording = (label: Label): SiteLabel => {
     if (label.kind === "trips") return { ...label, text: "" };
+    if (label.kind === "bytes") return { kind: label.kind, text: label.isSent ? "to it" : "back" };
     if (label.kind === "distance") return { kind: label.kind, text: label.arrays.map(named).reverse().join(" - ") };
     return { kind: label.kind, text: named(label.name), number: state?.identity?.numbers.get(label.name) };
   };

@@ -7,7 +7,8 @@ import type { Options } from "../options/table.ts";
 const defaultSteps = 3_000_000;
 
 export function stepsPerRegion(options: Options): number {
-  const steps = options["hedron-budget"] ?? options["polly-dependences-computeout"] ?? defaultSteps;
+  const usual = options["polly-target"] === "cpu" ? defaultSteps : 2 * defaultSteps;
+  const steps = options["hedron-budget"] ?? options["polly-dependences-computeout"] ?? usual;
   return steps === 0 ? Number.POSITIVE_INFINITY : steps;
 }
 

@@ -14,7 +14,7 @@ const leastGain = 2;
 
 /** Other passes print, write files or are the user's, and see a region once. */
 const repeatablePasses =
-  /^(hedron-normalize|polly-(detect|prune-unprofitable|simplify|optree|delicm|opt-isl|codegen.*))$/;
+  /^(hedron-(normalize|offload)|polly-(detect|prune-unprofitable|simplify|optree|delicm|opt-isl|codegen.*))$/;
 
 /**
  * The models for calls that a regenerated region declines, each taken through the same passes: the region itself for
@@ -43,7 +43,8 @@ function forOtherStrides({ special }: DetectedScop): DetectedScop[] {
   return next ? [next, ...forOtherStrides(next)] : [];
 }
 
-function gainsEnough({ schedule }: ScopState): boolean {
+function gainsEnough({ schedule, device }: ScopState): boolean {
+  if (typeof device === "object" && !device.contest) return true;
   const selection = schedule?.planned?.selection;
   if (selection === undefined) return schedule?.planned !== undefined;
   return forecastsOf(selection.decision).some(

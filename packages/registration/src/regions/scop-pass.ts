@@ -1,6 +1,6 @@
 import type { ReplaceRegion } from "@hedron/ir";
 import { keepOrder } from "@hedron/schedule";
-import type { ScheduledScop, ScheduleTree, Scop, Site, Versions } from "@hedron/scop";
+import type { Offload, ScheduledScop, ScheduleTree, Scop, Site, Versions } from "@hedron/scop";
 import type { FunctionContext } from "./context.ts";
 
 /** A region between two scop passes. */
@@ -10,6 +10,10 @@ export interface ScopState {
   readonly schedule?: Schedule;
   /** Why the scheduler left the order alone, if it ran and did. */
   readonly noGain?: string;
+  /** Once it has been planned for a device: that version, or why there is none. */
+  readonly device?: Offload | string;
+  /** The CPU keeps the original loops. */
+  readonly isOnlyOnDevice?: boolean;
   /** A profile has shown that its guard turns no call away. */
   readonly passesGuard?: boolean;
   /** Under `-hedron-profile`, once the scheduler has run: how a later build will know the model and its parameters. */
@@ -28,18 +32,21 @@ export interface Schedule {
   readonly plainer?: () => ScopState | undefined;
 }
 
-export type ScopResult =
-  | { readonly kind: "changed"; readonly state: ScopState }
-  /** The region stays as it was. With `tryParts`, the smaller regions in it take its place. */
-  | { readonly kind: "declined"; readonly reason: string; readonly tryParts?: boolean }
-  | Generated;
+export type ScopResult = { readonly kind: "changed"; readonly state: ScopState } | Declined | Generated;
+
+/** The region stays as it was. With `tryParts`, the smaller regions in it take its place. */
+export interface Declined {
+  readonly kind: "declined";
+  readonly reason: string;
+  readonly tryParts?: boolean;
+}
 
 export interface Generated {
   readonly kind: "generated";
   readonly edit: ReplaceRegion;
   /** For nests among the original loops, which run where `edit`'s kernel declines a call. */
   readonly innerEdits?: readonly ReplaceRegion[];
-  /** Set if the code is for another plan than the region's. */
+  /** What the code was made from, which may be another plan than the region's. */
   readonly state?: ScopState;
   readonly summary: string;
 }
@@ -74,6 +81,6 @@ export function versionsOf(state: ScopState): Versions {
   return { versions: [own], selection: planned.selection && { ...planned.selection, decision, isMeasured: false } };
 }
 
-export function declined(reason: string): ScopResult {
+export function declined(reason: string): Declined {
   return { kind: "declined", reason };
 }

@@ -124,6 +124,7 @@ const mostPoints = 4096;
 
 function whyRefused(node: ScheduleTree, { target, hasThreads }: Problem, options: ScheduleOptions): string | false {
   if (node.kind === "local") return "it gives storage to a temporary, which Hedron does itself";
+  if (node.kind === "launch") return "it runs on a device, for which Hedron plans itself";
   if (node.kind === "pack") return !target.hasScratchMemory && "it packs, and this build has no scratch memory";
   if (node.kind === "band") return !hasThreads && node.members.some(({ threads }) => threads) && "it has threads";
   if (node.kind !== "jam") return false;

@@ -7,9 +7,10 @@ import type {
   JamDimension,
   Placement,
   ScheduleTree,
+  Spread,
   TileLowering,
 } from "../schedule-tree.ts";
-import { balances } from "../schedule-tree.ts";
+import { axisNames, balances } from "../schedule-tree.ts";
 import { parseAccess, parseFormula, parseTest, splitOutside } from "./parse-formula.ts";
 import { ScopSyntaxError } from "./tokens.ts";
 
@@ -64,6 +65,7 @@ function nodeAt(line: Line): ScheduleTree {
   const [details, last] = [below.slice(0, -1), below.slice(-1)];
   return reading(line, (text): ScheduleTree => {
     if (text === "sequence" && below.length > 0) return { kind: "sequence", children: below.map(nodeAt) };
+    if (text === "launch" || text === "barrier") return { kind: text, child: onlyChild(line, below) };
     if (/^(permutable )?band$/.test(text) && details.length > 0) {
       return {
         kind: "band",
@@ -140,6 +142,7 @@ function noteOf(line: Line, note: string): Partial<BandMember> {
   if (note === "independent" || note === "serial") return { independent: note === "independent" };
   if (note === "holds its write") return { holdsWrite: true };
   if (note === "stays scalar") return { staysScalar: true };
+  if (/^\d+ to /.test(note)) return { grid: spreadOf(line, note) };
   if (note.startsWith("streams "))
     return {
       streamLanes: Number(match(line, note, /^streams in (2|4|8|16|32|64) lanes$/, "a power of two as the lanes")[0]),
@@ -150,8 +153,13 @@ function noteOf(line: Line, note: string): Partial<BandMember> {
 }
 
 function dimensionOf(line: Line, text: string): JamDimension {
-  const [size, values] = match(line, text, /^([1-9]\d*) of (.+)$/, "'N of { … }'");
-  return { size: Number(size), values: placementOf(line, values) };
+  const [size, values, spread] = match(line, text, /^([1-9]\d*) of (.+?)(?:, (\d+ to .+))?$/, "'N of { … }'");
+  return { size: Number(size), values: placementOf(line, values), ...(spread && { spread: spreadOf(line, spread) }) };
+}
+
+function spreadOf(line: Line, text: string): Spread {
+  const [threads, axis] = match(line, text, /^([1-9]\d*) to a block along ([xyz])$/, "'N to a block along x'");
+  return { axis: axisNames.join("").indexOf(axis), threads: Number(threads) };
 }
 
 function placementOf(line: Line, text: string): Placement {

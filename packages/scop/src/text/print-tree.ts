@@ -1,10 +1,12 @@
 /** The text form of schedule trees. `parse-tree.ts` reads it back. */
 import {
+  axisNames,
   type BandMember,
   type BufferDimension,
   childrenOf,
   type Placement,
   type ScheduleTree,
+  type Spread,
   type TileLowering,
 } from "../schedule-tree.ts";
 import { printAccess, printFormula, printTest } from "./print-expression.ts";
@@ -24,13 +26,18 @@ function nodeLines(tree: ScheduleTree): string[] {
     case "leaf":
       return [tree.statement, ...(tree.prefetches ?? []).map((cell) => `prefetch ${printAccess(cell)}`)];
     case "sequence":
-      return ["sequence"];
+    case "launch":
+    case "barrier":
+      return [tree.kind];
     case "band":
       return [tree.permutable ? "permutable band" : "band", ...tree.members.map(printMember)];
     case "jam":
       return [
         `jam, ${tree.lanes} lanes${printLowering(tree.lowering)}`,
-        ...tree.dimensions.map(({ values, size }) => `${size} of ${printPlacement(values)}`),
+        ...tree.dimensions.map(
+          ({ values, size, spread }) =>
+            `${size} of ${printPlacement(values)}${spread ? `, ${printSpread(spread)}` : ""}`,
+        ),
       ];
     case "pack":
       return [
@@ -54,7 +61,12 @@ function printLowering(lowering: TileLowering = {}): string {
   return notes.flatMap((note) => (note ? `, ${note}` : [])).join("");
 }
 
-function printMember({ values, tile, independent, threads, holdsWrite, staysScalar, streamLanes }: BandMember): string {
+function printSpread({ axis, threads }: Spread): string {
+  return `${threads} to a block along ${axisNames[axis]}`;
+}
+
+function printMember(member: BandMember): string {
+  const { values, tile, independent, threads, holdsWrite, staysScalar, streamLanes, grid } = member;
   const notes = [
     tile && `tiles ${tile.size} of ${printPlacement(tile.values)}`,
     independent !== undefined && (independent ? "independent" : "serial"),
@@ -62,6 +74,7 @@ function printMember({ values, tile, independent, threads, holdsWrite, staysScal
     holdsWrite && "holds its write",
     staysScalar && "stays scalar",
     streamLanes && `streams in ${streamLanes} lanes`,
+    grid && printSpread(grid),
   ];
   return [`for ${printPlacement(values)}`, ...notes.filter(Boolean)].join(", ");
 }

@@ -5,6 +5,7 @@ import {
   childrenOf,
   countersOf,
   isCounter,
+  isSpread,
   type Jam,
   type Pack,
   type Placement,
@@ -33,7 +34,7 @@ export function checkForm(scop: Scop, root: ScheduleTree): string[] {
       faults.push(isInJam && "a packed copy lies inside a register tile", ...faultsOfPack(scop, tree));
     const inside = {
       loops: [...loops, ...members.map(({ values }) => values)],
-      isInJam: isInJam || tree.kind === "jam",
+      isInJam: isInJam || (tree.kind === "jam" && !isSpread(tree)),
       isHeld: holds > 0,
     };
     return [...faults.filter((fault) => fault !== false), ...childrenOf(tree).flatMap((child) => visit(child, inside))];

@@ -1,6 +1,7 @@
 import { type Affine, atLeast, equal, Polyhedron, spend } from "@hedron/polyhedra";
 import { accessKey, type Band, type Jam, type ScheduledScop, type ScheduleTree, statementsOf } from "@hedron/scop";
 import { type Dependence, dependencesOf, distance } from "../dependences/dependences.ts";
+import { checkDeviceForm } from "./device.ts";
 import { checkForm } from "./form.ts";
 import { checkStorage } from "./storage.ts";
 
@@ -15,7 +16,7 @@ export function checkSchedule({ scop, tree }: ScheduledScop): string[] {
   if (scheduled !== modelled.sort().join(", ")) {
     return [`the schedule runs ${scheduled}, but the model has ${modelled.join(", ")}`];
   }
-  const malformed = checkForm(scop, tree);
+  const malformed = [...checkForm(scop, tree), ...checkDeviceForm(tree)];
   if (malformed.length > 0) return [...new Set(malformed)];
   const violations = dependencesOf(scop).flatMap((dependence) => {
     const fault = follow(dependence, dependence.pairs, tree, undefined);
@@ -42,8 +43,13 @@ function follow(dependence: Dependence, pairs: Polyhedron, tree: ScheduleTree, j
     }
     case "band":
       return followBand(dependence, pairs, tree, jam);
-    case "jam":
-      return follow(dependence, pairs, tree.child, tree);
+    case "jam": {
+      const crosses = tree.dimensions.some(({ spread, values }) => {
+        const order = spread && orderAlong(pairs, distance(dependence, values));
+        return order?.forward || order?.backward;
+      });
+      return crosses ? "joins the threads of a block" : follow(dependence, pairs, tree.child, tree);
+    }
     case "pack": {
       const feedsCopy =
         (dependence.kind === "flow" || dependence.kind === "reduction") &&
@@ -52,6 +58,8 @@ function follow(dependence: Dependence, pairs: Polyhedron, tree: ScheduleTree, j
       return feedsCopy ? "ends in a packed copy that is made too early" : follow(dependence, pairs, tree.child, jam);
     }
     case "local":
+    case "launch":
+    case "barrier":
       return follow(dependence, pairs, tree.child, jam);
     case "leaf":
       return followPoints(dependence, pairs, jam);
@@ -60,13 +68,13 @@ function follow(dependence: Dependence, pairs: Polyhedron, tree: ScheduleTree, j
 
 function followBand(dependence: Dependence, all: Polyhedron, band: Band, jam: Jam | undefined): Fault {
   let pairs = all;
-  for (const { values, independent, threads, holdsWrite } of band.members) {
+  for (const { values, independent, threads, grid, holdsWrite } of band.members) {
     const readsElsewhere = accessKey(dependence.targetAccess) !== accessKey(dependence.target.write);
     if (holdsWrite && dependence.kind === "flow" && readsElsewhere) return "reads a cell that is held in a register";
     const { forward, backward, tied } = orderAlong(pairs, distance(dependence, values));
     if (backward && dependence.kind !== "reduction") return reversed;
     if (!forward && !backward) continue;
-    if (independent || threads) return "joins iterations that are marked independent";
+    if (independent || threads || grid) return "joins iterations that are marked independent";
     if (isLocalBelow(band.child, dependence.sourceAccess.array)) return "outlives the storage of its array";
     pairs = tied;
     if (pairs.isEmpty()) return undefined;

@@ -37,7 +37,7 @@ function asTemporary(scop: Scop, name: string): ScopArray | undefined {
   return type && !isReadIndirectly ? { ...arrayNamed(scop, name), storage: { kind: "temporary", type } } : undefined;
 }
 
-function readsOnlyOwnValues(scop: Scop, name: string): boolean {
+export function readsOnlyOwnValues(scop: Scop, name: string): boolean {
   const flow = Dataflow.of(scop, stepsPerQuestion);
   return scop.statements.every((reader) => flow.sourcesIn(reader, name).every(({ writer }) => writer !== undefined));
 }

@@ -5,9 +5,12 @@ import {
   type BandMember,
   type BufferDimension,
   childrenOf,
+  constantOf,
   type Formula,
+  gridOf,
   isCounter,
   knownBehindGuard,
+  type Launch,
   type Local,
   type Placement,
   type ScheduleTree,
@@ -16,6 +19,7 @@ import {
   type Statement,
   statementsOf,
   subscript,
+  treeNodes,
 } from "@hedron/scop";
 import { accessesOf } from "../accesses.ts";
 import { rangeOver } from "../bounds.ts";
@@ -101,6 +105,10 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
     child,
   });
   if (tree.kind === "leaf") return local(tree, windows);
+  if (tree.kind === "launch") {
+    const inner = { ...tree, child: place(temporary, tree.child, windows) };
+    return fitsThread(temporary.array.name, inner, tree) ? inner : local(tree, windows);
+  }
   if (tree.kind !== "band" && tree.kind !== "sequence")
     return { ...tree, child: place(temporary, tree.child, windows, inJam || tree.kind === "jam") };
   if (tree.kind === "sequence") {
@@ -124,6 +132,17 @@ function place(temporary: Temporary, tree: ScheduleTree, windows: readonly Windo
     known.push({ value, size: member.tile?.size ?? 1, isLanes: isAboveJam(tree.child) });
   }
   return { ...tree, child: place(temporary, tree.child, known, inJam) };
+}
+
+const mostCellsOfThread = 64n;
+
+/** Whether the temporary has come to lie inside the whole grid, and is small enough for a thread's registers. */
+function fitsThread(array: string, withLocal: Launch, without: Launch): boolean {
+  const nodes = treeNodes(withLocal);
+  const layout = nodes.flatMap((node) => (node.kind === "local" && node.array === array ? node.layout : []));
+  const cells = constantOf({ kind: "product", operands: layout.map(({ extent }) => extent) });
+  const isInside = gridOf(withLocal).length === gridOf(without).length && !nodes.some(({ kind }) => kind === "jam");
+  return isInside && cells !== undefined && cells <= mostCellsOfThread;
 }
 
 const widestWindow = 64;

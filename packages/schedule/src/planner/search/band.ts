@@ -26,7 +26,7 @@ import { Origins } from "./origins.ts";
  * objective here is the simplest row, not the shortest distances: the cost model orders the rows afterwards.
  */
 export function findBand(
-  search: Search,
+  search: Pick<Search, "problem">,
   statements: readonly Statement[],
   dependences: readonly Dependence[],
   outer: readonly Placement[],

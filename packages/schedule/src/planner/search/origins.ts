@@ -14,7 +14,7 @@ export class Origins {
   private readonly byLoop = new Map<string, number>();
 
   constructor(
-    private readonly search: Search,
+    private readonly search: Pick<Search, "problem">,
     private readonly statements: readonly Statement[],
   ) {}
 

@@ -94,6 +94,8 @@ export function nestOf(problem: Problem, statements: readonly Statement[], root:
         return { boxes, reusable, loop: undefined, pack: tree, children: [visit(tree.child, copied, reusable)] };
       }
       case "local":
+      case "launch":
+      case "barrier":
         return visit(tree.child, boxes, reusable);
     }
   };
