@@ -5,6 +5,7 @@ import { compareWithBlas, products, solvers } from "./blas/compare.ts";
 import { allBenchmarks } from "./catalog.ts";
 import { fitRates } from "./fit/fit.ts";
 import { timeCandidates } from "./fit/time-candidates.ts";
+import { compareOnDevice } from "./gpu/compare.ts";
 import { print, whileOutputIsRead } from "./harness/output.ts";
 import { select } from "./harness/selection.ts";
 import { allNests, type Nest } from "./sweep/nests.ts";
@@ -66,6 +67,11 @@ tool("solvers", solvers, ({ name }) => name, compareWithBlas)
   .description("time a plain-loop LU, Cholesky and triangular solve against OpenBLAS")
   .option("--sizes <list>", "the orders, separated by commas", sizeList, [500, 1000, 2000])
   .option("--rounds <count>", "the least number of calls of each build", wholeNumberFrom(2), 4);
+
+tool("gpu", allBenchmarks(), ({ group, name }) => `${group}/${name}`, compareOnDevice)
+  .description("time the benchmarks on a device, beside the threaded CPU build and cuBLAS")
+  .addOption(new Option("--runtime <name>", "the driver").choices(["libcudart", "libopencl"]).default("libcudart"))
+  .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 3);
 
 const nestName = ({ group, name }: Nest): string => `${group}/${name}`;
 

@@ -4,7 +4,14 @@ export { commandPath } from "./layout.ts";
 export { escaped } from "./markup.ts";
 export { type Build, BuildFailure, buildProgram, type Optimizer } from "./measure/builds.ts";
 export { describeMachine } from "./measure/machine.ts";
-export { parseRemarks, parseTrace, type Remark, type TraceCount } from "./measure/reports.ts";
+export {
+  type DeviceTrace,
+  parseDeviceTrace,
+  parseRemarks,
+  parseTrace,
+  type Remark,
+  type TraceCount,
+} from "./measure/reports.ts";
 export { type Contestant, runInTurns, type Timing } from "./measure/turns.ts";
 export { type Captured, type CaptureOptions, capture, describeEnding } from "./processes.ts";
 export { withProgress } from "./progress.ts";

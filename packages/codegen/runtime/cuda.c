@@ -4,7 +4,7 @@
 typedef int Result;
 enum { success = 0, error_out_of_memory = 2, error_no_device = 100 };
 
-static const char names[] = "cuInit\0cuDeviceGet\0cuDeviceGetAttribute\0cuDevicePrimaryCtxRetain\0"
+static const char names[] = "cuInit\0cuDeviceGet\0cuDeviceGetName\0cuDeviceGetAttribute\0cuDevicePrimaryCtxRetain\0"
                             "cuCtxPushCurrent_v2\0cuCtxPopCurrent_v2\0cuModuleLoadData\0cuModuleGetFunction\0"
                             "cuMemAlloc_v2\0cuMemFree_v2\0cuMemcpyHtoD_v2\0cuMemcpyDtoH_v2\0cuLaunchKernel\0cuCtxSynchronize";
 
@@ -13,6 +13,7 @@ struct {
   struct {
     Result (*init)(unsigned flags);
     Result (*get_device)(int *device, int ordinal);
+    Result (*get_name)(char *name, int room, int device);
     Result (*get_attribute)(int *value, int attribute, int device);
     Result (*retain_context)(void **context, int device);
     Result (*push)(void *context);
@@ -46,7 +47,8 @@ SELDOM static Status open(void) {
   if (result != success) return result == error_no_device ? no_device : driver_failed;
   if (cuda.get_device(&device, 0)) return no_device;
   if (cuda.get_attribute(&kilohertz, clock_rate, device) || cuda.get_attribute(&processors, processor_count, device) ||
-      cuda.get_attribute(&ratio, singles_per_double, device))
+      cuda.get_attribute(&ratio, singles_per_double, device) ||
+      cuda.get_name(state.device.name, sizeof state.device.name - 1, device))
     return driver_failed;
   state.device.slowness = slowness_of(processors * singles_per_processor / (ratio > 0 ? ratio : 1), kilohertz / 1000);
   return status_of(cuda.retain_context(&state.context, device));

@@ -8,6 +8,7 @@
 /// Weak, since an older C library has them in libdl, and a static program has no use for them.
 __attribute__((weak)) void *dlopen(const char *name, int mode), *dlsym(void *library, const char *name);
 int madvise(void *address, size_t bytes, int advice);
+int clock_gettime(int clock, long time[2]);
 long sysconf(int name);
 bool hedron_fork_allows_threads(void);
 
@@ -129,6 +130,20 @@ SELDOM void hedron_device_fetch(Call *call, Handle memory, char *staged, uint64_
 void hedron_device_launch(Call *call, uint64_t kernel, const uint64_t *shape, const uint64_t *words, uint64_t count) {
   STEP(launch(call->program->kernels[kernel], shape, words, count));
   if (++call->launches % most_queued == 0) STEP(wait());
+}
+
+/// In microseconds, once the device has done all that it was given.
+SELDOM uint64_t hedron_device_time(Call *call) {
+  enum { monotonic = 1 };
+  long time[2];
+  STEP(wait());
+  clock_gettime(monotonic, time);
+  return time[0] * 1000000 + time[1] / 1000;
+}
+
+/// Null if it is not open.
+const char *hedron_device_name(const Driver *driver) {
+  return is_tried(driver->device) && driver->device->status == fine ? driver->device->name : NULL;
 }
 
 static void note(Call *call, Status status) {

@@ -35,6 +35,8 @@ typedef struct {
   /// What came of opening it, if `is_tried`.
   Status status;
   bool is_tried, is_in_use;
+  /// Empty until it is open.
+  char name[96];
   /// The one that opened it.
   long process;
   /// The cycles that all nests would have saved by now if it were open.

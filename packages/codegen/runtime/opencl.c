@@ -81,10 +81,11 @@ SELDOM static Status choose(void) {
 }
 
 SELDOM static Status open(void) {
-  enum { type = 0x1000, unit_count = 0x1002, clock_rate = 0x100c, doubles_per_unit = 4 };
+  enum { type = 0x1000, unit_count = 0x1002, clock_rate = 0x100c, name = 0x102b, doubles_per_unit = 4 };
   if (!hedron_device_bind("libOpenCL.so.1", names, (void **)&cl, sizeof cl / sizeof(void *))) return no_driver;
   Status status = choose();
   if (status != fine) return status;
+  cl.get_info(state.chosen, name, sizeof state.device.name - 1, state.device.name, NULL);
   // A device that is the CPU itself has nothing to add to the CPU's own versions.
   uint64_t lanes = number_of(state.chosen, type) & cpu_type ? 0 : doubles_per_unit * number_of(state.chosen, unit_count);
   state.device.slowness = slowness_of(lanes, number_of(state.chosen, clock_rate));

@@ -50,6 +50,8 @@ import { Original } from "./verify/original.ts";
 export interface GenerateOptions extends Threading, VersionOptions {
   /** `FILE:LINE` of each nest. At exit the program prints, for each, how often the new code and the fallback ran. */
   readonly trace?: string | readonly string[];
+  /** The trace also gives the time of a device's kernels. */
+  readonly mayTime?: boolean;
   /** How the trace words an assumption that failed. By default, by its reason. */
   readonly claimOf?: (assumption: Assumption) => string;
   /** How the trace names the length of a loop. */
@@ -127,15 +129,25 @@ class KernelBuilder {
     const hasEpilogue = measured !== undefined || probes !== undefined || offload?.contest?.isMeasured === true;
     const pointers = (kernel.scop.site?.liveOuts.length ?? 0) + Number(hasEpilogue);
     const fallbackTo = (exits: Exits): Fallback => this.fallbackTo(exits);
-    const region = { kernel, captured, trace, probes, verify: options.verify, pointers, fallbackTo };
+    const region = {
+      kernel,
+      captured,
+      trace,
+      probes,
+      verify: options.verify,
+      mayTime: options.mayTime ?? false,
+      pointers,
+      fallbackTo,
+    };
     const device = offload && tools && new DeviceEntry(region, offload, { ...tools, format: offload.format });
     const onCpu = versions.length > 0 ? this.addEntry(device ? "hedron.cpu" : entryName, pointers) : undefined;
     const forDevice = device?.add(entryName, onCpu) ?? [];
     if (hasEpilogue) this.addEpilogue(device);
     const names = ["original", ...versions.map(({ name }) => name)];
-    this.trace?.finish([options.trace ?? []].flat(), (writer) =>
-      measured?.report(writer, options.lengthText ?? printFormula, names),
-    );
+    this.trace?.finish([options.trace ?? []].flat(), (writer) => {
+      device?.report(writer);
+      measured?.report(writer, options.lengthText ?? printFormula, names);
+    });
     if (mustGuardFlags(kernel.scop, kernel.target)) {
       for (const fn of definedFunctions(module))
         fn.attributes = fn.attributes.with(stringAttribute("hedron.no-unused-lanes"));

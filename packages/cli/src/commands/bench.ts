@@ -12,13 +12,15 @@ import {
   resultOf,
   titles,
 } from "../measure/comparison.ts";
-import type { Remark } from "../measure/reports.ts";
+import { type DeviceTrace, parseDeviceTrace, type Remark } from "../measure/reports.ts";
+import { runOnce } from "../measure/run.ts";
 import { speedUp } from "../measure/statistics.ts";
 import { describeSetting, flagsFor, type Subject, type SubjectChoices, subjectsOf } from "../measure/subjects.ts";
 import { runInTurns } from "../measure/turns.ts";
 import { withProgress } from "../progress.ts";
 import { pluginPath } from "../toolchain/bridge.ts";
 import { findToolchain } from "../toolchain/discovery.ts";
+import { counted } from "../wording.ts";
 
 export interface BenchChoices extends SubjectChoices {
   readonly llvm?: string;
@@ -47,13 +49,16 @@ export async function bench(
   if (choices.polly) entrants.push("polly");
   if (valuesOf(options)["hedron-tuning"]) entrants.push("untuned");
   entrants.push("hedron");
+  const hasDevice = /^(gpu|hybrid)$/.test(valuesOf(options)["polly-target"] ?? "");
   const programs: Comparison[] = [];
   for (const subject of subjects) {
     say(`\n${colors.bold(subject.name)}`);
-    const comparison = await compare(subject, entrants, choices.rounds);
+    const device = hasDevice ? await traceDevice(subject) : undefined;
+    const comparison = { ...(await compare(subject, entrants, choices.rounds)), device };
     programs.push(comparison);
     const { remarks, builds, tuningGain } = comparison;
     for (const line of [...describeRemarks(remarks), ...builds.map(describeBuild)]) say(`  ${line}`);
+    for (const line of device ? describeDevice(device) : []) say(`  ${line}`);
     if (tuningGain) say(`  Tuning gives a ${describeSpeedUp(tuningGain)}.`);
   }
   const results = { version: 1, llvm: toolchain.version, machine, flags, options, programs };
@@ -83,6 +88,22 @@ function compare({ name, build }: Subject, entrants: readonly Entrant[], rounds:
       return { name, remarks: contestants[tuned].remarks, builds, tuningGain };
     }),
   );
+}
+
+/** A build of its own tells where the nests run. It also fills the driver's cache of kernels before anything is timed. */
+function traceDevice({ build }: Subject): Promise<DeviceTrace> {
+  return withScratchFolder(async (folder) => {
+    const built = await build({ optimizer: "hedron", output: join(folder, "traced"), overrides: ["-hedron-trace"] });
+    return parseDeviceTrace((await runOnce(titles.hedron, built)).stderr);
+  });
+}
+
+function describeDevice({ name, calls, bytesSent, bytesFetched, stayed }: DeviceTrace): string[] {
+  const moved = `${counted(bytesSent, "byte")} to it and ${counted(bytesFetched, "byte")} back`;
+  return [
+    calls > 0 ? `${counted(calls, "call")} ran on ${name}, and moved ${moved}.` : "No call ran on a device.",
+    ...Object.entries(stayed).map(([reason, count]) => `${counted(count, "call")} stayed on the CPU, since ${reason}.`),
+  ];
 }
 
 /** What was done or, if nothing was, why not. */

@@ -5,7 +5,7 @@ import colors from "picocolors";
 import { withEnvironmentOptions } from "../driver/arguments.ts";
 import { withScratchFolder } from "../files.ts";
 import { buildProgram } from "../measure/builds.ts";
-import { parseTrace } from "../measure/reports.ts";
+import { parseDeviceTrace, parseTrace, type Remark } from "../measure/reports.ts";
 import { capture, describeEnding } from "../processes.ts";
 import { pluginPath } from "../toolchain/bridge.ts";
 import { checkCcache } from "../toolchain/ccache.ts";
@@ -52,6 +52,8 @@ export async function doctor(llvm: string | undefined): Promise<number> {
     { subject: "bridge", run: () => pluginPath(toolchain()) },
     { subject: "compile", run: () => tryProbe(toolchain(), []) },
     { subject: "threads", verdict: "optional", run: () => tryProbe(toolchain(), ["-polly-parallel"]) },
+    { subject: "CUDA", verdict: "optional", run: () => tryDevice(toolchain(), "libcudart") },
+    { subject: "OpenCL", verdict: "optional", run: () => tryDevice(toolchain(), "libopencl") },
     { subject: "opt", verdict: "optional", run: () => requireTool(toolchain(), "opt") },
     { subject: "Fortran", verdict: "optional", run: () => requireTool(toolchain(), "flang") },
     { subject: "CMake", verdict: "warning", run: () => checkCmake(toolchain()) },
@@ -79,7 +81,26 @@ function describeLlvm({ version, prefix }: Toolchain): string {
   return [`${version} in ${prefix}`, ...notes].join("; ");
 }
 
-function tryProbe(toolchain: Toolchain, extraOptions: readonly string[]): Promise<string> {
+async function tryProbe(toolchain: Toolchain, extraOptions: readonly string[]): Promise<string> {
+  const { remarks, trace } = await runProbe(toolchain, extraOptions);
+  if (!parseTrace(trace).some((count) => count.new > 0)) {
+    throw new UserError(["the test nest ran no new code", ...remarks.map(({ message }) => message)].join("; "));
+  }
+  return `a test nest was transformed and ran correctly${extraOptions.map((option) => ` under ${option}`).join("")}`;
+}
+
+async function tryDevice(toolchain: Toolchain, runtime: string): Promise<string> {
+  const { remarks, trace } = await runProbe(toolchain, ["-polly-target=gpu", `-polly-gpu-runtime=${runtime}`]);
+  const { name, calls, stayed } = parseDeviceTrace(trace);
+  if (calls > 0) return `a test nest ran correctly on ${name}`;
+  const refusals = remarks.flatMap(({ message }) => /not on the device, since (.*)/.exec(message)?.[1] ?? []);
+  throw new UserError(`nests stay on the CPU, since ${[...Object.keys(stayed), ...refusals][0]}`);
+}
+
+function runProbe(
+  toolchain: Toolchain,
+  extraOptions: readonly string[],
+): Promise<{ remarks: readonly Remark[]; trace: string }> {
   return withScratchFolder(async (folder) => {
     const source = join(folder, "probe.c");
     writeFileSync(source, probe);
@@ -95,9 +116,6 @@ function tryProbe(toolchain: Toolchain, extraOptions: readonly string[]): Promis
     });
     const run = await capture(output, [], { timeoutSeconds: 60 });
     if (run.status !== 0) throw new UserError(`the test program ${describeEnding(run)}\n${run.stderr}`.trim());
-    if (!parseTrace(run.stderr).some((count) => count.new > 0)) {
-      throw new UserError(["the test nest ran no new code", ...remarks.map(({ message }) => message)].join("; "));
-    }
-    return `a test nest was transformed and ran correctly${extraOptions.map((option) => ` under ${option}`).join("")}`;
+    return { remarks, trace: run.stderr };
   });
 }

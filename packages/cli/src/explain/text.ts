@@ -35,18 +35,21 @@ export function leaderOf(nest: Nest, nests: readonly Nest[]): Nest | undefined {
     (other) =>
       other.file === file &&
       transformation?.lines.includes(other.line) &&
-      other.transformation?.loops === transformation.loops,
+      other.transformation?.loops === transformation.loops &&
+      other.transformation.device === transformation.device,
   );
   return leader === nest ? undefined : leader;
 }
 
 /** The loops of each version, and the choice among them. */
-export function listingsOf({ loops, versions, choice, isMeasured }: Transformation): { title: string; text: string }[] {
+export function listingsOf(transformation: Transformation): { title: string; text: string }[] {
+  const { loops, device, versions, choice, isMeasured } = transformation;
   const title = isMeasured
     ? "The first choice of version, which the program's timings may overrule"
     : "The choice of version";
   return [
-    { title: versions.length > 0 ? "New loops for large shapes" : "New loops", text: loops },
+    ...(device ? [{ title: "On the device", text: device }] : []),
+    ...(loops ? [{ title: versions.length > 0 ? "New loops for large shapes" : "New loops", text: loops }] : []),
     ...versions.map(({ name, summary, loops: text }) => ({ title: `New loops for ${name} shapes (${summary})`, text })),
     ...(choice ? [{ title, text: choice }] : []),
   ];

@@ -64,9 +64,12 @@ async function invocationFor(request: BuildRequest, args: readonly string[]): Pr
   }
 }
 
-/** Turns on LLVM's own Polly, with those of the options that are its. */
+/** Turns on LLVM's own Polly, with those of the options that are its. It has no devices. */
 export function pollyFlags(options: readonly string[]): string[] {
-  return ["-polly", ...options.filter((option) => /^--?polly-/.test(option))].flatMap((option) => ["-mllvm", option]);
+  return ["-polly", ...options.filter((option) => /^--?polly-(?!target|gpu-)/.test(option))].flatMap((option) => [
+    "-mllvm",
+    option,
+  ]);
 }
 
 export function driverFor(sources: readonly string[]): Driver {

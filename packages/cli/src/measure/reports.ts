@@ -41,3 +41,33 @@ export function parseTrace(stderr: string): TraceCount[] {
     }),
   );
 }
+
+/** What `-hedron-trace` tells of devices, summed over the nests. */
+export interface DeviceTrace {
+  readonly name?: string;
+  readonly calls: number;
+  readonly bytesSent: number;
+  readonly bytesFetched: number;
+  readonly kernelSeconds: number;
+  /** The calls that stayed on the CPU, by the reason. */
+  readonly stayed: Readonly<Record<string, number>>;
+}
+
+export function parseDeviceTrace(stderr: string): DeviceTrace {
+  const fates = [...stderr.matchAll(/^hedron: {3}(\d+) (.*)$/gm)].map(([, count, fate]) => ({
+    count: Number(count),
+    fate,
+  }));
+  const total = (wanted: string): number =>
+    fates.reduce((sum, { count, fate }) => sum + (fate === wanted ? count : 0), 0);
+  const prefix = "stayed on the CPU, since ";
+  const stays = fates.filter(({ fate }) => fate.startsWith(prefix));
+  return {
+    name: /^hedron: {3}the device is (.*)$/m.exec(stderr)?.[1],
+    calls: total("ran on the device"),
+    bytesSent: total("bytes went to the device"),
+    bytesFetched: total("bytes came back"),
+    kernelSeconds: total("microseconds went to its kernels") / 1e6,
+    stayed: Object.fromEntries(stays.map(({ fate }) => [fate.slice(prefix.length), total(fate)])),
+  };
+}

@@ -87,7 +87,7 @@ export function mergedFates(fates: readonly Fate[]): Fate[] {
 /** The typical call is the median of the samples by the product of their sizes. */
 function fateOf(kind: Fate["kind"], text: string, labels: readonly SiteLabel[], time: SiteTime): Fate {
   const lengthsIn = (values: readonly number[]): number[] =>
-    values.filter((_, at) => labels[at] && labels[at].kind !== "distance");
+    values.filter((_, at) => labels[at] && !["distance", "bytes"].includes(labels[at].kind));
   const volumeOf = (values: readonly number[]): number =>
     lengthsIn(values).reduce((sum, value) => sum + Math.log(Math.max(1, value)), 0);
   const seen = (time.seen.length > 0 ? time.seen : [time.values]).toSorted((a, b) => volumeOf(a) - volumeOf(b));

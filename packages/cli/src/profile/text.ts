@@ -52,7 +52,11 @@ function fateLines(fate: Fate): string[] {
   const { kind, text, calls } = fate;
   const sizes = sizesText(fate);
   if (kind === "alone") return [`${colors.yellow("left alone")}: ${text}`, ...(sizes ? [sizes] : [])];
-  return [`${callsText(calls)} ${kind === "version" ? `ran the ${text} version` : text}${sizes && `, ${sizes}`}`];
+  const moved = fate.sizes.flatMap((size) =>
+    size.kind === "bytes" ? `${counted(size.value, "byte")} ${size.text}` : [],
+  );
+  const ran = moved.length > 0 ? `went to the device, each moving ${moved.join(" and ")}` : `ran the ${text} version`;
+  return [`${callsText(calls)} ${kind === "version" ? ran : text}${sizes && `, ${sizes}`}`];
 }
 
 /** The runtime estimates a count beyond this. */

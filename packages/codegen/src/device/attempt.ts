@@ -36,8 +36,12 @@ export interface Attempt extends DeviceOptions {
   readonly timing?: { readonly site: Value; readonly ticket: Value };
   /** The way out for a call that stays on the CPU for this reason. */
   exitFor(reason: string): Block;
-  /** Called once the device is ours, and once nothing can fail any more. */
-  note(moment: "begun" | "done", sent: Value, fetched: Value): void;
+  /** Whether to time the kernels, which makes the host wait for them. */
+  readonly timesKernels: boolean;
+  /** Called once the device is ours, with the bytes that go each way. */
+  onBegun(sent: Value, fetched: Value): void;
+  /** Called once nothing can fail any more. */
+  onDone(sent: Value, fetched: Value, microseconds: Value): void;
 }
 
 export const tooShort = "the loops were too short";
@@ -60,13 +64,16 @@ export function emitAttempt(frame: Frame, offload: Offload, attempt: Attempt): v
   const moved = [transfers.bytesMoved("send"), transfers.bytesMoved("fetch")] as const;
   const kernels = new Kernels(backEnd, `hedron_${attempt.parent.replace(/\W/g, "_").slice(0, 60)}`);
   device.require(device.begin(transfers.arrays.size));
-  attempt.note("begun", ...moved);
+  attempt.onBegun(...moved);
   transfers.send();
+  const now = (): Value => (attempt.timesKernels ? device.time() : int64(0));
+  const start = now();
   emitLaunches(frame, body, kernels, transfers, device);
+  const microseconds = writer.binary("sub", now(), start);
   transfers.fetch();
   device.require(device.end());
   writer.require(writer.not(transfers.hasGivenUp()), exitFor("a square root had to set errno"));
-  attempt.note("done", ...moved);
+  attempt.onDone(...moved, microseconds);
 
   const inMemory = offload.scop.arrays.filter(({ storage }) => storage.kind === "memory").map(({ name }) => name);
   const verification = verify && new Verification(offload.scop, kernel.target, inMemory, verify);

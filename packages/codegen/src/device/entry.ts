@@ -1,16 +1,18 @@
 /** The entry of a region that has a device's version: it tries that, and otherwise goes on to the CPU's entry. */
-import { addFunction, type Block, functionType, type IrFunction, i1, i64, ptr, type Value } from "@hedron/ir";
+import { addFunction, type Block, functionType, type IrFunction, i1, i64, ptr, type Value, zeroOf } from "@hedron/ir";
 import { type Offload, type Scop, variablesOfFormula } from "@hedron/scop";
 import { endTimedCall, RoughSizes } from "../emit/choice.ts";
 import { Frame, type Kernel } from "../emit/frame.ts";
-import { addOutlined, inlined } from "../emit/runtime.ts";
+import { addOutlined, callRuntime, inlined } from "../emit/runtime.ts";
 import { int64, no, type Writer, yes } from "../emit/writer.ts";
+import { printMessage } from "../guard/messages.ts";
 import { boundValues, hostSizes } from "../guard/noted-values.ts";
 import type { Probes } from "../guard/probes.ts";
 import { releaseOnReturn } from "../guard/scratch.ts";
 import { Exits, type Fallback, type Trace } from "../guard/trace.ts";
 import type { Wording } from "../verify/verification.ts";
 import { type DeviceOptions, emitAttempt, tooShort } from "./attempt.ts";
+import { backEnds } from "./back-ends.ts";
 import { contestSite } from "./contest.ts";
 
 /** Where the epilogue's words keep the ticket of a contest. */
@@ -24,6 +26,8 @@ export interface Region {
   readonly trace: Trace | undefined;
   readonly probes: Probes | undefined;
   readonly verify: Wording | undefined;
+  /** The trace may depend on a clock. */
+  readonly mayTime: boolean;
   /** How many pointers end the parameters of each entry: those of the live-outs, and the epilogue's words. */
   readonly pointers: number;
   fallbackTo(exits: Exits): Fallback;
@@ -64,6 +68,15 @@ export class DeviceEntry {
   /** `words` are the epilogue's. */
   endTiming(writer: Writer, words: Value): void {
     if (this.site) endTimedCall(writer, this.site, writer.ir.load(i64, writer.ir.offset(words, ticketOffset)));
+  }
+
+  /** For the trace. */
+  report(writer: Writer): void {
+    const driver = callRuntime({ writer }, `${backEnds[this.options.format].driver}_driver`, ptr, []);
+    const name = callRuntime({ writer }, "device_name", ptr, [driver]);
+    writer.when(writer.compare("ne", name, zeroOf(ptr)), () =>
+      printMessage(writer.ir, "hedron:   the device is %s\n", name),
+    );
   }
 
   private emitEntry(entry: IrFunction, attempt: IrFunction, onCpu: IrFunction | undefined): void {
@@ -113,18 +126,17 @@ export class DeviceEntry {
       fallback: isAlone ? region.fallbackTo(exits) : () => exitFor("a test of the guard failed"),
       timing: site && { site, ticket: ir.offset(extras[extras.length - 1], ticketOffset) },
       exitFor,
-      note(moment, sent, fetched) {
-        const bytes = [sent, fetched].map((value, at) => ({
-          label: { kind: "bytes", isSent: at === 0 } as const,
-          value,
-        }));
-        if (moment === "begun")
-          probes?.enter(ir, { kind: "version", name: "device" }, [...bytes, ...boundValues(frame)]);
-        if (moment === "begun" || trace === undefined) return;
-        trace.countPath(ir, "new", int64(1));
-        trace.countFate(ir, "ran on the device", int64(1));
-        trace.countFate(ir, "bytes went to the device", sent);
-        trace.countFate(ir, "bytes came back", fetched);
+      timesKernels: trace !== undefined && region.mayTime,
+      onBegun(...moved) {
+        const bytes = moved.map((value, at) => ({ label: { kind: "bytes", isSent: at === 0 } as const, value }));
+        probes?.enter(ir, { kind: "version", name: "device" }, [...bytes, ...boundValues(frame)]);
+      },
+      onDone(sent, fetched, microseconds) {
+        trace?.countPath(ir, "new", int64(1));
+        trace?.countFate(ir, "ran on the device", int64(1));
+        trace?.countFate(ir, "bytes went to the device", sent);
+        trace?.countFate(ir, "bytes came back", fetched);
+        trace?.countFate(ir, "microseconds went to its kernels", microseconds);
       },
     });
     exits.close(no);

@@ -96,6 +96,10 @@ export class DeviceCalls {
     callRuntime(this.frame, "device_launch", voidType, args);
   }
 
+  time(): Value {
+    return callRuntime(this.frame, "device_time", i64, [this.call]);
+  }
+
   end(): Value {
     return callRuntime(this.frame, "device_end", i64, [this.call]);
   }

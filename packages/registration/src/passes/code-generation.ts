@@ -84,6 +84,7 @@ function generateFor(state: ScopState, context: FunctionContext, isForCpu: boole
   };
   const settings: GenerateOptions = {
     trace: options["hedron-trace"] ? [...new Set(places())] : undefined,
+    mayTime: options["hedron-measure"],
     claimOf: names && ((assumption) => (isProfiled(context) ? claimWithTest : claimOf)(assumption, names)),
     lengthText: names && ((length) => formulaText(length, names)),
     verify: options["hedron-verify"] ? wording : undefined,

@@ -25,8 +25,10 @@ export const nestReport = z.object({
     z.object({
       /** The line of each nest that the new loops replace, this one among them. */
       lines: z.array(z.number()),
-      /** Those of the version for large sizes. */
+      /** Those of the version for large sizes. Empty if only a device has new ones. */
       loops: z.string(),
+      /** The copies, and the host's loops with their launches. */
+      device: z.optional(z.string()),
       /** The versions for other shapes. */
       versions: z.array(z.object({ name: z.string(), summary: z.string(), loops: z.string() })),
       /** The cost model's choice among the versions, as nested tests. Absent if it is always the first. */

@@ -1,16 +1,18 @@
-import { type Ast, buildAst, longEnough, printAst } from "@hedron/codegen";
+import { type Ast, buildAst, longEnough, printAst, trafficOf } from "@hedron/codegen";
 import type { Instruction } from "@hedron/ir";
 import { Affine } from "@hedron/polyhedra";
 import {
   type Assumption,
   affineFormula,
   type Formula,
+  nodesOf,
+  type Offload,
   printFormula,
   printTest,
+  type ScheduledScop,
   type Scop,
   type Selection,
   type Test,
-  type Version,
 } from "@hedron/scop";
 import { type FunctionContext, placeOfNest } from "../regions/context.ts";
 import { type ScopState, versionsOf } from "../regions/scop-pass.ts";
@@ -32,25 +34,40 @@ export function reportNest(context: FunctionContext, nest: Instruction, message:
 
 function transformationOf(state: ScopState, context: FunctionContext): Transformation {
   const { versions, selection } = versionsOf(state);
+  const { device, isOnlyOnDevice } = state;
   const [first, ...others] = versions;
   const names = new SourceNames(first.scop, context);
-  const loopsOf = (version: Version): string => {
+  const loopsOf = (version: ScheduledScop, before = "", after = ""): string => {
     const ast = buildAst(version);
     const own = version === first ? names : new SourceNames(version.scop, context);
     const text = own.translate(printAst({ ...ast, body: withoutEqualArms(ast.body) }, assignmentText));
-    return withSourceNames(inC(text), context);
+    return withSourceNames(own.translate(before) + inC(text) + own.translate(after), context);
   };
   return {
     lines: [
       ...new Set(state.scop.site.nests.map(({ parent }) => context.locate(placeOfNest(context, parent))?.line ?? 0)),
     ],
-    loops: loopsOf(first),
+    loops: isOnlyOnDevice ? "" : loopsOf(first),
+    device: typeof device === "object" ? loopsOf(device, ...copiesText(device)) : undefined,
     versions: others.map((version) => ({ name: version.name, summary: version.summary, loops: loopsOf(version) })),
     choice: selection && choiceText(selection.decision, versions, (size) => formulaText(size, names)),
     isMeasured: selection?.isMeasured ?? false,
     conditions: conditionsOf(withSizeTest(first.scop, selection), names),
-    picture: pictureOf(first, (array) => names.translate(array)),
+    picture: isOnlyOnDevice ? undefined : pictureOf(first, (array) => names.translate(array)),
   };
+}
+
+/** What precedes the launches, and what follows them. */
+function copiesText(offload: Offload): [string, string] {
+  const traffic = trafficOf(offload);
+  const values = offload.scop.statements.flatMap(({ predicate, value }) => [predicate, value]);
+  const tables = nodesOf(...values).flatMap((node) => (node.kind === "indirectRead" ? node.array : []));
+  const sent = new Set([...traffic.flatMap(({ array, inward }) => (inward.length > 0 ? array.name : [])), ...tables]);
+  const fetched = traffic.flatMap(({ array, outward }) => (outward.length > 0 ? array.name : []));
+  return [
+    sent.size > 0 ? `copy_to_device(${[...sent].join(", ")});\n` : "",
+    fetched.length > 0 ? `\ncopy_back(${fetched.join(", ")});` : "",
+  ];
 }
 
 function withSizeTest(scop: Scop, selection: Selection | undefined): Scop {
