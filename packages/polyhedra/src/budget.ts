@@ -25,6 +25,16 @@ export function withBudget<Result>(steps: number, action: () => Result): Result 
   }
 }
 
+/** For work that one can do without: nothing, if it would take more steps. */
+export function withinSteps<Result>(steps: number, action: () => Result): Result | undefined {
+  try {
+    return withBudget(steps, action);
+  } catch (error) {
+    if (error instanceof BudgetExceeded) return undefined;
+    throw error;
+  }
+}
+
 /** Records work, and throws `BudgetExceeded` if it overdraws a budget. Outside `withBudget` there is no limit. */
 export function spend(steps: number): void {
   spent += steps;

@@ -2,7 +2,7 @@ import "./elimination-methods.ts";
 
 export { Affine, type Atom, type FloorAtom, type Operand, type Point, type Term, type Variable } from "./affine.ts";
 export { type Bounds, boundsOn } from "./bounds.ts";
-export { BudgetExceeded, spend, stepsSpent, withBudget } from "./budget.ts";
+export { BudgetExceeded, spend, stepsSpent, withBudget, withinSteps } from "./budget.ts";
 export {
   atLeast,
   atMost,

@@ -17,7 +17,6 @@ export { cachesOf, ratesOf } from "./cpu/machine.ts";
 export { type RateName, type Rates, rateNames, rateTable } from "./cpu/rates.ts";
 export { planOffload } from "./gpu/offload.ts";
 export { optimize, plannerFor } from "./optimize.ts";
-export { withinSteps } from "./planner/effort.ts";
 export type { ScheduleOptions } from "./planner/options.ts";
 export { keepOrder, type Outcome, type Planner, type StoredPlan } from "./planner/plan.ts";
 export { parameterNumbers, restoreOrder, type StoredOrder, UnfitOrder } from "./planner/stored-order.ts";

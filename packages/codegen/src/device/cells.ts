@@ -1,64 +1,83 @@
 /** The cells of the program's arrays that go to a device, and those that come back. */
-import { Affine, equal, IntegerSet, type Polyhedron } from "@hedron/polyhedra";
-import { counter, countersOf, isCounter, knownBehindGuard, type Offload, type ScopArray } from "@hedron/scop";
+import { Affine, equal, IntegerSet, type Polyhedron, withinSteps } from "@hedron/polyhedra";
+import {
+  counter,
+  countersOf,
+  isCounter,
+  knownBehindGuard,
+  type Offload,
+  type Scop,
+  type ScopArray,
+} from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { type Use, usesOf } from "../guard/footprint.ts";
 
-/** Sets of cells are disjoint polyhedra over `counter(0)`, `counter(1)`, … and the parameters. */
 export interface Traffic {
   readonly array: ScopArray;
   /** All that the kernels may touch. */
   readonly uses: readonly Use[];
-  /** Those of them that may need the earlier content. */
+  /** Those that may need the earlier content. */
   readonly inward: readonly Use[];
-  /** Their cells. Absent if the original may not touch them all, or they have too many pieces: the box around them is then copied, if it can be read. */
-  readonly sent: readonly Polyhedron[] | undefined;
   readonly outward: readonly Use[];
-  readonly written: readonly Polyhedron[];
   /** Data decide which are written, so only those whose bits have changed are stored. */
   readonly storesChanges: boolean;
 }
 
-const mostPieces = 24;
-
 export function trafficOf({ scop, overwritten }: Offload): Traffic[] {
-  const known = knownBehindGuard(scop);
   const onDevice = { ...scop, inputs: [], idleWrites: [] };
+  const withoutWrites = scop.statements.map((each) => ({ ...each, write: { array: "", subscripts: [] } }));
+  const tablesOfRows = scop.arrays.flatMap(({ storage }) =>
+    storage.kind === "memory" && storage.base.kind === "rows" ? storage.base.table : [],
+  );
   return scop.arrays.flatMap((array) => {
     const { name, storage } = array;
-    const isTableOfRows = scop.arrays.some(
-      (other) =>
-        other.storage.kind === "memory" && other.storage.base.kind === "rows" && other.storage.base.table === name,
-    );
-    const uses = storage.kind === "memory" && !isTableOfRows ? usesOf(onDevice, name) : [];
-    if (storage.kind !== "memory" || uses.length === 0) return [];
+    const uses = storage.kind === "memory" && !tablesOfRows.includes(name) ? usesOf(onDevice, name) : [];
+    if (uses.length === 0) return [];
     const writers = scop.statements.filter(({ write }) => write.array === name);
     const storesChanges = writers.some(({ predicate }) => predicate);
-    const reads = usesOf(
-      { ...onDevice, statements: scop.statements.map((each) => ({ ...each, write: nowhere })) },
-      name,
-    );
-    const inward = storesChanges ? uses : overwritten.includes(name) ? [] : reads;
+    const reads = overwritten.includes(name) ? [] : usesOf({ ...onDevice, statements: withoutWrites }, name);
     const outward = writers.map((each) => ({
       domain: each.domain,
       counters: countersOf(each),
       subscripts: each.write.subscripts,
     }));
-    const wanted = cellsOf(inward, known);
-    const sure = usesOf(scop, name, "surely");
-    const isListed = (use: Use): boolean =>
-      sure.some(({ subscripts, domain }) => subscripts === use.subscripts && domain.key === use.domain.key);
-    const isSure = inward.every(isListed) || wanted.intersect(known).isSubsetOf(cellsOf(sure, known));
-    const hasRows = storage.base.kind === "rows";
-    if (!isSure && hasRows) throw new Decline(`data decide which cells of ${name} exist, behind row pointers`);
-    const sent = isSure && (hasRows || wanted.pieces.length <= mostPieces) ? piecesOf(wanted, known) : undefined;
-    return { array, uses, inward, sent, outward, written: piecesOf(cellsOf(outward, known), known), storesChanges };
+    return { array, uses, inward: storesChanges ? uses : reads, outward, storesChanges };
   });
 }
 
-const nowhere = { array: "", subscripts: [] };
+/** Strided stencils have unions that take far longer, and would give as many loops. */
+const [stepsToTidy, mostPieces] = [40_000, 24];
 
-function cellsOf(uses: readonly Use[], known: Polyhedron): IntegerSet {
+/**
+ * Polyhedra over `counter(0)`, `counter(1)`, … and the parameters, whose union is the cells to gather. Nothing if the
+ * original may not touch them all, or if they are too intricate: the box around them is then copied, if it can be read.
+ */
+export function cellsToGather(scop: Scop, { array, inward }: Traffic): readonly Polyhedron[] | undefined {
+  const known = knownBehindGuard(scop);
+  const sure = usesOf(scop, array.name, "surely");
+  const isListed = (use: Use): boolean =>
+    sure.some(({ subscripts, domain }) => subscripts === use.subscripts && domain.key === use.domain.key);
+  const doubtful = inward.filter((use) => !isListed(use));
+  const isSure = (): boolean => doubtful.length === 0 || imageOf(doubtful, known).isSubsetOf(imageOf(sure, known));
+  if (array.storage.kind === "memory" && array.storage.base.kind === "rows") {
+    if (!isSure()) throw new Decline(`data decide which cells of ${array.name} exist, behind row pointers`);
+    return cellsOf(inward, known);
+  }
+  const pieces = withinSteps(stepsToTidy, () => (isSure() ? tidied(imageOf(inward, known)) : undefined));
+  return pieces && pieces.length <= mostPieces ? pieces : undefined;
+}
+
+/** Exactly the cells of the uses. Pieces that are left overlapping are only copied twice. */
+export function cellsOf(uses: readonly Use[], known: Polyhedron): readonly Polyhedron[] {
+  const cells = imageOf(uses, known);
+  return withinSteps(stepsToTidy, () => tidied(cells)) ?? cells.pieces;
+}
+
+function tidied(cells: IntegerSet): readonly Polyhedron[] {
+  return cells.coalesce().disjointPieces();
+}
+
+function imageOf(uses: readonly Use[], known: Polyhedron): IntegerSet {
   const aside = (name: string): string => (isCounter(name) ? `#${name}` : name);
   const graphs = new Map(
     uses.map(({ domain, counters, subscripts }) => {
@@ -67,10 +86,7 @@ function cellsOf(uses: readonly Use[], known: Polyhedron): IntegerSet {
       return [graph.key, { graph, hidden: counters.map(aside) }];
     }),
   );
-  const images = [...graphs.values()].flatMap(({ graph, hidden }) => graph.intersect(known).project(hidden).pieces);
-  return IntegerSet.of(...images).coalesce();
-}
-
-function piecesOf(cells: IntegerSet, known: Polyhedron): Polyhedron[] {
-  return cells.disjointPieces().filter((piece) => !piece.intersect(known).isEmpty());
+  return IntegerSet.of(
+    ...[...graphs.values()].flatMap(({ graph, hidden }) => graph.intersect(known).project(hidden).pieces),
+  );
 }

@@ -127,7 +127,7 @@ export class Kernels {
     return fn;
   }
 
-  /** In the block's shared memory, or else the thread's own. */
+  /** In the block's shared memory, or else the thread's own. PoCL gives each block its copy only of a variable named `KERNEL.…`. */
   private ownBuffer(
     frame: Frame,
     { name, extents }: Buffer,
@@ -139,7 +139,7 @@ export class Kernels {
     const cell = inMemory(writer?.value.type ?? i64);
     const type = arrayType(cell, Math.max(1, Number(cellsOf(0))));
     const base = isShared
-      ? addGlobal(this.module, `shared_${this.module.globals.size}`, type, {
+      ? addGlobal(this.module, `${frame.writer.ir.fn.name}.shared${this.module.globals.size}`, type, {
           type: pointerType(sharedSpace),
           qualifiers: `addrspace(${sharedSpace})`,
           initializer: textConstant(type, "undef"),

@@ -1,6 +1,6 @@
 /** What one call keeps on the device and in staging memory, and the copies in each direction. */
 import { type Block, i8, i64, integerConstant, ptr, type Value, zeroOf } from "@hedron/ir";
-import { arrayNamed, nodesOf, type Offload } from "@hedron/scop";
+import { arrayNamed, knownBehindGuard, nodesOf, type Offload } from "@hedron/scop";
 import type { Buffer } from "../ast/nodes.ts";
 import { AliasScopes } from "../emit/alias-scopes.ts";
 import type { Frame } from "../emit/frame.ts";
@@ -19,7 +19,7 @@ import {
   stretchOf,
   tableFor,
 } from "./arrays.ts";
-import { type Traffic, trafficOf } from "./cells.ts";
+import { cellsOf, cellsToGather, type Traffic, trafficOf } from "./cells.ts";
 import { Copies } from "./copies.ts";
 import type { DeviceCalls } from "./runtime-calls.ts";
 
@@ -123,8 +123,10 @@ export class Transfers {
     return () => writer.offset(this.staging, offset);
   }
 
-  private addArray({ array: source, uses, inward, sent, outward, written, storesChanges }: Traffic): void {
+  private addArray(traffic: Traffic): void {
     const { frame, failures } = this;
+    const { scop } = frame.kernel;
+    const { array: source, uses, inward, outward, storesChanges } = traffic;
     const { name, rank, cellBytes, storage } = source;
     const array = denseArray(
       frame,
@@ -137,6 +139,7 @@ export class Transfers {
     const before = this.reserve(array);
     if (inward.length > 0) {
       const extent = extentAround(frame, inward, rank);
+      const sent = cellsToGather(scop, traffic);
       if (sent === undefined && storage.kind === "memory" && storage.base.kind === "input") {
         const range = byteRange(frame, extent, storage.offset, storage.strides, cellBytes);
         const span = spanOf(
@@ -154,6 +157,7 @@ export class Transfers {
       this.moves.send.push({ array, host: before, stretch: stretchOf(frame, array, extent) });
     }
     if (outward.length === 0) return;
+    const written = cellsOf(outward, knownBehindGuard(scop));
     const after = storesChanges ? this.reserve(array) : before;
     this.moves.fetch.push({ array, host: after, stretch: stretchOf(frame, array, extentAround(frame, outward, rank)) });
     this.commits.push((copies) =>

@@ -1,6 +1,7 @@
 import { buildAst, type GenerateOptions, generate, type Plan } from "@hedron/codegen";
 import type { Value } from "@hedron/ir";
-import { checkSchedule, withinSteps } from "@hedron/schedule";
+import { withinSteps } from "@hedron/polyhedra";
+import { checkSchedule } from "@hedron/schedule";
 import { type Versions, withoutFurtherVersions } from "@hedron/scop";
 import { isProfiled, profilingOf } from "../profile/sites.ts";
 import { type FunctionContext, fileAndLine, placeOfNest, warn } from "../regions/context.ts";

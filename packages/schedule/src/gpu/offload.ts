@@ -1,4 +1,6 @@
 /** Plans a region for a device. */
+
+import { withinSteps } from "@hedron/polyhedra";
 import {
   blockOf,
   constantOf,
@@ -15,7 +17,6 @@ import { unlessCostly } from "../analysis/normalize/edits.ts";
 import { readsOnlyOwnValues } from "../analysis/storage/contraction.ts";
 import { UnboundedTemporary, withStorage } from "../analysis/storage/layout.ts";
 import { privatizeScratch } from "../analysis/storage/privatize.ts";
-import { withinSteps } from "../planner/effort.ts";
 import { measuresOf } from "../planner/selection/measures.ts";
 import { Problem } from "../planner/workload/problem.ts";
 import { Workload } from "../planner/workload/workload.ts";

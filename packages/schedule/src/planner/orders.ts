@@ -1,6 +1,6 @@
 /** The best order of a region's statements at one choice of sizes. */
 
-import { stepsSpent } from "@hedron/polyhedra";
+import { stepsSpent, withinSteps } from "@hedron/polyhedra";
 import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } from "@hedron/scop";
 import { withLoopsOverResults } from "../analysis/by-result.ts";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
@@ -11,7 +11,6 @@ import { privatizeScratch } from "../analysis/storage/privatize.ts";
 import { withRecordedSteps } from "../analysis/storage/recorded-steps.ts";
 import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
 import type { Backend } from "./backend.ts";
-import { withinSteps } from "./effort.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
 import { mainForms } from "./search/alternatives.ts";
 import { Candidate, markOuterLoops, type Search } from "./search/candidate.ts";

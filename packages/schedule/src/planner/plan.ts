@@ -1,5 +1,5 @@
 /** Plans the versions of a region, and the choice among them. */
-import { stepsSpent } from "@hedron/polyhedra";
+import { stepsSpent, withinSteps } from "@hedron/polyhedra";
 import {
   forecastsOf,
   mostVersions,
@@ -18,7 +18,6 @@ import { checkForm } from "../analysis/check/form.ts";
 import { checkSchedule } from "../analysis/check/legality.ts";
 import { withStorage } from "../analysis/storage/layout.ts";
 import type { Backend } from "./backend.ts";
-import { withinSteps } from "./effort.ts";
 import { versionOf } from "./lowering.ts";
 import { hasOwnTileSizes, type ScheduleOptions } from "./options.ts";
 import { type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
