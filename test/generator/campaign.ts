@@ -10,6 +10,7 @@ const tally = z.object({
   transformed: z.number(),
   ranNewCode: z.number(),
   ranReordered: z.number(),
+  ranOnDevice: z.number().default(0),
   declined: z.array(z.string()),
 });
 const result = z.object({ size: z.number(), failures: z.number(), tallies: z.array(tally) });
@@ -36,9 +37,11 @@ export interface CampaignResult extends BatchResult {
   readonly seconds: number;
 }
 
-export function tallyOf({ setting, transformed, ranNewCode, ranReordered, declined }: Verdict, judged: number): Tally {
+export function tallyOf(verdict: Verdict, judged: number): Tally {
+  const { setting, transformed, ranNewCode, ranReordered, ranOnDevice, declined } = verdict;
   const counts = { transformed: transformed.size, ranNewCode: ranNewCode.size, ranReordered: ranReordered.size };
-  return { setting, judged, ...counts, declined: declined.map((message) => message.replace(/\d+/g, "N")) };
+  const reasons = declined.map((message) => message.replace(/\d+/g, "N"));
+  return { setting, judged, ...counts, ranOnDevice: ranOnDevice.size, declined: reasons };
 }
 
 export function sumOf(results: readonly BatchResult[]): BatchResult {
@@ -89,7 +92,8 @@ export function summarize(tallies: readonly Tally[], unit: string, withReasons: 
       own.reduce((total, each) => total + each[field], 0);
     const share = Math.floor((100 * count("ranReordered")) / count("judged"));
     const ran = `${count("ranNewCode")} ran the new code, ${count("ranReordered")} (${share}%) in a new order`;
-    return `${name}: ${count("transformed")} of ${count("judged")} ${unit} transformed, ${ran}`;
+    const onDevice = count("ranOnDevice") > 0 ? `, ${count("ranOnDevice")} on the device` : "";
+    return `${name}: ${count("transformed")} of ${count("judged")} ${unit} transformed, ${ran}${onDevice}`;
   };
   const settings = [...new Set(tallies.map(({ setting }) => setting))].sort();
   const lines = settings.flatMap((setting) => {

@@ -29,6 +29,7 @@ export interface Verdict {
   readonly transformed: ReadonlySet<string>;
   readonly ranNewCode: ReadonlySet<string>;
   readonly ranReordered: ReadonlySet<string>;
+  readonly ranOnDevice: ReadonlySet<string>;
   /** The remarks on the regions that were declined. */
   readonly declined: readonly string[];
 }
@@ -146,6 +147,7 @@ function coverage(
     transformed: nestsAt(transformed),
     ranNewCode: nestsAt(entered),
     ranReordered: nestsAt(entered.filter(({ line }) => reordered.has(line))),
+    ranOnDevice: nestsAt(trace.filter(({ onDevice }) => onDevice)),
     declined: remarks.filter(({ kind }) => kind === "declined").map(({ message }) => message),
   };
 }

@@ -4,6 +4,7 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { runMain, splitWords, UserError, wholeNumberFrom } from "@hedron/cli";
 import { Command, Option } from "commander";
+import { type DeviceName, devices } from "../gpu/support/devices.ts";
 import { toolchain } from "../support/programs.ts";
 import { type BuildChoices, buildOf, nestsPerBuild, usableLanguages } from "./builds.ts";
 import { type Batch, type CampaignOptions, runCampaign, summarize } from "./campaign.ts";
@@ -26,6 +27,7 @@ interface Choices extends CampaignOptions, Omit<Trial, "flags" | "options" | "mo
   readonly flags?: string;
   readonly sanitize?: BuildChoices["sanitize"];
   readonly options: string;
+  readonly device?: DeviceName;
   readonly print?: boolean;
   readonly reasons?: boolean;
 }
@@ -55,6 +57,11 @@ const choices = new Command("npm run fuzz --")
   .addOption(new Option("--sanitize <name>", "build C and C++ under this sanitizer").choices(["memory", "thread"]))
   .option("--hedron <checkout>", "judge the Hedron of this built checkout", (folder) => resolve(folder))
   .option("--options <options>", "further options for Hedron", "")
+  .addOption(
+    new Option("--device <name>", "run the nests on this device, as `npm run test:gpu` has set it up")
+      .choices(Object.keys(devices))
+      .implies({ settings: ["forced"] }),
+  )
   .option("--shrink <attempts>", "the most builds spent on shrinking one failure", wholeNumberFrom(0), 60)
   .option("--most-failures <count>", "stop after this many", wholeNumberFrom(1), 5)
   .option("--save <folder>", "where failures go", join(tmpdir(), "hedron-fuzz"))
@@ -74,7 +81,8 @@ function batchOf(first: number, count: number, wanted: BuildChoices): Batch {
   const { language, flags } = buildOf(seed, csmith ? first : Math.floor(first / nestsPerBuild), wanted);
   const turn = csmith ? first : Math.floor(first / Math.min(perFile, nestsPerBuild));
   const chosen = spread ? [settings[turn % settings.length]] : settings;
-  const trial: Trial = { ...choices, flags, options: splitWords(choices.options) };
+  const options = [...(choices.device ? devices[choices.device].options : []), ...splitWords(choices.options)];
+  const trial: Trial = { ...choices, flags, options };
   return {
     key: JSON.stringify([unit, seed, first, count, chosen, toolchain.version, flags, trial.options, language, hedron]),
     run: () =>
@@ -96,6 +104,7 @@ function allBatches(wanted: BuildChoices): Batch[] {
 async function fuzz(): Promise<number> {
   const { hedron, sanitize, csmith } = choices;
   if (hedron && !existsSync(commandIn(hedron))) throw new UserError(`${hedron} is not a checkout of Hedron`);
+  if (choices.device) Object.assign(process.env, devices[choices.device].environment());
   const flags = choices.flags === undefined ? undefined : splitWords(choices.flags);
   const usable = csmith ? (["c"] as const) : await usableLanguages({ languages: choices.languages, flags, sanitize });
   const batches = allBatches({ languages: usable, flags, sanitize });

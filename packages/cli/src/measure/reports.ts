@@ -13,6 +13,8 @@ export interface TraceCount {
   readonly line: number;
   readonly new: number;
   readonly fallback: number;
+  /** Those of the new code's runs that were on a device, if any. */
+  readonly onDevice?: number;
 }
 
 export const remarkFlags: readonly string[] = ["-Rpass=polly", "-Rpass-missed=polly"];
@@ -31,15 +33,19 @@ export function withoutRemarks(stderr: string): string {
   return stderr.replace(/^.*remark: .*\n(?: .*\n)*/gm, "");
 }
 
+/** Nests that share their new loops have a line each, and then the details together. */
 export function parseTrace(stderr: string): TraceCount[] {
-  return [...stderr.matchAll(/^hedron: (.*):(\d+) new=(\d+) fallback=(\d+)/gm)].map(
-    ([, file, line, taken, fallback]) => ({
+  const nest = /^hedron: (.*):(\d+) new=(\d+) fallback=(\d+)(?=(?:\nhedron: \S.*)*((?:\nhedron: {3}.*)*))/gm;
+  return [...stderr.matchAll(nest)].map(([, file, line, taken, fallback, details]) => {
+    const onDevice = Number(taken) > 0 ? parseDeviceTrace(details).calls : 0;
+    return {
       file,
       line: Number(line),
       new: Number(taken),
       fallback: Number(fallback),
-    }),
-  );
+      ...(onDevice > 0 && { onDevice }),
+    };
+  });
 }
 
 /** What `-hedron-trace` tells of devices, summed over the nests. */
