@@ -171,3 +171,21 @@ void sum_down(float (*cells)[500]) {
     expect(loops).not.toContain("other");
   });
 });
+
+test("explain shows a device's grid and copies, in the source's names", () =>
+  inFolder(
+    {
+      "k.c": `void scale(int n, double x, const double *from, double *to) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      to[i * n + j] = x * from[i * n + j];
+}`,
+    },
+    async ({ hedron }) => {
+      const { stdout } = await hedron(["explain", "-polly-target=gpu", "k.c"]);
+      expect(stdout).toMatch(
+        /On the device:\s+copy_to_device\(from\);\s+launch \(blocks of 32×8×1\)\s+grid_y for .*\s+grid_x for .*\s+to\[c0\]\[c1\] = .*\s+copy_back\(to\);/,
+      );
+      expect(stdout).not.toContain("New loops");
+    },
+  ));

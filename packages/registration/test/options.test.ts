@@ -53,10 +53,7 @@ test.each([
 
 test("an option that changes nothing gets one notice", () => {
   const words = ["-polly-target=gpu", "-polly-isl-arg=x", "-polly-isl-arg=y", "-polly-omp-backend=GNU"];
-  expect(parseOptions(words).notices).toEqual([
-    "-polly-target has no effect: there is no GPU target yet, so the code is compiled for the CPU",
-    "-polly-isl-arg has no effect: it concerns the internals of Polly",
-  ]);
+  expect(parseOptions(words).notices).toEqual(["-polly-isl-arg has no effect: it concerns the internals of Polly"]);
 });
 
 test("options print as words that give them back", () => {

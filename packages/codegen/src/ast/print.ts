@@ -40,7 +40,7 @@ function linesOf(nodes: readonly AstNode[], statementText: StatementText): strin
       }
       case "launch":
         return block(
-          `launch (${node.grid.length > 0 ? `blocks of ${node.block.join(" x ")}` : "one thread"})`,
+          `launch (${node.grid.length > 0 ? `blocks of ${node.block.join("×")}` : "one thread"})`,
           node.body,
         );
       case "barrier":
@@ -62,7 +62,7 @@ function loopHeader({ variable, lower, upper, step, independent, threads, grid, 
   const test = exclusive.length <= inclusive.length ? `< ${exclusive}` : `<= ${inclusive}`;
   const increment = step === 1n ? "++" : ` += ${step}`;
   const kind =
-    (grid && `grid (${axisNames[grid.axis]}) `) ??
+    (grid && `grid_${axisNames[grid.axis]} `) ??
     (threads && `threaded (${threads.balance}, if ${printTest(threads.when)}) `) ??
     (independent ? "independent " : "");
   const byData = limit ? ` && ${limit.shift.plus(Affine.variable(variable))} < ${printExpression(limit.trips)}` : "";
@@ -71,7 +71,9 @@ function loopHeader({ variable, lower, upper, step, independent, threads, grid, 
 
 function pointsText({ tile, mask }: Run | Hold): string {
   const box = tile.dimensions
-    .map(({ variable, size, spread }) => `${variable} < ${size}${spread ? ` over ${axisNames[spread.axis]}` : ""}`)
+    .map(
+      ({ variable, size, spread }) => `${variable} < ${size}${spread ? ` over threads_${axisNames[spread.axis]}` : ""}`,
+    )
     .join(", ");
   const lanes = tile.lanes > 1 ? `; ${tile.lanes} lanes` : "";
   const masked = mask.length > 0 ? `; where ${conjunction(mask.map(({ expression }) => atLeast(expression, 0)))}` : "";

@@ -2,16 +2,17 @@
  * The time of a kernel, in cycles of the CPU. It is its launches, and the longer of two: moving and computing
  * everything at the device's full rate, and the steps that one thread takes in turn.
  */
+import type { Affine } from "@hedron/polyhedra";
 import { type Access, accessKey, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf, bodyOf, isSlowOperation } from "../analysis/accesses.ts";
-import { slopesOf } from "../analysis/rows.ts";
+import { freeDirections, slopesOf } from "../analysis/rows.ts";
 import type { Problem } from "../planner/workload/problem.ts";
 
 /** Round figures for a card of 300 GB/s and 250 G double operations a second, beside a CPU at 3 GHz. None is fitted. */
 export const rates = {
   launch: 15_000,
-  /** One instance of a thread that has the device nearly to itself. */
-  step: 150,
+  /** One instance of a thread that has the device nearly to itself: a wait for memory, of which two or three overlap. */
+  step: 500,
   byte: 0.01,
   operation: 0.012,
   /** Through the host's staging memory and the bus. */
@@ -51,10 +52,20 @@ export function leadingDepth(row: Placement, { name }: Statement): number {
   return slopesOf(placementOf(row, name)).findLastIndex(Boolean);
 }
 
-/** The bytes that the access moves for each thread, if neighbouring threads differ in this counter. A device's arrays are dense. */
-function bytesMoved(problem: Problem, { array, subscripts }: Access, depth: number): number {
+/** How the counters differ between neighbours along x. In a wavefront, several do. */
+function directionOfX(statement: Statement, { outer, parallel: [x, ...others] }: Kernel): readonly bigint[] {
+  const moves = (direction: readonly bigint[]): boolean => stepOf(placementOf(x, statement.name), direction) > 0;
+  return (x && freeDirections(statement, [...outer, ...others]).findLast(moves)) ?? [];
+}
+
+function stepOf(value: Affine, direction: readonly bigint[]): number {
+  return Math.abs(sum(slopesOf(value).map((slope, depth) => slope * Number(direction[depth] ?? 0n))));
+}
+
+/** For each thread. A device's arrays are dense. */
+function bytesMoved(problem: Problem, { array, subscripts }: Access, direction: readonly bigint[]): number {
   const { cellBytes } = problem.scop.arrays.find(({ name }) => name === array) ?? { cellBytes: 8 };
-  const steps = subscripts.map((value) => Math.abs(slopesOf(value)[depth] ?? 0));
+  const steps = subscripts.map((value) => stepOf(value, direction));
   if (steps.slice(0, -1).some(Boolean)) return sectorBytes;
   return Math.min(sectorBytes, cellBytes * (steps.at(-1) || missesOfShared));
 }
@@ -69,14 +80,15 @@ function isOwn({ scop }: Problem, statements: readonly Statement[], array: strin
 }
 
 /** At the device's full rate. */
-export function throughputOf(problem: Problem, { statements, parallel, reuse }: Kernel): number {
+export function throughputOf(problem: Problem, kernel: Kernel): number {
+  const { statements, reuse } = kernel;
   const cyclesOf = (statement: Statement): number => {
-    const depth = parallel.length > 0 ? leadingDepth(parallel[0], statement) : -1;
+    const direction = directionOfX(statement, kernel);
     const accesses = accessesOf(statement).filter(({ array }) => !isOwn(problem, statements, array));
     const bytes = accesses.map((access, at) => {
       const isRepeated = accesses.slice(0, at).some(({ array }) => array === access.array);
       const served = reuse.get(accessKey(access)) ?? 1;
-      return (bytesMoved(problem, access, depth) * (isRepeated ? missesOfShared : 1)) / served;
+      return (bytesMoved(problem, access, direction) * (isRepeated ? missesOfShared : 1)) / served;
     });
     const operations = bodyOf(statement).map((node) =>
       isSlowOperation(node) ? operationsOfSlow : Number(node.kind === "operation" || node.kind === "call"),
@@ -90,14 +102,22 @@ export function throughputOf(problem: Problem, { statements, parallel, reuse }: 
 /** With `launchCycles` for each launch. */
 export function cyclesOf(problem: Problem, kernel: Kernel, launchCycles: number): number {
   const { statements, outer, parallel } = kernel;
-  const count = (rows: readonly Placement[]): number =>
-    rows.reduce((product, row) => product * tripsOf(problem, statements, row), 1);
-  const instances = sum(statements.map((statement) => problem.sizes.shapeOf(statement).instances));
-  const launches = Math.min(count(outer), instances);
-  const steps = Math.max(launches, instances / count(parallel));
+  const instancesOf = (statement: Statement): number => problem.sizes.shapeOf(statement).instances;
+  const threadsOf = (statement: Statement): number => {
+    const freedom = (count: number): number =>
+      freeDirections(statement, [...outer, ...parallel.slice(0, count)]).length;
+    return product(parallel.map((row, at) => (freedom(at + 1) < freedom(at) ? tripsOf(problem, [statement], row) : 1)));
+  };
+  const trips = product(outer.map((row) => tripsOf(problem, statements, row)));
+  const launches = Math.min(trips, sum(statements.map(instancesOf)));
+  const steps = Math.max(launches, sum(statements.map((each) => instancesOf(each) / threadsOf(each))));
   return launches * launchCycles + Math.max(throughputOf(problem, kernel), steps * rates.step);
 }
 
 export function sum(values: readonly number[]): number {
   return values.reduce((a, b) => a + b, 0);
+}
+
+function product(values: readonly number[]): number {
+  return values.reduce((a, b) => a * b, 1);
 }

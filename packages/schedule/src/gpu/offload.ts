@@ -14,6 +14,7 @@ import {
   treeNodes,
 } from "@hedron/scop";
 import { unlessCostly } from "../analysis/normalize/edits.ts";
+import { splitAtPivots } from "../analysis/pivot-splits.ts";
 import { readsOnlyOwnValues } from "../analysis/storage/contraction.ts";
 import { UnboundedTemporary, withStorage } from "../analysis/storage/layout.ts";
 import { privatizeScratch } from "../analysis/storage/privatize.ts";
@@ -65,7 +66,7 @@ function plan(source: Scop, target: Target, { isForced, keepsEveryStore }: Offlo
   const { large } = new Workload(source);
   const { work, lengths } = measuresOf(source, large);
   if (!isForced && (constantOf(work) ?? leastWork) < leastWork) return declined("the loops are too short");
-  const spellings = [...new Set([source, privatizeScratch(source, keepsEveryStore)])];
+  const spellings = [...new Set([source, privatizeScratch(source, keepsEveryStore), splitAtPivots(source)])];
   const best = (launchCycles: number): (Mapping & { problem: Problem }) | undefined =>
     spellings
       .map((scop) => new Problem(scop, large, target, false))
