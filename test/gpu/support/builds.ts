@@ -7,6 +7,7 @@ import { buildProgram, capture, describeEnding, parseDeviceTrace, parseTrace } f
 import { afterAll } from "vitest";
 import { inCheckout } from "../../support/paths.ts";
 import { toolchain } from "../../support/programs.ts";
+import type { Variables } from "./libraries.ts";
 
 export const flags = ["-O3", process.arch === "x64" ? "-march=native" : "-mcpu=native", "-lm", "-lpthread"];
 
@@ -21,7 +22,7 @@ export function scratchPath(): string {
   return join(mkdtempSync(join(folder, "build-")), "program");
 }
 
-export async function runProgram(path: string, env = {}, args: readonly string[] = []) {
+export async function runProgram(path: string, env: Variables = {}, args: readonly string[] = []) {
   const run = await capture(path, args, { env, timeoutSeconds: 300 });
   assert.equal(run.status, 0, `the program ${describeEnding(run)}\n${run.stderr}`);
   return {
@@ -47,9 +48,9 @@ export async function build(source: string, options: readonly string[], moreFlag
   return {
     path,
     remarks,
-    plainOutput: async (...args: string[]) => (await runProgram(plain.path, {}, args)).output,
+    plainOutput: async () => (await runProgram(plain.path)).output,
     /** Asserts that it prints what the plain build does. */
-    async run(env, ...args: string[]) {
+    async run(env: Variables, ...args: string[]) {
       const [expected, actual] = [await runProgram(plain.path, {}, args), await runProgram(path, env, args)];
       assert.notEqual(expected.output, "", "the program prints nothing to compare");
       assert.equal(actual.output, expected.output);
