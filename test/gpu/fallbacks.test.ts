@@ -56,9 +56,16 @@ describe.each([
     ["trapping", otherModes],
     ["negative", "a square root had to set errno"],
     ["unmapped", "cells that data may or may not select could not be read"],
-    ["overlapping", "a test of the guard failed"],
   ])("%s", async (circumstance, reason) => {
     expect((await run(environment(), circumstance)).device).toMatchObject({ calls: 0, stayed: { [reason]: 2 } });
+  });
+
+  test("arrays that overlap", async () => {
+    const { trace, messages } = await run(environment(), "overlapping");
+    expect(trace).toMatchObject([{ new: 0, fallback: 2 }]);
+    expect(messages).toMatch(
+      /2 (failed the test that .* do not overlap|stayed on the CPU, since a test of the guard failed)/,
+    );
   });
 
   test("a forked child stays on the CPU, and its parent goes on", async () => {

@@ -5,11 +5,11 @@
 #include "errno.h"
 #include "float-state.h"
 
-/// Weak, since an older C library has them in libdl, and a static program has no use for them.
+/// Weak, since an older C library has them in libdl.
 __attribute__((weak)) void *dlopen(const char *name, int mode), *dlsym(void *library, const char *name);
 int madvise(void *address, size_t bytes, int advice);
 int clock_gettime(int clock, long time[2]);
-long sysconf(int name);
+long sysconf(int name), getauxval(unsigned long type);
 bool hedron_fork_allows_threads(void);
 
 /// `device/runtime-calls.ts` reserves the room.
@@ -29,8 +29,9 @@ _Static_assert(sizeof(Call) == 64, "the room for a call");
 enum { most_queued = 4096 };
 
 uint64_t hedron_device_bind(const char *library, const char *names, void **functions, uint64_t count) {
-  enum { bind_now = 2 };
-  void *found = dlopen && dlsym ? dlopen(library, bind_now) : NULL;
+  enum { bind_now = 2, loader_address = 7 };
+  // A static program has no loader. In it the driver would bring a second C library, which does not work.
+  void *found = dlopen && dlsym && getauxval(loader_address) ? dlopen(library, bind_now) : NULL;
   for (uint64_t at = 0; found && at < count; at++) {
     if (!(functions[at] = dlsym(found, names))) return false;
     while (*names++) {}
