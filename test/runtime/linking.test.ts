@@ -1,5 +1,5 @@
 /** How the runtime gets into objects, and what the linker makes of its copies. */
-import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { requireTool, runtimeTools } from "@hedron/cli";
 import { runOpt } from "@hedron/pass-manager";
@@ -159,6 +159,32 @@ describe("the compiled runtime", () => {
     ]);
     succeeded(build.run("chmod", ["o+w", "cache"]));
     expect(again()).toEqual([true, 3]);
+  });
+
+  test("is kept as a finished library, until the bundle or a C file changes", () => {
+    const build = new RuntimeBuild();
+    const real = runtimeTools(`${toolchain.version}`);
+    const [sources, cache, bundle] = ["sources", "cache", "bundle"].map((name) => join(build.path, name));
+    cpSync(real.sources, sources, { recursive: true });
+    mkdirSync(cache, { mode: 0o700 });
+    writeFileSync(bundle, "");
+    const optimize = optimizer(build);
+    const { ir } = optimize(real);
+    const kept = (ending) => readdirSync(cache).flatMap((name) => (name.endsWith(ending) ? join(cache, name) : []));
+    const again = () => {
+      for (const file of kept(".ll")) rmSync(file);
+      return { isSame: optimize({ ...real, sources, cache, bundle }).ir === ir, compiled: kept(".ll").length };
+    };
+    const [madeAnew, recalled] = [1, 0].map((compiled) => ({ isSame: true, compiled }));
+    expect([again(), again()]).toEqual([madeAnew, recalled]);
+    const [library] = kept(".json");
+    writeFileSync(library, readFileSync(library, "utf8").replace("syscall", "ud2"));
+    expect([again(), again()]).toEqual([madeAnew, recalled]);
+    appendFileSync(bundle, "later");
+    expect([again(), again()]).toEqual([madeAnew, recalled]);
+    appendFileSync(join(sources, "runtime.h"), "enum { later };\n");
+    expect(again()).toEqual({ isSame: false, compiled: 1 });
+    expect(kept(".json")).toEqual([library]);
   });
 
   test("of another version has other names", () => {

@@ -1,9 +1,10 @@
 /** Runs clang: on a file of the C runtime, once for each clang and target, and on the kernels for a device. */
-import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { digest } from "@hedron/ir";
 import { Decline } from "../decline.ts";
+import { cached, stampOf } from "./cache.ts";
 
 export interface RuntimeTools {
   readonly clang: string;
@@ -11,6 +12,8 @@ export interface RuntimeTools {
   readonly sources: string;
   /** A folder. Without one that is safe from other users, each process compiles what it needs. */
   readonly cache?: string;
+  /** The file that this code was bundled into. With it, the cache also keeps what this code makes of clang's IR. */
+  readonly bundle?: string;
 }
 
 const commonFlags = [
@@ -29,12 +32,27 @@ export function digestOf(...parts: readonly unknown[]): string {
 }
 
 export class RuntimeCompiler {
-  /** Changes with any of the C files. */
-  readonly version: string;
+  private readonly paths: readonly string[];
+  private knownVersion: string | undefined;
 
   constructor(private readonly tools: RuntimeTools) {
-    const names = readdirSync(tools.sources).sort();
-    this.version = digestOf(names.map((name) => [name, readFileSync(join(tools.sources, name), "latin1")]));
+    this.paths = readdirSync(tools.sources)
+      .sort()
+      .map((name) => join(tools.sources, name));
+  }
+
+  /** Changes with any of the C files. */
+  get version(): string {
+    this.knownVersion ??= digestOf(this.paths.map((path) => [basename(path), readFileSync(path, "latin1")]));
+    return this.knownVersion;
+  }
+
+  /** What `make` derives from a compiled file. An earlier process's result spares reading the C files and parsing the IR. */
+  derived(file: string, variant: string, make: () => string): string {
+    const { clang, sources, cache, bundle } = this.tools;
+    if (bundle === undefined) return make();
+    const name = `runtime-${file}-${digestOf(clang, sources, bundle, variant)}.json`;
+    return cached(cache, name, [clang, bundle, ...this.paths].map(stampOf).join(), make);
   }
 
   compile(file: string, flags: readonly string[]): string {
@@ -43,12 +61,7 @@ export class RuntimeCompiler {
     // An upgrade of LLVM replaces clang.
     const stamp = statSync(clang, { throwIfNoEntry: false });
     const key = digestOf(this.version, args, clang, stamp?.size, stamp?.mtimeMs);
-    const path = cache && isPrivate(cache) && join(cache, `runtime-${file}-${key}.ll`);
-    const kept = path && readSealed(path);
-    if (kept) return kept;
-    const text = this.runClang(args);
-    if (path) writeSealed(path, text);
-    return text;
+    return cached(cache, `runtime-${file}-${key}.ll`, "", () => this.runClang(args));
   }
 
   /** Variables such as `CPATH` must not reach it, since they are not in the cache's key. */
@@ -86,34 +99,4 @@ export function compileForDevice(clang: string, text: string, { triple, flags }:
   if (/No available targets|unknown target/.test(cause))
     throw new Decline(`this LLVM has no back end for ${triple}, as the usual builds of LLVM 22 do`);
   throw new Decline(`${clang} could not compile for ${triple}: ${cause}`);
-}
-
-function isPrivate(folder: string): boolean {
-  const status = statSync(folder, { throwIfNoEntry: false });
-  return status !== undefined && [0, process.getuid?.()].includes(status.uid) && (status.mode & 0o022) === 0;
-}
-
-function sealOf(text: string): string {
-  return `; ${digestOf(text)}\n`;
-}
-
-function readSealed(path: string): string | undefined {
-  try {
-    const contents = readFileSync(path, "utf8");
-    const text = contents.slice(contents.indexOf("\n") + 1);
-    return contents.startsWith(sealOf(text)) ? text : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Parallel compiles write equal files, each in one step. A cache that is full or read-only costs only time. */
-function writeSealed(path: string, text: string): void {
-  const draft = `${path}.${process.pid}-${process.hrtime.bigint()}.tmp`;
-  try {
-    writeFileSync(draft, sealOf(text) + text, { flag: "wx", mode: 0o644 });
-    renameSync(draft, path);
-  } catch {
-    if (statSync(draft, { throwIfNoEntry: false })) rmSync(draft);
-  }
 }

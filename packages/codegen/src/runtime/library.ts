@@ -18,14 +18,21 @@ import {
   stringAttribute,
 } from "@hedron/ir";
 
+/** Plain data, which the cache keeps as JSON. */
 export interface Library {
   readonly text: string;
   /** By the name in C without `hedron_`. */
-  readonly functions: ReadonlyMap<string, IrFunction>;
+  readonly functions: Readonly<Record<string, Definition | undefined>>;
   /** The functions of other files that it calls, named likewise. */
   readonly needs: readonly string[];
   /** What it takes from the C library or the OpenMP runtime. */
   readonly foreignNames: readonly string[];
+}
+
+export interface Definition {
+  readonly name: string;
+  /** The function's type, as text. */
+  readonly type: string;
 }
 
 /** Definitions merge only if their names are equal, so a name ends in a digest of what decides the definition. */
@@ -57,7 +64,12 @@ export function libraryFrom(compiled: string, file: string, versions: Versions, 
   const declared = functions.filter((fn) => isDeclaration(fn) && !fn.name.startsWith("llvm.")).map(({ name }) => name);
   return {
     text: printModule(module),
-    functions: new Map(definedFunctions(module).map((fn) => [names.get(fn.name) ?? fn.name, fn])),
+    functions: Object.fromEntries(
+      definedFunctions(module).map(({ name, functionType }) => [
+        names.get(name) ?? name,
+        { name, type: functionType.text },
+      ]),
+    ),
     needs: declared.flatMap((name) => names.get(name) ?? []),
     foreignNames: declared.filter((name) => !names.has(name)),
   };

@@ -1,8 +1,8 @@
 /** Finds the libraries that a kernel's calls need. The function `NAME_…` of the runtime is defined in `NAME.c`. */
-import { Attributes, type IrFunction, type Module, sameType, sectionClauseOf, symbolNamed } from "@hedron/ir";
+import { Attributes, type IrFunction, type Module, sectionClauseOf, symbolNamed } from "@hedron/ir";
 import { Decline } from "../decline.ts";
 import { compileForDevice, type DeviceTarget, digestOf, RuntimeCompiler, type RuntimeTools } from "./compile.ts";
-import { type Library, libraryFrom, type Safeguards } from "./library.ts";
+import { type Definition, type Library, libraryFrom, type Safeguards } from "./library.ts";
 
 /** A kernel declares a function of the runtime under this prefix, until it is bound. */
 export const unboundPrefix = "hedron.runtime.";
@@ -44,18 +44,18 @@ export class Runtime {
   /** Gives the kernel's declarations their real names. Returns the text of each library, after those that it needs. */
   bind(kernel: Module, parent: Parent): string[] {
     const needed = new Set<Library>();
-    const definitionOf = (name: string): IrFunction => {
+    const definitionOf = (name: string): Definition => {
       const library = this.library(name.split("_")[0], kernel.triple, parent);
       if (!needed.has(library)) for (const other of library.needs) definitionOf(other);
       needed.add(library);
-      const definition = library.functions.get(name);
+      const definition = library.functions[name];
       if (!definition) throw new Error(`the runtime has no function hedron_${name}`);
       return definition;
     };
     for (const declared of [...kernel.functions.values()].filter(({ name }) => name.startsWith(unboundPrefix))) {
-      const { name, functionType } = definitionOf(declared.name.slice(unboundPrefix.length));
-      if (!sameType(functionType, declared.functionType))
-        throw new Error(`${name} has type ${functionType.text}, but is called as ${declared.functionType.text}`);
+      const { name, type } = definitionOf(declared.name.slice(unboundPrefix.length));
+      if (type !== declared.functionType.text)
+        throw new Error(`${name} has type ${type}, but is called as ${declared.functionType.text}`);
       kernel.functions.delete(declared.name);
       kernel.functions.set(name, Object.assign(declared, { name }));
     }
@@ -76,11 +76,15 @@ export class Runtime {
     const known = this.libraries.get(key);
     if (known) return known;
     this.compiler ??= new RuntimeCompiler(this.findTools() ?? declineWithoutClang());
-    const { version } = this.compiler;
-    const compiled = this.compiler.compile(file, [...(triple ? [`--target=${triple}`] : []), ...defines]);
-    const clangVersion = /"[^"]*clang version [^"]*"/.exec(compiled)?.[0];
-    const versions = { ofFunctions: digestOf(version, clangVersion, variant), ofVariables: version };
-    const library = libraryFrom(compiled, file, versions, safeguards);
+    const { compiler } = this;
+    const make = (): string => {
+      const { version } = compiler;
+      const compiled = compiler.compile(file, [...(triple ? [`--target=${triple}`] : []), ...defines]);
+      const clangVersion = /"[^"]*clang version [^"]*"/.exec(compiled)?.[0];
+      const versions = { ofFunctions: digestOf(version, clangVersion, variant), ofVariables: version };
+      return JSON.stringify(libraryFrom(compiled, file, versions, safeguards));
+    };
+    const library: Library = JSON.parse(compiler.derived(file, key, make));
     this.libraries.set(key, library);
     return library;
   }

@@ -11,5 +11,6 @@ if (Number.parseInt(process.versions.v8, 10) < 12) {
   setFlagsFromString("--semi-space-growth-factor=8 --no-parallel-scavenge");
 }
 
-const bundle = loadWithCodeCache(join(__dirname, "serve.cjs"), require);
-(bundle.exports as typeof import("./serve.ts")).serve(bundle.saveCode);
+const path = join(__dirname, "serve.cjs");
+const bundle = loadWithCodeCache(path, require);
+(bundle.exports as typeof import("./serve.ts")).serve(path, bundle.saveCode);

@@ -4,7 +4,7 @@ import { Server } from "./server.ts";
 const socketDescriptor = 3;
 
 /** Serves until the compiler closes the socket or ends the process. `onWarm` is called when a module had a nest transformed. */
-export function serve(onWarm: () => void): never {
-  const server = new Server(socketChannel(socketDescriptor), onWarm);
+export function serve(bundle: string, onWarm: () => void): never {
+  const server = new Server(socketChannel(socketDescriptor), onWarm, bundle);
   for (;;) server.serveOne();
 }

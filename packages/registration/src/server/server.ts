@@ -18,6 +18,8 @@ export class Server {
   constructor(
     private readonly channel: Channel,
     private readonly onWarm: () => void,
+    /** The file that holds this code. */
+    private readonly bundle?: string,
   ) {}
 
   /** What is thrown here is bad input: an option, a pipeline or a plugin. Modules handle their own faults. */
@@ -57,7 +59,7 @@ export class Server {
     this.setup = {
       options,
       plugins: options["hedron-load"].map(loadUserPlugin),
-      runtime: new Runtime(() => tools),
+      runtime: new Runtime(() => tools && { ...tools, bundle: this.bundle }),
       channel: this.channel,
       say,
     };
