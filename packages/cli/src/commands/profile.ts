@@ -2,18 +2,16 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import colors from "picocolors";
-import { valuesOf, withEnvironmentOptions } from "../driver/arguments.ts";
 import { shortPath, withScratchFolder } from "../files.ts";
-import { describeSetting, flagsFor, type Subject, type SubjectChoices, subjectsOf } from "../measure/subjects.ts";
+import type { Subject, SubjectChoices } from "../measure/subjects.ts";
 import { nestsThatRan, readSites, sumOf } from "../profile/nests.ts";
 import { type Ranking, rankingOf } from "../profile/ranking.ts";
 import { record } from "../profile/sampler.ts";
 import { profileOf } from "../profile/saved.ts";
 import { rankingText } from "../profile/text.ts";
 import { withProgress } from "../progress.ts";
-import { pluginPath } from "../toolchain/bridge.ts";
-import { findToolchain } from "../toolchain/discovery.ts";
-import { savedTuning, saveProfile } from "../tune/store.ts";
+import { setUp } from "../tune/set-up.ts";
+import { saveProfile } from "../tune/store.ts";
 import { UserError } from "../user-error.ts";
 
 export interface ProfileChoices extends SubjectChoices {
@@ -27,15 +25,9 @@ export async function profile(
   compilerFlags: readonly string[],
   ownOptions: readonly string[],
 ): Promise<number> {
-  const options = withEnvironmentOptions(ownOptions);
-  const path = valuesOf(options)["hedron-tuning"] || "hedron-tuning.json";
-  const setting = { toolchain: findToolchain(choices.llvm), flags: flagsFor(files, compilerFlags), options };
-  const subjects = subjectsOf(files, choices, setting);
-  // A damaged file is reported before any time is spent.
-  savedTuning(path);
-  await pluginPath(setting.toolchain);
+  const { path, subjects, toolchain, heading } = await setUp(files, choices, compilerFlags, ownOptions);
   const say = choices.json ? (): void => {} : console.log;
-  say(describeSetting(setting).join(", on "));
+  say(heading);
   const programs: Ranking[] = [];
   for (const subject of subjects) {
     const run = `${subject.name} ${choices.args}`.trim();
@@ -45,8 +37,7 @@ export async function profile(
     say(rankingText(ranking));
   }
   say(`\nSaved in ${path}. A build with -hedron-tuning=${path} spends its effort on the hot nests.`);
-  if (choices.json)
-    console.log(JSON.stringify({ version: 1, llvm: setting.toolchain.version, programs }, undefined, 2));
+  if (choices.json) console.log(JSON.stringify({ version: 1, llvm: toolchain.version, programs }, undefined, 2));
   return 0;
 }
 

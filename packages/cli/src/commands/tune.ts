@@ -5,17 +5,15 @@ import { constants } from "node:os";
 import { basename } from "node:path";
 import { entryOf } from "@hedron/registration/tuning";
 import colors from "picocolors";
-import { valuesOf, withEnvironmentOptions } from "../driver/arguments.ts";
 import { withScratchFolder } from "../files.ts";
-import { describeSetting, flagsFor, type Subject, type SubjectChoices, subjectsOf } from "../measure/subjects.ts";
+import type { Subject, SubjectChoices } from "../measure/subjects.ts";
 import { withProgress } from "../progress.ts";
-import { pluginPath } from "../toolchain/bridge.ts";
-import { findToolchain } from "../toolchain/discovery.ts";
 import { Disqualified } from "../tune/laboratory.ts";
 import { describeChoice } from "../tune/moves.ts";
 import { openLaboratory } from "../tune/real-laboratory.ts";
 import { describeTrial, summarize } from "../tune/report.ts";
 import { Search } from "../tune/search.ts";
+import { setUp } from "../tune/set-up.ts";
 import { savedTuning, saveEntries } from "../tune/store.ts";
 import { UserError } from "../user-error.ts";
 
@@ -39,14 +37,8 @@ export async function tune(
   compilerFlags: readonly string[],
   ownOptions: readonly string[],
 ): Promise<number> {
-  const options = withEnvironmentOptions(ownOptions);
-  const path = valuesOf(options)["hedron-tuning"] || "hedron-tuning.json";
-  const setting = { toolchain: findToolchain(choices.llvm), flags: flagsFor(files, compilerFlags), options };
-  const subjects = subjectsOf(files, choices, setting);
-  // A damaged file is reported before any time is spent.
-  savedTuning(path);
-  await pluginPath(setting.toolchain);
-  console.log(describeSetting(setting).join(", on "));
+  const { path, subjects, heading } = await setUp(files, choices, compilerFlags, ownOptions);
+  console.log(heading);
 
   const interruption = signalOfInterruption();
   const deadline = performance.now() + 1000 * choices.time;
