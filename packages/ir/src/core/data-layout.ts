@@ -21,6 +21,7 @@ export class DataLayout {
   private readonly alignments = new Map(Object.entries({ i1: 1, i8: 1, i16: 2, i32: 4, i64: 4, p0: 8, a: 1 }));
   private readonly pointerWidths = new Map([[0, 64]]);
   private readonly structs = new WeakMap<StructType, StructLayout>();
+  private readonly sizes = new WeakMap<Type, number>();
 
   constructor(readonly text: string) {
     for (const specification of text.split("-")) {
@@ -48,7 +49,9 @@ export class DataLayout {
 
   /** The distance between neighbours in an array, padding included: 16 for `x86_fp80`. */
   sizeOf(type: Type): number {
-    return roundUp(this.storeSizeOf(type), this.alignOf(type));
+    const size = this.sizes.get(type) ?? roundUp(this.storeSizeOf(type), this.alignOf(type));
+    this.sizes.set(type, size);
+    return size;
   }
 
   /** The bytes that a store writes: 10 for `x86_fp80`. */

@@ -3,7 +3,7 @@
  * origin. A bundle, such as the two parts of a complex number, names that of one lane only, so each lane's operands
  * are compared with those of the host's products nearby. In doubt a lane counts as a copy of several.
  */
-import { type Instruction, instructionsOf, type LoopInfo, scalarType, type Value } from "@hedron/ir";
+import { type Instruction, type IrFunction, instructionsOf, type LoopInfo, scalarType, type Value } from "@hedron/ir";
 import { spend } from "@hedron/polyhedra";
 import { type Cell, cellAt } from "../memory/pointers.ts";
 import type { PlainBuild } from "./plain-build.ts";
@@ -16,7 +16,23 @@ interface Lane {
 
 const deepestComparison = 4;
 
+/** The cell that each load of a function reads, and for each pointer the offsets that are read. */
+interface Loads {
+  readonly cells: ReadonlyMap<Instruction, Cell>;
+  readonly bytesAt: ReadonlyMap<Cell["pointer"], ReadonlySet<bigint>>;
+}
+
+function loadsOf(fn: IrFunction): Loads {
+  const loads = instructionsOf(fn).filter(({ opcode }) => opcode === "load");
+  const cells = new Map(loads.map((load) => [load, cellAt(load.operands[0], fn.parent.dataLayout)]));
+  const bytesAt = new Map<Cell["pointer"], Set<bigint>>();
+  for (const { pointer, bytes } of cells.values()) bytesAt.set(pointer, (bytesAt.get(pointer) ?? new Set()).add(bytes));
+  return { cells, bytesAt };
+}
+
 export class LaneOrigins {
+  private loads: Loads | undefined;
+
   constructor(
     private readonly build: PlainBuild,
     private readonly products: readonly Instruction[],
@@ -58,9 +74,26 @@ export class LaneOrigins {
     const origin = this.build.originOf(value);
     if (!origin || !isTraceable(origin)) return true;
     if (!this.build.isBundle(value)) return origin === candidate;
-    if (value.opcode === "load") return candidate.opcode === "load" && mayLoadLane(value, index, origin, candidate);
+    if (value.opcode === "load")
+      return candidate.opcode === "load" && this.mayLoadLane(value, index, origin, candidate);
     const isAlike = value.opcode === candidate.opcode || (isSum(value) && isSum(candidate));
     return isAlike && this.haveLikeOperands(value, index, candidate, depth);
+  }
+
+  /** A bundle of loads covers neighbouring cells that the host loads one by one, and `origin` is one of those loads. */
+  private mayLoadLane(bundle: Instruction, index: number, origin: Instruction, candidate: Instruction): boolean {
+    if (bundle.type.kind !== "vector" || origin.type.kind === "vector") return true;
+    const host = origin.parent.parent;
+    this.loads ??= loadsOf(host);
+    const { cells, bytesAt } = this.loads;
+    const [named, wanted] = [cells.get(origin), cells.get(candidate)];
+    if (!named || !wanted) return true;
+    const size = BigInt(host.parent.dataLayout.sizeOf(origin.type));
+    const offsets = Array.from({ length: bundle.type.length }, (_, lane) => size * BigInt(lane));
+    const starts = offsets
+      .map((offset) => named.bytes - offset)
+      .filter((start) => offsets.every((offset) => bytesAt.get(named.pointer)?.has(start + offset)));
+    return starts.length === 0 || (wanted.pointer === named.pointer && starts.includes(wanted.bytes - offsets[index]));
   }
 }
 
@@ -91,24 +124,4 @@ function sourceOf(lane: Lane): Lane | undefined {
     default:
       return lane;
   }
-}
-
-/** A bundle of loads covers neighbouring cells that the host loads one by one, and `origin` is one of those loads. */
-function mayLoadLane(bundle: Instruction, index: number, origin: Instruction, candidate: Instruction): boolean {
-  if (bundle.type.kind !== "vector" || origin.type.kind === "vector") return true;
-  const host = origin.parent.parent;
-  const layout = host.parent.dataLayout;
-  const cellOf = ({ operands: [address] }: Instruction): Cell => cellAt(address, layout);
-  const { pointer, bytes: named } = cellOf(origin);
-  const loaded = instructionsOf(host)
-    .filter(({ opcode }) => opcode === "load")
-    .map(cellOf)
-    .flatMap((cell) => (cell.pointer === pointer ? [cell.bytes] : []));
-  const size = BigInt(layout.sizeOf(origin.type));
-  const offsets = Array.from({ length: bundle.type.length }, (_, lane) => size * BigInt(lane));
-  const starts = offsets
-    .map((offset) => named - offset)
-    .filter((start) => offsets.every((offset) => loaded.includes(start + offset)));
-  const wanted = cellOf(candidate);
-  return starts.length === 0 || (wanted.pointer === pointer && starts.includes(wanted.bytes - offsets[index]));
 }
