@@ -115,6 +115,62 @@ test("a nest that is called at a shape of its own gets a version for it", () =>
     expect(parseTrace(stderr)[0]).toMatchObject({ new: 100, fallback: 0 });
   }));
 
+test("a build takes its trees from the profile, unless they do not fit or the settings differ", () =>
+  inFolder(mixed, async (shell) => {
+    await profiled(shell, "mixed.c");
+    const saved = JSON.parse(savedIn(shell.folder));
+    const [{ order }] = saved.profiles[0].functions.find((each) => each.function === "multiply").regions[0].trees;
+    const built = async (nodes, ...flags) => {
+      Object.assign(order, { nodes, pieces: undefined, expanded: undefined });
+      writeFileSync(join(shell.folder, "hedron-tuning.json"), JSON.stringify(saved));
+      const { stderr } = await shell.hedron([
+        "cc",
+        ...withProfile,
+        ...remarkFlags,
+        "-hedron-trace",
+        ...flags,
+        "mixed.c",
+      ]);
+      const { stdout, stderr: trace } = await shell.run("./a.out");
+      expect(stdout).toBe((await shell.run("./plain")).stdout);
+      expect(parseTrace(trace).find(({ line }) => line === lineOf("product")).new).toBeGreaterThan(0);
+      const { message } = parseRemarks(stderr).find(({ line }) => line === lineOf("product"));
+      return { isTiled: message.includes("tile"), note: /note: .*/.exec(stderr)?.[0] };
+    };
+    const nest = (statement, ...counters) => [
+      "  band",
+      ...counters.map((counter) => `    for { ${statement}: ${counter} }`),
+      `    ${statement}`,
+    ];
+    const [clearing, summing] = [nest("S0", "i0", "i1"), nest("S1", "i0", "i2", "i1")];
+    await shell.run(requireTool(toolchain, "clang"), ["-O3", "-march=native", "mixed.c", "-o", "plain"]);
+    // Too small a share for a version of its own.
+    saved.profiles[0].functions.find((each) => each.function === "multiply").regions[0].share = 0.02;
+    expect(await built(["sequence", ...clearing, ...summing])).toEqual({ isTiled: false, note: undefined });
+    expect(await built(["sequence", ...clearing, ...summing], "-hedron-budget=0")).toEqual({
+      isTiled: true,
+      note: undefined,
+    });
+    expect(await built(["sequence", ...summing, ...clearing])).toEqual({
+      isTiled: true,
+      note: expect.stringMatching(/a tree in the profile of multiply in mixed.c does not fit: .* is reversed/),
+    });
+  }));
+
+test("a hot function that gains nothing starts no Node, and still tells why", () =>
+  inFolder({ "a.c": program("unmodelled.c") }, async (shell) => {
+    await profiled(shell, "a.c");
+    const withoutNode = { env: { HEDRON_NODE: "/nowhere" } };
+    const compile = (...flags) => shell.hedron(["cc", ...withProfile, "-c", "a.c", ...flags], withoutNode);
+    expect(await compile()).toMatchObject({ status: 0, stderr: "" });
+    for (const flag of ["-polly-ignore-aliasing", "-march=x86-64-v2"].slice(0, process.arch === "x64" ? 2 : 1))
+      expect((await compile(flag)).stderr).toContain("/nowhere");
+    const { stderr } = await shell.hedron(["cc", ...withProfile, ...remarkFlags, "-c", "a.c"]);
+    const remarkAt = (mark) => parseRemarks(stderr).find(({ line }) => line === lineOf(mark, "unmodelled.c"));
+    expect(remarkAt("hot").message).toMatch(/subscript that is not affine/);
+    expect(remarkAt("cold").message).toBe("the nest was cold in the profile");
+  }));
+
 test("Fortran's nests have their names, and its profile applies", () =>
   inFolder({ "heat.f90": program("heat.f90") }, async (shell) => {
     const { nests } = await profiled(shell, "heat.f90");

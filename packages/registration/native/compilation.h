@@ -95,7 +95,7 @@ private:
     if (any_of(split(policy::showingEveryLoop, ' '), [&](StringRef name) { return options.isOn(name); })) return {true};
     if (!options.isOn("polly-parallel") && options.get("polly-position") != "early" && !hasPromisingNest(loops)) return {false};
     if (function.hasOptSize() || function.hasFnAttribute(Attribute::Cold)) return {true, "attribute"};
-    if (coldFunctions.contains(function)) return {true, "profile"};
+    if (const char *verdict = coldFunctions.verdictOn(function)) return {true, verdict};
     json::Array counts = loopCountsOf(function, analyses);
     auto isCold = [](const json::Value &loop) { return *objectOf(loop).getBoolean("isCold"); };
     return {true, !counts.empty() && all_of(counts, isCold) ? "counts" : nullptr, counts};
@@ -151,6 +151,7 @@ private:
       auto index = uint64_t(*expect(message.getInteger("value"), "value"));
       return expect(index < values.size() ? values[index] : nullptr, "value");
     };
+    bool hasProfiles = !session.options.get("hedron-tuning").empty() || !session.options.get("hedron-profile").empty();
     json::Array rehearsed;
     auto reply = session.ask(
         {{"kind", "run"},
@@ -159,7 +160,8 @@ private:
          {"text", slice.text()},
          {"promising", outlook.promising},
          {"heat", json::Object{{"home", homeOf(function)},
-                               {"shape", shapeOf(function)},
+                               {"shape", hasProfiles ? shapeOf(function) : ""},
+                               {"settings", hasProfiles ? settingsOf(function, session.options) : ""},
                                {"coldness", outlook.coldness ? json::Value(outlook.coldness) : nullptr},
                                {"counts", json::Array(outlook.counts)}}},
          {"isLast", isLast},

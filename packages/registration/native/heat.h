@@ -3,6 +3,7 @@
 #pragma once
 #include "child.h"
 #include "options.h"
+#include "screening-policy.h"
 #include "slice.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -36,10 +37,18 @@ inline std::string homeOf(Function &function) {
   return function.isWeakForLinker() ? "" : validText(sys::path::filename(function.getParent()->getSourceFileName()));
 }
 
-/// The functions that some profile has found cold, and none hot.
+/// All besides its instructions that decides which plans a function can get: the options and its target.
+inline std::string settingsOf(Function &function, const Options &options) {
+  std::string text = function.getAttributes().getFnAttrs().getAsString();
+  for (StringRef word : options.words)
+    if (!is_contained(split(policy::neutralToPlans, ' '), word.ltrim('-').split('=').first)) (text += ' ') += word;
+  return utohexstr(xxh3_64bits(text), true, 16);
+}
+
+/// The functions for which no profile wants new code.
 class ColdFunctions {
 public:
-  explicit ColdFunctions(const Options &options) {
+  explicit ColdFunctions(const Options &options) : options(options) {
     StringRef path = options.get("hedron-tuning");
     if (path.empty() || !options.get("hedron-profile").empty()) return;
     auto file = MemoryBuffer::getFile(path);
@@ -49,19 +58,25 @@ public:
       if (Expected<json::Value> whole = json::parse(text)) read(objectOf(*whole));
       else consumeError(whole.takeError());
     } catch (const Failure &) {
-      cold.clear();
+      demands.clear();
     }
   }
 
-  bool contains(Function &function) const {
-    if (cold.empty()) return false;
+  /// "profile" if it is cold in all, "settled" if new code does not help where it is hot, and else null.
+  const char *verdictOn(Function &function) const {
+    if (demands.empty()) return nullptr;
     std::string name = validText(function.getName().split(".llvm.").first);
-    std::string key = homeOf(function) + "/" + name + "/" + shapeOf(function);
-    return cold.contains(key) && !hot.contains(key) && !tuned.contains(name);
+    auto found = demands.find(homeOf(function) + "/" + name + "/" + shapeOf(function));
+    if (found == demands.end() || tuned.contains(name)) return nullptr;
+    if (found->second.empty()) return "profile";
+    return size_t(count(found->second, settingsOf(function, options))) == found->second.size() ? "settled" : nullptr;
   }
 
 private:
-  StringSet<> cold, hot, tuned;
+  const Options &options;
+  /// For each profile in which the function is hot: the settings under which it is settled, or nothing.
+  StringMap<std::vector<std::string>> demands;
+  StringSet<> tuned;
 
   void read(const json::Object &whole) {
     expect(whole.getInteger("version") == 2, "version");
@@ -69,8 +84,8 @@ private:
     for (const json::Value &profile : listOf(whole, "profiles"))
       for (const json::Value &each : listOf(objectOf(profile), "functions")) {
         const json::Object &entry = objectOf(each);
-        (listOf(entry, "hot").empty() ? cold : hot)
-            .insert((textOf(entry, "file") + "/" + textOf(entry, "function") + "/" + textOf(entry, "shape")).str());
+        auto &own = demands[(textOf(entry, "file") + "/" + textOf(entry, "function") + "/" + textOf(entry, "shape")).str()];
+        if (!listOf(entry, "hot").empty()) own.push_back(entry.get("isSettled") ? textOf(entry, "settings").str() : "");
       }
   }
 };

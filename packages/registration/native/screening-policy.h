@@ -6,6 +6,7 @@ constexpr auto leastDepth = 2;
 constexpr auto leastSparseDepth = 3;
 constexpr auto firstStrideOffset = 40;
 constexpr auto showingEveryLoop = "polly-process-unprofitable polly-import polly-export polly-dot polly-dot-only polly-show polly-show-only polly-view-cfg polly-dump-before polly-dump-after polly-dump-before-file polly-dump-after-file hedron-passes";
+constexpr auto neutralToPlans = "hedron-caches hedron-measure hedron-profile hedron-report hedron-strict hedron-timeout hedron-trace hedron-tuning";
 constexpr auto volatileOrAtomicAccess = true;
 constexpr auto loopEndedByData = true;
 constexpr auto storeChosenByData = true;

@@ -27,8 +27,13 @@ export interface Heat {
   readonly home: string;
   /** A digest of its instructions. */
   readonly shape: string;
-  /** What shows that all of it is cold: an attribute, a profile in the tuning file, or LLVM's counts. */
-  readonly coldness?: "attribute" | "profile" | "counts";
+  /** A digest of its target and of the options that bear on its plans. */
+  readonly settings: string;
+  /**
+   * What shows that all of it is cold: an attribute, a profile in the tuning file, or LLVM's counts. Or else it is hot,
+   * but a profile has settled that new code does not help.
+   */
+  readonly coldness?: "attribute" | "profile" | "counts" | "settled";
   /** From LLVM's profile, by the loop's header. */
   readonly counts: ReadonlyMap<Block, { readonly trips: number; readonly isCold: boolean }>;
 }

@@ -22,6 +22,18 @@ const showingEveryLoop: readonly OptionName[] = [
   "hedron-passes",
 ];
 
+/** Under these, a build has the same models and orders to choose from as without them. */
+const neutralToPlans: readonly OptionName[] = [
+  "hedron-caches",
+  "hedron-measure",
+  "hedron-profile",
+  "hedron-report",
+  "hedron-strict",
+  "hedron-timeout",
+  "hedron-trace",
+  "hedron-tuning",
+];
+
 export const screeningPolicy = {
   /** Single loops are left to LLVM's vectorizer, but for the few kinds that it leaves scalar. */
   leastDepth: 2,
@@ -29,5 +41,6 @@ export const screeningPolicy = {
   leastSparseDepth: 3,
   firstStrideOffset,
   showingEveryLoop: showingEveryLoop.join(" "),
+  neutralToPlans: neutralToPlans.join(" "),
   ...obstacles,
 } as const;

@@ -18,5 +18,5 @@ export { type RateName, type Rates, rateNames, rateTable } from "./cpu/rates.ts"
 export { planOffload } from "./gpu/offload.ts";
 export { optimize, plannerFor } from "./optimize.ts";
 export type { ScheduleOptions } from "./planner/options.ts";
-export { keepOrder, type Outcome, type Planner, type StoredPlan } from "./planner/plan.ts";
+export { keepOrder, type Outcome, type Planner, type StoredPlan, type StoredVersion } from "./planner/plan.ts";
 export { parameterNumbers, restoreOrder, type StoredOrder, UnfitOrder } from "./planner/stored-order.ts";

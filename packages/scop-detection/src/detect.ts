@@ -46,6 +46,8 @@ export interface DetectionOptions {
   readonly basic?: boolean;
   /** No buffer that a loop allocates becomes a temporary. */
   readonly keepsAllocations?: boolean;
+  /** Adjacent nests for which this gives a reason are rejected with it, unseen. Each is its header's terminator. */
+  readonly whyUnwanted?: (nests: readonly Instruction[]) => string | undefined;
 }
 
 export interface DetectedScop {
@@ -129,9 +131,16 @@ class Search {
       const run = this.segmenter.runFrom(node, available);
       for (const taken of [node, ...run.flatMap((segment) => segment.nodes)]) available.delete(firstBlockOf(taken));
       if (run.length > 0) found.push(this.inRun(run));
-      else if (node instanceof Loop) found.push(this.rejected(node, this.whyUnusable(node)));
+      else if (node instanceof Loop) found.push(this.unwanted([node]) ?? this.rejected(node, this.whyUnusable(node)));
     }
     return joined(found);
+  }
+
+  private unwanted(loops: readonly Loop[]): Detection | undefined {
+    const nests = loops.filter((loop) => !isOptimized(loop)).map(({ header }) => hostOf(terminatorOf(header)));
+    const message = nests.length > 0 && this.options.whyUnwanted?.(nests);
+    if (!message) return undefined;
+    return { scops: [], rejections: nests.map((nest) => ({ reason: "unwanted", nest, instruction: nest, message })) };
   }
 
   private whyUnusable(loop: Loop): Declined {
@@ -147,6 +156,8 @@ class Search {
     const nodes = run.flatMap((segment) => segment.nodes);
     const nests = loopsAmong(nodes);
     if (nests.length === 0) return nothing;
+    const unwanted = this.unwanted(nests);
+    if (unwanted) return unwanted;
     const [first] = nests;
     // A single nest needs none of the code around it: its guards serve as context.
     if (

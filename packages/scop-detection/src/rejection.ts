@@ -5,6 +5,7 @@ import { type Wording, wordedFor } from "./wording.ts";
 /** For each reason to decline a nest: the cause in the user's terms, and what usually helps. */
 export const explanations = {
   "unsupported-function": ["the function cannot be optimized", ""],
+  unwanted: ["the nest is not worth a model", ""],
   "already-optimized": ["an inner loop is optimized already", ""],
   "vectorize-hint": ["a floating-point sum has a vectorize hint, which leaves its order to LLVM", "remove-hint"],
   contraction: [

@@ -11,6 +11,7 @@ import {
 } from "@hedron/scop";
 import type { Options } from "../options/table.ts";
 import { usageOf, usualCalls } from "../profile/heat.ts";
+import { noGainInProfile } from "../profile/recorded-plan.ts";
 import { isProfiled } from "../profile/sites.ts";
 import type { FunctionContext } from "../regions/context.ts";
 import {
@@ -21,7 +22,7 @@ import {
   prefersSmallCode,
 } from "../regions/demands.ts";
 import { loopsOf, prohibited } from "../regions/hints.ts";
-import type { ScopState, ScopTransform } from "../regions/scop-pass.ts";
+import { declined, type ScopState, type ScopTransform } from "../regions/scop-pass.ts";
 import { modelDigest } from "../tuning/identity.ts";
 import { optimizeAsTuned } from "../tuning/tuned-schedule.ts";
 
@@ -30,14 +31,20 @@ export const reschedule: ScopTransform = (state, context) => {
   if (prefersSmallCode(context)) {
     return { kind: "changed", state: { ...state, noGain: optimizedForSize } };
   }
+  if (context.heat?.coldness === "settled") return declined(noGainInProfile);
   const usage = usageOf(state.scop, context);
   const given = scheduleOptions(context, prohibited(loopsOf(site, context)));
-  const outcome = optimizeAsTuned(state, context, { ...given, usual: usualCalls(state.scop, usage, context) });
+  const outcome = optimizeAsTuned(
+    state,
+    context,
+    { ...given, usual: usualCalls(state.scop, usage, context) },
+    usage?.trees,
+  );
   const facts = {
     device: state.device,
     passesGuard: usage && !usage.failsGuard,
     identity: isProfiled(context)
-      ? { model: modelDigest(state.scop), numbers: parameterNumbers(state.scop) }
+      ? { model: modelDigest(state.scop), numbers: parameterNumbers(state.scop), trees: [] }
       : undefined,
   };
   if (outcome.kind === "declined") return { kind: "changed", state: { ...state, ...facts, noGain: outcome.reason } };
@@ -69,6 +76,11 @@ function stateOf(
   };
   return {
     ...facts,
+    identity: facts.identity && {
+      ...facts.identity,
+      // Without a measured choice, the options or a tuned entry have decided.
+      trees: outcome.selection?.isMeasured ? outcome.storedPlan().versions : undefined,
+    },
     scop: first.scop,
     schedule: { tree: first.tree, summary: first.summary, isOurs: true, planned, plainer },
   };

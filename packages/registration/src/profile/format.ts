@@ -1,11 +1,21 @@
 /** A profile in the tuning file, and what `-hedron-profile` writes. `docs/profiles.md` describes the first. */
+import { mostVersions } from "@hedron/scop";
 import * as z from "zod/mini";
+import { tree } from "../tuning/tree.ts";
 
 const count = z.int().check(z.gte(0));
 const share = z.number().check(z.gte(0), z.lte(1));
 
-/** The bridge's `heat.h` reads these three, and `hot`. */
-const identity = { file: z.string(), function: z.string(), shape: z.string() };
+/** The bridge's `heat.h` reads these, `hot` and `isSettled`. */
+const identity = {
+  file: z.string(),
+  function: z.string(),
+  shape: z.string(),
+  /** A digest of the options and the target. Under others, what the profile's build has planned does not hold. */
+  settings: z.optional(z.string()),
+};
+
+const trees = z.readonly(z.array(z.strictObject({ name: z.string(), order: tree })).check(z.maxLength(mostVersions)));
 
 /** How a hot region was called. */
 const usage = z.strictObject({
@@ -18,6 +28,8 @@ const usage = z.strictObject({
   versions: z.array(z.string()),
   /** Time went to calls that its guard turned away. */
   failsGuard: z.optional(z.literal(true)),
+  /** The versions to emit again, which may be none. Without the field, they are searched for. */
+  trees: z.optional(trees),
 });
 
 const profiledFunction = z.strictObject({
@@ -25,6 +37,8 @@ const profiledFunction = z.strictObject({
   /** Its loops that are worth new code, counted from 0 in the order of their headers. */
   hot: z.array(count),
   regions: z.optional(z.array(usage)),
+  /** It has hot loops, but no new code served them and none is left to try. */
+  isSettled: z.optional(z.literal(true)),
 });
 
 /** For people, and for `explain`. */
@@ -62,6 +76,8 @@ const nest = z.object({
   host: z.object(identity),
   loops: z.array(z.number()),
   model: z.optional(z.string()),
+  /** What the planner chose for that model, if the choice was its own. */
+  trees: z.optional(trees),
   /** Set if it has new code: the most that this is predicted to gain. */
   gain: z.optional(z.number()),
   /** It runs only where another region's guard has failed. */
@@ -81,6 +97,13 @@ export const siteLine = z.discriminatedUnion("kind", [
     text: z.string(),
   }),
 ]);
+
+/** A version for a region's own sizes gains a quarter or so, which is 1% of the run at this share. */
+const leastShareForOwnVersion = 0.04;
+
+export function deservesOwnVersion({ share, sizes }: Usage): boolean {
+  return share >= leastShareForOwnVersion && Object.keys(sizes).length > 0;
+}
 
 export type Profile = z.infer<typeof profile>;
 export type ProfiledFunction = z.infer<typeof profiledFunction>;

@@ -1,5 +1,5 @@
 /** What the profiles, ours and LLVM's, say of a region: whether it is worth new code, and at which sizes it runs. */
-import type { Loop } from "@hedron/ir";
+import type { Instruction, Loop } from "@hedron/ir";
 import { parameterNumbers, type ScheduleOptions } from "@hedron/schedule";
 import { countersOf, isCounter, type Scop, type Site } from "@hedron/scop";
 import type { Heat } from "../host.ts";
@@ -8,22 +8,34 @@ import { optimizedForSize } from "../regions/demands.ts";
 import { loopsOf } from "../regions/hints.ts";
 import { functionIdentity, modelDigest } from "../tuning/identity.ts";
 import { noteOnTuning, tuningFor } from "../tuning/module-tuning.ts";
-import type { ProfiledFunction, Usage } from "./format.ts";
+import { deservesOwnVersion, type ProfiledFunction, type Usage } from "./format.ts";
 
-const coldFunction: Record<NonNullable<Heat["coldness"]>, string> = {
+const coldFunction: Record<NonNullable<Heat["coldness"]>, string | undefined> = {
   attribute: optimizedForSize,
   profile: "the function was cold in the profile",
   counts: "the function was cold in LLVM's profile",
+  settled: undefined,
 };
 
 export function whyFunctionIsCold({ heat }: FunctionContext): string | undefined {
   return heat?.coldness && coldFunction[heat.coldness];
 }
 
-export function whyRegionIsCold(site: Site, context: FunctionContext): string | undefined {
+export function whyRegionIsCold(site: Pick<Site, "nests">, context: FunctionContext): string | undefined {
+  return whyLoopsAreCold(loopsOf(site, context), context);
+}
+
+/** The time of a hot loop may be that of the nests inside it, so only a model can tell of those. */
+export function whyNestsNeedNoModel(nests: readonly Instruction[], context: FunctionContext): string | undefined {
+  if (!context.promising) return undefined;
+  const around = (loop: Loop | undefined): Loop[] => (loop ? [loop, ...around(loop.parent)] : []);
+  const outer = around(context.loops.loopAt(nests[0].parent)?.parent);
+  return whyLoopsAreCold([...outer, ...loopsOf({ nests }, context)], context);
+}
+
+function whyLoopsAreCold(loops: readonly Loop[], context: FunctionContext): string | undefined {
   const { heat, options, annotations } = context;
   if (!heat || options["polly-process-unprofitable"] || annotations.includes("hedron.require")) return undefined;
-  const loops = loopsOf(site, context);
   if (loops.length > 0 && loops.every(({ header }) => heat.counts.get(header)?.isCold))
     return "the nest was cold in LLVM's profile";
   const entries = entriesFor(context);
@@ -40,9 +52,11 @@ export function loopNumbers(some: readonly Loop[], { fn, loops }: FunctionContex
   return some.map(({ header }) => headers.indexOf(header));
 }
 
-export function hostIdentity(context: FunctionContext): Pick<ProfiledFunction, "file" | "function" | "shape"> {
-  const { home = "", shape = "" } = context.heat ?? {};
-  return { file: home, function: functionIdentity(context).function, shape };
+export function hostIdentity(
+  context: FunctionContext,
+): Pick<ProfiledFunction, "file" | "function" | "shape" | "settings"> {
+  const { home = "", shape = "", settings } = context.heat ?? {};
+  return { file: home, function: functionIdentity(context).function, shape, settings };
 }
 
 /** Those of the function as it is now. The build for a new profile heeds no old one. */
@@ -62,20 +76,32 @@ function entriesFor(context: FunctionContext): ProfiledFunction[] {
   return current;
 }
 
-/** From the profile in which the region took the most time. */
+const plannedShapes = ["large", "small", "skinny"];
+
+/** The sizes of the profile in which the region took the most time, and the versions of all. */
 export function usageOf(scop: Scop, context: FunctionContext): Usage | undefined {
-  const regions = entriesFor(context).flatMap(({ regions = [] }) => regions);
+  const regions = entriesFor(context).flatMap(({ regions = [], settings }) =>
+    settings === context.heat?.settings ? regions : regions.map((each) => ({ ...each, trees: undefined })),
+  );
   const model = regions.length > 0 && modelDigest(scop);
-  const [first, ...others] = regions.filter((each) => each.model === model).sort((a, b) => b.share - a.share);
-  if (first === undefined) return undefined;
-  const versions = [first, ...others].flatMap((each) => each.versions);
-  return { ...first, versions, failsGuard: first.failsGuard ?? others.find((each) => each.failsGuard)?.failsGuard };
+  const usages = regions.filter((each) => each.model === model).sort((a, b) => b.share - a.share);
+  if (usages.length === 0) return undefined;
+  const trees = usages.flatMap((each) => each.trees ?? []);
+  return {
+    ...usages[0],
+    versions: usages.flatMap((each) => each.versions),
+    failsGuard: usages.find((each) => each.failsGuard)?.failsGuard,
+    trees: usages.every((each) => each.trees)
+      ? plannedShapes.flatMap((shape) => trees.find(({ name }) => name === shape) ?? [])
+      : undefined,
+  };
 }
 
 export function usualCalls(scop: Scop, usage: Usage | undefined, context: FunctionContext): ScheduleOptions["usual"] {
   if (usage) {
     const known = [...parameterNumbers(scop)].filter(([, number]) => number in usage.sizes);
-    return { sizes: new Map(known.map(([name, number]) => [name, usage.sizes[number]])), versions: usage.versions };
+    const sizes = new Map(known.map(([name, number]) => [name, usage.sizes[number]]));
+    return { sizes, versions: usage.versions, isMinor: !deservesOwnVersion(usage) };
   }
   const sizes = sizesByCounts(scop, context);
   return sizes.size > 0 ? { sizes } : undefined;

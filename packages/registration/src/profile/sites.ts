@@ -76,7 +76,9 @@ function describe(
 }
 
 function profilingFor(described: ProbedNest, state: ScopState | undefined, context: FunctionContext): Profiling {
-  const nest = { ...described, model: state?.identity?.model };
+  const { model, trees } = state?.identity ?? {};
+  // Trees that gave no code are searched for again, which leads on to the region's parts.
+  const nest = { ...described, model, trees: described.gain === undefined && trees?.length ? undefined : trees };
   const names = state && new SourceNames(state.scop, context);
   const named = (name: string): string => withSourceNames(names?.translate(name) ?? name, context);
   const wording = (label: Label): SiteLabel => {

@@ -1,8 +1,8 @@
 /** Region detection on one function: within a budget, and only if the user has not ruled the function out. */
-import { isOptimized, terminatorOf } from "@hedron/ir";
+import { type Instruction, isOptimized, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded, withBudget } from "@hedron/polyhedra";
 import { type Detection, detectScops, type RejectionReason } from "@hedron/scop-detection";
-import { whyFunctionIsCold } from "../profile/heat.ts";
+import { whyFunctionIsCold, whyNestsNeedNoModel } from "../profile/heat.ts";
 import { usualFusion } from "../target.ts";
 import { overBudget, stepsPerRegion } from "./budget.ts";
 import type { FunctionContext } from "./context.ts";
@@ -23,6 +23,7 @@ export function detect(context: FunctionContext): Detection {
     backEnd,
     keepsAllocations,
     basic: context.hasBasicModels,
+    whyUnwanted: (nests: readonly Instruction[]) => whyNestsNeedNoModel(nests, context),
   };
   try {
     // Detection tries smaller regions when one fails, so the function as a whole has a bound too.

@@ -15,7 +15,7 @@ import {
 import type { Site } from "@hedron/scop";
 import { type FunctionContext, note } from "./context.ts";
 
-export function loopsOf({ nests }: Site, { loops }: FunctionContext): Loop[] {
+export function loopsOf({ nests }: Pick<Site, "nests">, { loops }: FunctionContext): Loop[] {
   const within = (loop: Loop | undefined): Loop[] => (loop ? [loop, ...loop.children.flatMap(within)] : []);
   return nests.flatMap((nest) => within(loops.loopAt(nest.parent)));
 }

@@ -1,5 +1,5 @@
 import type { ReplaceRegion } from "@hedron/ir";
-import { keepOrder } from "@hedron/schedule";
+import { keepOrder, type StoredVersion } from "@hedron/schedule";
 import type { Offload, ScheduledScop, ScheduleTree, Scop, Site, Versions } from "@hedron/scop";
 import type { FunctionContext } from "./context.ts";
 
@@ -16,8 +16,12 @@ export interface ScopState {
   readonly isOnlyOnDevice?: boolean;
   /** A profile has shown that its guard turns no call away. */
   readonly passesGuard?: boolean;
-  /** Under `-hedron-profile`, once the scheduler has run: how a later build will know the model and its parameters. */
-  readonly identity?: { readonly model: string; readonly numbers: ReadonlyMap<string, string> };
+  /** Under `-hedron-profile`, once the scheduler has run: what a later build will know of the model and its plan. */
+  readonly identity?: {
+    readonly model: string;
+    readonly numbers: ReadonlyMap<string, string>;
+    readonly trees?: readonly StoredVersion[];
+  };
 }
 
 export interface Schedule {

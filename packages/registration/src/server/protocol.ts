@@ -13,7 +13,8 @@ const runtimeTools = z.object({ clang: z.string(), sources: z.string(), cache: z
 const heat = z.object({
   home: z.string(),
   shape: z.string(),
-  coldness: z.nullable(z.enum(["attribute", "profile", "counts"])),
+  settings: z.string(),
+  coldness: z.nullable(z.enum(["attribute", "profile", "counts", "settled"])),
   counts: z.array(z.object({ header: z.number(), trips: z.number(), isCold: z.boolean() })),
 });
 

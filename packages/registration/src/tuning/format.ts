@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import english from "zod/v4/locales/en.js";
 import { causeOf } from "../passes/files.ts";
 import { type Profile, profile } from "../profile/format.ts";
+import { tree } from "./tree.ts";
 
 const between = (least: number, most: number): z.ZodMiniNumber => z.number().check(z.gte(least), z.lte(most));
 const whole = (least: number, most: number): z.ZodMiniNumber => z.int().check(z.gte(least), z.lte(most));
@@ -26,12 +27,6 @@ const choice = z.partial(
     caches,
   }),
 );
-
-const tree = z.strictObject({
-  expanded: z.optional(z.literal(true)),
-  pieces: z.optional(z.readonly(z.array(z.strictObject({ of: z.string(), where: z.string() })))),
-  nodes: z.readonly(z.array(z.string())),
-});
 
 const identity = {
   /** The name of the compiled source, without its folder. */

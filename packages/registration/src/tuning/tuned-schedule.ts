@@ -1,8 +1,10 @@
 /** Schedules a nest as the file of `-hedron-tuning` says, where it has a valid entry, and otherwise by default. */
 import { appendFileSync } from "node:fs";
-import { type Outcome, type ScheduleOptions, UnfitOrder } from "@hedron/schedule";
+import { type Outcome, type ScheduleOptions, type StoredVersion, UnfitOrder } from "@hedron/schedule";
 import { childrenOf, depthOf, type ScheduleTree } from "@hedron/scop";
 import { causeOf } from "../passes/files.ts";
+import { planAsRecorded } from "../profile/recorded-plan.ts";
+import { isProfiled } from "../profile/sites.ts";
 import { type FunctionContext, warn } from "../regions/context.ts";
 import { planOnce } from "../regions/plans.ts";
 import type { ScopState } from "../regions/scop-pass.ts";
@@ -11,10 +13,20 @@ import { type Entry, isSameFunction, isSameNest, isSameTarget, isUntuned, type S
 import { defaultEntryOf, functionIdentity } from "./identity.ts";
 import { noteOnTuning, tuningFor } from "./module-tuning.ts";
 
-export function optimizeAsTuned(state: ScopState, context: FunctionContext, given: ScheduleOptions): Outcome {
+/** `recorded` are the trees of a profile. */
+export function optimizeAsTuned(
+  state: ScopState,
+  context: FunctionContext,
+  given: ScheduleOptions,
+  recorded?: readonly StoredVersion[],
+): Outcome {
+  // A profile's build plans each model as it is, since later builds take its trees.
+  const byDefault = (mayEconomize: boolean): Outcome =>
+    (recorded && planAsRecorded(state.scop, recorded, context, given)) ??
+    planOnce(state.scop, context, given, mayEconomize && !isProfiled(context));
   const { options } = context;
   const isUntouched = !options["hedron-tuning-log"] && (!options["hedron-tuning"] || context.isBehind);
-  if (isUntouched) return planOnce(state.scop, context, given);
+  if (isUntouched) return byDefault(true);
 
   const nest = defaultEntryOf(state, context);
   const ofFunction = tuningFor(context).nests.filter((each) => isSameFunction(each, nest));
@@ -31,7 +43,7 @@ export function optimizeAsTuned(state: ScopState, context: FunctionContext, give
     return { ...tuned, versions: [{ ...version, summary: `${version.summary}, as tuned` }] };
   }
   // This comes first: a region that runs out of steps here has no entry, though its parts may.
-  const outcome = planOnce(state.scop, context, given, !options["hedron-tuning-log"] && ofFunction.length === 0);
+  const outcome = byDefault(!options["hedron-tuning-log"] && ofFunction.length === 0);
   if (!entry && ofFunction.length > 0) notice(context, nest, whyNoneFits(ofFunction, nest));
   log(state, context, nest, outcome, false);
   return outcome;

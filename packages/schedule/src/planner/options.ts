@@ -36,8 +36,15 @@ export interface ScheduleOptions {
   readonly furtherVersions?: boolean;
   /** Code counts for more than speed: one version, with narrow register tiles and plain edges. */
   readonly isLean?: boolean;
-  /** What a profile knows of the calls: the values of parameters, and perhaps the versions that ran. */
-  readonly usual?: { readonly sizes: ReadonlyMap<string, number>; readonly versions?: readonly string[] };
+  /** What a profile knows of the calls. */
+  readonly usual?: {
+    /** The values of parameters. */
+    readonly sizes: ReadonlyMap<string, number>;
+    /** Those that ran. */
+    readonly versions?: readonly string[];
+    /** The nest takes too little time to deserve a search at these sizes. */
+    readonly isMinor?: boolean;
+  };
   /** The runner-up of this rank, in which the heaviest statements have other loops or tiles; 0 is the best plan. */
   readonly alternative?: number;
   /** Register tiles get about this multiple of the points that the model would choose. */

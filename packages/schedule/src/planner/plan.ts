@@ -22,7 +22,7 @@ import { versionOf } from "./lowering.ts";
 import { hasOwnTileSizes, type ScheduleOptions } from "./options.ts";
 import { type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
 import { Forecaster } from "./selection/forecaster.ts";
-import { isIllServed, isWorthItsCode, type ShapeName, sizesFor } from "./selection/shapes.ts";
+import { isIllServed, isWorthItsCode, type ShapeName, shortfallAt, sizesFor } from "./selection/shapes.ts";
 import { inStoredNames, restoreOrder, type StoredOrder, storeOrder, UnfitOrder } from "./stored-order.ts";
 import type { Sizes } from "./workload/sizes.ts";
 import { Workload } from "./workload/workload.ts";
@@ -39,8 +39,13 @@ export type Outcome =
     })
   | { readonly kind: "declined"; readonly reason: string };
 
+export interface StoredVersion {
+  readonly name: string;
+  readonly order: StoredOrder;
+}
+
 export interface StoredPlan {
-  readonly versions: readonly { readonly name: string; readonly order: StoredOrder }[];
+  readonly versions: readonly StoredVersion[];
   readonly selection?: Selection;
 }
 
@@ -126,8 +131,11 @@ export class Planner {
         (other) => forecaster.cyclesOf(order, sizes) * gainOfProfiled < forecaster.cyclesOf(other, sizes),
       );
     const isKnown = usual !== undefined && this.workload.dimensions.some(({ name }) => usual.sizes.has(name));
-    const own =
-      sizes && isKnown ? withinSteps(stepsPerVersion, () => this.planAt(sizes, "profiled", isBetter)) : undefined;
+    const generalOrders = general.map(({ order }) => order);
+    // Where those do as well as at the sizes that they were planned for, another search would find them again.
+    const mayPlan =
+      sizes && isKnown && !usual.isMinor && shortfallAt(sizes, forecaster, generalOrders) >= gainOfProfiled;
+    const own = mayPlan ? withinSteps(stepsPerVersion, () => this.planAt(sizes, "profiled", isBetter)) : undefined;
     const [first, ...others] = own ? [...general.slice(0, mostVersions - 1), own] : general;
     if (first === undefined) return declined(noGain);
     const orders = [first, ...others].map(({ order }) => order);
@@ -143,28 +151,32 @@ export class Planner {
 
   /** The plan of an equal model. @throws UnfitOrder */
   planAgain({ versions, selection }: StoredPlan): Outcome {
-    const [first, ...others] = versions.map(({ name, order: stored }): Planned => {
-      const order = restoreOrder(stored, this.spellings, this.options);
-      const version = versionOf(this.backend, order, name, this.options);
-      if (version === undefined || checkSchedule(version).length > 0) throw new UnfitOrder("the models differ");
-      return { order, version };
-    });
+    const [first, ...others] = versions.map((each) => this.restored(each));
     return this.outcome([first, ...others], selection);
   }
 
+  /** With the versions that a profile has kept, in place of the searches that found them. @throws UnfitOrder */
+  planRecorded(versions: readonly StoredVersion[]): Outcome {
+    return this.chosenAmong(versions.map((each) => this.restored(each)));
+  }
+
   /** @throws UnfitOrder */
-  planStored(stored: StoredOrder): Outcome {
+  planStored(order: StoredOrder): Outcome {
+    const planned = this.restored({ name: "large", order });
+    return this.options.processUnprofitable || this.options.version ? this.outcome([planned]) : this.tuned(planned);
+  }
+
+  private restored({ name, order: stored }: StoredVersion): Planned {
     const order = restoreOrder(stored, this.spellings, this.options);
     const refuse = ([fault]: readonly string[]): void => {
       if (fault) throw new UnfitOrder(inStoredNames(fault, order));
     };
     return UnfitOrder.onFault(() => {
       refuse(checkForm({ ...order.problem.scop, statements: order.statements }, order.tree));
-      const version = versionOf(this.backend, order, "large", this.options);
+      const version = versionOf(this.backend, order, name, this.options);
       if (version === undefined) throw new UnfitOrder("a temporary would need storage of unknown size");
       refuse(checkSchedule(version));
-      const isForced = this.options.processUnprofitable || this.options.version;
-      return isForced ? this.outcome([{ order, version }]) : this.tuned({ order, version });
+      return { order, version };
     });
   }
 

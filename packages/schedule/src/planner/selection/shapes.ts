@@ -40,7 +40,8 @@ function leastCycles(sizes: Sizes, forecaster: Forecaster, orders: readonly Orde
   return Math.min(...[forecaster.original, ...orders].map((order) => forecaster.cyclesOf(order, sizes)));
 }
 
-function shortfallAt(sizes: Sizes, forecaster: Forecaster, orders: readonly Order[]): number {
+/** How many times as long a unit of work takes as at large sizes. */
+export function shortfallAt(sizes: Sizes, forecaster: Forecaster, orders: readonly Order[]): number {
   const rateAt = (at: Sizes): number => leastCycles(at, forecaster, orders) / forecaster.workAt(at);
   return rateAt(sizes) / rateAt(forecaster.workload.large);
 }
