@@ -34,6 +34,8 @@ export class Premises {
   private readonly tests = new Map<string, { reason: string; test: Test }>();
   private readonly ranges = new Map<Variable, readonly [least: bigint, greatest: bigint]>();
   private readonly settled = new Set<string>();
+  /** The assignments of a block share one domain. */
+  private readonly simplified = new Map<IntegerSet, { known: Polyhedron; result: IntegerSet }>();
 
   declareRange(name: Variable, least: bigint, greatest: bigint): void {
     this.ranges.set(name, [least, greatest]);
@@ -89,7 +91,12 @@ export class Premises {
 
   /** A plain set that agrees with the given one wherever the premises hold. */
   simplify(set: IntegerSet): IntegerSet {
-    return (set.pieces.length > 1 ? set.intersect(this.known).coalesce() : set).gist(this.known);
+    const { known } = this;
+    const earlier = this.simplified.get(set);
+    if (earlier?.known === known) return earlier.result;
+    const result = (set.pieces.length > 1 ? set.intersect(known).coalesce() : set).gist(known);
+    this.simplified.set(set, { known, result });
+    return result;
   }
 
   /** Drops the pieces that the domain misses, and keeps a single one if its value serves everywhere. */
