@@ -1,6 +1,6 @@
 /** Whatever keeps a call from the device, the CPU does it on untouched data. */
 import { beforeAll, describe, expect, test } from "vitest";
-import { type Built, build, program } from "./support/builds.ts";
+import { type Built, build, program, runProgram } from "./support/builds.ts";
 import { observe } from "./support/controls.ts";
 import { standInEnvironment } from "./support/cuda.ts";
 import { devices } from "./support/devices.ts";
@@ -68,6 +68,28 @@ describe.each([
     );
   });
 
+  test("the program keeps its signals", async () => {
+    const { device, output } = await run(environment(), "signalled");
+    expect([device.calls, output]).toEqual([2, expect.stringContaining("took 15")]);
+  });
+
+  test("a call at exit stays on the CPU", async () => {
+    expect((await run(environment(), "exiting")).device).toMatchObject({
+      calls: 2,
+      stayed: { "the program was ending": 1 },
+    });
+  });
+
+  test("so do those of a library's constructor, and its later ones do not", async () => {
+    const library = await build(source, devices[name].options, ["-shared", "-fPIC", "-DAS_LIBRARY"]);
+    const loader = await build(program("loader.c"), []);
+    const [expected, actual] = await Promise.all(
+      [library.plainPath, library.path].map((path) => runProgram(loader.path, environment(), [path])),
+    );
+    expect(actual.output).toBe(expected.output);
+    expect(actual.device).toMatchObject({ calls: 2, stayed: { "a library was being loaded": 2 } });
+  });
+
   test("a forked child stays on the CPU, and its parent goes on", async () => {
     const { trace, device } = await run(environment(), "forking");
     expect(trace.map(({ onDevice }) => onDevice)).toEqual([1, 2]);
@@ -84,4 +106,13 @@ describe.each([
 test("a static program links without a flag, and stays on the CPU", async () => {
   const { run } = await build(source, devices.cuda.options, ["-static"]);
   expect((await run(standInEnvironment())).device.stayed).toEqual({ "there is no driver": 2 });
+});
+
+test("cells that lie far apart are not worth their box", async () => {
+  const { run } = await build(program("far-apart.c"), devices.cuda.options);
+  expect((await run(standInEnvironment(), "1000")).device.calls).toBe(1);
+  expect((await run(standInEnvironment(), "30000000")).device).toMatchObject({
+    calls: 0,
+    stayed: { "its cells lay too far apart to be copied": 1 },
+  });
 });

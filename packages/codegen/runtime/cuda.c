@@ -39,9 +39,12 @@ static Status status_of(Result result) {
   return result == success ? fine : result == error_out_of_memory ? out_of_memory : driver_failed;
 }
 
+SELDOM static Status bind(void) {
+  return hedron_device_bind("libcuda.so.1", names, (void **)&cuda, sizeof cuda / sizeof(void *)) ? fine : no_driver;
+}
+
 SELDOM static Status open(void) {
   enum { clock_rate = 13, processor_count = 16, singles_per_double = 87, singles_per_processor = 128 };
-  if (!hedron_device_bind("libcuda.so.1", names, (void **)&cuda, sizeof cuda / sizeof(void *))) return no_driver;
   int device, kilohertz, processors, ratio;
   Result result = cuda.init(0);
   if (result != success) return result == error_no_device ? no_device : driver_failed;
@@ -87,6 +90,8 @@ static Status launch(Handle kernel, const uint64_t *shape, const uint64_t *words
 
 SELDOM static Status wait(void) { return status_of(cuda.wait()); }
 
-const Driver hedron_cuda_table = {&state.device, open, enter, leave, load, find, allocate, release, send, fetch, launch, wait};
+const Driver hedron_cuda_table = {
+    &state.device, bind, open, enter, leave, load, find, allocate, release, send, fetch, launch, wait,
+};
 
 const Driver *hedron_cuda_driver(void) { return &hedron_cuda_table; }

@@ -7,6 +7,9 @@
 
 /// Weak, since an older C library has them in libdl.
 __attribute__((weak)) void *dlopen(const char *name, int mode), *dlsym(void *library, const char *name);
+__attribute__((weak)) int pthread_setcancelstate(int state, int *before);
+__attribute__((visibility("hidden"))) extern char __dso_handle;
+int __cxa_atexit(void (*action)(void *), void *argument, void *library);
 int madvise(void *address, size_t bytes, int advice);
 int clock_gettime(int clock, long time[2]);
 long sysconf(int name), getauxval(unsigned long type);
@@ -17,13 +20,13 @@ typedef struct {
   const Driver *driver;
   Program *program;
   Status status;
-  bool is_entered;
-  int errno_before;
+  bool is_entered, is_first;
+  int errno_before, cancelling_before;
   FloatState floats;
   uint64_t launches, allocations;
   Handle memory[];
 } Call;
-_Static_assert(sizeof(Call) == 64, "the room for a call");
+_Static_assert(sizeof(Call) <= 72, "the room for a call");
 
 /// A queue of launches takes the driver's memory.
 enum { most_queued = 4096 };
@@ -49,13 +52,38 @@ static bool has_usual_modes(void) {
 #endif
 }
 
-static bool take(Device *device) { return !__atomic_exchange_n(&device->is_in_use, true, __ATOMIC_ACQUIRE); }
-static void give_back(Device *device) { __atomic_store_n(&device->is_in_use, false, __ATOMIC_RELEASE); }
+/// Until `give_back`, what the driver may change of the thread is noted in the call, and the thread cannot be cancelled.
+static bool take(Device *device, Call *call) {
+  enum { disabled = 1 };
+  if (__atomic_exchange_n(&device->is_in_use, true, __ATOMIC_ACQUIRE)) return false;
+  call->errno_before = errno, call->floats = float_state();
+  if (pthread_setcancelstate) pthread_setcancelstate(disabled, &call->cancelling_before);
+  return true;
+}
+
+static uint64_t give_back(Device *device, Call *call, Status status) {
+  set_float_state(call->floats.modes, call->floats.flags);
+  errno = call->errno_before;
+  __atomic_store_n(&device->is_in_use, false, __ATOMIC_RELEASE);
+  if (pthread_setcancelstate) pthread_setcancelstate(call->cancelling_before, &call->cancelling_before);
+  return status;
+}
+
+static void close_device(void *device) { SET(((Device *)device)->is_closed, true); }
+
+/// Follows each first use, in which the driver may have set up more of itself. Actions at exit run in reverse order, so
+/// this one precedes the driver's own.
+static void after_first_use(Device *device) {
+  hedron_shield_restore_handlers(&device->shield);
+  __cxa_atexit(close_device, device, &__dso_handle);
+}
+
 static bool is_tried(Device *device) { return __atomic_load_n(&device->is_tried, __ATOMIC_ACQUIRE); }
 
 /// What is known without asking the driver. A driver has threads, which a forked child lacks.
 uint64_t hedron_device_obstacle(const Driver *driver, Program *program) {
   if (is_tried(driver->device) && driver->device->status != fine) return driver->device->status;
+  if (GET(driver->device->is_closed)) return exiting;
   if (GET(program->has_failed)) return driver_failed;
   if (!has_usual_modes()) return other_float_modes;
   bool is_inherited = is_tried(driver->device) && driver->device->process != this_process();
@@ -64,19 +92,19 @@ uint64_t hedron_device_obstacle(const Driver *driver, Program *program) {
 
 SELDOM uint64_t hedron_device_open(const Driver *driver) {
   Device *device = driver->device;
+  Call call;
   if (is_tried(device)) return device->status;
-  if (!take(device)) return busy;
-  int errno_before = errno;
-  FloatState floats = float_state();
-  if (!device->is_tried) {
-    device->status = driver->open();
-    device->process = this_process();
-    __atomic_store_n(&device->is_tried, true, __ATOMIC_RELEASE);
-  }
-  set_float_state(floats.modes, floats.flags);
-  errno = errno_before;
-  give_back(device);
-  return device->status;
+  if (!take(device, &call)) return busy;
+  if (device->is_tried) return give_back(device, &call, device->status);
+  hedron_shield_note_handlers(&device->shield);
+  uint64_t mask = hedron_shield_block_signals();
+  Status status = driver->bind();
+  if (status == fine) status = hedron_shield_is_loader_free(&device->shield) ? driver->open() : loading;
+  if (status != loading) after_first_use(device);
+  hedron_shield_restore_mask(mask);
+  device->status = status, device->process = this_process();
+  __atomic_store_n(&device->is_tried, status != loading, __ATOMIC_RELEASE);
+  return give_back(device, &call, status);
 }
 
 /// Whether the bytes can be read without a fault. Linux before 5.14 cannot tell, and says no.
@@ -96,21 +124,29 @@ SELDOM uint64_t hedron_device_begin(Call *call, const Driver *driver, Program *p
                                     uint64_t bytes, const char *names) {
   Status status = hedron_device_open(driver);
   if (status != fine) return status;
-  if (!take(driver->device)) return busy;
-  call->driver = driver, call->program = program, call->errno_before = errno, call->floats = float_state();
+  Device *device = driver->device;
+  if (!take(device, call)) return busy;
+  call->driver = driver, call->program = program, call->is_first = !program->module;
+  if (call->is_first && !hedron_shield_is_loader_free(&device->shield)) return give_back(device, call, loading);
   call->launches = call->allocations = 0;
   call->status = driver->enter();
   call->is_entered = call->status == fine;
-  if (program->module) return fine;
+  if (!call->is_first) return fine;
+  hedron_shield_note_handlers(&device->shield);
+  uint64_t mask = hedron_shield_block_signals();
   Handle module = 0;
   STEP(load(&module, image, bytes));
   for (Handle *kernel = program->kernels; *names; kernel++) {
     STEP(find(kernel, module, names));
     while (*names++) {}
   }
+  hedron_shield_restore_handlers(&device->shield);
+  hedron_shield_restore_mask(mask);
   if (call->status == fine) SET(program->module, module);
   return fine;
 }
+
+uint64_t hedron_device_status(Call *call) { return call->status; }
 
 SELDOM uint64_t hedron_device_allocate(Call *call, uint64_t bytes) {
   Handle *memory = &call->memory[call->allocations];
@@ -160,8 +196,6 @@ SELDOM uint64_t hedron_device_end(Call *call) {
     note(call, driver->leave());
   }
   if (call->status == driver_failed) SET(call->program->has_failed, true);
-  set_float_state(call->floats.modes, call->floats.flags);
-  errno = call->errno_before;
-  give_back(driver->device);
-  return call->status;
+  if (call->is_first) after_first_use(driver->device);
+  return give_back(driver->device, call, call->status);
 }

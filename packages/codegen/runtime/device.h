@@ -1,7 +1,7 @@
 // What `device.c` asks of a driver. `cuda.c` and `opencl.c` each fill in one.
 #pragma once
 #include "relaxed.h"
-#include "runtime.h"
+#include "shield.h"
 
 /// Why a call stays on the CPU. `device/runtime-calls.ts` words these, in the same order.
 typedef enum {
@@ -12,6 +12,8 @@ typedef enum {
   other_float_modes,
   forked,
   busy,
+  loading,
+  exiting,
   out_of_memory,
   driver_failed,
 } Status;
@@ -28,6 +30,7 @@ typedef struct {
   int64_t forgone;
   Handle kernels[];
 } Program;
+_Static_assert(sizeof(Program) == 24, "the room for a program");
 
 typedef struct {
   /// How many sixteenths of the time of the cost model's device this one takes for its work.
@@ -39,13 +42,18 @@ typedef struct {
   char name[96];
   /// The one that opened it.
   long process;
+  /// The program or the library is ending, and the driver may be gone.
+  bool is_closed;
+  Shield shield;
   /// The cycles that all nests would have saved by now if it were open.
   int64_t forgone;
 } Device;
 
-/// Only the thread that holds `is_in_use` calls these. All but `open` run between `enter` and `leave`.
+/// Only the thread that holds `is_in_use` calls these. All after `open` run between `enter` and `leave`.
 typedef struct {
   Device *device;
+  /// Finds the library.
+  Status (*bind)(void);
   Status (*open)(void);
   Status (*enter)(void);
   Status (*leave)(void);

@@ -80,9 +80,12 @@ SELDOM static Status choose(void) {
   return status;
 }
 
+SELDOM static Status bind(void) {
+  return hedron_device_bind("libOpenCL.so.1", names, (void **)&cl, sizeof cl / sizeof(void *)) ? fine : no_driver;
+}
+
 SELDOM static Status open(void) {
   enum { type = 0x1000, unit_count = 0x1002, clock_rate = 0x100c, name = 0x102b, doubles_per_unit = 4 };
-  if (!hedron_device_bind("libOpenCL.so.1", names, (void **)&cl, sizeof cl / sizeof(void *))) return no_driver;
   Status status = choose();
   if (status != fine) return status;
   cl.get_info(state.chosen, name, sizeof state.device.name - 1, state.device.name, NULL);
@@ -139,6 +142,8 @@ static Status launch(Handle kernel, const uint64_t *shape, const uint64_t *words
 
 SELDOM static Status wait(void) { return status_of(cl.finish(state.queue)); }
 
-const Driver hedron_opencl_table = {&state.device, open, nothing, nothing, load, find, allocate, release, send, fetch, launch, wait};
+const Driver hedron_opencl_table = {
+    &state.device, bind, open, nothing, nothing, load, find, allocate, release, send, fetch, launch, wait,
+};
 
 const Driver *hedron_opencl_driver(void) { return &hedron_opencl_table; }

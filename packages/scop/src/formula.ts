@@ -23,3 +23,8 @@ export function constantOf(formula: Formula): bigint | undefined {
   if (formula.kind === "product") return values.reduce((a, b) => a * b, 1n);
   return values.reduce((a, b) => (a < b === (formula.kind === "min") ? a : b));
 }
+
+export function isAlwaysBelow(formula: Formula, bound: number): boolean {
+  const value = constantOf(formula);
+  return value !== undefined && value < bound;
+}

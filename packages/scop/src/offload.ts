@@ -2,8 +2,8 @@
 import type { Formula } from "./formula.ts";
 import type { ScheduledScop } from "./schedule-tree.ts";
 
-/** In cycles of the CPU: the sum of each amount times its rate. */
-export type Cost = readonly { readonly amount: Formula; readonly cycles: number }[];
+/** The sum of each amount times its rate. */
+export type Cost = readonly { readonly amount: Formula; readonly rate: number }[];
 
 /** The tree has launches. A call that does not go to the device, or fails there, runs on the CPU. */
 export interface Offload extends ScheduledScop {
@@ -14,11 +14,13 @@ export interface Offload extends ScheduledScop {
   readonly work: Formula;
   readonly leastWork: number;
   readonly lengths: readonly Formula[];
+  /** The copies take the boxes around the cells. A call whose boxes hold more bytes than this stays on the CPU. */
+  readonly mostBytes?: Cost;
   /** Without it, every call with that much work goes to the device. */
   readonly contest?: Contest;
 }
 
-/** What the cost model expects of a call. */
+/** What the cost model expects of a call, in cycles of the CPU. */
 export interface Contest {
   readonly onCpu: Cost;
   /** Copies, launches and chains of dependent steps, which take about as long on any device. */

@@ -5,6 +5,7 @@
 #include <fenv.h>
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,6 +41,28 @@ SUPPORT void flush_to_zero(void) {
 #endif
 }
 
+SUPPORT void call_at_exit(void) { call_and_print(doubles(cells)); }
+
+/* The handlers are as they were, and no thread of the driver's takes a signal that the program waits for. */
+SUPPORT void print_signals(void) {
+  struct sigaction action;
+  for (int signal = 1; signal < 32; signal++)
+    if (sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_DFL) printf("%d is handled\n", signal);
+  sigset_t set;
+  int taken;
+  sigemptyset(&set), sigaddset(&set, SIGTERM), sigprocmask(SIG_BLOCK, &set, NULL);
+  kill(getpid(), SIGTERM);
+  usleep(20000), sigwait(&set, &taken);
+  printf("took %d\n", taken);
+}
+
+#ifdef AS_LIBRARY
+__attribute__((constructor)) SUPPORT void on_loading(void) {
+  a = doubles(cells), b = doubles(cells);
+  call_and_print(doubles(cells)), call_and_print(doubles(cells));
+}
+#endif
+
 __attribute__((optnone)) int main(int count, char **arguments) {
   const char *when = count > 1 ? arguments[1] : "";
   double *c = doubles(cells);
@@ -54,7 +77,9 @@ __attribute__((optnone)) int main(int count, char **arguments) {
     mprotect(b + cells / 2, cells / 2 * sizeof *b, PROT_NONE);
     for (int at = cells / 2; at < cells; at++) a[at] = -1;
   }
+  if (!strcmp(when, "exiting")) atexit(call_at_exit);
   call_and_print(c);
+  if (!strcmp(when, "signalled")) print_signals();
   if (!strcmp(when, "forking")) {
     if (fork() == 0) call_and_print(c), exit(0);
     wait(NULL);

@@ -47,6 +47,7 @@ export async function build(source: string, options: readonly string[], moreFlag
   });
   return {
     path,
+    plainPath: plain.path,
     remarks,
     plainOutput: async () => (await runProgram(plain.path)).output,
     /** Asserts that it prints what the plain build does. */

@@ -10,7 +10,7 @@ import { Decline } from "../decline.ts";
 import type { Frame } from "../emit/frame.ts";
 import { constant, type Integer } from "../emit/integers.ts";
 import { int64, no } from "../emit/writer.ts";
-import { type Extent, extentOf } from "../guard/extents.ts";
+import { type Extent, extentOf, type Span } from "../guard/extents.ts";
 import { boxesOf, type Use } from "../guard/footprint.ts";
 import { lookUpsOf, Reach } from "../guard/look-ups.ts";
 
@@ -44,6 +44,9 @@ export function isOwnVariable(name: Variable): boolean {
 
 /** No device has as much. */
 const mostBytes = 1n << 40n;
+
+/** A fixed reach beyond this is only that of a subscript's type. */
+const widestTable = 1n << 28n;
 
 /** The first subscript and their number, in each dimension. */
 export type Sides = readonly { readonly first: Integer; readonly count: Integer }[];
@@ -115,7 +118,8 @@ export function tableFor(frame: Frame, array: string, tooLarge: Block): { table:
   const address = writer.cast("ptrtoint", base, i64);
   const reach = new Reach(frame, "values", knownBehindGuard(kernel.scop), tooLarge);
   const spans = lookUpsOf({ ...kernel.scop, inputs: [] }, array).map((lookUp) => reach.span(lookUp, base));
-  if (reach.isUnbounded) throw new Decline(`${array} is read at addresses without bounds`);
+  const isVast = ({ length }: Span): boolean => length.kind === "integer" && length.value > widestTable;
+  if (reach.isUnbounded || spans.some(isVast)) throw new Decline(`${array} is read at addresses without bounds`);
   let [isTouched, low, high] = [no, int64(0), int64(0)];
   for (const { touched, start, length } of spans) {
     const from = writer.binary("sub", start, address);

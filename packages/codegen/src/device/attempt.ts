@@ -13,7 +13,7 @@ import { bindInputs, requireMemoryAsAssumed } from "../guard/inputs.ts";
 import type { Fallback } from "../guard/trace.ts";
 import { Verification, type Wording } from "../verify/verification.ts";
 import { type BackEnd, backEnds, type ImageFormat } from "./back-ends.ts";
-import { emitContest } from "./contest.ts";
+import { emitContest, totalOf } from "./contest.ts";
 import { Kernels } from "./kernels.ts";
 import { emitLaunches, lastingBuffers } from "./launches.ts";
 import { DeviceCalls, obstacles } from "./runtime-calls.ts";
@@ -48,12 +48,14 @@ export const tooShort = "the loops were too short";
 
 /** Ends in a return of true. */
 export function emitAttempt(frame: Frame, offload: Offload, attempt: Attempt): void {
-  const { writer, kernel } = frame;
+  const { writer, integers, kernel } = frame;
   const { exitFor, verify } = attempt;
   const backEnd = backEnds[attempt.format];
   const device = new DeviceCalls(frame, backEnd, exitFor);
   const tests = bindInputs(frame, attempt.fallback);
-  requireWanted(frame, offload, device, attempt);
+  // What the guard has yet to find in the data counts as 0.
+  const sizes = new RoughSizes(writer, (name) => integers.wrapped(integers.variables.get(name) ?? { value: int64(0) }));
+  requireWanted(frame, sizes, offload, device, attempt);
   requireMemoryAsAssumed(frame, tests, attempt.fallback);
 
   const { body, buffers } = buildAst(offload);
@@ -62,6 +64,10 @@ export function emitAttempt(frame: Frame, offload: Offload, attempt: Attempt): v
     unreadable: exitFor("cells that data may or may not select could not be read"),
   });
   const moved = [transfers.bytesMoved("send"), transfers.bytesMoved("fetch")] as const;
+  if (offload.mostBytes) {
+    const isDense = writer.compare("sle", writer.binary("add", ...moved), totalOf(writer, sizes, offload.mostBytes));
+    writer.require(isDense, exitFor("its cells lay too far apart to be copied"));
+  }
   const kernels = new Kernels(backEnd, `hedron_${attempt.parent.replace(/\W/g, "_").slice(0, 60)}`);
   device.require(device.begin(transfers.arrays.size));
   attempt.onBegun(...moved);
@@ -84,10 +90,13 @@ export function emitAttempt(frame: Frame, offload: Offload, attempt: Attempt): v
   device.embed(backEnd.imageOf(attempt.compile(printModule(kernels.module), backEnd)), kernels.names);
 }
 
-function requireWanted(frame: Frame, offload: Offload, device: DeviceCalls, { exitFor, timing }: Attempt): void {
-  const { writer, integers } = frame;
-  // What the guard has yet to find in the data counts as 0.
-  const sizes = new RoughSizes(writer, (name) => integers.wrapped(integers.variables.get(name) ?? { value: int64(0) }));
+function requireWanted(
+  { writer }: Frame,
+  sizes: RoughSizes,
+  offload: Offload,
+  device: DeviceCalls,
+  { exitFor, timing }: Attempt,
+): void {
   if (offload.leastWork > 0) writer.require(sizes.isAtLeast(offload.work, offload.leastWork), exitFor(tooShort));
   device.require(device.obstacle());
   if (offload.contest === undefined) return;

@@ -25,6 +25,7 @@ export interface Traffic {
 
 export function trafficOf({ scop, overwritten }: Offload): Traffic[] {
   const onDevice = { ...scop, inputs: [], idleWrites: [] };
+  // No array has the empty name.
   const withoutWrites = scop.statements.map((each) => ({ ...each, write: { array: "", subscripts: [] } }));
   const tablesOfRows = scop.arrays.flatMap(({ storage }) =>
     storage.kind === "memory" && storage.base.kind === "rows" ? storage.base.table : [],
@@ -55,6 +56,7 @@ const [stepsToTidy, mostPieces] = [40_000, 24];
 export function cellsToGather(scop: Scop, { array, inward }: Traffic): readonly Polyhedron[] | undefined {
   const known = knownBehindGuard(scop);
   const sure = usesOf(scop, array.name, "surely");
+  // A short cut: the same access, for the same instances, is a sure one.
   const isListed = (use: Use): boolean =>
     sure.some(({ subscripts, domain }) => subscripts === use.subscripts && domain.key === use.domain.key);
   const doubtful = inward.filter((use) => !isListed(use));

@@ -22,15 +22,7 @@ export function emitContest(
   device: DeviceCalls,
   site?: Value,
 ): Value {
-  const cyclesOf = (cost: Cost): Value =>
-    cost
-      .map(({ amount, cycles }) => {
-        const shift = cycles < 100 ? fractionBits : 0;
-        const count = writer.intrinsic("llvm.smax", [sizes.formula(amount), int64(0)]);
-        return writer.binary("lshr", writer.binary("mul", count, int64(Math.ceil(cycles * 2 ** shift))), int64(shift));
-      })
-      .reduce((a, b) => writer.binary("add", a, b), int64(0));
-  const costs = [contest.onCpu, contest.overhead, contest.throughput].map(cyclesOf);
+  const costs = [contest.onCpu, contest.overhead, contest.throughput].map((cost) => totalOf(writer, sizes, cost));
   const shape = device.listOf(classesOf(sizes, offload));
   return callRuntime({ writer }, "contest_begin", i64, [
     device.driver,
@@ -39,4 +31,14 @@ export function emitContest(
     ...costs,
     shape,
   ]);
+}
+
+export function totalOf(writer: Writer, sizes: RoughSizes, cost: Cost): Value {
+  return cost
+    .map(({ amount, rate }) => {
+      const shift = rate < 100 ? fractionBits : 0;
+      const count = writer.intrinsic("llvm.smax", [sizes.formula(amount), int64(0)]);
+      return writer.binary("lshr", writer.binary("mul", count, int64(Math.ceil(rate * 2 ** shift))), int64(shift));
+    })
+    .reduce((a, b) => writer.binary("add", a, b), int64(0));
 }

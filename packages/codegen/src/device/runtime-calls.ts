@@ -27,12 +27,14 @@ export const obstacles = {
   floatModes: "the program has changed the rounding mode, flushes to zero or traps",
   forked: "the process is a forked child",
   busy: "another thread had the device",
+  loading: "a library was being loaded",
+  exiting: "the program was ending",
   memory: "there was too little memory",
   failure: "the driver failed",
 } as const;
 
 /** The words of `Program` before its kernels, and of `Call` before its allocations. */
-const [programWords, callWords] = [3, 8];
+const [programWords, callWords] = [3, 9];
 
 export class DeviceCalls {
   readonly driver: Value;
@@ -94,6 +96,10 @@ export class DeviceCalls {
   launch(kernel: number, shape: readonly Value[], words: readonly Value[]): void {
     const args = [this.call, int64(kernel), this.listOf(shape), this.listOf(words), int64(words.length)];
     callRuntime(this.frame, "device_launch", voidType, args);
+  }
+
+  isFine(): Value {
+    return this.frame.writer.compare("eq", callRuntime(this.frame, "device_status", i64, [this.call]), int64(0));
   }
 
   time(): Value {

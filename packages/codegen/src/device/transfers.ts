@@ -78,7 +78,9 @@ export class Transfers {
     for (const array of this.arrays.values())
       this.handles.set(array, device.allocate(frame.integers.wrapped(array.bytes)));
     const copies = new Copies(frame, new AliasScopes([]));
-    for (const gather of this.gathers) gather(copies);
+    frame.writer.when(device.isFine(), () => {
+      for (const gather of this.gathers) gather(copies);
+    });
     this.move("send");
   }
 

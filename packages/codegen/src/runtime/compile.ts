@@ -97,6 +97,6 @@ export function compileForDevice(clang: string, text: string, { triple, flags }:
   if (status === 0) return stdout;
   const cause = /error: (.*)/i.exec(`${stderr}`)?.[1] ?? error?.message ?? "it was stopped";
   if (/No available targets|unknown target/.test(cause))
-    throw new Decline(`this LLVM has no back end for ${triple}, as the usual builds of LLVM 22 do`);
+    throw new Decline(`this LLVM has no back end for ${triple}; use LLVM 22`);
   throw new Decline(`${clang} could not compile for ${triple}: ${cause}`);
 }

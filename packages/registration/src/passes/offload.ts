@@ -1,7 +1,7 @@
 /** Plans a region for a device, beside whatever the CPU gets. */
 import type { ImageFormat } from "@hedron/codegen";
 import { plannerFor, planOffload } from "@hedron/schedule";
-import { constantOf, forecastsOf, type Offload, type Selection } from "@hedron/scop";
+import { constantOf, forecastsOf, isAlwaysBelow, type Offload, type Selection } from "@hedron/scop";
 import type { Options } from "../options/table.ts";
 import type { FunctionContext } from "../regions/context.ts";
 import { frameLimitOf, prefersSmallCode } from "../regions/demands.ts";
@@ -23,7 +23,9 @@ export const planForDevice: ScopTransform = (state, context) => {
     keepsEveryStore: options["hedron-verify"],
   });
   if (outcome.kind === "declined") {
-    const { reason, hasFitParts } = outcome;
+    const { culprit, hasFitParts } = outcome;
+    const line = culprit?.origin && context.locate(culprit.origin)?.line;
+    const reason = outcome.reason + (line ? ` (line ${line})` : "");
     if (hasFitParts && !isHybrid) return { kind: "declined", reason: notOnDevice(reason), tryParts: true };
     return { kind: "changed", state: { ...state, device: reason } };
   }
@@ -33,7 +35,7 @@ export const planForDevice: ScopTransform = (state, context) => {
   const cycles = forecaster.cyclesOf(forecaster.original, workload.large) / forecaster.workAt(workload.large);
   const contest = {
     ...outcome.costs(),
-    onCpu: [{ amount: offload.work, cycles }],
+    onCpu: [{ amount: offload.work, rate: cycles }],
     isMeasured: mayMeasure(scop, context),
   };
   return { kind: "changed", state: { ...state, device: { ...offload, contest } } };
@@ -59,11 +61,13 @@ export function notOnDevice(reason: string): string {
 export function deviceOf({ device, schedule }: ScopState): Offload | string | undefined {
   if (typeof device !== "object" || device.contest === undefined) return device;
   const { contest, work } = device;
-  const cycles = Math.min(contest.onCpu[0].cycles, bestRateOf(schedule?.planned?.selection));
-  const fixed = contest.overhead.reduce((sum, term) => sum + Number(constantOf(term.amount) ?? 0) * term.cycles, 0);
+  const cycles = Math.min(contest.onCpu[0].rate, bestRateOf(schedule?.planned?.selection));
+  const fixed = contest.overhead.reduce((sum, term) => sum + Number(constantOf(term.amount) ?? 0) * term.rate, 0);
   const leastWork = Math.max(device.leastWork, Math.ceil(fixed / cycles));
-  if ((constantOf(work) ?? leastWork) < leastWork) return "the CPU is predicted to be faster";
-  return { ...device, leastWork, contest: { ...contest, onCpu: [{ amount: work, cycles }] } };
+  if (isAlwaysBelow(work, leastWork)) return "the CPU is predicted to be faster";
+  const onCpu = [{ amount: work, rate: cycles }];
+  // The contest prices the cells, and not their boxes. No copy moves more than a byte in a cycle.
+  return { ...device, leastWork, mostBytes: onCpu, contest: { ...contest, onCpu } };
 }
 
 function bestRateOf(selection: Selection | undefined): number {

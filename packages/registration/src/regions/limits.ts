@@ -19,7 +19,13 @@ export const limitDepth: ScopTransform = ({ scop }) => {
 };
 
 export function isTooLarge({ kernel }: ReplaceRegion): boolean {
-  return sizeOf(definedFunctions(kernel)) > largestKernel;
+  return countedSizeOf(definedFunctions(kernel)) > largestKernel;
+}
+
+/** The calls of a device have a limit of their own, so that they cost the CPU no version. */
+function countedSizeOf(functions: readonly IrFunction[]): number {
+  const forDevice = sizeOf(functions.filter(({ name }) => name.endsWith("hedron.offload")));
+  return Math.max(forDevice, sizeOf(functions) - forDevice);
 }
 
 /** The code that the kernels add to one function. */
@@ -29,7 +35,7 @@ export class Growth {
   /** Returns the refusal of a kernel that is too large. Marks one that should stay a function of its own. */
   admit({ kernel, entry }: ReplaceRegion): Extract<ScopResult, { kind: "declined" }> | undefined {
     const functions = definedFunctions(kernel);
-    const size = sizeOf(functions);
+    const size = countedSizeOf(functions);
     if (size > largestKernel) {
       const reason = `the new loops would have ${size} instructions, and the limit is ${largestKernel}`;
       return { kind: "declined", reason, tryParts: true };

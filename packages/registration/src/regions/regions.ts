@@ -1,5 +1,5 @@
 /** The regions of one function on their way through the scop passes: second tries, edits and one verdict for each nest. */
-import { type Instruction, type ReplaceRegion, terminatorOf } from "@hedron/ir";
+import { type Instruction, type Loop, type ReplaceRegion, terminatorOf } from "@hedron/ir";
 import { BudgetExceeded } from "@hedron/polyhedra";
 import type { Detection } from "@hedron/scop-detection";
 import { listFunction, probeNest } from "../profile/sites.ts";
@@ -161,6 +161,12 @@ export class Regions {
     return (this.context.loops.loopAt(parent)?.children.length ?? 0) > 0;
   }
 
+  private depthOf({ parent }: Instruction): number {
+    const depthOf = (loop: Loop): number => 1 + Math.max(0, ...loop.children.map(depthOf));
+    const loop = this.context.loops.loopAt(parent);
+    return loop ? depthOf(loop) : 0;
+  }
+
   /**
    * LLVM may have made several copies of one nest of the source. It counts as transformed if any copy is. A copy for
    * empty inner loops does not speak for the others.
@@ -174,7 +180,12 @@ export class Regions {
       const key = line ? `${file}:${line}:${column}` : nest;
       const known = bySource.get(key);
       const saysLess = known && !verdict.transformed && this.hasInnerLoops(known.nest) && !this.hasInnerLoops(nest);
-      if (!known?.transformed && !saysLess) bySource.set(key, { ...verdict, nest, line });
+      // A device takes even the copy that only clears a result, where the CPU would gain nothing.
+      const yields = (one: Verdict & { nest: Instruction }, other: Instruction): boolean =>
+        one.state?.isOnlyOnDevice === true && this.depthOf(one.nest) < this.depthOf(other);
+      if (known && yields({ ...verdict, nest }, known.nest)) continue;
+      if ((!known?.transformed && !saysLess) || (known && yields(known, nest)))
+        bySource.set(key, { ...verdict, nest, line });
     }
     this.verdicts.clear();
     for (const verdict of [...bySource.values()].sort((a, b) => a.line - b.line)) {

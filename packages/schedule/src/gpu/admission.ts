@@ -12,7 +12,8 @@ const exactOpcodes = listed(`
 
 const exactCalls = listed(`
   sqrt sqrtf llvm.sqrt llvm.fma llvm.fmuladd llvm.fabs llvm.copysign llvm.minnum llvm.maxnum llvm.floor llvm.ceil
-  llvm.trunc llvm.rint llvm.smin llvm.smax llvm.umin llvm.umax llvm.abs`);
+  llvm.trunc llvm.rint llvm.nearbyint llvm.round llvm.smin llvm.smax llvm.umin llvm.umax llvm.abs llvm.fshl llvm.fshr
+  llvm.sadd.sat llvm.uadd.sat llvm.ssub.sat llvm.usub.sat`);
 
 /** Why the statement cannot run on a device, if it cannot. */
 export function obstacleIn(statement: Statement, scop: Scop, target: Target): string | undefined {

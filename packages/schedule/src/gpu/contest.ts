@@ -2,6 +2,7 @@
 import { Affine } from "@hedron/polyhedra";
 import {
   affineFormula,
+  arrayNamed,
   type Contest,
   type Cost,
   type Formula,
@@ -9,6 +10,7 @@ import {
   readsOf,
   type Statement,
 } from "@hedron/scop";
+import { accessesOf } from "../analysis/accesses.ts";
 import { spanOver } from "../analysis/bounds.ts";
 import { counterValue, freeDirections } from "../analysis/rows.ts";
 import { usesOf } from "../analysis/storage/layout.ts";
@@ -26,8 +28,19 @@ export function deviceCosts(
   const cycles = sum(kernels.map((kernel) => throughputOf(problem, kernel)));
   return {
     overhead: [...kernels.flatMap((kernel) => chainOf(problem, kernel)), ...copiesOf(problem, overwritten)],
-    throughput: [{ amount: work, cycles: cycles / Math.max(1, problem.sizes.valueOf(work)) }],
+    throughput: [{ amount: work, rate: cycles / Math.max(1, problem.sizes.valueOf(work)) }],
   };
+}
+
+/** A box may hold this many times the bytes that all accesses together could touch, beyond a first megabyte. */
+const [sparsest, freeBytes] = [16, 1 << 20];
+
+export function mostBytesFor({ scop }: Problem, work: Formula): Cost {
+  const cells = scop.statements.flatMap(accessesOf).map(({ array }) => arrayNamed(scop, array).cellBytes);
+  return [
+    { amount: one, rate: freeBytes },
+    { amount: work, rate: sparsest * sum(cells) },
+  ];
 }
 
 function volumeOf(statement: Statement, values: readonly Affine[]): Formula {
@@ -42,8 +55,8 @@ function chainOf({ sizes }: Problem, { statements, outer, parallel }: Kernel): C
     counterValue(direction.findLastIndex((change) => change !== 0n)),
   );
   return [
-    { amount: volumeOf(statement, host), cycles: rates.launch },
-    { amount: volumeOf(statement, [...host, ...serial]), cycles: rates.step },
+    { amount: volumeOf(statement, host), rate: rates.launch },
+    { amount: volumeOf(statement, [...host, ...serial]), rate: rates.step },
   ];
 }
 
@@ -56,8 +69,8 @@ function copiesOf({ scop, sizes }: Problem, overwritten: readonly string[]): Cos
     const trips = Number(isRead && !overwritten.includes(name)) + Number(isWritten);
     const amount = volumes.reduce((a, b) => (sizes.valueOf(b) > sizes.valueOf(a) ? b : a));
     return [
-      { amount: one, cycles: rates.array },
-      { amount, cycles: trips * cellBytes * rates.copiedByte },
+      { amount: one, rate: rates.array },
+      { amount, rate: trips * cellBytes * rates.copiedByte },
     ];
   });
 }

@@ -21,6 +21,8 @@ export const rates = {
   array: 300_000,
 } as const;
 
+/** The threads that load together. */
+export const warp = 32;
 /** What a load moves if its neighbours in the warp are elsewhere. */
 const sectorBytes = 32;
 /** The share of an access that reaches memory if other threads, or other accesses of the statement, bring the same lines. */

@@ -11,7 +11,7 @@ import { among, insideOf, isCarriedBy } from "../analysis/dependences/distances.
 import { freeDirections, placement, sourceLoop } from "../analysis/rows.ts";
 import { findBand } from "../planner/search/band.ts";
 import type { Problem } from "../planner/workload/problem.ts";
-import { cyclesOf, type Kernel, sum, throughputOf, tripsOf } from "./cost.ts";
+import { cyclesOf, type Kernel, sum, throughputOf, tripsOf, warp } from "./cost.ts";
 import { strategies } from "./strategies/table.ts";
 
 export interface Mapping {
@@ -30,7 +30,7 @@ const stepsOfFullSearch = 300_000;
 /** A kernel that runs at this share of the device's rate has nothing to gain from a loop on the host. */
 const fullEnough = 0.7;
 const mostFusedStatements = 24;
-const [axes, warp] = [3, 32];
+const axes = 3;
 
 export class Mapper {
   private readonly start = stepsSpent();

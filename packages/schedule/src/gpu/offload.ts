@@ -3,9 +3,9 @@
 import { withinSteps } from "@hedron/polyhedra";
 import {
   blockOf,
-  constantOf,
   depthOf,
   gridOf,
+  isAlwaysBelow,
   type Offload,
   type ScheduleTree,
   type Scop,
@@ -22,7 +22,7 @@ import { measuresOf } from "../planner/selection/measures.ts";
 import { Problem } from "../planner/workload/problem.ts";
 import { Workload } from "../planner/workload/workload.ts";
 import { obstacleIn } from "./admission.ts";
-import { deviceCosts } from "./contest.ts";
+import { deviceCosts, mostBytesFor } from "./contest.ts";
 import { rates } from "./cost.ts";
 import { Mapper, type Mapping } from "./mapping.ts";
 
@@ -35,7 +35,12 @@ export interface OffloadOptions {
 export type OffloadOutcome =
   | { readonly kind: "planned"; readonly offload: Offload; costs(): ReturnType<typeof deviceCosts> }
   /** With `hasFitParts`, one of the region's adjacent nests has no such obstacle. */
-  | { readonly kind: "declined"; readonly reason: string; readonly hasFitParts?: boolean };
+  | {
+      readonly kind: "declined";
+      readonly reason: string;
+      readonly culprit?: Statement;
+      readonly hasFitParts?: boolean;
+    };
 
 /** Fewer instances take less time than one launch. */
 const leastWork = 10_000;
@@ -44,11 +49,15 @@ const mostSteps = 1_000_000;
 /** The model must be normalized. */
 export function planOffload(scop: Scop, target: Target, options: OffloadOptions = {}): OffloadOutcome {
   const obstacles = new Map(scop.statements.map((statement) => [statement, obstacleIn(statement, scop, target)]));
-  const reason = [...obstacles.values()].find(Boolean);
+  const [culprit, reason] = [...obstacles].find(([, obstacle]) => obstacle) ?? [];
   const isInFitNest = ({ position }: Statement): boolean =>
     scop.statements.every((other) => other.position[0] !== position[0] || !obstacles.get(other));
   if (reason)
-    return { ...declined(reason), hasFitParts: scop.statements.some((each) => depthOf(each) > 1 && isInFitNest(each)) };
+    return {
+      ...declined(reason),
+      culprit,
+      hasFitParts: scop.statements.some((each) => depthOf(each) > 1 && isInFitNest(each)),
+    };
   if (scop.statements.length === 0) return declined("the loops compute nothing");
   try {
     return withinSteps(mostSteps, () => plan(scop, target, options)) ?? declined("the search takes too many steps");
@@ -65,7 +74,7 @@ function declined(reason: string): Extract<OffloadOutcome, { kind: "declined" }>
 function plan(source: Scop, target: Target, { isForced, keepsEveryStore }: OffloadOptions): OffloadOutcome {
   const { large } = new Workload(source);
   const { work, lengths } = measuresOf(source, large);
-  if (!isForced && (constantOf(work) ?? leastWork) < leastWork) return declined("the loops are too short");
+  if (!isForced && isAlwaysBelow(work, leastWork)) return declined("the loops are too short");
   const spellings = [...new Set([source, privatizeScratch(source, keepsEveryStore), splitAtPivots(source)])];
   const best = (launchCycles: number): (Mapping & { problem: Problem }) | undefined =>
     spellings
@@ -90,9 +99,10 @@ function plan(source: Scop, target: Target, { isForced, keepsEveryStore }: Offlo
     )
     .map(({ name }) => name)
     .filter((name) => unlessCostly(() => readsOnlyOwnValues(scop, name), false));
+  const limits = isForced ? { leastWork: 0 } : { leastWork, mostBytes: mostBytesFor(problem, work) };
   return {
     kind: "planned",
-    offload: { scop, tree, summary: summaryOf(tree), overwritten, work, lengths, leastWork: isForced ? 0 : leastWork },
+    offload: { scop, tree, summary: summaryOf(tree), overwritten, work, lengths, ...limits },
     costs: () => deviceCosts(problem, kernels, work, overwritten),
   };
 }

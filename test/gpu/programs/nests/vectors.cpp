@@ -4,6 +4,9 @@
 
 using Matrix = std::vector<std::vector<double>>;
 
+// The object registers a destructor of its own, as the runtime does.
+Matrix kept(1);
+
 NEST void distances(const Matrix &points, Matrix &out, int n, int width) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)

@@ -11,10 +11,10 @@ import {
 import type { Dependence } from "../../analysis/dependences/dependences.ts";
 import { among, insideOf, isCarriedBy } from "../../analysis/dependences/distances.ts";
 import { freeDirections, slopesOf, sourceLoop } from "../../analysis/rows.ts";
-import { tripsOf } from "../cost.ts";
+import { tripsOf, warp } from "../cost.ts";
 import type { Group, Strategy } from "../strategy.ts";
 
-const [warp, threadsOfLine, threadsOfPlane] = [32, 128, 256];
+const [threadsOfLine, threadsOfPlane] = [128, 256];
 
 export const threadForEachPoint: Strategy = (group) => {
   const { statements, outer, parallel, dependences } = group;
