@@ -113,13 +113,13 @@ export function stretchOf(frame: Frame, array: DeviceArray, extent: Extent): Str
 export function tableFor(frame: Frame, array: string, tooLarge: Block): { table: DeviceArray; start: Value } {
   const { writer, integers, kernel } = frame;
   const { storage } = arrayNamed(kernel.scop, array);
-  if (storage.kind !== "memory" || storage.base.kind !== "input") throw new Decline(`${array} has no single address`);
+  if (storage.kind !== "memory" || storage.base.kind !== "input") throw new Decline("a table has no single address");
   const base = frame.valueFor(`input ${storage.base.name}`);
   const address = writer.cast("ptrtoint", base, i64);
   const reach = new Reach(frame, "values", knownBehindGuard(kernel.scop), tooLarge);
   const spans = lookUpsOf({ ...kernel.scop, inputs: [] }, array).map((lookUp) => reach.span(lookUp, base));
   const isVast = ({ length }: Span): boolean => length.kind === "integer" && length.value > widestTable;
-  if (reach.isUnbounded || spans.some(isVast)) throw new Decline(`${array} is read at addresses without bounds`);
+  if (reach.isUnbounded || spans.some(isVast)) throw new Decline("a table is read at addresses without bounds");
   let [isTouched, low, high] = [no, int64(0), int64(0)];
   for (const { touched, start, length } of spans) {
     const from = writer.binary("sub", start, address);

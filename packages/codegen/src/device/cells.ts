@@ -62,7 +62,7 @@ export function cellsToGather(scop: Scop, { array, inward }: Traffic): readonly 
   const doubtful = inward.filter((use) => !isListed(use));
   const isSure = (): boolean => doubtful.length === 0 || imageOf(doubtful, known).isSubsetOf(imageOf(sure, known));
   if (array.storage.kind === "memory" && array.storage.base.kind === "rows") {
-    if (!isSure()) throw new Decline(`data decide which cells of ${array.name} exist, behind row pointers`);
+    if (!isSure()) throw new Decline("data decide which cells are read behind row pointers");
     return cellsOf(inward, known);
   }
   const pieces = withinSteps(stepsToTidy, () => (isSure() ? tidied(imageOf(inward, known)) : undefined));
