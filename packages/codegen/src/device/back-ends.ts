@@ -24,6 +24,8 @@ export interface BackEnd {
   readonly convention: string;
   /** For clang, to make the image from IR. */
   readonly flags: readonly string[];
+  /** How many steps of a long innermost loop become one. Absent if that is left to the driver. */
+  readonly unrolling?: number;
   /** Gives an `i64`. */
   coordinate(ir: Builder, which: Coordinate, axis: number): Value;
   barrier(ir: Builder): void;
@@ -41,6 +43,8 @@ const ptx: BackEnd = {
   triple: "nvptx64-nvidia-cuda",
   convention: "ptx_kernel",
   flags: ["-target-cpu", "sm_75", "-target-feature", "+ptx70", "-O2", "-S"],
+  // Left to itself, `ptxas` may unroll hundreds of steps and keep all their loads in registers.
+  unrolling: 4,
   coordinate(ir, which, axis) {
     const register = { thread: "tid", block: "ctaid", blocks: "nctaid" }[which];
     return ir.cast("zext", ir.callNamed(`llvm.nvvm.read.ptx.sreg.${register}.${axisNames[axis]}`, i32, []), i64);

@@ -1,5 +1,5 @@
 /** The body of a kernel, as one thread runs it. */
-import { i1, i8, type Type, type Value, zeroOf } from "@hedron/ir";
+import { i1, i8, loopProperty, type Type, type Value, zeroOf } from "@hedron/ir";
 import { atLeast } from "@hedron/polyhedra";
 import { type Access, accessKey, type IndirectRead } from "@hedron/scop";
 import { type AstNode, type Branch, descendants, type Hold, type Loop, type Run } from "../ast/nodes.ts";
@@ -22,6 +22,9 @@ interface Held {
   readonly statement: string;
   readonly registers: readonly Cell[];
 }
+
+/** Up to this many steps may all be unrolled. */
+const shortLoop = 16n;
 
 export class Thread implements Walker {
   private held: Held | undefined;
@@ -63,7 +66,11 @@ export class Thread implements Walker {
   iterate(loop: Loop, first: Value, last: Value, body: (value: Value) => void): void {
     const { writer } = this.frame;
     if (loop.grid === undefined) {
-      writer.loop(first, last, body, { name: loop.variable, step: loop.step, properties: [] });
+      const { unrolling } = this.backEnd;
+      const isShort = first.kind === "integer" && last.kind === "integer" && last.value - first.value < shortLoop;
+      const isUnrolled = unrolling && !isShort && !descendants(loop.body).some(({ kind }) => kind === "loop");
+      const properties = isUnrolled ? [loopProperty("llvm.loop.unroll.count", unrolling)] : [];
+      writer.loop(first, last, body, { name: loop.variable, step: loop.step, properties });
       return;
     }
     const { start, stride } = this.shareOf(loop, first);
