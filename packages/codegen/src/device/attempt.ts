@@ -23,7 +23,7 @@ export interface DeviceOptions {
   readonly format: ImageFormat;
   /** The function that has the nest. */
   readonly parent: string;
-  compile(text: string, backEnd: BackEnd): Buffer;
+  compile(text: string, backEnd: BackEnd): Uint8Array;
 }
 
 export interface Attempt extends DeviceOptions {

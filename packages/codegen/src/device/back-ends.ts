@@ -30,7 +30,7 @@ export interface BackEnd {
   coordinate(ir: Builder, which: Coordinate, axis: number): Value;
   barrier(ir: Builder): void;
   /** What the program embeds, from clang's output. */
-  imageOf(compiled: Buffer): Buffer;
+  imageOf(compiled: Uint8Array): Uint8Array;
 }
 
 /** Both number the address spaces alike. */
@@ -52,7 +52,9 @@ const ptx: BackEnd = {
   barrier: (ir) => void ir.callNamed("llvm.nvvm.barrier0", voidType, [], convergent),
   imageOf(compiled) {
     // Without a rounding mode, the driver may fuse a product with a sum.
-    const loose = /\b(?:(?:add|sub|mul|mad)\.f\d+|\w+(?:\.\w+)*\.(?:approx|ftz|full)\b)/.exec(compiled.toString());
+    const loose = /\b(?:(?:add|sub|mul|mad)\.f\d+|\w+(?:\.\w+)*\.(?:approx|ftz|full)\b)/.exec(
+      Buffer.from(compiled).toString(),
+    );
     if (loose) throw new Decline(`the PTX has ${loose[0]}, which may round differently`);
     return Buffer.concat([compiled, Buffer.of(0)]);
   },

@@ -59,11 +59,11 @@ export class DeviceCalls {
   }
 
   /** Once all kernels are known. */
-  embed(image: Buffer, names: readonly string[]): void {
+  embed(image: Uint8Array, names: readonly string[]): void {
     const fill = (global: GlobalVariable, initializer: Value): unknown =>
       Object.assign(global, { valueType: initializer.type, initializer });
-    const bytesOf = (bytes: Buffer): Value =>
-      textConstant(arrayType(i8, bytes.length), `c"${bytes.toString("hex").replace(/../g, "\\$&")}"`);
+    const bytesOf = (bytes: Uint8Array): Value =>
+      textConstant(arrayType(i8, bytes.length), `c"${Buffer.from(bytes).toString("hex").replace(/../g, "\\$&")}"`);
     fill(this.program, zeroOf(arrayType(i64, programWords + names.length)));
     fill(this.image, bytesOf(image));
     fill(this.imageBytes, int64(image.length));

@@ -86,7 +86,7 @@ export interface DeviceTarget {
 }
 
 /** In a process of its own, a back end that fails or is missing costs only the device's version. */
-export function compileForDevice(clang: string, text: string, { triple, flags }: DeviceTarget): Buffer {
+export function compileForDevice(clang: string, text: string, { triple, flags }: DeviceTarget): Uint8Array {
   const args = ["-cc1", "-triple", triple, "-w", "-ffp-contract=off", ...flags, "-x", "ir", "-o", "-", "-"];
   const env = { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, LLVM_DISABLE_SYMBOLIZATION: "1" };
   const { status, stdout, stderr, error } = processes().spawnSync(clang, args, {

@@ -64,7 +64,7 @@ export class Runtime {
   }
 
   /** The image of the kernels in the IR. */
-  compileForDevice(text: string, backEnd: DeviceTarget): Buffer {
+  compileForDevice(text: string, backEnd: DeviceTarget): Uint8Array {
     return compileForDevice((this.findTools() ?? declineWithoutClang()).clang, text, backEnd);
   }
 
