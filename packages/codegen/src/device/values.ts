@@ -4,10 +4,8 @@ import {
   floatConstant,
   type IntegerPredicate,
   type IntegerType,
-  integerConstant,
   isBinaryOpcode,
   isCastOpcode,
-  textConstant,
   type Value,
 } from "@hedron/ir";
 import { spend } from "@hedron/polyhedra";
@@ -23,6 +21,7 @@ import {
 } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { elementwiseName, isLibraryRoot } from "../emit/calls.ts";
+import { constantValue } from "../emit/expressions.ts";
 import type { Frame } from "../emit/frame.ts";
 import { asFusedSum, emitFusedSum, multiplyAdd } from "../emit/rounding.ts";
 import type { Scope } from "../emit/writer.ts";
@@ -63,9 +62,7 @@ export class ThreadValues {
     const { writer, integers } = this.frame;
     switch (node.kind) {
       case "constant":
-        return node.type.kind === "integer" && /^-?\d+$/.test(node.text)
-          ? integerConstant(node.type, BigInt(node.text))
-          : textConstant(node.type, node.text);
+        return constantValue(node);
       case "input":
         return this.frame.valueFor(`input ${node.name}`);
       case "index":

@@ -132,9 +132,7 @@ export class Evaluator {
     const { frame, points } = this;
     switch (node.kind) {
       case "constant":
-        return node.type.kind === "integer" && /^-?\d+$/.test(node.text)
-          ? integerConstant(node.type, BigInt(node.text))
-          : textConstant(node.type, node.text);
+        return constantValue(node);
       case "input":
         return frame.valueFor(`input ${node.name}`);
       case "index":
@@ -309,6 +307,12 @@ export class Evaluator {
     const active = this.active(mask);
     return writer.select(divisor.type.kind === "vector" ? active : anyLane(writer, active), divisor, one);
   }
+}
+
+export function constantValue({ type, text }: Extract<Expression, { kind: "constant" }>): Value {
+  return type.kind === "integer" && /^-?\d+$/.test(text)
+    ? integerConstant(type, BigInt(text))
+    : textConstant(type, text);
 }
 
 /** For the one point to which the counters are bound. */
