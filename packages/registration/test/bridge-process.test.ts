@@ -145,7 +145,7 @@ test.each([
 });
 
 test.each([0, 1])("each of Polly's options arrives from -mllvm with its value (choice %i)", (choice) => {
-  const gone = ["polly", "polly-target", "polly-opt-fusion"];
+  const gone = ["polly", "polly-target", "polly-gpu-runtime", "polly-gpu-arch", "polly-opt-fusion"];
   const words = Object.entries(optionTable)
     .filter(([name]) => name.startsWith("polly") && !gone.includes(name))
     .map(([name, { kind }], index) => {

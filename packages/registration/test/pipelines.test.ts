@@ -78,6 +78,15 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
     expect(stderr.trim().split("\n")).toEqual([expect.stringContaining(reason)]);
   });
 
+  test.each(["hedron-offload,polly-codegen", "print<hedron-offload>,polly-codegen<if-faster>", "polly-codegen-ppcg"])(
+    "%s makes a kernel for a device",
+    (passes) => {
+      const { ir, stderr } = run("byRows", `scop(${passes})`);
+      expect(stderr).toContain("on the device, as 1 kernel");
+      expect(ir).toContain(".entry hedron_kernel_0");
+    },
+  );
+
   test("with debug information, a declined nest is told the line and the variable of its obstacle", () => {
     const source = kernelOf(byRows.replace("A[i][j] +=", "A[i][(long)x[j]] +="));
     const folder = new Folder({ "in.ll": vectorizerStartIr(source, { flags: ["-g"] }) });
