@@ -63,7 +63,12 @@ export class DeviceCalls {
     const fill = (global: GlobalVariable, initializer: Value): unknown =>
       Object.assign(global, { valueType: initializer.type, initializer });
     const bytesOf = (bytes: Uint8Array): Value =>
-      textConstant(arrayType(i8, bytes.length), `c"${Buffer.from(bytes).toString("hex").replace(/../g, "\\$&")}"`);
+      textConstant(
+        arrayType(i8, bytes.length),
+        `c"${Buffer.from(bytes)
+          .toString("latin1")
+          .replace(/[^\w .,]/g, escaped)}"`,
+      );
     fill(this.program, zeroOf(arrayType(i64, programWords + names.length)));
     fill(this.image, bytesOf(image));
     fill(this.imageBytes, int64(image.length));
@@ -128,4 +133,8 @@ export class DeviceCalls {
 
 function addConstant(module: Module, name: string): GlobalVariable {
   return addGlobal(module, name, i64, { keyword: "constant", linkage: "private", initializer: int64(0), alignment: 8 });
+}
+
+function escaped(character: string): string {
+  return `\\${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
 }
