@@ -62,14 +62,19 @@ function usesOf(
   return uses;
 }
 
+function isOwnCell({ access }: Read, { write }: Assignment): boolean {
+  return accessKey(access) === accessKey(write);
+}
+
 /** False if two vectors might share a cell. The body must then work on memory. */
 export function fitsAccumulators(hold: Hold): boolean {
   const { assignment, tile } = hold;
   const accesses = [...usesOf([assignment.write], activeVectors(hold)).values()].map(({ access }) => access);
   const vectors = accesses.map((access) => new Cells(access, tile.lanes));
   const collide = vectors.some((a, index) => vectors.slice(0, index).some((b) => a.mayMeet(b)));
-  const isOwn = ({ access }: Read): boolean => accessKey(access) === accessKey(assignment.write);
-  const punned = readsIn(assignment).some((read) => isOwn(read) && !sameType(read.type, assignment.value.type));
+  const punned = readsIn(assignment).some(
+    (read) => isOwnCell(read, assignment) && !sameType(read.type, assignment.value.type),
+  );
   const lanesShare = tile.lanes > 1 && !accesses.every(variesByLane);
   return !(collide || punned || lanesShare);
 }
@@ -181,25 +186,24 @@ export function emitRun(memory: Memory, run: Run, held?: Accumulators, shift?: A
     for (const { access } of usesOf(assignment.prefetches ?? [], vectors).values()) prefetch(frame, access, "read");
   }
   for (const { at, mask: whole } of vectors) {
+    const accumulator = held?.get(accessKey(mapAccess(assignment.write, at)));
+    // Another read may name the cell of a point that is idle, whose register was never loaded.
+    const isHeld = (node: Read): boolean => accumulator !== undefined && isOwnCell(node, assignment);
     const read = (node: Read, mask: Mask): Value => {
+      if (accumulator && isHeld(node)) return accumulator.register.get();
       const access = mapAccess(node.access, at);
-      const accumulator = held?.get(accessKey(access));
-      if (accumulator) return accumulator.register.get();
       if (inBounds.has(accessKey(node.access))) return memory.read(access, node.type, lanes, mask, [everyLane]);
       return memory.read(access, node.type, lanes, mask, united(uses?.get(accessKey(access))?.lanes ?? [], mask));
     };
-    const usedIn = (node: Read, mask: Mask): MaskUnion => {
-      const key = accessKey(mapAccess(node.access, at));
-      return held?.has(key) ? [everyLane] : united(uses?.get(key)?.lanes ?? [], mask);
-    };
+    const usedIn = (node: Read, mask: Mask): MaskUnion =>
+      isHeld(node) ? [everyLane] : united(uses?.get(accessKey(mapAccess(node.access, at)))?.lanes ?? [], mask);
     const write = (result: Value, mask: Mask): void => {
       const value = lanes === 1 && vectors.length > 1 ? keptScalar(memory, result) : result;
       const access = mapAccess(assignment.write, at);
-      const accumulator = held?.get(accessKey(access));
       if (accumulator) accumulate(memory, accumulator, value, lanes, mask);
       else store(memory, access, value, lanes, [pads ? everyLane : mask], inBounds.has(accessKey(assignment.write)));
     };
-    const [written, ...more] = held?.get(accessKey(mapAccess(assignment.write, at)))?.written ?? [];
+    const [written, ...more] = accumulator?.written ?? [];
     // An idle row is not loaded, so only the conditions on lanes have made NaNs.
     const sum =
       fused && written && more.length === 0
