@@ -123,10 +123,10 @@ const inC = [
   c(
     "check-before",
     "an assertion",
-    nest(`assert(${B} > 0); ${add}`),
-    `for (long i = 0; i < n * n; i++) assert(b[i] > 0);\n${nest(add)}`,
+    nest(`assert(${A} != -1); ${add}`),
+    `for (long i = 0; i < n * n; i++) assert(a[i] != -1);\n${nest(add)}`,
   ),
-  c("no-assertions", "an assertion", nest(`assert(${B} > 0); ${add}`), { flags: ["-DNDEBUG"] }),
+  c("no-assertions", "an assertion", nest(`assert(${A} != -1); ${add}`), { flags: ["-DNDEBUG"] }),
   c(
     "fixed-count",
     "a doubling counter",
@@ -172,6 +172,7 @@ const inC = [
     `double *t = (double *)calloc(n * n, 8); note(t);\n@${across} for (long i = j; i < n; i++) t[i * (i + 1) / 2 + j] += ${B};\nnote(t); *a = t[9 * 10 / 2 + 4];`,
     `double *t = (double *)calloc(n * n, 8); note(t);\n@${across} for (long i = j; i < n; i++) t[i * n + j] += ${B};\nnote(t); *a = t[9 * n + 4];`,
   ),
+  c("no-overlap", "a scatter", nest("a[(int)b[i]] += 1 / (2 + 1 / (2 + 1 / (b[i] + b[j] + 2)));"), { arrays: restricted }),
   c("no-overlap", "a look-up", nest(`${A} += b[(int)${A}];`), { arrays: restricted }),
   c(
     "no-overlap",
@@ -292,7 +293,12 @@ const inFortran = [
   ),
   fortran("remove-hint", "a request", `!dir$ vector always\n${loops(sum)}`, loops(sum)),
   fortran("single-exit", "an exit", loops(`if (b(i, j) < 0) exit; ${sum}`), loops(sum)),
-  fortran("check-before", "a stop", loops(`if (b(i, j) < 0) stop 3; ${sum}`), `if (any(b < 0)) stop 3\n${loops(sum)}`),
+  fortran(
+    "check-before",
+    "a stop",
+    loops(`if (a(i, j) == -1) stop 3; ${sum}`),
+    `if (any(a == -1)) stop 3\n${loops(sum)}`,
+  ),
   fortran(
     "no-overlap",
     "a look-up",

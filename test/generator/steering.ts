@@ -49,7 +49,7 @@ export function withShifts(random: Random, body: Body): Body {
 }
 
 /** Keys have one rank throughout a nest. */
-function keysOver(body: Body): (subscript: string) => Cell {
+export function keysOver(body: Body): (subscript: string) => Cell {
   const rank = arraysOf(body).get(roles.keys) ?? 1;
   return (subscript) => cell(roles.keys, ...Array<string>(rank - 1).fill("0"), subscript);
 }

@@ -82,6 +82,8 @@ export interface Branch {
   readonly condition: Condition;
   readonly body: readonly Statement[];
   readonly otherwise: readonly Statement[];
+  /** The program stops unless the condition holds, and there is no `otherwise`. */
+  readonly isCheck?: boolean;
 }
 
 export interface Assignment {
@@ -95,7 +97,15 @@ export type Statement = Loop | Branch | Assignment;
 export const sizeNames: readonly string[] = ["n", "m", "p"];
 export const tableLength = 16;
 /** The arrays that have one job: only conditions read the first, and the next two hold integers. */
-export const roles = { condition: "M", keys: "K", limit: "N", table: "L", workspace: "W", wind: "Q" } as const;
+export const roles = {
+  condition: "M",
+  keys: "K",
+  limit: "N",
+  table: "L",
+  workspace: "W",
+  wind: "Q",
+  bins: "H",
+} as const;
 
 export const cell = (array: string, ...subscripts: string[]): Cell => ({
   kind: "cell",

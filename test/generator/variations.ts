@@ -1,5 +1,6 @@
 /** Changes that suit a nest of any shape. Each is made at random, and they combine. */
 import { type Affine, affine, coefficientOf, scale, substitute, sum, variable } from "./affine.ts";
+import { withCheck, withScatter } from "./effects.ts";
 import type { Random } from "./random.ts";
 import { mapAffines, mapExpression, mapStatements } from "./rewrite.ts";
 import { cellOver, hasLocalArray, isLoop, replaceOne } from "./sites.ts";
@@ -49,6 +50,8 @@ const variations: readonly (readonly [Variation, probability: number])[] = [
   [withLag, 0.06],
   [withCollapse, 0.08],
   [withConstantSize, 0.12],
+  [withScatter, 0.1],
+  [withCheck, 0.04],
 ];
 
 export function varied(random: Random, start: readonly Statement[]): readonly Statement[] {

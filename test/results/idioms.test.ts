@@ -111,3 +111,20 @@ test("a tuning file of version 1, and a JSCoP file, go on naming the basic model
     writeFileSync(join(folder, "old.json"), JSON.stringify(file));
     expect(await compile("-hedron-tuning=old.json")).toMatch(/as tuned/);
   }));
+
+test.each([
+  ["a costly subscript", "count[(int)(__builtin_sqrt(a[i] * a[i] + a[j] * a[j]) / (2 + a[j]))]++;"],
+  ["a filter", "{ double s = 0; for (int k = 0; k < n; k++) s += a[k] * a[j + k]; count[(i + (int)s) & 255]++; }"],
+])("a scatter is set apart from %s, and keeps its results", async (_, body) => {
+  const source = `#include <stdio.h>
+    __attribute__((noinline)) void f(int n, const double *a, int *count) { ${overGrid(body)} }
+    __attribute__((optnone, noinline)) int main(void) {
+      static double a[800]; static int count[256];
+      for (int i = 0; i < 800; i++) a[i] = i % 31 * 0.7;
+      f(400, a, count);
+      for (int i = 0; i < 256; i++) printf("%d\\n", count[i]);
+    }`;
+  expect(await remarkOn(source)).toMatch(/\[-Rpass=polly\]/);
+  const { trace } = await expectOptimized(source, { options: [...settings.forced, "-hedron-verify"] });
+  expect(trace).toMatchObject([{ new: 1, fallback: 0 }]);
+});

@@ -19,6 +19,7 @@ test.each([
   "idioms.c",
   "steered.c",
   "uneven-rows.c",
+  "scatters.c",
 ])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {

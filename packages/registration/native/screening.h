@@ -58,16 +58,41 @@ inline bool countsToDepth(Loop *loop, int depth) {
   return counts(loop) && (depth <= 1 || any_of(*loop, [&](Loop *inner) { return countsToDepth(inner, depth - 1); }));
 }
 
-/// Whether data choose a cell to write, as in a histogram, or end a loop: its own data, as in a search, or any in a nest
-/// that has no loop to spare beside the rows and their entries.
+inline bool isRoot(Value *value) {
+  auto *call = dyn_cast<CallBase>(value);
+  return call && call->getCalledOperand()->getName().contains("sqrt");
+}
+
+inline bool isSlowOperation(Value *value) {
+  return isRoot(value) || cast<Instruction>(value)->getOpcode() == Instruction::FDiv;
+}
+
+/// Whether data choose a cell that an innermost loop writes.
+inline bool scatters(const SetVector<Value *> &data, LoopInfo &loops) {
+  return any_of(data, [&](Value *value) {
+    auto *store = dyn_cast<StoreInst>(value);
+    return store && data.contains(store->getPointerOperand()) && loops.getLoopFor(store->getParent())->isInnermost();
+  });
+}
+
+/// Whether the code ends in an abort or a throw, as it does behind a failed check.
+inline bool fails(BasicBlock *block) {
+  Instruction *last = block->getTerminator();
+  auto *call = dyn_cast<InvokeInst>(last);
+  return isa<UnreachableInst>(last) ||
+         (call && call->getNormalDest()->getSinglePredecessor() && fails(call->getNormalDest()));
+}
+
+/// Whether data choose a cell to write with no loop or slow operation beside it, as in a histogram, or end a loop: its
+/// own data, as in a search, or any in a nest that has no loop to spare beside the rows and their entries.
 inline bool isSteeredByData(Loop &nest, LoopInfo &loops) {
   SetVector<Value *> data = dataOf(nest);
+  if (policy::cheapScatter && scatters(data, loops) && none_of(data, isSlowOperation)) return true;
   return any_of(data, [&](Value *value) {
-    if (auto *store = dyn_cast<StoreInst>(value))
-      return policy::storeChosenByData && data.contains(store->getPointerOperand());
     BasicBlock *block = cast<Instruction>(value)->getParent();
     Loop *ended = loops.getLoopFor(block);
     if (!policy::loopEndedByData || value != block->getTerminator() || !ended->isLoopExiting(block)) return false;
+    if (any_of(successors(block), fails)) return false;
     return !countsToDepth(&nest, policy::leastSparseDepth) || dataOf(*ended).contains(value);
   });
 }
@@ -83,21 +108,19 @@ inline bool isFirstStride(Value *value) {
 }
 
 /// Whether a single loop is of a kind that LLVM leaves scalar: it divides its counter into rows and columns, steps by
-/// bytes that only a Fortran descriptor tells, or carries a real beside a division or a root.
-inline bool staysScalar(Loop &loop) {
+/// bytes that only a Fortran descriptor tells, or carries a real or scatters beside a division or a root.
+inline bool staysScalar(Loop &loop, LoopInfo &loops) {
   bool carriesReal = any_of(loop.getHeader()->phis(), [](PHINode &phi) { return phi.getType()->isFloatingPointTy(); });
   SetVector<Value *> moving = movingIn(loop), data = dataOf(loop);
+  bool isSerial = carriesReal || scatters(data, loops);
   for (PHINode &phi : loop.getHeader()->phis())
     if (phi.getType()->isFloatingPointTy()) moving.insert(&phi);
   addUsers(moving, loop);
   return any_of(moving, [&](Value *value) {
     auto *operation = cast<Instruction>(value);
     auto isFixed = [&](Value *operand) { return !isa<Constant>(operand) && loop.isLoopInvariant(operand); };
-    if (auto *call = dyn_cast<CallBase>(operation))
-      return carriesReal && call->getCalledOperand()->getName().contains("sqrt");
+    if (isSlowOperation(value)) return isSerial;
     switch (operation->getOpcode()) {
-    case Instruction::FDiv:
-      return carriesReal;
     case Instruction::SDiv:
     case Instruction::UDiv:
       return !data.contains(value) && isFixed(operation->getOperand(1));
@@ -114,7 +137,7 @@ inline bool hasPromisingNest(LoopInfo &loops) {
   return any_of(loops.getLoopsInPreorder(), [&](Loop *loop) {
     return !getBooleanLoopAttribute(loop, optimizedProperty) && counts(loop) &&
            none_of(loop->blocks(), [](BasicBlock *block) { return any_of(*block, isObstacle); }) &&
-           (countsToDepth(loop, policy::leastDepth) || staysScalar(*loop)) && !isSteeredByData(*loop, loops);
+           (countsToDepth(loop, policy::leastDepth) || staysScalar(*loop, loops)) && !isSteeredByData(*loop, loops);
   });
 }
 } // namespace hedron

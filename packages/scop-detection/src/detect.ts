@@ -54,8 +54,8 @@ export interface DetectedScop {
   readonly scop: Scop & { readonly site: Site };
   /** The smaller regions in this one: each of several nests alone, or those inside the loop of a single nest. */
   parts(): Detection;
-  /** The nest has a model only in another spelling. If that gains nothing, its parts still may. */
-  readonly isRespelt?: boolean;
+  /** The model is of another spelling, or holds a scatter or a check on data. If it gains nothing, its parts still may. */
+  readonly isTentative?: boolean;
   /** Set if the model is for usual strides. */
   readonly special?: {
     /** So few calls have others that, if this model gains nothing, the next need not be tried. */
@@ -189,7 +189,7 @@ class Search {
   private attempt(region: Region): DetectedScop | Declined {
     const respelt = RespeltNest.of(region);
     const found = respelt && this.attemptAs(region, (presumed) => this.model(respelt.region, presumed, respelt));
-    if (found && !(found instanceof Declined)) return { ...found, isRespelt: true };
+    if (found && !(found instanceof Declined)) return { ...found, isTentative: true };
     return this.attemptAs(region, (presumed) => this.model(region, presumed));
   }
 
@@ -202,14 +202,16 @@ class Search {
     const parts = (): Detection => new Search(this.facts, this.segmenter, this.options, before).partsOf(nests);
     if (this.facts.isBasic) return { scop: first.scop, parts };
 
+    const { isTentative } = first;
     const rows = first.namedRows();
     const withRows = rows.size > 0 ? modelWith({ ...nothingPresumed, rows }) : first;
     const [general, named] = withRows instanceof Declined ? [first, nothingPresumed.rows] : [withRows, rows];
     const fromCase = ([usual, ...others]: readonly UsualStrides[]): DetectedScop => {
-      if (usual === undefined) return { scop: general.scop, parts };
+      if (usual === undefined) return { scop: general.scop, parts, isTentative };
       const model = modelWith({ rows: named, values: usual.values });
       if (model instanceof Declined) return fromCase(others);
-      return { scop: model.scop, parts, special: { isTheRule: usual.isTheRule, next: () => fromCase(others) } };
+      const special = { isTheRule: usual.isTheRule, next: () => fromCase(others) };
+      return { scop: model.scop, parts, isTentative, special };
     };
     return fromCase(general.usualStrides());
   }

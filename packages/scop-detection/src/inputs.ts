@@ -133,6 +133,7 @@ export class Inputs {
     const live = pairs.filter(({ end }) => control.isLive(end.parent));
     const isLate = this.isLate(this.readyAt(length));
     const loads = pairs.map(({ end }) => end);
+    if (this.flow.scatters.length > 0) throw new Declined("scatter", this.flow.scatters[0]);
     const ranges = live.map((ends) => {
       const { end } = ends;
       const range = rowRangeOf(this.modelling, ends, writes, isLate);

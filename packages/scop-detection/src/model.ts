@@ -20,6 +20,7 @@ import { Inputs, NotHoistable } from "./inputs.ts";
 import { Arrays } from "./memory/arrays.ts";
 import { asObstacle, assumeAllocated } from "./memory/buffer-arrays.ts";
 import { namedRowsOf } from "./memory/named-rows.ts";
+import { requireReadsWithinScatters } from "./memory/scatters.ts";
 import { type UsualStrides, usualStridesOf } from "./memory/usual-strides.ts";
 import type { Modelling } from "./modelling.ts";
 import type { Presumptions } from "./presumptions.ts";
@@ -38,6 +39,8 @@ const isStore = ({ opcode }: Instruction): boolean => opcode === "store";
 
 export interface Model {
   readonly scop: Scop & { site: Site };
+  /** It holds a scatter or a check on data, which the nests inside it do without. */
+  readonly isTentative: boolean;
   /** What further models of the region might presume. */
   namedRows(): Presumptions["rows"];
   usualStrides(): UsualStrides[];
@@ -94,6 +97,7 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Model {
   const { statements, temporaries, liveOuts } = buildStatements(modelling, flow, memory);
 
   if (statements.length === 0) throw new Declined("no-effect");
+  requireReadsWithinScatters(statements, (instruction) => flow.orderOf(instruction));
 
   const scans = new Scans(modelling, flow, memory);
   const inputs = new Inputs(modelling, flow, memory);
@@ -147,6 +151,7 @@ function build(modelling: Modelling, ignoreAliasing: boolean): Model {
   };
   return {
     scop,
+    isTentative: flow.scatters.length > 0 || control.checks.some(({ failure }) => failure),
     namedRows: () => namedRowsOf(modelling, flow.allReferences()),
     usualStrides: () => usualStridesOf(modelling, flow.allReferences()),
   };

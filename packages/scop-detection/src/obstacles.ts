@@ -7,8 +7,8 @@ export const obstacles = {
   volatileOrAtomicAccess: true,
   /** As in a search. */
   loopEndedByData: true,
-  /** As in a histogram. */
-  storeChosenByData: true,
+  /** As in a plain histogram. It has a model, but no work that could be taken from it into lanes. */
+  cheapScatter: true,
   /** A call that may read memory is one, unless its name matches this pattern, which POSIX can read too. */
   knownCalls: `^(${libraryNames}|${complexProductNames}|${bufferCallNames})$`,
 } as const;

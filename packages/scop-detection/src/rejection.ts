@@ -19,7 +19,7 @@ export const explanations = {
     "",
   ],
   "check-on-data": [
-    "an assertion or bounds check depends on data, or is not affine",
+    "an assertion or bounds check is not affine, and cannot be made ahead of the nest",
     ["check-before", "no-assertions"],
   ],
   "unchecked-row": [
@@ -47,6 +47,8 @@ export const explanations = {
     "a read with a computed subscript may overlap an array that the nest writes",
     "no-overlap",
   ],
+  scatter: ["data choose the cell that is written, and that store cannot be set apart from the rest of the nest", ""],
+  "unbounded-scatter": ["a store with a computed subscript may overlap another array of the nest", "no-overlap"],
   "irregular-shape": ["the accesses to an array do not agree on one shape", "one-shape"],
   "unknown-stride": [
     "the shape of an array cannot be told while its first dimension may have any stride",

@@ -14,6 +14,7 @@ import {
   rewriter,
   variablesOfNode,
 } from "@hedron/scop";
+import { checksPass } from "./control/checks.ts";
 import { steersCounters } from "./control/conditional-loops.ts";
 import type { CutCall } from "./lowering/complex-products.ts";
 import type { Arrays } from "./memory/arrays.ts";
@@ -50,6 +51,8 @@ export class Scans {
     }
     for (const cut of region.facts.cutCalls.filter(({ test }) => control.isLive(test)))
       for (const operand of new Set(cut.operands)) this.assumeFinite(cut, operand);
+    const failures = new Map(control.checks.flatMap(({ branch, failure }) => (failure ? [[branch, failure]] : [])));
+    if (failures.size > 0) this.assumePassed(failures);
   }
 
   /** The source of the input that stands for the survey's result. */
@@ -101,6 +104,39 @@ export class Scans {
       throw failure;
     const isSkipped = branch.blocks[0] === to ? operation("xor", i1, condition, integerLiteral(i1, 1n)) : condition;
     this.assumeNowhere("skipped", this.distinctPoints(isSkipped, from), "no loop is skipped by a condition on data");
+  }
+
+  /**
+   * The original reads nothing behind the first check that fails. So one search makes all the checks, in their order,
+   * and no other search goes with it.
+   */
+  private assumePassed(failures: ReadonlyMap<Instruction, Block>): void {
+    const { region, control, premises } = this.modelling;
+    const [first] = failures.keys();
+    const reach = control.reachOf(first.parent);
+    const tests = [...failures].map(([branch, target]) => {
+      const failure = new Declined("check-on-data", branch);
+      const { domain, guarded } = control.reachOf(branch.parent);
+      const isAlongside =
+        region.loopOf(branch.parent) === region.loopOf(first.parent) &&
+        domain.isSubsetOf(reach.domain) &&
+        reach.domain.isSubsetOf(domain);
+      if (guarded || !isAlongside) throw failure;
+      const condition = this.bodyAt(branch.parent, failure).operand(this.flow.resolve(branch.operands[0]));
+      return branch.blocks[0] === target ? condition : operation("xor", i1, condition, integerLiteral(i1, 1n));
+    });
+    const fails = tests.reduceRight((later, test) => conditional(test, integerLiteral(i1, 1n), later));
+    const nodes = nodesOf(fails);
+    const used = nodes.flatMap(variablesOfNode).filter(isCounter);
+    const [whole, ...others] = premises.simplify(reach.domain.intersect(premises.known)).pieces;
+    const points = whole && others.length === 0 ? firstVisits(whole, used) : undefined;
+    const isOnData = nodes.some((node) => node.kind === "read" && variablesOfNode(node).some(isCounter));
+    const isAlone = this.inputs.length === 0 && region.facts.obligations.surveys.length === 0;
+    const depth = Math.max(...control.liveBlocks().map((block) => region.depthOf(region.loopOf(block))));
+    const isCheap = new Set(used).size < depth;
+    if (!points || !isOnData || !isAlone || !isCheap || region.nests.length > 1)
+      throw new Declined("check-on-data", first);
+    this.assumeNowhere("fails", { value: fails, domain: IntegerSet.of(points) }, checksPass);
   }
 
   /** Builds values from memory as it is on entry, and fails on those that cannot be had before the nest. */
@@ -162,4 +198,21 @@ export class Scans {
       this.assumptions.push({ kind: "holds", reason, test: { kind: "within", set } });
     }
   }
+}
+
+/** The values of the `used` counters, if counting through them meets each in the order in which the loops first do. */
+function firstVisits(domain: Polyhedron, used: readonly string[]): Polyhedron | undefined {
+  const depthOf = (name: string): number => Number(name.slice(1));
+  const idle = domain.variables().filter((name) => isCounter(name) && !used.includes(name));
+  let points = domain;
+  for (const name of idle.sort((a, b) => depthOf(b) - depthOf(a))) {
+    const tied = points.constraints.flatMap(({ expression }) =>
+      expression.mentions(name) ? expression.variables() : [],
+    );
+    const [projected, ...others] = points.project([name]).pieces;
+    if (others.length > 0 || tied.some((other) => isCounter(other) && depthOf(other) > depthOf(name))) return undefined;
+    if (projected === undefined) return undefined;
+    points = projected;
+  }
+  return points;
 }

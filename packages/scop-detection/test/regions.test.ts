@@ -39,10 +39,10 @@ describe("regions", () => {
 
   test("a nest that cannot be modelled splits the run around it", () => {
     const { scops, rejections } = detect(`enum { n = 500 };
-    void kernel(double A[n][n], int *at, double *B) {
+    void kernel(double A[n][n], double *B) {
       ${square} A[i][j] *= 3;
       ${square} A[j][i] += 1;
-      for (int i = 0; i < n; i++) B[at[i]] += 1;
+      for (int i = 0; i < n; i++) B[i * i] += 1;
       ${square} A[i][j] *= 5;
     }`);
     expect(scops.map(({ scop }) => scop.site.nests.length)).toEqual([2, 1]);
@@ -68,7 +68,7 @@ describe("rejections", () => {
   const loop = "for (int i = 0; i < n; i++)";
   test.each([
     ["early-exit", `${loop} { if (B[i] < 0) break; A[i] = 1; }`],
-    ["check-on-data", `${loop} { if (B[i] < 0) __builtin_trap(); A[i] = 1; }`],
+    ["check-on-data", `${loop} { if (A[i - 1] < 0) __builtin_trap(); A[i] = B[i]; }`],
     ["unknown-trip-count", "for (int i = 1; i < n; i *= 2) A[i] = 1;"],
     ["data-dependent-loop", `${loop} if (A[i]) for (int j = 0; j < n; j++) A[j] *= 3;`],
     ["volatile-or-atomic", `${loop} ((volatile int *)A)[i] = 1;`],

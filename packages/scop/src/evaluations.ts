@@ -3,7 +3,7 @@
  * kind of read can be left out of a test for overlap.
  */
 import { Affine, IntegerSet, type Variable } from "@hedron/polyhedra";
-import { type Access, type Expression, nodesOf } from "./expression.ts";
+import { type Access, type Expression, isIndirect, nodesOf } from "./expression.ts";
 import type { Input, Scop, Statement } from "./model.ts";
 import { countersOf, isCounter } from "./statement.ts";
 
@@ -54,9 +54,13 @@ function ofInput({ source }: Input): Evaluation[] {
   }
 }
 
-/** The arrays that the expressions read, at affine addresses or others. */
+/** The arrays that the expressions read, at affine addresses or others, or scatter to. */
 export function arraysReadIn(...roots: readonly (Expression | undefined)[]): string[] {
   return nodesOf(...roots).flatMap((node) =>
-    node.kind === "read" ? node.access.array : node.kind === "indirectRead" ? node.array : [],
+    node.kind === "read" ? node.access.array : isIndirect(node) ? node.array : [],
   );
+}
+
+export function scatteredArraysOf({ statements }: Scop): string[] {
+  return [...new Set(statements.flatMap(({ value }) => (value.kind === "indirectWrite" ? value.array : [])))];
 }

@@ -20,6 +20,7 @@ export type Expression =
   | { readonly kind: "index"; readonly type: Type; readonly value: Affine }
   | { readonly kind: "read"; readonly type: Type; readonly access: Access; readonly origin?: Instruction }
   | IndirectRead
+  | IndirectWrite
   | Operation
   | Call
   /** The value of the case whose set holds the instance. The sets are disjoint and cover the domain. */
@@ -32,7 +33,7 @@ export interface Case {
   readonly value: Expression;
 }
 
-/** A read whose address is not affine, in an array that the region never writes. */
+/** A read whose address is not affine. The region leaves its array alone, unless it is a part of a scatter to that array. */
 export interface IndirectRead {
   readonly kind: "indirectRead";
   readonly type: Type;
@@ -42,6 +43,22 @@ export interface IndirectRead {
   /** Bounds on that distance, over the parameters, where the overlap test needs them. */
   readonly reach?: { readonly least: Affine; readonly greatest: Affine };
   readonly origin?: Instruction;
+}
+
+/**
+ * A scatter: a store whose address is not affine, to an array without affine accesses. It is the whole value of an
+ * `ordered` statement, whose own cell is a temporary that nothing reads.
+ */
+export interface IndirectWrite extends Omit<IndirectRead, "kind" | "operands"> {
+  readonly kind: "indirectWrite";
+  /** The distance in bytes from the array's base, and the value. */
+  readonly operands: readonly Expression[];
+}
+
+export type IndirectAccess = IndirectRead | IndirectWrite;
+
+export function isIndirect(node: Expression): node is IndirectAccess {
+  return node.kind === "indirectRead" || node.kind === "indirectWrite";
 }
 
 /** An LLVM instruction without effects: arithmetic, a comparison, a cast, `select`, `fneg` or `freeze`. */

@@ -1,6 +1,6 @@
 /** The address of an indirect read as a sum, whose affine part tells how the loops move it while the data stay the same. */
 import { Affine } from "@hedron/polyhedra";
-import { type Expression, type IndirectRead, operandsOf, type Read } from "./expression.ts";
+import { type Expression, type IndirectAccess, operandsOf, type Read } from "./expression.ts";
 
 export interface AddressSum {
   /** In bytes. */
@@ -10,8 +10,8 @@ export interface AddressSum {
   readonly glue: readonly Expression[];
 }
 
-export function addressSumOf({ operands }: IndirectRead): AddressSum {
-  const parts = [...operands];
+export function addressSumOf({ operands: [bytes] }: IndirectAccess): AddressSum {
+  const parts = [bytes];
   const isAddition = (node: Expression): boolean => node.kind === "operation" && node.opcode === "add";
   for (const part of parts) if (part.kind === "operation" && isAddition(part)) parts.push(...part.operands);
   const isGlue = (node: Expression): boolean => isAddition(node) || node.kind === "index";

@@ -1,6 +1,6 @@
 /** The counters and parameters that the parts of a model mention. */
 import type { Affine, Variable } from "@hedron/polyhedra";
-import { type Expression, nodesOf } from "./expression.ts";
+import { type Expression, isIndirect, nodesOf } from "./expression.ts";
 import type { Formula, Test } from "./formula.ts";
 import type { Statement } from "./model.ts";
 
@@ -18,7 +18,7 @@ export function variablesOfNode(node: Expression): Variable[] {
   if (node.kind === "index") return node.value.variables();
   if (node.kind === "read") return variablesOfAll(node.access.subscripts);
   if (node.kind === "piecewise") return node.cases.flatMap(({ where }) => where.variables());
-  return node.kind === "indirectRead" && node.reach ? variablesOfAll([node.reach.least, node.reach.greatest]) : [];
+  return isIndirect(node) && node.reach ? variablesOfAll([node.reach.least, node.reach.greatest]) : [];
 }
 
 export function variablesOfFormula(formula: Formula): Variable[] {

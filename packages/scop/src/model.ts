@@ -136,7 +136,7 @@ export interface Statement {
   readonly value: Expression;
   /** A data-dependent `i1`. Where it is false, nothing is written and `value` is not evaluated. */
   readonly predicate?: Expression;
-  /** The instances of all such statements keep their order, as calls that may set different `errno` values must. */
+  /** The instances of all such statements keep their order, as scatters must, and calls that may set different `errno` values. */
   readonly ordered?: boolean;
   /** Set if the statement is `write = write ⊕ x` and any order of the operands gives the same bits: ⊕'s opcode or callee. */
   readonly reduction?: string;

@@ -31,6 +31,13 @@ export class StatementPrinter extends ExpressionPrinter {
           this.loop(statement)
         );
       case "branch": {
+        if (statement.isCheck)
+          return [
+            `if (!(${this.condition(statement.condition)})) __builtin_abort();`,
+            "{",
+            ...this.block(statement.body),
+            "}",
+          ];
         const otherwise = statement.otherwise.length > 0 ? ["} else {", ...this.block(statement.otherwise)] : [];
         return [`if (${this.condition(statement.condition)}) {`, ...this.block(statement.body), ...otherwise, "}"];
       }
@@ -57,7 +64,12 @@ export class StatementPrinter extends ExpressionPrinter {
     const last = body.at(-1);
     const isPlain = loop.step === 1 && isRegular(loop) && !loop.mostTrips && advances.length + ending.length === 0;
     const isLambda = this.nest.language === "c++" && this.has("lambdas") && isPlain;
-    const skips = this.has("continue") && ending.length === 0 && last?.kind === "branch" && last.otherwise.length === 0;
+    const skips =
+      this.has("continue") &&
+      ending.length === 0 &&
+      last?.kind === "branch" &&
+      last.otherwise.length === 0 &&
+      !last.isCheck;
     const lines = skips
       ? [
           ...this.block(body.slice(0, -1)),

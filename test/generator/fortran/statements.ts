@@ -33,6 +33,8 @@ export class StatementPrinter extends ExpressionPrinter {
       case "loop":
         return this.collapsed(statement) ?? this.arrayAssignment([statement]) ?? this.loop(statement);
       case "branch": {
+        if (statement.isCheck)
+          return [`if (.not. (${this.condition(statement.condition)})) error stop`, ...this.block(statement.body)];
         const otherwise = statement.otherwise.length > 0 ? ["else", ...this.block(statement.otherwise)] : [];
         return [
           `if (${this.condition(statement.condition)}) then`,
@@ -59,7 +61,12 @@ export class StatementPrinter extends ExpressionPrinter {
       ...(isOuter && this.has("convergence-test") ? ["if (has_converged() /= 0) exit"] : []),
     ];
     const last = body.at(-1);
-    const skips = this.has("continue") && ending.length === 0 && last?.kind === "branch" && last.otherwise.length === 0;
+    const skips =
+      this.has("continue") &&
+      ending.length === 0 &&
+      last?.kind === "branch" &&
+      last.otherwise.length === 0 &&
+      !last.isCheck;
     const lines = skips
       ? [
           ...this.block(body.slice(0, -1)),

@@ -71,6 +71,8 @@ export class ThreadValues {
         return this.surroundings.read(node);
       case "indirectRead":
         return this.surroundings.lookUp(node, this.valueOf(node.operands[0]));
+      case "indirectWrite":
+        throw new Decline("a scatter cannot run on a device");
       case "operation":
         return this.operation(node);
       case "call":

@@ -33,7 +33,7 @@ import { elementwiseName, emitCall, hasVectorForm } from "./calls.ts";
 import type { Frame } from "./frame.ts";
 import { IdleLanes } from "./idle-lanes.ts";
 import { lanesWithin, laneValues } from "./lanes.ts";
-import { emitLookUp } from "./look-ups.ts";
+import { emitLookUp, emitScatter } from "./look-ups.ts";
 import { anyLane, covers, isFull, type Mask, type MaskUnion, maskValue, restricted, wanting } from "./masks.ts";
 import type { Memory } from "./memory.ts";
 import { concealed, pinned } from "./opaque.ts";
@@ -147,6 +147,12 @@ export class Evaluator {
           testsForRuns: points.testsForRuns ?? false,
           evaluate: (part) => this.valueOf(part, mask),
         });
+      case "indirectWrite": {
+        if (points.lanes > 1) throw new Decline("a scatter cannot run in lanes");
+        const [bytes, value] = node.operands.map((operand) => this.valueOf(operand, mask));
+        emitScatter(this.memory, node, bytes, value, this.active(mask));
+        return value;
+      }
       case "operation":
         return this.operation(node, mask);
       case "call":

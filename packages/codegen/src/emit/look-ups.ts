@@ -1,10 +1,18 @@
-/** Reads at addresses from data. Lanes whose cells are adjacent take one load, and any others one each. */
+/** Accesses at addresses from data. Lanes whose cells are adjacent take one load, and any others one each. */
 import { type IntegerType, i64, type Value, vectorType } from "@hedron/ir";
-import { addressSumOf, type Expression, type IndirectRead, subscriptFromTable } from "@hedron/scop";
+import {
+  addressSumOf,
+  type Expression,
+  type IndirectAccess,
+  type IndirectRead,
+  type IndirectWrite,
+  subscriptFromTable,
+} from "@hedron/scop";
 import { occursInFloor } from "../ast/bounds.ts";
 import type { AffineMap } from "../ast/coordinates.ts";
 import { Decline } from "../decline.ts";
 import { layoutOf } from "./addresses.ts";
+import type { Frame } from "./frame.ts";
 import { inLane, lane, progression } from "./lanes.ts";
 import { anyLane } from "./masks.ts";
 import type { Memory } from "./memory.ts";
@@ -18,13 +26,22 @@ interface Lanes {
   evaluate(node: Expression): Value;
 }
 
+function addressIn(frame: Frame, { array }: IndirectAccess, bytes: Value): Value {
+  const { base } = layoutOf(frame.kernel, array);
+  if (base.kind !== "input") throw new Decline(`${array} is accessed indirectly, but has no single base address`);
+  return frame.writer.offset(frame.valueFor(`input ${base.name}`), bytes);
+}
+
+export function emitScatter(memory: Memory, node: IndirectWrite, bytes: Value, value: Value, active: Value): void {
+  const { frame, transfers } = memory;
+  frame.writer.when(active, () => transfers.storeAt(addressIn(frame, node, bytes), value, node.array));
+}
+
 export function emitLookUp({ frame, transfers }: Memory, read: IndirectRead, lanes: Lanes): Value {
   const { writer, integers, kernel } = frame;
   const { array, type } = read;
   const { count, active, evaluate } = lanes;
-  const { base } = layoutOf(kernel, array);
-  if (base.kind !== "input") throw new Decline(`${array} is read indirectly, but has no single base address`);
-  const addressAt = (bytes: Value): Value => writer.offset(frame.valueFor(`input ${base.name}`), bytes);
+  const addressAt = (bytes: Value): Value => addressIn(frame, read, bytes);
   const oneByOne = (): Value => transfers.loadAt(addressAt(evaluate(read.operands[0])), type, array, active);
   const { dataLayout } = kernel.module;
   const size = BigInt(dataLayout.sizeOf(type));

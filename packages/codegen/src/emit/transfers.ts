@@ -160,7 +160,7 @@ export class Transfers {
     return bytes !== undefined && isDense && bytes % size === 0n ? bytes / size : undefined;
   }
 
-  private storeAt(address: Value, value: Value, array: string): Instruction {
+  storeAt(address: Value, value: Value, array: string): Instruction {
     return this.annotated(this.frame.writer.ir.store(value, address, { alignment: this.alignmentOf(array) }), array);
   }
 

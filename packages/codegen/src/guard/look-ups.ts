@@ -14,14 +14,16 @@ import {
   type Evaluation,
   type Expression,
   evaluationsOf,
-  type IndirectRead,
+  type IndirectAccess,
   isCounter,
+  isIndirect,
   nodesOf,
   operandsOf,
   type RaggedTest,
   type Read,
   raggedTestOf,
   type Scop,
+  scatteredArraysOf,
   tripsOf,
   variablesOfNode,
 } from "@hedron/scop";
@@ -42,7 +44,7 @@ interface Part<Root extends Expression = Expression> {
   readonly condition: Expression;
 }
 
-export type LookUp = Part<IndirectRead>;
+export type LookUp = Part<IndirectAccess>;
 
 function partOf<Root extends Expression>(evaluation: Evaluation, root: Root): Part<Root> {
   return { root, evaluation, condition: conditionFor(root, evaluation) };
@@ -51,16 +53,15 @@ function partOf<Root extends Expression>(evaluation: Evaluation, root: Root): Pa
 export function lookUpsOf(scop: Scop, array: string): LookUp[] {
   return evaluationsOf(scop).flatMap((evaluation) =>
     nodesOf(evaluation.predicate, evaluation.value).flatMap((read) =>
-      read.kind === "indirectRead" && read.array === array && evaluation.role !== "idle"
-        ? partOf(evaluation, read)
-        : [],
+      isIndirect(read) && read.array === array && evaluation.role !== "idle" ? partOf(evaluation, read) : [],
     ),
   );
 }
 
-/** The arrays that are looked up, each behind those that a search for its own look-ups would read. */
+/** The arrays that are only looked up, each behind those that a search for its own look-ups would read. */
 export function tablesInOrder(scop: Scop): string[] {
-  const [done, started] = [new Set<string>(), new Set<string>()];
+  const scattered = scatteredArraysOf(scop);
+  const [done, started] = [new Set(scattered), new Set<string>()];
   const visit = (table: string): void => {
     if (done.has(table)) return;
     if (started.has(table)) throw new Decline(`${table} decides where it is read, so it cannot be tested for overlap`);
@@ -72,7 +73,7 @@ export function tablesInOrder(scop: Scop): string[] {
   const isTested = (array: string): boolean =>
     scop.assumptions.some((each) => each.kind === "disjoint" && each.arrays.includes(array));
   for (const { name } of scop.arrays) if (isTested(name)) visit(name);
-  return [...done];
+  return [...done].filter((name) => !scattered.includes(name));
 }
 
 /** No distance between two addresses is as large. */

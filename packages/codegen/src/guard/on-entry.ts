@@ -10,6 +10,7 @@ import {
   operandsOf,
   raggedTestOf,
   type Scop,
+  scatteredArraysOf,
 } from "@hedron/scop";
 import { scalarEvaluator } from "../emit/expressions.ts";
 import type { Frame } from "../emit/frame.ts";
@@ -41,7 +42,7 @@ export function evaluateIf(frame: Frame, condition: Value, expression: Expressio
 
 /** Whether the expression has no effect, and reads only arrays that the region leaves alone. */
 export function isKnownOnEntry(scop: Scop, expression: Expression): boolean {
-  const written = new Set(evaluationsOf(scop).map(({ write }) => write?.array));
+  const written = new Set([...evaluationsOf(scop).map(({ write }) => write?.array), ...scatteredArraysOf(scop)]);
   return (
     arraysReadIn(expression).every((name) => !written.has(name) && arrayNamed(scop, name).storage.kind === "memory") &&
     nodesOf(expression).every((node) => node.kind !== "call" || node.effect === "none")

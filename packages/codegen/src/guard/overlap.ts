@@ -1,7 +1,7 @@
 /** The tests of the assumptions `oneToOne` and `disjoint`. */
 import type { Block, Value } from "@hedron/ir";
 import type { Polyhedron } from "@hedron/polyhedra";
-import { type Assumption, arrayNamed } from "@hedron/scop";
+import { type Assumption, arrayNamed, scatteredArraysOf } from "@hedron/scop";
 import { Decline } from "../decline.ts";
 import { layoutOf } from "../emit/addresses.ts";
 import type { Frame } from "../emit/frame.ts";
@@ -18,6 +18,8 @@ export class OverlapTests {
   private readonly claims: readonly { readonly claim: Claim; readonly assumption: Assumption }[];
   /** Of the arrays behind row pointers that have been surveyed. */
   private hulls: ReadonlyMap<string, Span> = new Map();
+  /** What the accesses to each scattered array may reach, once that has been found. */
+  private readonly scatters = new Map<string, readonly Span[]>();
 
   constructor(
     private readonly frame: Frame,
@@ -75,7 +77,29 @@ export class OverlapTests {
           this.rowSetting().fallback,
         );
     }
+    for (const array of scatteredArraysOf(frame.kernel.scop)) this.requireScattersApart(array);
     for (const table of tablesInOrder(frame.kernel.scop)) this.requireLookUpsApart(table);
+  }
+
+  /**
+   * From the arrays with affine subscripts, and from the scatters before it. A range that the model states is not
+   * narrowed by a search, which might read under conditions that the scatter changes.
+   */
+  private requireScattersApart(array: string): void {
+    const { frame } = this;
+    const partners = this.partnersOf(array);
+    if (partners.length === 0) return;
+    const [byTypes, byValues] = (["types", "values"] as const).map(
+      (source) => new Reach(frame, source, this.context, this.exit("the data are initialized")),
+    );
+    const spans = lookUpsOf(frame.kernel.scop, array).map((lookUp) =>
+      (lookUp.root.reach ? byTypes : byValues).span(lookUp, this.flat.base(array)),
+    );
+    if (byValues.isUnbounded)
+      throw new Decline(`${array} is written at addresses without bounds, so it cannot be tested for overlap`);
+    for (const { other, assumption } of partners)
+      frame.writer.require(this.isClearOf(other, spans), this.exit(assumption));
+    this.scatters.set(array, spans);
   }
 
   /** First as far as the subscripts' types can reach, and only if that is too far, by their values. */
@@ -102,7 +126,8 @@ export class OverlapTests {
   private isClearOf(array: string, spans: readonly Span[]): Value {
     const { frame } = this;
     const clears = (own: Span): Value => frame.writer.all(spans.map((span) => areApart(frame, own, span)));
-    if (!this.hasRows(array)) return clears(this.flat.span(array));
+    if (!this.hasRows(array))
+      return frame.writer.all((this.scatters.get(array) ?? [this.flat.span(array)]).map(clears));
     const hull = this.hulls.get(array);
     const rowByRow = (): Value => holdsForAllRows(frame, array, clears, this.rowSetting());
     return frame.writer.choose(hull ? clears(hull) : no, () => yes, rowByRow);

@@ -47,6 +47,7 @@ const hasNode = ({ statements }: Scop, kind: Expression["kind"]): boolean =>
 /** What the model can hold, and an option can rule out. */
 const switchable: readonly { option: OptionName; feature: string; isIn(scop: Scop): boolean }[] = [
   { option: "polly-allow-nonaffine", feature: "a read is not affine", isIn: (scop) => hasNode(scop, "indirectRead") },
+  { option: "polly-allow-nonaffine", feature: "a store is not affine", isIn: (scop) => hasNode(scop, "indirectWrite") },
   {
     option: "polly-allow-nonaffine-branches",
     feature: "a branch depends on data",

@@ -3,7 +3,16 @@
  * two passes of a separable filter do not mind that the input of the first is the output of the second. Where such a
  * failure is likely, the nests among the original loops get versions and guards of their own.
  */
-import { arrayNamed, depthOf, forecastsOf, readsOf, type Scop, type Statement, sharedDepth } from "@hedron/scop";
+import {
+  arrayNamed,
+  depthOf,
+  forecastsOf,
+  readsOf,
+  type Scop,
+  type Statement,
+  scatteredArraysOf,
+  sharedDepth,
+} from "@hedron/scop";
 import type { DetectedScop } from "@hedron/scop-detection";
 import { spending } from "./budget.ts";
 import { Region } from "./region.ts";
@@ -63,8 +72,12 @@ function overlapTests({ assumptions }: Scop): (readonly [string, string])[] {
   return assumptions.flatMap((each) => (each.kind === "disjoint" && !each.tagsDiffer ? [each.arrays] : []));
 }
 
-/** Whether a caller might pass one array as both an input and a result, which some nest would not notice. */
+/**
+ * Whether a caller might pass one array as both an input and a result, which some nest would not notice, or the range
+ * of a scatter might cover another array.
+ */
 function hasDoubtfulTest(scop: Scop): boolean {
+  if (scatteredArraysOf(scop).some((array) => overlapTests(scop).flat().includes(array))) return true;
   const statements = scop.statements.filter((statement) => depthOf(statement) > 0);
   const level = Math.min(...statements.map((statement) => sharedDepth(statement, statements[0])));
   const places = new Set(statements.map(({ position }) => position[level]));

@@ -72,7 +72,7 @@ export class Regions {
     if (region.outcome?.kind === "generated") region.outcome = this.growth.admit(region.outcome.edit) ?? region.outcome;
     if (region.outcome?.kind === "generated") region.outcome = this.withInnerEdits(region, region.outcome);
     const { outcome, family } = region;
-    const wasGuess = region.detected.special?.isTheRule === false || region.detected.isRespelt;
+    const wasGuess = region.detected.special?.isTheRule === false || region.detected.isTentative;
     if (outcome?.kind !== "declined" || !(outcome.tryParts || wasGuess) || family.stepsLeft <= 0) return [region];
     this.settle([region]);
     const parts = this.adopt(this.replacementsOf(region, outcome.tryParts), () => family);

@@ -44,7 +44,8 @@ export function assignmentText({ predicate, write, value }: Pick<Statement, "pre
     labels.set(node, `$${labels.size + 1}`);
     return [`($${labels.size} = ${printed[0]})`, "atom"];
   };
-  return `${predicate ? `if (${print(predicate)[0]}) ` : ""}${printAccess(write)} = ${print(value)[0]};`;
+  const target = value.kind === "indirectWrite" ? "" : `${printAccess(write)} = `;
+  return `${predicate ? `if (${print(predicate)[0]}) ` : ""}${target}${print(value)[0]};`;
 }
 
 function printNode(node: Expression, print: (node: Expression) => Printed): Printed {
@@ -58,6 +59,8 @@ function printNode(node: Expression, print: (node: Expression) => Printed): Prin
       return [`${node.value}`, /^[A-Za-z_]\w*$|^\d+$/.test(`${node.value}`) ? "atom" : "+"];
     case "indirectRead":
       return [`${node.array}[byte ${print(node.operands[0])[0]}]`, "atom"];
+    case "indirectWrite":
+      return [`${node.array}[byte ${print(node.operands[0])[0]}] = ${print(node.operands[1])[0]}`, "?:"];
     case "piecewise":
       return (
         node.cases

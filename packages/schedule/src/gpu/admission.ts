@@ -42,6 +42,8 @@ function obstacleAt(node: Expression, scop: Scop, { fusion }: Target): string | 
       if (!isFlat) return "it looks up a table behind row pointers";
       return storage.alignment < bytesByType[node.type.text] ? "it looks up a table that may be misaligned" : undefined;
     }
+    case "indirectWrite":
+      return "data choose the cell that it writes";
     case "operation":
       return exactOpcodes.has(node.opcode) ? undefined : `a device may round ${node.opcode} differently`;
     case "call": {

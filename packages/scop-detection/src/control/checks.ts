@@ -11,7 +11,7 @@ import type { Modelling } from "../modelling.ts";
 import { blaming, Declined } from "../rejection.ts";
 import type { Check } from "./edges.ts";
 
-const reason = "no assertion or bounds check fails";
+export const checksPass = "no assertion or bounds check fails";
 
 /** Assumes that the block's branch does not go to `failure` anywhere in the domain. */
 export function assumePassed(modelling: Modelling, from: Block, failure: Block, domain: IntegerSet): Check[] {
@@ -26,8 +26,9 @@ export function assumePassed(modelling: Modelling, from: Block, failure: Block, 
     const parts = conjunctsOf(test, outcome);
     if (parts) return parts.flatMap((part) => assume(part, outcome));
     const margin = marginOf(modelling, test, outcome, from);
-    if (!margin) throw new Declined("check-on-data");
-    const passes = margin.pieces.map(({ where, value }) => ({ where, value, least: 0n, reason }));
+    if (!margin && modelling.region.facts.isBasic) throw new Declined("check-on-data");
+    if (!margin) return [{ branch, parameters: undefined, failure }];
+    const passes = margin.pieces.map(({ where, value }) => ({ where, value, least: 0n, reason: checksPass }));
     modelling.premises.require([...margin.needs, ...passes], domain);
     return [{ branch, parameters: undefined }];
   };
@@ -68,8 +69,8 @@ function ruleOut({ premises }: Modelling, failing: IntegerSet): Variable[] | und
     const possible = piece.intersect(premises.known);
     const values = possible.shadow(possible.variables().filter(isCounter)).gist(premises.known);
     const ways = values.constraints.flatMap(negations).filter(isOrdinary);
-    if (ways.length === 1) premises.assume(ways[0], reason);
+    if (ways.length === 1) premises.assume(ways[0], checksPass);
   }
-  premises.exclude(failing, reason);
+  premises.exclude(failing, checksPass);
   return premises.isEmpty(failing) ? failing.variables().filter((name) => !isCounter(name)) : undefined;
 }

@@ -41,4 +41,6 @@ export interface Check {
   readonly branch: Instruction;
   /** The parameters that decide it, if the known premises imply that it passes. */
   readonly parameters: readonly Variable[] | undefined;
+  /** Set for a check on data, which the guard must make ahead of the nest: where it goes if it fails. */
+  readonly failure?: Block;
 }

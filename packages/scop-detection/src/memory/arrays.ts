@@ -1,5 +1,5 @@
 /** Groups references into arrays, and finds what must be assumed of them. */
-import { calleeName, type Instruction, type Load, type Value } from "@hedron/ir";
+import { accessedType, calleeName, type Instruction, type Load, type Store, type Value } from "@hedron/ir";
 import { Affine, gcd } from "@hedron/polyhedra";
 import type { Access, Assumption, IndirectRead, Memory, ScopArray } from "@hedron/scop";
 import type { Invariant } from "../evolution/invariants.ts";
@@ -7,20 +7,21 @@ import { Polynomial } from "../evolution/polynomial.ts";
 import type { Base } from "../evolution/symbolic.ts";
 import type { Modelling } from "../modelling.ts";
 import { withoutSuffixes } from "../names.ts";
-import { errnoOf } from "../regions/effects.ts";
+import { errnoOf, isPure, mayFault, mayRaiseFlag } from "../regions/effects.ts";
 import { Declined } from "../rejection.ts";
-import { neverSee, tagEvidence } from "./alias-tags.ts";
+import { neverSee, type TagEvidence, tagEvidence } from "./alias-tags.ts";
 import { areDistinctObjects, isReadOnlyObject } from "./aliasing.ts";
 import { allocationOf, asObstacle, leadingSubscriptsOf } from "./buffer-arrays.ts";
 import { objectBytes, underlyingPointer } from "./pointers.ts";
 import { type IndirectReference, type Reference, tableReference } from "./references.ts";
+import { isScatter, updatesInPlace } from "./scatters.ts";
 import { coefficientsOf, type Shape, shapeOf } from "./shapes.ts";
 import { greatestRemainder, rangeOf } from "./value-range.ts";
 
 interface MemoryArray extends ScopArray {
   readonly storage: Memory;
   readonly base: Base;
-  readonly role: "data" | "table" | "indirect" | "cell";
+  readonly role: "data" | "table" | "indirect" | "scattered" | "cell";
   readonly instructions: readonly Instruction[];
   readonly references: readonly Reference[];
   readonly isWritten: boolean;
@@ -36,6 +37,8 @@ export class Arrays {
   private readonly accesses = new Map<Reference, Access>();
   private readonly indirect = new Map<IndirectReference, Pick<IndirectRead, "array" | "reach">>();
   private readonly unbounded = new Set<string>();
+  /** The scattered arrays whose cells keep their type. */
+  private readonly updated = new Set<string>();
 
   constructor(
     private readonly modelling: Modelling,
@@ -43,7 +46,14 @@ export class Arrays {
     indirect: readonly IndirectReference[],
   ) {
     this.layOut(references, "data");
-    for (const reference of indirect) this.addIndirect(reference);
+    const scattered = new Set(indirect.filter(isScatter).map(({ base }) => base.key));
+    const groups = groupBy(
+      indirect.filter(({ base }) => scattered.has(base.key)),
+      ({ base }) => base.key,
+    );
+    const lookUps = indirect.filter(({ base }) => !scattered.has(base.key)).map((reference) => [reference]);
+    const added = [...groups, ...lookUps].map((group) => ({ group, array: this.addIndirect(group) }));
+    for (const { group, array } of added) this.bound(group, array);
   }
 
   accessOf(reference: Reference): Access {
@@ -169,42 +179,65 @@ export class Arrays {
     return this.modelling.names.fresh(role === "table" ? `${withoutSuffixes(stem)}_rows` : stem);
   }
 
-  /** An array of rank 0 for one load. */
-  private addSingle(load: Load, pointer: Invariant, bytes: bigint, role: "indirect" | "cell", stem: string): string {
+  /** An array of rank 0 for one load, or for all accesses to a scattered array. */
+  private addSingle(
+    accesses: readonly (Load | Store)[],
+    pointer: Invariant,
+    bytes: bigint,
+    role: "indirect" | "scattered" | "cell",
+    stem: string,
+  ): string {
     const { layout } = this.modelling.region.facts;
+    const types = accesses.map(accessedType);
     const name = this.modelling.names.fresh(stem);
     this.arrays.push({
       name,
       rank: 0,
-      cellBytes: layout.storeSizeOf(load.type),
+      cellBytes: layout.storeSizeOf(types[0]),
       storage: {
         kind: "memory",
         base: this.inputBase(pointer),
         offset: Polynomial.constant(bytes).toFormula(),
         strides: [],
-        alignment: Math.min(load.alignment ?? Number.POSITIVE_INFINITY, layout.alignOf(load.type)),
+        alignment: Math.min(
+          ...accesses.flatMap(({ alignment }) => alignment ?? []),
+          ...types.map((type) => layout.alignOf(type)),
+        ),
       },
       base: { kind: "fixed", key: `${pointer.id}`, pointer },
       role,
-      instructions: [load],
+      instructions: accesses,
       references: [],
-      isWritten: false,
+      isWritten: role === "scattered",
       isOneToOne: true,
     });
     return name;
   }
 
-  private addIndirect(reference: IndirectReference): void {
-    const { instruction, base } = reference;
-    const array = this.addSingle(instruction, base.pointer, 0n, "indirect", base.pointer.stem);
-    const reach = this.reachOf(reference);
-    if (!reach && !this.canBeSearched(reference)) this.unbounded.add(array);
-    this.indirect.set(reference, { array, reach });
+  private addIndirect(group: readonly IndirectReference[]): string {
+    const [{ base }] = group;
+    const role = group.some(isScatter) ? "scattered" : "indirect";
+    const accesses = group.map(({ instruction }) => instruction);
+    if (role === "scattered" && allocationOf(this.modelling, base)) throw new Declined("scatter", accesses[0]);
+    const array = this.addSingle(accesses, base.pointer, 0n, role, base.pointer.stem);
+    if (role === "scattered" && updatesInPlace(group)) this.updated.add(array);
+    return array;
   }
 
-  /** Whether the guard can find the cells that are read, from the arrays that the region leaves alone. */
-  private canBeSearched({ sum }: IndirectReference): boolean {
-    const { region, evolution } = this.modelling;
+  private bound(group: readonly IndirectReference[], array: string): void {
+    for (const reference of group) {
+      const reach = this.reachOf(reference);
+      if (!reach && !this.canBeSearched(reference, group.some(isScatter))) this.unbounded.add(array);
+      this.indirect.set(reference, { array, reach });
+    }
+  }
+
+  /**
+   * Whether the guard can find the cells that are touched, from the arrays that the region leaves alone. A scatter is
+   * searched before they are known to be left alone, so no data may decide what that search reads.
+   */
+  private canBeSearched({ sum, instruction: access }: IndirectReference, isScattered: boolean): boolean {
+    const { region, evolution, control } = this.modelling;
     const written = this.arrays.filter(({ isWritten }) => isWritten).map(({ base }) => base.key);
     const slice = new Set(sum.terms.map(({ index }) => index));
     for (const value of slice) {
@@ -213,9 +246,14 @@ export class Arrays {
       if (instruction.opcode === "phi" || errnoOf(instruction).length > 0) return false;
       const own = this.arrays.filter(({ instructions }) => instructions.includes(instruction));
       if (own.some(({ base }) => written.includes(base.key))) return false;
+      const isChosen = own.some(
+        ({ role, references }) => role === "indirect" || references.some((each) => each.choices),
+      );
+      if (isScattered && (isChosen || mayRaiseFlag(instruction) || (isPure(instruction) && mayFault(instruction))))
+        return false;
       for (const operand of instruction.operands) slice.add(operand);
     }
-    return !region.facts.isBasic;
+    return !region.facts.isBasic && !(isScattered && control.reachOf(access.parent).guarded);
   }
 
   private reachOf({ instruction, base, offset, indices }: IndirectReference): IndirectRead["reach"] {
@@ -229,7 +267,7 @@ export class Arrays {
     const top = only && greatestRemainder(this.modelling, only.index);
     if (start && top) return { least: start, greatest: start.plus(top.times(only.scale)) };
     const size = base.pointer.source.kind === "host" ? objectBytes(base.pointer.source.value, layout) : undefined;
-    const last = size && size - BigInt(layout.storeSizeOf(instruction.type));
+    const last = size && size - BigInt(layout.storeSizeOf(accessedType(instruction)));
     return last === undefined ? undefined : { least: Affine.zero, greatest: Affine.constant(last) };
   }
 
@@ -254,9 +292,13 @@ export class Arrays {
       behind(cell).length > 0 && [...behind(cell), ...behind(object)].some(({ isWritten }) => isWritten);
     const clashes = ({ role, references }: MemoryArray): boolean =>
       references.some((other) => (other.writes || (role === "table" && isSharedRow)) && !isProbablyApart(other));
-    if (siblings.some(clashes)) return undefined;
+    const { source } = pointer;
+    const mayScatterThere = (array: MemoryArray): boolean =>
+      array.role === "scattered" &&
+      this.storesReaching(array, source.kind === "host" ? source.value : undefined, [load]).length > 0;
+    if (siblings.some(clashes) || this.arrays.some(mayScatterThere)) return undefined;
     return {
-      array: this.addSingle(load, pointer, bytes, "cell", `${withoutSuffixes(pointer.stem)}_field`),
+      array: this.addSingle([load], pointer, bytes, "cell", `${withoutSuffixes(pointer.stem)}_field`),
       subscripts: [],
     };
   }
@@ -264,12 +306,17 @@ export class Arrays {
   /** The stores that only an overlap test keeps from the cell at that pointer, which these instructions load. */
   storesThatMayReach(pointer: Invariant, loads: readonly Instruction[]): Instruction[] {
     const object = pointer.source.kind === "host" ? pointer.source.value : undefined;
-    return this.arrays.flatMap((array) => {
-      const other = this.objectOf(array);
-      if (object && (isReadOnlyObject(object) || (other && areDistinctObjects(object, other)))) return [];
-      const stores = array.references.flatMap(({ writes, instruction }) => (writes ? [instruction] : []));
-      return stores.filter((store) => !neverSee(loads, [store]));
-    });
+    return this.arrays.flatMap((array) => this.storesReaching(array, object, loads));
+  }
+
+  private storesReaching(array: MemoryArray, object: Value | undefined, loads: readonly Instruction[]): Instruction[] {
+    const other = this.objectOf(array);
+    if (object && (isReadOnlyObject(object) || (other && areDistinctObjects(object, other)))) return [];
+    const stores =
+      array.role === "scattered"
+        ? array.instructions.filter(({ opcode }) => opcode === "store")
+        : array.references.flatMap(({ writes, instruction }) => (writes ? [instruction] : []));
+    return stores.filter((store) => !neverSee(loads, [store]));
   }
 
   /** Whether an access may be to `errno` itself. */
@@ -291,7 +338,10 @@ export class Arrays {
         if (!this.mayOverlap(array, other) || (ignoreAliasing && array.base.key !== other.base.key)) continue;
         const tags = tagEvidence(array.instructions, other.instructions);
         if (tags === "apart" || isReadFirst(array, other) || isReadFirst(other, array)) continue;
-        if (tags === "none") this.requireTestable(array, other);
+        if (array.role === "scattered" || other.role === "scattered") {
+          if (tags === "noFlow" && (this.keepsItsType(array, other) || this.keepsItsType(other, array))) continue;
+          this.requireTestableScatter(array, other, tags);
+        } else if (tags === "none") this.requireTestable(array, other);
         const reason = `${other.name} and ${array.name} do not overlap`;
         assumptions.push({ kind: "disjoint", arrays: [other.name, array.name], tagsDiffer: tags !== "none", reason });
       }
@@ -313,6 +363,24 @@ export class Arrays {
 
   private objectOf({ base }: MemoryArray): Value | undefined {
     return base.kind === "fixed" && base.pointer.source.kind === "host" ? base.pointer.source.value : undefined;
+  }
+
+  /**
+   * Memory that is read as one type and updated as another takes a store between the two, which gives it the new type.
+   * That store would be to a third array, which is itself tested against the one that is only read.
+   */
+  private keepsItsType(scattered: MemoryArray, other: MemoryArray): boolean {
+    return this.updated.has(scattered.name) && !other.isWritten;
+  }
+
+  /** The guard follows row pointers before it knows where a scatter goes. */
+  private requireTestableScatter(a: MemoryArray, b: MemoryArray, tags: TagEvidence): void {
+    const [scattered, other] = a.role === "scattered" ? [a, b] : [b, a];
+    const store = scattered.instructions.find(({ opcode }) => opcode === "store");
+    if (a.base.key === b.base.key) throw new Declined("scatter", store);
+    const isFollowed = other.role === "table" && tags !== "noFlow";
+    if (isFollowed || [a, b].some(({ name }) => this.unbounded.has(name)))
+      throw new Declined("unbounded-scatter", store);
   }
 
   /** Declines where nothing suggests that the overlap test would pass. */

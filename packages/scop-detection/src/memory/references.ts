@@ -27,9 +27,9 @@ export interface Reference {
   readonly isObscure?: boolean;
 }
 
-/** A load whose address is not affine. */
+/** An access whose address is not affine. */
 export interface IndirectReference extends Steps {
-  readonly instruction: Load;
+  readonly instruction: Load | Store;
   /** Of the steps from the base. */
   readonly sum: AddressSum;
 }
@@ -112,10 +112,10 @@ export function notAffine({ region, evolution }: Modelling, pointer: Value, user
   return new Declined(base ? "non-affine-access" : "variant-base", user);
 }
 
-export function indirectReference(modelling: Modelling, load: Load): IndirectReference {
-  const steps = stepsFromBase(modelling, addressOf(load), load);
-  if (!steps) throw notAffine(modelling, addressOf(load), load);
-  return { ...steps, instruction: load, sum: addressSumOf(modelling, steps.offset, steps.indices, load) };
+export function indirectReference(modelling: Modelling, access: Load | Store): IndirectReference {
+  const steps = stepsFromBase(modelling, addressOf(access), access);
+  if (!steps) throw notAffine(modelling, addressOf(access), access);
+  return { ...steps, instruction: access, sum: addressSumOf(modelling, steps.offset, steps.indices, access) };
 }
 
 /** The read of the row pointer through which a reference goes. */

@@ -7,6 +7,7 @@ import {
   isTerminator,
   type Load,
   type Phi,
+  type Store,
   type Type,
   terminatorOf,
   type Value,
@@ -75,6 +76,7 @@ export class Body {
   /** The instruction's own computation; for a branch, its condition. */
   computed(instruction: Instruction): Expression {
     if (instruction.opcode === "load") return this.load(instruction);
+    if (instruction.opcode === "store") return this.scatter(instruction);
     if (instruction.opcode === "phi") return this.choice(instruction);
     if (isTerminator(instruction)) return this.operand(instruction.operands[0]);
     const gap = this.sources.flow.gaps.get(instruction);
@@ -150,6 +152,15 @@ export class Body {
     }
     const operands = [this.bytesOf(indirect.sum)];
     return { kind: "indirectRead", type: load.type, ...arrays.indirectOf(indirect), operands, origin: load };
+  }
+
+  private scatter(store: Store): Expression {
+    const { flow, arrays } = this.sources;
+    const indirect = flow.indirect.get(store);
+    if (!indirect) throw new Error("an affine store has no value of its own");
+    const [value] = store.operands;
+    const operands = [this.bytesOf(indirect.sum), this.operand(value)];
+    return { kind: "indirectWrite", type: value.type, ...arrays.indirectOf(indirect), operands, origin: store };
   }
 
   private bytesOf({ affine, terms }: AddressSum): Expression {

@@ -14,13 +14,8 @@ import type { Edge } from "../control/edges.ts";
 import { type AddressSum, gapByData } from "../memory/address-sums.ts";
 import { type BlockOperation, expandBlockOperation } from "../memory/block-operations.ts";
 import { addressStep } from "../memory/pointers.ts";
-import {
-  type IndirectReference,
-  indirectReference,
-  notAffine,
-  type Reference,
-  referencesOf,
-} from "../memory/references.ts";
+import { type IndirectReference, indirectReference, type Reference, referencesOf } from "../memory/references.ts";
+import { admitScatter } from "../memory/scatters.ts";
 import type { Modelling } from "../modelling.ts";
 import { argumentsOf } from "../operations.ts";
 import { classifyCall, errnoOf, isPure } from "../regions/effects.ts";
@@ -37,6 +32,8 @@ export class DataFlow {
   readonly needed = new Set<Instruction>();
   readonly references = new Map<Instruction, readonly Reference[]>();
   readonly indirect = new Map<Instruction, IndirectReference>();
+  /** The stores among those. */
+  readonly scatters: Store[] = [];
   /** For comparisons of pointers that depend on data: how far the first lies beyond the second. */
   readonly gaps = new Map<Instruction, AddressSum>();
   readonly blockOperations = new Map<Instruction, BlockOperation>();
@@ -54,7 +51,8 @@ export class DataFlow {
     const onData = [region.head, ...blocks].filter(
       (block) => modelling.presumedEdges.has(block) || control.edgesFrom(block).some((edge) => edge.isDataDependent),
     );
-    for (const root of [...this.effects, ...onData.map(terminatorOf)]) this.needed.add(root);
+    const checks = control.checks.flatMap(({ branch, failure }) => (failure ? branch : []));
+    for (const root of [...this.effects, ...onData.map(terminatorOf), ...checks]) this.needed.add(root);
     for (const { value } of this.liveOuts.flatMap(({ sources }) => sources)) this.need(value);
     for (const { value } of region.facts.obligations.surveys) this.need(value);
     for (const instruction of this.needed) {
@@ -118,8 +116,10 @@ export class DataFlow {
 
   private rawOperands(instruction: Instruction): readonly Value[] {
     const sum = this.indirect.get(instruction)?.sum ?? this.gaps.get(instruction);
-    if (sum || instruction.opcode === "load") return sum?.terms.map(({ index }) => index) ?? [];
-    if (["store", "br", "switch"].includes(instruction.opcode)) return instruction.operands.slice(0, 1);
+    const indices = sum?.terms.map(({ index }) => index) ?? [];
+    if (["store", "br", "switch"].includes(instruction.opcode))
+      return [...instruction.operands.slice(0, 1), ...indices];
+    if (sum || instruction.opcode === "load") return indices;
     const call = instruction.opcode === "call" ? classifyCall(instruction) : undefined;
     if (call?.kind === "block") return call.operation === "memset" ? [instruction.operands[1]] : [];
     const step = addressStep(instruction, this.modelling.region.facts.layout);
@@ -166,8 +166,10 @@ export class DataFlow {
   private locate(access: Load | Store): void {
     const references = referencesOf(this.modelling, access);
     if (references) this.references.set(access, references);
-    else if (access.opcode === "load") this.indirect.set(access, indirectReference(this.modelling, access));
-    else throw notAffine(this.modelling, access.operands[1], access);
+    else this.indirect.set(access, indirectReference(this.modelling, access));
+    if (references || access.opcode === "load") return;
+    admitScatter(this.modelling, access);
+    this.scatters.push(access);
   }
 
   private measure(comparison: Instruction): void {

@@ -53,7 +53,8 @@ export class Placement {
     const isEffect = this.flow.effects.has(instruction);
     if (isEffect || this.variables.homeOf(instruction) || !this.canRecompute(instruction, places)) {
       const own = this.sink(instruction, places) ?? this.placeIn(instruction.parent, this.flow.orderOf(instruction));
-      const { type } = isTerminator(instruction) ? instruction.operands[0] : instruction;
+      const isScatter = instruction.opcode === "store" && this.flow.indirect.has(instruction);
+      const { type } = isTerminator(instruction) || isScatter ? instruction.operands[0] : instruction;
       this.statements.set(instruction, own);
       if (type.kind !== "void") this.temporaries.set(instruction, { ...variableFor(instruction), type });
       this.demandPredicate(own);

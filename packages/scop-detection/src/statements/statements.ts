@@ -69,6 +69,8 @@ export function buildStatements(modelling: Modelling, flow: DataFlow, arrays: Ar
   limitAssignments(assignments.length);
 
   const errors = new Set([...flow.effects].flatMap(errnoOf));
+  const keepsOrder = (origin: Instruction): boolean =>
+    origin.opcode === "store" ? flow.indirect.has(origin) : errors.size > 1 && errnoOf(origin).length > 0;
   const positions = new Positions();
   const statements: Statement[] = [];
   for (const { place, origin, domain, loops = 0, write, reference, value } of assignments) {
@@ -84,7 +86,7 @@ export function buildStatements(modelling: Modelling, flow: DataFlow, arrays: Ar
         write,
         value: value(body),
         ...(predicate && { predicate }),
-        ...(errors.size > 1 && errnoOf(origin).length > 0 && { ordered: true }),
+        ...(keepsOrder(origin) && { ordered: true }),
         origin,
       });
     }

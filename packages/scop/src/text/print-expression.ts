@@ -63,6 +63,10 @@ function printNode(node: Expression, print: (node: Expression, binding: number) 
       return [printAccess(node.access), tightest];
     case "indirectRead":
       return [`${node.array}[byte ${print(node.operands[0], loosest)}]`, tightest];
+    case "indirectWrite": {
+      const [bytes, value] = node.operands.map((operand) => print(operand, loosest));
+      return [`${node.array}[byte ${bytes}] = ${value}`, loosest];
+    }
     case "call":
       return applied(node.callee.replace(/^llvm\.(.*?)(\.[fi]\d+)*$/, "$1"));
     case "piecewise":

@@ -59,5 +59,6 @@ function printHeading(statement: Statement): string {
 
 /** What one instance does: `A[i0] = A[i0] + 1.0`. */
 export function printAssignment({ predicate, write, value }: Statement): string {
-  return `${predicate ? `if (${printExpression(predicate)}) ` : ""}${printAccess(write)} = ${printExpression(value)}`;
+  const target = value.kind === "indirectWrite" ? "" : `${printAccess(write)} = `;
+  return `${predicate ? `if (${printExpression(predicate)}) ` : ""}${target}${printExpression(value)}`;
 }

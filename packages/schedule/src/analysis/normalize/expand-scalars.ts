@@ -21,6 +21,7 @@ export function expandAlongPrivateLoops(start: Dataflow): Dataflow {
 
 function privateLoops(flow: Dataflow, scalar: string): number[] {
   const web = flow.scop.statements.filter((statement) => touches(statement, scalar));
+  if (web.some(({ write, value }) => write.array === scalar && value.kind === "indirectWrite")) return [];
   const sources = web.flatMap((reader) => flow.sourcesIn(reader, scalar)).filter(({ writer }) => writer);
   if (sources.length === 0 && isLiveOut(flow.scop, scalar)) return [];
   const depth = Math.min(...web.map((statement) => sharedDepth(web[0], statement)));

@@ -29,6 +29,8 @@ export function operatorKey(node: Expression): string {
       return `${type} @${node.callee} ${node.effect} ${node.flags}`;
     case "indirectRead":
       return `${type} *${node.array}`;
+    case "indirectWrite":
+      return `${type} *${node.array} =`;
     default:
       return `${type} ${node.kind}`;
   }
@@ -93,14 +95,14 @@ export function writesEachCellOnce(statement: Statement): boolean {
   return rank(linear.map((value) => counters.map((name) => value.coefficient(name)))) === counters.length;
 }
 
-/** The statement with one node for all that are spelled the same, but for calls that may set `errno`. */
+/** The statement with one node for all that are spelled the same, but for those with an effect. */
 export function shareNodes(statement: Statement): Statement {
   const ids = new Map<Expression, number>();
   const nodes = new Map<string, Expression>();
   return rewriteBody(statement, (node) => {
     spend(4);
     const key = `${operatorKey(node)} ${detailKey(node)} ${operandsOf(node).map((operand) => ids.get(operand))}`;
-    const shared = setsErrno(node) ? node : (nodes.get(key) ?? node);
+    const shared = hasEffect(node) ? node : (nodes.get(key) ?? node);
     nodes.set(key, shared);
     if (!ids.has(shared)) ids.set(shared, ids.size);
     return shared;
@@ -113,13 +115,13 @@ export function detailKey(node: Expression): string {
   return node.kind === "piecewise" ? node.cases.map(({ where }) => where.pieces.map(({ key }) => key)).join(";") : "";
 }
 
-export function setsErrno(node: Expression): boolean {
-  return node.kind === "call" && node.effect === "errno";
+export function hasEffect(node: Expression): boolean {
+  return node.kind === "indirectWrite" || (node.kind === "call" && node.effect === "errno");
 }
 
 /** Whether the statement does more than write its cell. */
 export function hasEffects(statement: Statement): boolean {
-  return statement.ordered === true || bodyOf(statement).some(setsErrno);
+  return statement.ordered === true || bodyOf(statement).some(hasEffect);
 }
 
 export function isCostly(node: Expression): boolean {

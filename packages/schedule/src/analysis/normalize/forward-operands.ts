@@ -2,7 +2,7 @@ import type { Polyhedron } from "@hedron/polyhedra";
 import { type Expression, nodesOf, type Statement } from "@hedron/scop";
 import { type Dataflow, regionsOfNodes } from "../dependences/dataflow.ts";
 import { mapStatements, scalarsOf } from "./edits.ts";
-import { replaceNodes, setsErrno } from "./expressions.ts";
+import { hasEffect, replaceNodes } from "./expressions.ts";
 import { evaluatedIn, sameValue } from "./same-value.ts";
 import { spellingsOf } from "./spellings.ts";
 
@@ -33,7 +33,7 @@ export function forwardScalars(flow: Dataflow): Dataflow {
 
 function guessesFor(flow: Dataflow, statement: Statement, node: Expression, isScalar: boolean): Expression[] {
   if (node.kind === "read" && isScalar) return spellingsOf(flow, statement, node, flow.sources(statement, node.access));
-  if (node.kind !== "piecewise" || nodesOf(node).some(setsErrno)) return [];
+  if (node.kind !== "piecewise" || nodesOf(node).some(hasEffect)) return [];
   return node.cases.map(({ value }) => value).filter((value) => value.kind === "read");
 }
 

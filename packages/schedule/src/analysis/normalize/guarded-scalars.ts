@@ -14,7 +14,7 @@ export function alwaysSetGuardedScalars(start: Dataflow): Dataflow {
     const [first, ...later] = scop.statements.filter((statement) => touches(statement, scalar)).sort(byPosition);
     const { predicate, value } = first;
     if (!predicate || reads(first, scalar) || isLiveOut(scop, scalar) || depthOf(first) === 0) return flow;
-    if (!/^(float|double|i\d\d?)$/.test(value.type.text)) return flow;
+    if (!/^(float|double|i\d\d?)$/.test(value.type.text) || value.kind === "indirectWrite") return flow;
     // The test of a loop with bounds from data is what ends that loop.
     if (raggedTestOf(predicate)) return flow;
     if (arraysReadIn(predicate).some((array) => flow.writersOf(array).length > 0)) return flow;

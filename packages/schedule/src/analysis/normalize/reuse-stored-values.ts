@@ -3,11 +3,11 @@ import { type Expression, nodesOf, operandsOf, readsOf, type Statement, sharedDe
 import { type Dataflow, regionsOfNodes } from "../dependences/dataflow.ts";
 import { byPosition, isTemporary, mapStatements } from "./edits.ts";
 import {
+  hasEffect,
   isCostly,
   isFixedFrom,
   readOf,
   replaceNodes,
-  setsErrno,
   shapeOf,
   spelledAlike,
   writesEachCellOnce,
@@ -56,7 +56,7 @@ export function reuseStoredValues(flow: Dataflow): Dataflow {
 function isWorthReading({ scop }: Dataflow, store: Statement): boolean {
   const nodes = nodesOf(store.value);
   const reads = readsOf(store);
-  if (nodes.some(setsErrno) || reads.length === 0) return false;
+  if (nodes.some(hasEffect) || reads.length === 0) return false;
   if (nodes.some(isCostly) || reads.some(({ access }) => isTemporary(scop, access.array))) return true;
   return !isTemporary(scop, store.write.array) && writesEachCellOnce(store);
 }

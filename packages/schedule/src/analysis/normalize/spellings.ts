@@ -15,12 +15,12 @@ import { isTemporary } from "./edits.ts";
 import {
   alwaysStores,
   detailKey,
+  hasEffect,
   instantiate,
   isCostly,
   isFixedFrom,
   operatorKey,
   readOf,
-  setsErrno,
   shapeOf,
 } from "./expressions.ts";
 import { sourcesAt } from "./same-value.ts";
@@ -78,5 +78,5 @@ export function readsTemporary({ scop }: Dataflow, value: Expression): boolean {
 
 function isCheap(value: Expression): boolean {
   const operations = nodesOf(value).filter((node) => operandsOf(node).length > 0);
-  return operations.length <= mostRecomputed && !operations.some((node) => isCostly(node) || setsErrno(node));
+  return operations.length <= mostRecomputed && !operations.some((node) => isCostly(node) || hasEffect(node));
 }

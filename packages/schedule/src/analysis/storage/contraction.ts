@@ -2,6 +2,7 @@ import {
   type Assumption,
   arrayNamed,
   hasPack,
+  isIndirect,
   type ScheduleTree,
   type Scop,
   type ScopArray,
@@ -31,9 +32,7 @@ export function contractPrivateArrays(source: Scop, scop: Scop, tree: ScheduleTr
 
 function asTemporary(scop: Scop, name: string): ScopArray | undefined {
   const type = typeAsTemporary(scop, name);
-  const isReadIndirectly = scop.statements
-    .flatMap(bodyOf)
-    .some((node) => node.kind === "indirectRead" && node.array === name);
+  const isReadIndirectly = scop.statements.flatMap(bodyOf).some((node) => isIndirect(node) && node.array === name);
   return type && !isReadIndirectly ? { ...arrayNamed(scop, name), storage: { kind: "temporary", type } } : undefined;
 }
 

@@ -1,8 +1,10 @@
 /**
  * A floating-point sum keeps its order, but its terms need not. Once `s += a[i] / b[i]` is `t[i] = a[i] / b[i]` and
- * `s += t[i]`, a strip of terms can be computed in lanes, and only the additions wait for each other.
+ * `s += t[i]`, a strip of terms can be computed in lanes, and only the additions wait for each other. The same goes
+ * for the subscript and the value of a scatter.
  */
 import {
+  arraysReadIn,
   countersOf,
   type Expression,
   isCounter,
@@ -13,6 +15,7 @@ import {
   type Scop,
   type ScopArray,
   type Statement,
+  scatteredArraysOf,
   variablesOfNode,
 } from "@hedron/scop";
 import { certainNodes, isSlowOperation } from "../accesses.ts";
@@ -24,17 +27,19 @@ import { isSoleUpdate } from "./partial-results.ts";
 /** Scalar code does about this many operations while it waits for an addition. A division counts as all of them. */
 const hiddenOperations = 12;
 
-/** Returns the same model if no sum has costly terms. */
+/** Returns the same model if no sum or scatter has costly terms. */
 export function withSeparateTerms(scop: Scop): Scop {
   const sums = scop.statements.filter(
-    (each) => each.value.type.kind === "float" && !each.predicate && !each.ordered && isSoleUpdate(scop, each),
+    (each) =>
+      each.value.kind === "indirectWrite" ||
+      (each.value.type.kind === "float" && !each.predicate && !each.ordered && isSoleUpdate(scop, each)),
   );
   const result = sums.reduce(separate, scop);
   return result === scop ? scop : { ...result, statements: renumbered(result.statements) };
 }
 
 function separate(scop: Scop, sum: Statement): Scop {
-  const terms = termsOf(sum);
+  const terms = sum.value.kind === "indirectWrite" ? operandsOfScatter(scop, sum) : termsOf(sum);
   if (effortOf(terms) < hiddenOperations) return scop;
   const [arrayName, statementName] = [nameSupply(scop.arrays), nameSupply(scop.statements)];
   const subscripts = countersOf(sum).map((_, depth) => counterValue(depth));
@@ -52,7 +57,7 @@ function separate(scop: Scop, sum: Statement): Scop {
     ({ write, value: { type } }): ScopArray => ({
       name: write.array,
       rank: subscripts.length,
-      cellBytes: type.kind === "float" ? type.bits / 8 : 0,
+      cellBytes: "bits" in type ? type.bits / 8 : 0,
       storage: { kind: "temporary", type },
     }),
   );
@@ -78,6 +83,27 @@ function termsOf(sum: Statement): Expression[] {
     else if (certain.has(node) && /^(float|double)$/.test(node.type.text) && effortOf([node]) > 0) terms.push(node);
   }
   return terms;
+}
+
+/** The largest parts that every instance computes without the scattered arrays. Widening to an address stays behind. */
+function operandsOfScatter(scop: Scop, scatter: Statement): Expression[] {
+  const scattered = scatteredArraysOf(scop);
+  const certain = certainNodes(scatter);
+  const reached = new Set([scatter.value, scatter.predicate ?? scatter.value]);
+  const terms: Expression[] = [];
+  for (const node of reached) {
+    const isTerm =
+      certain.has(node) &&
+      /^(float|double|i32)$/.test(node.type.text) &&
+      !isFusedTerm(node) &&
+      !arraysReadIn(node).some((array) => scattered.includes(array));
+    if (!isTerm) for (const operand of operandsOf(node)) reached.add(operand);
+    else if (effortOf([node]) > 0) terms.push(node);
+  }
+  // Lanes would compute a shared root or quotient once for each term.
+  const inner = new Set(nodesOf(...terms.flatMap(operandsOf)));
+  const shared = terms.filter((term) => inner.has(term) && nodesOf(term).some(isSlowOperation));
+  return terms.filter((term) => !nodesOf(...operandsOf(term)).some((node) => shared.includes(node)));
 }
 
 /** The operations that change from one instance to the next. */

@@ -199,6 +199,9 @@ function countOperations(problem: Problem, statement: Statement, motion: Motion)
       (bits & innerBit ? loop : setup).slots += rates.integerSlot;
     } else if (node.kind === "indirectRead") {
       lookUp(node, bits);
+    } else if (node.kind === "indirectWrite") {
+      loop.stores += shareOf(node);
+      hasScalarLanes = true;
     } else if (node.kind !== "constant" && node.kind !== "input" && !inCopies.includes(node)) {
       if (points.length === 2 && bits & pointBit(0) && bits & laneBit && node.type.kind === "float") stages++;
       const ports = bits & innerBit ? loop : setup;

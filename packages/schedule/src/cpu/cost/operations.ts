@@ -61,7 +61,7 @@ export function isExtended(type: Type): boolean {
 }
 
 export function fitsRegisterTiles(statement: Statement): boolean {
-  return !bodyOf(statement).some(({ type }) => isExtended(type));
+  return statement.value.kind !== "indirectWrite" && !bodyOf(statement).some(({ type }) => isExtended(type));
 }
 
 /** The width of the widest value that the statement handles, addresses apart. It sets how many lanes fit a register. */
