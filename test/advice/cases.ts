@@ -172,7 +172,9 @@ const inC = [
     `double *t = (double *)calloc(n * n, 8); note(t);\n@${across} for (long i = j; i < n; i++) t[i * (i + 1) / 2 + j] += ${B};\nnote(t); *a = t[9 * 10 / 2 + 4];`,
     `double *t = (double *)calloc(n * n, 8); note(t);\n@${across} for (long i = j; i < n; i++) t[i * n + j] += ${B};\nnote(t); *a = t[9 * n + 4];`,
   ),
-  c("no-overlap", "a scatter", nest("a[(int)b[i]] += 1 / (2 + 1 / (2 + 1 / (b[i] + b[j] + 2)));"), { arrays: restricted }),
+  c("no-overlap", "a scatter", nest("a[(int)b[i]] += 1 / (2 + 1 / (2 + 1 / (b[i] + b[j] + 2)));"), {
+    arrays: restricted,
+  }),
   c("no-overlap", "a look-up", nest(`${A} += b[(int)${A}];`), { arrays: restricted }),
   c(
     "no-overlap",

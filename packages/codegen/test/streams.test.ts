@@ -1,4 +1,4 @@
-import { parseScop } from "@hedron/scop";
+import { parseScheduleTree, parseScop } from "@hedron/scop";
 import { expect, test } from "vitest";
 import { differences, grid } from "./support/differences.ts";
 import { kernelText } from "./support/native.ts";
@@ -44,4 +44,19 @@ test("a loop whose stores are not adjacent stays as it is", () => {
     double A[n][m], B[m][n];
     for (i = 0; i < n; i++) for (j = 0; j < m; j++) S: B[j][i] = A[i][j] + 1.0;`;
   expect(kernelText(parseScop(source), { tree: streamed(4) })).not.toContain("x double>");
+});
+
+test("two rows at once share the loads of the rows between them", () => {
+  const source = `
+    double A[n][m], B[n][m];
+    for (i = 1; i < n - 1; i++) for (j = 1; j < m - 1; j++) S: B[i][j] = A[i][j - 1] + A[i][j + 1] * A[i - 1][j] + A[i + 1][j];`;
+  const tree = parseScheduleTree(`band
+  for { S: floor(i0/2) }, tiles 2 of { S: i0 }
+  jam, 1 lanes
+    2 of { S: i0 }
+    band
+      for { S: i1 }, independent, streams in 4 lanes
+      S`);
+  expect(loadsOf(source, tree)).toBe(4);
+  expect(differences(source, sizes, { tree })).toEqual([]);
 });

@@ -140,7 +140,7 @@ export interface Statement {
   readonly ordered?: boolean;
   /** Set if the statement is `write = write ⊕ x` and any order of the operands gives the same bits: ⊕'s opcode or callee. */
   readonly reduction?: string;
-  /** Its outermost loop runs over blocks that the planner has made. The search begins inside. */
-  readonly isInBlocks?: boolean;
+  /** So many of its outer loops lead to blocks that the planner has made. The search keeps them, and begins inside. */
+  readonly keptLoops?: number;
   readonly origin?: Instruction;
 }

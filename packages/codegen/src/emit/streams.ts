@@ -11,7 +11,7 @@ import { type Loop, type PointCondition, type Run, readsIn, type Tile } from "..
 import { eagerNodes } from "../evaluation.ts";
 import { addressOf, plainRowLoader } from "./addresses.ts";
 import type { Integer } from "./integers.ts";
-import { laneSteps, upTo, vectorsOf } from "./lanes.ts";
+import { accessInLane, laneSteps, upTo, vectorsOf } from "./lanes.ts";
 import type { Memory } from "./memory.ts";
 import { emitRun } from "./statements.ts";
 import { type Cell, int64, yes } from "./writer.ts";
@@ -32,9 +32,11 @@ export class Stream {
   private readonly tile: Tile;
   private readonly shift: AffineMap;
 
-  /** Nothing unless the loop is marked as one, and its body is statements that write adjacent cells. */
+  /** Nothing unless the loop is marked as one, and its body is statements that write adjacent cells, in all rows of any tile. */
   static of(memory: Memory, loop: Loop): Stream | undefined {
-    const runs = loop.body.filter((node) => node.kind === "run").filter(({ tile }) => tile.dimensions.length === 0);
+    const runs = loop.body
+      .filter((node) => node.kind === "run")
+      .filter(({ tile, mask }) => tile.lanes === 1 && mask.length === 0);
     if (!loop.streamLanes || !loop.independent || loop.step !== 1n || runs.length < loop.body.length) return undefined;
     const stream = new Stream(memory, loop.variable, runs, loop.streamLanes);
     return runs.every(({ assignment }) => stream.isAdjacent(assignment.write, assignment.value.type))
@@ -48,7 +50,7 @@ export class Stream {
     private readonly runs: readonly Run[],
     private readonly lanes: number,
   ) {
-    this.tile = { dimensions: [{ variable: point, size: lanes }], lanes };
+    this.tile = { dimensions: [...runs[0].tile.dimensions, { variable: point, size: lanes }], lanes };
     const replacement = new Map([[variable, Affine.variable(variable).plus(Affine.variable(point))]]);
     this.shift = (value) => value.substitute(replacement);
   }
@@ -120,7 +122,8 @@ export class Stream {
     const { frame } = this.memory;
     const { writer, kernel } = frame;
     const { write, value } = this.runs[0].assignment;
-    const address = writer.cast("ptrtoint", addressOf(frame, write, plainRowLoader(frame)), i64);
+    const first = accessInLane(this.inLanes(write)[0], 0);
+    const address = writer.cast("ptrtoint", addressOf(frame, first, plainRowLoader(frame)), i64);
     const cells = writer.binary("udiv", address, int64(kernel.module.dataLayout.sizeOf(value.type)));
     return writer.binary("and", cells, int64(this.lanes - 1));
   }
@@ -136,26 +139,41 @@ export class Stream {
         b,
         upTo(lanes).map((lane) => start + lane),
       );
+    // AVX2 shifts within the halves of a register, so there the vector that lies half a length back is the one to keep.
+    const lagOf = ({ type, offsets }: Row): number =>
+      lanes * memory.frame.kernel.module.dataLayout.bitsOf(type) === 256 &&
+      Math.max(...offsets) > 0 &&
+      offsets.every((each) => Math.abs(each) <= lanes / 2)
+        ? lanes / 2
+        : lanes;
     let registers: Cell[][] = [];
     at(first, () => {
       registers = rows.map((row) => {
         const least = Math.min(...row.offsets);
         const [leading, centre] = [least, 0].map((offset) => load(row, offset));
-        return [from(leading, leading, -least), centre].map((value) => writer.cell(value, "carried"));
+        return [from(leading, leading, lanes - lagOf(row) - least), centre].map((value) =>
+          writer.cell(value, "carried"),
+        );
       });
     });
     const round = (): void => {
       for (const [index, row] of rows.entries()) {
         const [before, centre] = registers[index];
-        const looksAhead = Math.max(...row.offsets) > 0;
+        const [looksAhead, lag] = [Math.max(...row.offsets) > 0, lagOf(row)];
         const [previous, current] = [before.get(), looksAhead ? centre.get() : load(row, 0)];
         const next = looksAhead ? load(row, lanes) : current;
+        const behind = (offset: number): Value => {
+          const pick = (lane: number): number =>
+            lane + offset < 0 || (lag < lanes && lane >= lag && lane + offset < lag)
+              ? lane + offset + lag
+              : lanes + lane + offset;
+          return writer.shuffle(previous, current, upTo(lanes).map(pick));
+        };
         for (const offset of row.offsets) {
-          const value =
-            offset < 0 ? from(previous, current, lanes + offset) : offset > 0 ? from(current, next, offset) : current;
+          const value = offset < 0 ? behind(offset) : offset > 0 ? from(current, next, offset) : current;
           memory.assume(moved(row.centre, offset), lanes, value);
         }
-        before.set(current);
+        before.set(lag === lanes ? current : from(current, next, lag));
         centre.set(next);
       }
       this.emitBody([]);
@@ -173,13 +191,13 @@ export class Stream {
     return [own.minus(first), last.minus(own)].map((expression) => ({ expression, shared: { terms: expression } }));
   }
 
-  private inLanes(access: Access): Access {
-    const [points] = vectorsOf(this.tile);
-    return mapAccess(access, (value) => points(this.shift(value)));
+  /** For each row of the tile. */
+  private inLanes(access: Access): Access[] {
+    return vectorsOf(this.tile).map((points) => mapAccess(access, (value) => points(this.shift(value))));
   }
 
   private isAdjacent(access: Access, type: Type): boolean {
-    const steps = laneSteps(this.inLanes(access));
+    const steps = laneSteps(this.inLanes(access)[0]);
     return steps !== undefined && this.memory.transfers.elementsBetween(access.array, steps, type) === 1n;
   }
 
@@ -196,13 +214,11 @@ export class Stream {
     for (const { access, type } of reads) {
       const along = access.subscripts.at(-1);
       if (along?.coefficient(this.variable) !== 1n || !this.isAdjacent(access, type)) continue;
-      const start = moved(this.inLanes(access), -Number(along.constant));
-      const key = `${accessKey(start)} ${type.text}`;
-      byRow.set(key, {
-        start,
-        type,
-        places: (byRow.get(key)?.places ?? new Set<number>()).add(Number(along.constant)),
-      });
+      for (const start of this.inLanes(access).map((cells) => moved(cells, -Number(along.constant)))) {
+        const key = `${accessKey(start)} ${type.text}`;
+        const places = (byRow.get(key)?.places ?? new Set<number>()).add(Number(along.constant));
+        byRow.set(key, { start, type, places });
+      }
     }
     const written = Number(assignments[0].write.subscripts.at(-1)?.constant ?? 0n);
     const rows = [...byRow.values()].flatMap(({ start, type, places }): Row[] => {

@@ -19,7 +19,7 @@ import type { Problem } from "../planner/workload/problem.ts";
 import { lookUpsIn, spreadOf } from "./cost/look-ups.ts";
 import { pairsSteps } from "./cost/widening-sums.ts";
 import { withPrefetches } from "./prefetch.ts";
-import { streamLanesOf } from "./streams.ts";
+import { streamLanesOf, withPairedRows } from "./streams.ts";
 import { narrowWidths, transposedBlock } from "./tiles/edges.ts";
 
 /** Gathers and scatters cost as much for one active lane as for all, and several times what scalar code does. */
@@ -32,7 +32,7 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
   const boxes = leavesOf(root).flatMap((leaf) => leaf.boxes);
   const streams = new Map(options.vectorize === false || options.vectorLanes ? [] : streamsIn(problem, root));
   const scalarRows = new Set(boxes.flatMap((box) => scalarRowOf(problem, box, boxes) ?? []));
-  return mapTree(withPrefetches(problem, scop, tree), (node) => {
+  const lowered = mapTree(withPrefetches(problem, scop, tree), (node) => {
     if (node.kind === "band") {
       const members = node.members.map((member) => {
         const streamLanes =
@@ -62,6 +62,7 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
     };
     return { ...node, lowering };
   });
+  return options.registerTiling === false || options.isLean ? lowered : withPairedRows(problem, boxes, lowered);
 }
 
 function streamsIn(problem: Problem, nest: Nest): [Placement, number][] {

@@ -49,6 +49,7 @@ export const rateTable = {
     source: "estimated",
     of: "a stencil that shifts aligned vectors, against loading each neighbour",
   },
+  shiftedHalves: { unit: "factor", source: "estimated", of: "the same, with vectors half as long as a line" },
   laneShift: { unit: "slots", source: "estimated", of: "moving a vector by one lane, and filling the gap" },
   productTile: {
     unit: "factor",
@@ -65,6 +66,7 @@ export const rateTable = {
 
   // Partial tiles
   maskedVector: { unit: "cycles", source: "fitted", of: "the mask of one vector of one access" },
+  maskedStore: { unit: "cycles", source: "published", of: "a store under a mask beyond that, where it is microcode" },
   emulatedMask: { unit: "cycles", source: "fitted", of: "a lane of a masked transfer that has no instruction" },
   maskedSum: { unit: "cycles", source: "fitted", of: "loading and storing one held vector under a mask" },
   maskedReload: { unit: "cycles", source: "fitted", of: "a load that overlaps a recent masked store" },
@@ -97,6 +99,7 @@ export const rateTable = {
   writeBack: { unit: "factor", source: "estimated", of: "a written line, against one that is only read" },
   jump: { unit: "lines", source: "estimated", of: "a jump in a stream, after which the prefetchers start anew" },
   prefetchedJump: { unit: "lines", source: "estimated", of: "a jump to lines that the code has asked for" },
+  acrossBuffer: { unit: "cycles", source: "estimated", of: "copying a cell down a column of a block's buffer" },
   skippedLines: { unit: "factor", source: "fitted", of: "the lines of a read under a branch on data, against all" },
   hidingWork: { unit: "factor", source: "fitted", of: "the arithmetic that hides half of an equal wait for lines" },
   setConflict: { unit: "cycles", source: "fitted", of: "a point of a tile with twice the rows that a set holds" },

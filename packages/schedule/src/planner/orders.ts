@@ -5,11 +5,14 @@ import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } fr
 import { withLoopsOverResults } from "../analysis/by-result.ts";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
 import { withTapsOutside } from "../analysis/scattered-windows.ts";
+import { withDiagonalCopies } from "../analysis/storage/diagonals.ts";
+import { withPanelCopies } from "../analysis/storage/panels.ts";
 import { withPartialResults } from "../analysis/storage/partial-results.ts";
 import { withPivotCopies } from "../analysis/storage/pivot-copies.ts";
 import { privatizeScratch } from "../analysis/storage/privatize.ts";
 import { withRecordedSteps } from "../analysis/storage/recorded-steps.ts";
 import { withSeparateTerms } from "../analysis/storage/separate-terms.ts";
+import { withWorkArraysByLine } from "../analysis/storage/work-arrays.ts";
 import type { Backend } from "./backend.ts";
 import { isForced, type ScheduleOptions } from "./options.ts";
 import { mainForms } from "./search/alternatives.ts";
@@ -27,6 +30,11 @@ export interface Order {
   readonly tree: ScheduleTree;
 }
 
+/** Whether it runs a spelling that copies blocks to buffers. */
+export function hasBlocks({ statements }: Order): boolean {
+  return statements.some(({ keptLoops }) => keptLoops);
+}
+
 /** A region's model as written, and with fewer dependences if its scratch arrays and reductions allow that. */
 export interface Spellings {
   readonly asWritten: Problem;
@@ -39,9 +47,12 @@ export function spellingsOf(scop: Scop, sizes: Sizes, target: Target, options: S
   const mayRegroup = target.hasScratchMemory && (hasThreads || scop.statements.some((each) => depthOf(each) > 1));
   const regrouped = mayRegroup ? withPartialResults(privatized, hasThreads) : privatized;
   const buffered = target.hasScratchMemory ? withSeparateTerms(withRecordedSteps(regrouped)) : regrouped;
-  // These two renumber the counters, so they come into play only where a stored tree cannot mean one of the above.
-  const straight = buffered === scop ? withLoopsOverResults(scop) : buffered;
-  const expanded = straight === scop && target.hasScratchMemory ? withPivotCopies(scop) : straight;
+  const respellings = [
+    withLoopsOverResults,
+    ...(target.hasScratchMemory ? [withPivotCopies, withWorkArraysByLine, withDiagonalCopies, withPanelCopies] : []),
+  ];
+  // These renumber the counters or statements, so one comes into play only where a stored tree can mean no earlier one.
+  const expanded = respellings.reduce((model, respell) => (model === scop ? respell(scop) : model), buffered);
   return {
     asWritten: new Problem(scop, sizes, target, hasThreads),
     expanded: expanded === scop ? undefined : new Problem(expanded, sizes, target, hasThreads),

@@ -20,7 +20,7 @@ import { withStorage } from "../analysis/storage/layout.ts";
 import type { Backend } from "./backend.ts";
 import { versionOf } from "./lowering.ts";
 import { hasOwnTileSizes, type ScheduleOptions } from "./options.ts";
-import { type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
+import { hasBlocks, type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
 import { Forecaster } from "./selection/forecaster.ts";
 import { isIllServed, isWorthItsCode, type ShapeName, shortfallAt, sizesFor } from "./selection/shapes.ts";
 import { inStoredNames, restoreOrder, type StoredOrder, storeOrder, UnfitOrder } from "./stored-order.ts";
@@ -115,7 +115,9 @@ export class Planner {
     const hasRun = ({ version }: Planned): boolean => options.usual?.versions?.includes(version.name) ?? true;
     if (options.isLean || options.usual?.versions?.every((name) => name === "large")) return this.chosenAmong([large]);
     const mayAdd = options.furtherVersions !== false && wasQuick;
-    const [, ...further] = mayAdd ? this.withFurtherVersions(large) : this.withRunnerUp(large, orders);
+    const [, ...further] = mayAdd
+      ? this.withFurtherVersions(large, orders)
+      : this.withRunnerUp([large], orders, "small");
     return this.chosenAmong([large, ...further.filter(hasRun)]);
   }
 
@@ -191,10 +193,12 @@ export class Planner {
     return { work, lengths, leastWork: this.forecaster.leastWork(), decision, isMeasured: false };
   }
 
-  private withFurtherVersions(large: Planned): [Planned, ...Planned[]] {
+  private withFurtherVersions(large: Planned, runnersUp: readonly Order[]): [Planned, ...Planned[]] {
     const { forecaster } = this;
     const planned: [Planned, ...Planned[]] = [large];
     for (const shape of ["small", "skinny"] as const) {
+      // Where there is too little for the copies of blocks to pay, the order without them is the one that is missing.
+      if (shape === "skinny" && hasBlocks(large.order)) return this.withRunnerUp(planned, runnersUp, shape);
       const orders = planned.map(({ order }) => order);
       const sizes = sizesFor(shape, forecaster, orders);
       if (sizes === undefined || !isIllServed(sizes, forecaster, orders)) continue;
@@ -206,11 +210,16 @@ export class Planner {
     return planned;
   }
 
-  /** The order that was found for the model as written costs no further search, and may serve the small sizes. */
-  private withRunnerUp(large: Planned, orders: readonly Order[]): [Planned, ...Planned[]] {
-    const others = this.options.furtherVersions === false ? [] : orders.slice(orders.indexOf(large.order) + 1);
-    const small = this.lowerFirst(others, "small", (order) => isWorthItsCode(order, this.forecaster, [large.order]));
-    return small ? [large, small] : [large];
+  /** The order that was found for the model as written costs no further search, and may serve another shape. */
+  private withRunnerUp(
+    planned: [Planned, ...Planned[]],
+    orders: readonly Order[],
+    shape: ShapeName,
+  ): [Planned, ...Planned[]] {
+    const taken = planned.map(({ order }) => order);
+    const others = this.options.furtherVersions === false ? [] : orders.slice(orders.indexOf(taken[0]) + 1);
+    const further = this.lowerFirst(others, shape, (order) => isWorthItsCode(order, this.forecaster, taken));
+    return further ? [...planned, further] : planned;
   }
 
   private planFor(shape: ShapeName, others: readonly Planned[]): Planned | undefined {

@@ -47,6 +47,7 @@ export function summarize({ scop, tree }: ScheduledScop): string {
     scop.statements.some((statement) => rowsOf(statement).some((slopes) => slopes.filter(Boolean).length > 1)) &&
       "skewed",
     scop.statements.some((statement) => tileLoops(statement) > jamDimensions(statement)) && "tiled",
+    scop.statements.some(({ keptLoops }) => keptLoops) && "blocked through buffers",
     ...new Set(
       jams.map(({ dimensions, lanes }) => {
         const shape = dimensions.map(({ size }) => size).join("x");

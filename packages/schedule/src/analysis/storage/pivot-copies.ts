@@ -42,7 +42,7 @@ export function withPivotCopies(scop: Scop): Scop {
   const [first] = updates;
   if (first === undefined || updates.some((each) => sharedDepth(each, first) === 0)) return scop;
   if (!updates.every((update) => isAloneInLoop(scop, update)) || !overwritesPivots(scop, updates)) return scop;
-  const cutter = new Cutter(stripMined(scop, first.position[0], stepsInBlock));
+  const cutter = new Cutter(stripMined(scop, first.position.slice(0, 1), stepsInBlock));
   const cases = scop.statements.filter((each) => updates.some((update) => sharedDepth(each, update) === 3));
   const spelt = cutter.cut(new Set(cases.map(({ name }) => name)));
   return spelt && spelt.statements.length <= mostStatements ? spelt : scop;

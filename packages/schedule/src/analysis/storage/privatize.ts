@@ -81,7 +81,7 @@ function lastStoresOf(
     name: freshName(writer.name),
     position,
     // The ranges of buffers come from the domains alone, so the bounds that only an assumption implies must stay.
-    domain: domain.gist(flow.scop.context),
+    domain: domain.gist(flow.scop.context).withExplicitEqualities(),
     write,
     value: readOf(inCopy(write), writer.value),
   });

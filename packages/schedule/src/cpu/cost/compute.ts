@@ -15,7 +15,7 @@ import {
 import { moves } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { machineOf } from "../machine.ts";
-import { readsNeighbours, streamLanesOf } from "../streams.ts";
+import { hasLineWideVectors, readsNeighbours, streamLanesOf } from "../streams.ts";
 import { bodyCost, type Motion } from "./body.ts";
 import { edgesOf } from "./edges.ts";
 import { recurrenceLatency } from "./latency.ts";
@@ -58,7 +58,8 @@ function loopCycles(problem: Problem, leaves: readonly Nest[], loop: BandMember 
   const scalar = cyclesAsWritten(problem, looped, loop);
   const boxes = leaves.map(({ boxes: [box] }) => box);
   const shifts = boxes.some(readsNeighbours) && streamLanesOf(problem, boxes, loop) !== undefined;
-  const share = shifts ? machineOf(problem).rates.shiftedNeighbours : 1;
+  const { shiftedNeighbours, shiftedHalves } = machineOf(problem).rates;
+  const share = shifts ? (hasLineWideVectors(problem) ? shiftedNeighbours : shiftedHalves) : 1;
   return straight + Math.min(scalar, share * cyclesIfLlvmVectorizes(problem, looped, loop, scalar));
 }
 

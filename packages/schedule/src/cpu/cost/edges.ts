@@ -88,6 +88,10 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   const endsRow =
     !motion.holdsWrite && motion.inner === undefined ? (hasHoles ? 1 : last.partial) * rates.maskedRowEnd : 0;
   const reload = hasHoles ? rates.holedReload : rates.maskedReload;
+  const stores =
+    inLanes.some((access) => accessKey(access) === accessKey(statement.write)) && !isScattered(statement.write)
+      ? (statement.predicate ? 1 : partial) * narrowing * vectors * rates.maskedStore
+      : 0;
   const stall = waitsForMaskedStore(problem, box, motion) ? reload : 0;
   return {
     work: 1 - last.partial * (1 - narrowing),
@@ -96,9 +100,11 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
       last.partial * emulated +
       last.partial * apart +
       (statement.predicate || hasHoles ? 1 : last.partial) * stall +
-      endsRow,
+      endsRow +
+      (motion.holdsWrite ? 0 : stores),
     setup:
       (motion.holdsWrite ? partial * narrowing * vectors * (rates.maskedSum + 2 * byLane(statement.write)) : 0) +
+      (motion.holdsWrite ? stores : 0) +
       leftOver * rates.leftOverLane,
   };
 }

@@ -15,7 +15,7 @@ import type { Problem } from "../../planner/workload/problem.ts";
 import { lineBytes, machineOf } from "../machine.ts";
 import { conflictCycles } from "./conflicts.ts";
 import { type AccessGroup, groupsByArray, touched } from "./footprint.ts";
-import { packingCycles } from "./packing.ts";
+import { packingCycles, relayoutCycles } from "./packing.ts";
 
 /** What one array needs during one execution of a node. */
 interface Demand {
@@ -46,7 +46,7 @@ export function memoryCycles(problem: Problem, root: Nest, work: number): number
       ? demands(nest).traffic
       : nest.children.reduce((sum, child) => sum + fetched(child, capacity), 0);
 
-  let cycles = packingCycles(problem, root) + conflictCycles(problem, root);
+  let cycles = packingCycles(problem, root) + relayoutCycles(problem, root) + conflictCycles(problem, root);
   const isPlain = leavesOf(root).every(({ boxes: [leaf] }) => leaf.jam === undefined);
   const { caches, rates } = machineOf(problem);
   for (const [level, { bytes, cyclesPerLine }] of caches.entries()) {
@@ -128,7 +128,9 @@ function walksOf(problem: Problem, leaf: Box): Walk[] {
       const isPacked = leaf.packed.has(group.key);
       const restart = prefetches && problem.array(array).isFlat ? rates.prefetchedJump : rates.jump;
       const lines = Math.max(1, streamedBytes(problem, group.access, steps) / lineBytes);
-      const jumping = isPacked ? 1 : 1 + Math.min(rates.prefetchedJump, restart / lines);
+      // The buffer of a block has no gaps between its rows.
+      const isDense = isPacked || (leaf.statement.keptLoops && problem.array(array).temporaryUses);
+      const jumping = isDense ? 1 : 1 + Math.min(rates.prefetchedJump, restart / lines);
       const isWrite = group.access === leaf.statement.write;
       // Scalar code fetches no line for a read that a branch skips.
       const isSkipped =

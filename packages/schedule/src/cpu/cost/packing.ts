@@ -1,10 +1,11 @@
 import { Affine } from "@hedron/polyhedra";
 import type { Pack } from "@hedron/scop";
+import { accessesOf } from "../../analysis/accesses.ts";
 import { slopesOf } from "../../analysis/rows.ts";
-import { type Box, executionsOf, type Nest } from "../../planner/workload/boxes.ts";
+import { type Box, directionOf, executionsOf, leavesOf, type Nest } from "../../planner/workload/boxes.ts";
 import { unitDirection } from "../../planner/workload/directions.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
-import { machineOf } from "../machine.ts";
+import { lineBytes, machineOf } from "../machine.ts";
 import { groupOf, touched } from "./footprint.ts";
 
 /** The cycles of all packed copies in the nest. */
@@ -34,4 +35,18 @@ function copyCycles(problem: Problem, { read, layout }: Pack, { statement, exten
 /** Of j mod 8, which is j - 8⌊j/8⌋, the j. */
 function withoutFloors({ terms }: Affine): Affine {
   return Affine.ofTerms(terms.filter(({ atom }) => atom.kind !== "floor"));
+}
+
+/** A copy to or from the buffer of a block touches a new line for each cell, unless its loops follow the rows of both. */
+export function relayoutCycles(problem: Problem, root: Nest): number {
+  return leavesOf(root).reduce((cycles, { boxes: [box] }) => {
+    const { statement, steps, jam } = box;
+    const inner = steps.at(-1);
+    if (!statement.keptLoops || statement.value.kind !== "read" || inner === undefined) return cycles;
+    const direction = directionOf(box, jam && jam.lanes > 1 ? jam.steps[jam.steps.length - 1] : inner);
+    const isAcross = accessesOf(statement).some((access) => problem.stepBytes(access, direction) >= lineBytes);
+    // The points of a tile share the lines that they fill.
+    const perCell = isAcross ? machineOf(problem).rates.acrossBuffer / (jam ? 2 : 1) : 0;
+    return cycles + problem.sizes.shapeOf(statement).instances * perCell;
+  }, 0);
 }

@@ -29,6 +29,7 @@ import { joinLongBodies, longBodyOf, longNest, wholeBodyOrders } from "./whole-b
  */
 export function planStatements(search: Search, outer: Place, statements: readonly Statement[]): Candidate | undefined {
   const place = narrowed(outer, statements);
+  if (statements.some((statement) => isKeptAt(place, statement))) return planAroundBlocks(search, place, statements);
   const components = joinLongBodies(search, place, componentsOf(statements, place.dependences));
   const candidates: Part[] = [];
   for (const nest of sourceNests(components, fixedRows(place).length)) {
@@ -37,6 +38,25 @@ export function planStatements(search: Search, outer: Place, statements: readonl
     candidates.push(...parts);
   }
   return inSequence(search, place, fuseNeighbours(search, place, candidates));
+}
+
+function isKeptAt({ above }: Place, { keptLoops = 0 }: Statement): boolean {
+  return above.length < keptLoops;
+}
+
+/** The source's loops at this depth, in their order. Those that lead to blocks stay as they are. */
+function planAroundBlocks(search: Search, place: Place, statements: readonly Statement[]): Candidate | undefined {
+  const depth = place.above.length;
+  const parts: Part[] = [];
+  for (const at of new Set(statements.map(({ position }) => position[depth]).sort((a, b) => a - b))) {
+    const group = statements.filter(({ position }) => position[depth] === at);
+    const own = narrowed(place, group);
+    const loops = group.some((statement) => isKeptAt(place, statement)) ? [loopIn(own, sourceLoop(group, depth))] : [];
+    const inside = planStatements(search, loops.length > 0 ? { ...enter(own, loops), isSettled: true } : own, group);
+    if (inside === undefined) return undefined;
+    parts.push({ group, candidate: inside.inside(loops) });
+  }
+  return inSequence(search, place, parts);
 }
 
 /** A plan, with the statements that it was made for. */
@@ -102,11 +122,6 @@ function planNest(search: Search, outer: Place, components: readonly Statement[]
 }
 
 function planBatch(search: Search, place: Place, group: readonly Statement[]): Part[] | undefined {
-  if (place.above.length === 0 && group.some(({ isInBlocks }) => isInBlocks)) {
-    const blocks = [loopIn(place, sourceLoop(group, 0))];
-    const inside = planStatements(search, { ...enter(place, blocks), isSettled: true }, group);
-    return inside && [{ group, candidate: inside.inside(blocks) }];
-  }
   const row = place.isSettled || isJammed(place) ? undefined : batchLoop(search, place, group, place.above.length);
   const loops = row ? [loopIn(place, row)] : [];
   const inner = row && planStatements(search, enter(place, loops), group);

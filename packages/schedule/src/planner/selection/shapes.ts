@@ -1,7 +1,7 @@
 /** The shapes besides the large one that may deserve a version of their own. */
 import { depthOf, type ScheduleTree, statementsOf, treeNodes } from "@hedron/scop";
 import { bodyOf } from "../../analysis/accesses.ts";
-import type { Order } from "../orders.ts";
+import { hasBlocks, type Order } from "../orders.ts";
 import type { Sizes } from "../workload/sizes.ts";
 import type { Forecaster } from "./forecaster.ts";
 
@@ -15,6 +15,8 @@ const [thinLength, longBesideThin] = [3, 256];
 const leastShortfall = 2;
 /** Its version is kept only if it gains this much over the others, in the geometric mean of all probes. */
 const leastMeanGain = 1.12;
+/** Copies to the buffers of blocks pay only over many steps. Calls with few are a small share of the probes, but common. */
+const leastMeanGainOverCopies = 1.03;
 /** The code of all further versions, in nodes of expressions after unrolling. */
 const mostExtraNodes = 160;
 
@@ -57,6 +59,7 @@ export function isWorthItsCode(order: Order, forecaster: Forecaster, orders: rea
     probes
       .map((sizes) => Math.max(0, Math.log(leastCycles(sizes, forecaster, orders) / forecaster.cyclesOf(order, sizes))))
       .reduce((a, b) => a + b) / probes.length;
+  if (hasBlocks(orders[0])) return meanGain(forecaster.probes) >= Math.log(leastMeanGainOverCopies);
   // A quarter of the probes is enough to turn most orders down.
   const [few, needed] = [forecaster.probes.filter((_, at) => at % 4 === 0), Math.log(leastMeanGain)];
   return meanGain(few) >= needed / 3 && meanGain(forecaster.probes) >= needed;

@@ -194,10 +194,11 @@ export function executionsOf(problem: Problem, { statement, extents }: Box): num
   return problem.sizes.shapeOf(statement).instances / extents.reduce((volume, extent) => volume * extent, 1);
 }
 
-/** The share of the domain in the box around it. */
+/** The share of the domain in the box around it. Blocks that the planner has made each count with a box of their own. */
 export function fillOf(problem: Problem, { statement }: Box): number {
-  const { instances, spans } = problem.sizes.shapeOf(statement);
-  return instances / spans.reduce((volume, span) => volume * span, 1);
+  const { instances, spans, blocks } = problem.sizes.shapeOf(statement);
+  const inside = blocks === undefined ? spans : spans.slice(statement.keptLoops);
+  return instances / inside.reduce((volume, span) => volume * span, blocks ?? 1);
 }
 
 /** Whether the domain is a triangle, a band or the like. */

@@ -7,6 +7,8 @@ export interface Shape {
   readonly instances: number;
   /** For each counter, the length of its range over the whole domain. */
   readonly spans: readonly number[];
+  /** The iterations of the statement's kept loops, if it has any and they have been counted. */
+  readonly blocks?: number;
 }
 
 /** Derives the shape of a piece that is too thin to be sampled from that of its whole statement. */
@@ -106,7 +108,7 @@ function sample(statement: Statement, parameters: ReadonlyMap<Variable, number>)
   const greatest = loops.map(() => Number.NEGATIVE_INFINITY);
   const point = new Map(parameters);
   const walks = isBox ? 1 : sampleCount;
-  let total = 0;
+  let [total, blocks] = [0, 0];
   for (let walk = 0; walk < walks; walk++) {
     let weight = 1;
     for (let depth = 0; depth < loops.length && weight > 0; depth++) {
@@ -114,6 +116,7 @@ function sample(statement: Statement, parameters: ReadonlyMap<Variable, number>)
       const last = Math.min(...loops[depth].upper.map((bound) => valueAt(bound, point)));
       weight *= Number.isFinite(last - first) ? Math.max(0, last - first + 1) : 0;
       if (weight === 0) break;
+      if (depth + 1 === statement.keptLoops) blocks += weight / walks;
       least[depth] = Math.min(least[depth], first);
       greatest[depth] = Math.max(greatest[depth], last);
       // A lattice rule: a step prime to the sample count visits each stratum once, in another order at each depth.
@@ -123,7 +126,8 @@ function sample(statement: Statement, parameters: ReadonlyMap<Variable, number>)
     total += weight;
   }
   if (total === 0) return undefined;
-  return { instances: total / walks, spans: loops.map((_, depth) => greatest[depth] - least[depth] + 1) };
+  const spans = loops.map((_, depth) => greatest[depth] - least[depth] + 1);
+  return { instances: total / walks, spans, blocks: blocks || undefined };
 }
 
 const latticeSteps = [1, 7, 5, 11];
