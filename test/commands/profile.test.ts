@@ -28,8 +28,10 @@ test("it ranks all nests, and says how each was called and what became of the ca
   inFolder(mixed, async (shell) => {
     const { nests, at, optimized, obstacles } = await profiled(shell, "mixed.c");
     expect(nests[0]).toMatchObject({ file: "mixed.c", lines: [lineOf("histogram")], function: "count", calls: 150 });
-    expect(nests[0].fates[0].sizes.map(({ value }) => value)).toEqual([1500, 1000, -2, -2]);
-    expect(obstacles[0].cause).toMatch(/subscript/);
+    const trips = nests[0].fates[0].sizes.filter(({ kind }) => kind === "trips");
+    expect(trips.map(({ value }) => value)).toEqual([1500, 1000, -2, -2]);
+    expect(obstacles[0].cause).toMatch(/data choose the subscript/);
+    expect(nests[0].fates[0].text).toMatch(/at line \d+, in an access to 'bins'/);
 
     const [version] = at(lineOf("product")).fates;
     expect(version).toMatchObject({ kind: "version", text: "large", calls: 150 });
@@ -46,7 +48,8 @@ test("it ranks all nests, and says how each was called and what became of the ca
     expect(at(lineOf("unused"))).toBeUndefined();
 
     const { stdout } = await shell.hedron(["profile", "mixed.c"]);
-    expect(stdout).toMatch(/% {2}mixed.c:\d+ in count, 150 calls\n +left alone: .*\n +at 1500 × 1000 iterations/);
+    expect(stdout).toMatch(/% {2}mixed.c:\d+ in count, 150 calls\n +left alone: .*\n +at rows = 1500, columns = 1000/);
+    expect(stdout).toMatch(/in main, 1 call\n +left alone: .*side effects.*\n +at 150 iterations/);
     expect(stdout).toMatch(/Optimized code ran for [\d.]+% of the time.*\nThe obstacle that holds the most time/);
     expect(JSON.parse(savedIn(shell.folder)).profiles).toHaveLength(1);
   }));

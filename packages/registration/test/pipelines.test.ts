@@ -88,7 +88,7 @@ describe.each(["opt", "hedronOpt"] as const)("%s", (host) => {
   );
 
   test("with debug information, a declined nest is told the line and the variable of its obstacle", () => {
-    const source = kernelOf(byRows.replace("A[i][j] +=", "A[i][(long)x[j]] +="));
+    const source = kernelOf(byRows.replace("A[i][j] +=", "A[i][j * j] +="));
     const folder = new Folder({ "in.ll": vectorizerStartIr(source, { flags: ["-g"] }) });
     expect(folder[host]("hedron", ["in.ll", ...remarks]).stderr).toMatch(
       /:2:\d+: at line 4, in an access to 'A', .*not affine/,

@@ -4,8 +4,10 @@ import { type Expression, nodesOf, type Scop } from "@hedron/scop";
 import { adviceClause } from "@hedron/scop-detection";
 import type { OptionName } from "../options/table.ts";
 import { whyRegionIsCold } from "../profile/heat.ts";
+import type { FunctionContext } from "./context.ts";
+import { explain } from "./explanation.ts";
 import { loopsOf, requestOn } from "./hints.ts";
-import { declined, type ScopTransform } from "./scop-pass.ts";
+import { declined, type ScopState, type ScopTransform } from "./scop-pass.ts";
 
 /** The bridge puts this on the loops of a function that opts out, so that they stay out after inlining. */
 const optedOutProperty = "hedron.off";
@@ -13,9 +15,17 @@ const optedOutProperty = "hedron.off";
 /** Each written array is tested against all others, so nests with arrays of their own are better tested apart. */
 const mostOverlapTests = 256;
 
+/** Why the bridge's screening passed over a function in which this region has a model. */
+function whyUnpromising({ statements, site }: ScopState["scop"], context: FunctionContext): string {
+  const [store] = statements.flatMap(({ value }) => (value.kind === "indirectWrite" && value.origin) || []);
+  if (!store) return "the function has no nest that can be modelled; single loops are left to LLVM";
+  const message =
+    "data choose the subscript of a store, and no inner loop, division or root beside it could run in lanes";
+  return explain({ nest: site.nests[0], instruction: store.origin ?? store, message }, context);
+}
+
 export const admit: ScopTransform = ({ scop }, context) => {
-  if (!context.promising)
-    return declined("the function has no nest that can be modelled; single loops are left to LLVM");
+  if (!context.promising) return declined(whyUnpromising(scop, context));
   const cold = whyRegionIsCold(scop.site, context);
   if (cold) return declined(cold);
   const overlapTests = scop.assumptions.filter((assumption) => assumption.kind === "disjoint");

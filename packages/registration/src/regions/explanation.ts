@@ -4,7 +4,7 @@ import { globalName } from "../report/symbols.ts";
 import { type FunctionContext, placeOfNest } from "./context.ts";
 
 /** Detection's reason, with what the host knows of the obstacle: its line, and the variable that it goes through. */
-export function explain({ nest, instruction, message }: Rejection, context: FunctionContext): string {
+export function explain({ nest, instruction, message }: Omit<Rejection, "reason">, context: FunctionContext): string {
   if (instruction === nest) return message;
   const line = lineBeside(nest, instruction, context);
   const array = arrayOf(instruction, context);

@@ -35,7 +35,7 @@ export const machineFile = z.strictObject({
   /** The data caches, nearest first. The third is the one that a single core can reach. */
   cacheKiB: z.tuple([positive, positive, positive]),
   /** Those that differ from the generic machine's. */
-  rates: z.optional(z.partialRecord(rateName, z.number().check(z.gte(0)))),
+  rates: z.optional(z.partialRecord(rateName, positive)),
 });
 
 function fileFor(cpu: string): z.infer<typeof machineFile> {

@@ -66,7 +66,7 @@ export const rateTable = {
 
   // Partial tiles
   maskedVector: { unit: "cycles", source: "fitted", of: "the mask of one vector of one access" },
-  maskedStore: { unit: "cycles", source: "published", of: "a store under a mask beyond that, where it is microcode" },
+  maskedStore: { unit: "cycles", source: "published", of: "a store under a mask, which is microcode on some cores" },
   emulatedMask: { unit: "cycles", source: "fitted", of: "a lane of a masked transfer that has no instruction" },
   maskedSum: { unit: "cycles", source: "fitted", of: "loading and storing one held vector under a mask" },
   maskedReload: { unit: "cycles", source: "fitted", of: "a load that overlaps a recent masked store" },

@@ -90,7 +90,7 @@ export function edgesOf(problem: Problem, box: Box, motion: Motion, trips: numbe
   const reload = hasHoles ? rates.holedReload : rates.maskedReload;
   const stores =
     inLanes.some((access) => accessKey(access) === accessKey(statement.write)) && !isScattered(statement.write)
-      ? (statement.predicate ? 1 : partial) * narrowing * vectors * rates.maskedStore
+      ? (statement.predicate ? 1 : partial) * narrowing * vectors * Math.max(0, rates.maskedStore - rates.store)
       : 0;
   const stall = waitsForMaskedStore(problem, box, motion) ? reload : 0;
   return {
