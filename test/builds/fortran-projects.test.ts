@@ -39,5 +39,6 @@ test("explain names the -I for a module that is not found", () =>
     mkdirSync(join(folder, "build/modules"), { recursive: true });
     await hedron(["fc", "-c", "sizes.f90", "-Jbuild/modules"]);
     expect((await hedron(["explain", "main.f90"])).stderr).toContain("add `-- -Ibuild/modules`");
-    expect((await hedron(["explain", "main.f90", "--", "-Ibuild/modules"])).status).toBe(0);
+    for (const flags of [["-Ibuild/modules"], ["-Jbuild/modules"], ["-module-dir", "build/modules"]])
+      expect((await hedron(["explain", "main.f90", "--", ...flags])).status).toBe(0);
   }));

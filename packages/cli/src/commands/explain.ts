@@ -4,6 +4,7 @@ import { valuesOf, withAbsoluteTuningPath, withEnvironmentOptions } from "../dri
 import { compilationsOf } from "../explain/compilations.ts";
 import { examine, explanationOf, type Findings } from "../explain/explanation.ts";
 import { explanationHtml } from "../explain/html.ts";
+import { withoutOutputs } from "../explain/side-outputs.ts";
 import { explanationText, tally } from "../explain/text.ts";
 import { withScratchFolder, writeResult } from "../files.ts";
 import { withProgress } from "../progress.ts";
@@ -24,7 +25,7 @@ export async function explain(
 ): Promise<number> {
   const compilations = files.flatMap(compilationsOf).map((each) => ({
     ...each,
-    flags: [...each.flags, ...compilerFlags],
+    flags: [...each.flags, ...withoutOutputs(compilerFlags)],
     options: [...each.options, ...withAbsoluteTuningPath(ownOptions)],
   }));
   const toolchain = findToolchain(choices.llvm);

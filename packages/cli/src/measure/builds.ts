@@ -34,7 +34,8 @@ export class BuildFailure extends UserError {}
 export async function buildProgram(request: BuildRequest): Promise<Build> {
   const { optimizer, sources, flags, output, timeoutSeconds, signal } = request;
   // flang would leave its module files in the user's folder.
-  const moduleFlags = driverFor(sources) === "flang" ? ["-module-dir", dirname(output)] : [];
+  const hasModuleFolder = flags.some((word) => /^-(J|module-dir)/.test(word));
+  const moduleFlags = driverFor(sources) === "flang" && !hasModuleFolder ? ["-module-dir", dirname(output)] : [];
   const args = [...moduleFlags, ...sources, ...flags, "-o", output];
   const invocation = await invocationFor(request, args);
   const { program, env } = invocation;
