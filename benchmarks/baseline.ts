@@ -1,13 +1,13 @@
-/** The Hedron of another built checkout, against which this one is timed. */
+/** What this Hedron is timed against, beside its own LLVM: that of another built checkout, and GCC. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Build, capture, describeEnding, type Toolchain, UserError } from "@hedron/cli";
 import { geometricMean } from "@hedron/cli/statistics";
 
-export type BaselineBuilder = (args: readonly string[], output: string) => Promise<Build>;
+export type OutsideBuilder = (args: readonly string[], output: string) => Promise<Build>;
 
 /** Builds through that checkout's own `hedron cc`, with the same LLVM. Its bridge is compiled now, outside the timings. */
-export async function openBaseline(toolchain: Toolchain, checkout: string): Promise<BaselineBuilder> {
+export async function openBaseline(toolchain: Toolchain, checkout: string): Promise<OutsideBuilder> {
   const command = resolve(checkout, "packages/cli/bin/hedron.js");
   if (![command, resolve(checkout, "packages/cli/dist")].every(existsSync)) {
     throw new UserError(`${checkout} is not a built checkout of Hedron; run \`npm ci && npm run build\` there`);
@@ -20,6 +20,14 @@ export async function openBaseline(toolchain: Toolchain, checkout: string): Prom
   };
   await hedron(["flags"]);
   return async (args, path) => ({ path, compileSeconds: await hedron(["cc", ...args, "-o", path]), remarks: [] });
+}
+
+export function gccBuilder(program: string): OutsideBuilder {
+  return async (args, path) => {
+    const result = await capture(program, [...args, "-o", path]);
+    if (result.status === 0) return { path, compileSeconds: result.seconds, remarks: [] };
+    throw new UserError(`${program} ${args.join(" ")} ${describeEnding(result)}\n${result.stderr}`.trim());
+  };
 }
 
 /** `ratios` has, for each program, this Hedron's speed over the baseline's, or nothing if either went wrong. */

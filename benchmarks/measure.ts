@@ -11,11 +11,11 @@ import {
   type Toolchain,
   withProgress,
 } from "@hedron/cli";
-import type { BaselineBuilder } from "./baseline.ts";
+import type { OutsideBuilder } from "./baseline.ts";
 import type { Benchmark } from "./catalog.ts";
 import { mapOnAllCores } from "./harness/programs.ts";
 
-export type Variant = "plain" | "polly" | "baseline" | "hedron" | "threaded" | "openblas";
+export type Variant = "plain" | "polly" | "gcc" | "baseline" | "hedron" | "threaded" | "openblas";
 
 export interface Entrant {
   readonly benchmark: Benchmark;
@@ -30,6 +30,8 @@ export interface Result extends Timing {
 /** A variant is absent if it was not asked for, or if it is Polly's and did not compile. */
 export type Results = Partial<Record<Variant, Result>> & { readonly plain: Result };
 
+export type Outsiders = Partial<Record<"baseline" | "gcc", OutsideBuilder>>;
+
 export const pollyTimeoutSeconds = 60;
 
 const checked = ["-hedron-strict", "-hedron-trace"];
@@ -38,6 +40,7 @@ const openBlasEnv = { OPENBLAS_NUM_THREADS: "1", OPENBLAS_VERBOSE: "2", OPENBLAS
 const recipes: Record<Variant, { optimizer: Optimizer; options: string[]; env?: Contestant["env"] }> = {
   plain: { optimizer: "plain", options: [] },
   polly: { optimizer: "polly", options: [] },
+  gcc: { optimizer: "plain", options: [] },
   baseline: { optimizer: "hedron", options: checked },
   hedron: { optimizer: "hedron", options: checked },
   threaded: { optimizer: "hedron", options: [...checked, "-polly-parallel"], env: { OMP_NUM_THREADS: "2" } },
@@ -51,7 +54,7 @@ export function buildAll(
   wanted: readonly Variant[],
   flags: readonly string[],
   folder: string,
-  baseline?: BaselineBuilder,
+  outsiders: Outsiders = {},
 ): Promise<Entrant[]> {
   const jobs = benchmarks.flatMap((benchmark) =>
     ["plain" as const, ...wanted]
@@ -67,7 +70,7 @@ export function buildAll(
         variant,
         flags,
         join(folder, `${benchmark.name}-${variant}`),
-        baseline,
+        outsiders,
       );
       return build ? [{ benchmark, variant, build }] : [];
     });
@@ -99,7 +102,7 @@ async function buildVariant(
   variant: Variant,
   commonFlags: readonly string[],
   output: string,
-  baseline: BaselineBuilder | undefined,
+  outsiders: Outsiders,
 ): Promise<Build | undefined> {
   const { optimizer, options } = recipes[variant];
   const ownFlags = (variant === "openblas" && benchmark.openBlasFlags) || benchmark.flags;
@@ -111,7 +114,8 @@ async function buildVariant(
     flags: [...commonFlags, ...ownFlags, "-lm"],
     output,
   };
-  if (variant === "baseline") return baseline?.([...options, ...request.sources, ...request.flags], output);
+  if (variant === "baseline" || variant === "gcc")
+    return outsiders[variant]?.([...options, ...request.sources, ...request.flags], output);
   try {
     return await buildProgram({ ...request, timeoutSeconds: variant === "polly" ? pollyTimeoutSeconds : undefined });
   } catch (error) {

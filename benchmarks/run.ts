@@ -51,6 +51,7 @@ tool("table", allBenchmarks(), ({ group, name }) => `${group}/${name}`, printTab
   .description("time the benchmarks plain, with Polly and with Hedron (the default)")
   .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 3)
   .option("--no-polly", "leave out Polly")
+  .option("--gcc <command>", "also time the build of this GCC")
   .option("--no-threads", "leave out Hedron on two threads")
   .option("--no-limits", "do not measure the machine's limits")
   .option("--baseline <checkout>", "also time the Hedron of this other, built checkout")

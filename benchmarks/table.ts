@@ -1,7 +1,7 @@
 /** `npm run bench`: a table of the benchmarks' speed-ups over the plain build. */
 import { type Toolchain, UserError, withScratchFolder, writeResult } from "@hedron/cli";
 import { geometricMean } from "@hedron/cli/statistics";
-import { judgeAgainstBaseline, openBaseline } from "./baseline.ts";
+import { gccBuilder, judgeAgainstBaseline, openBaseline } from "./baseline.ts";
 import type { Benchmark } from "./catalog.ts";
 import { chartOf } from "./chart.ts";
 import { describeSetting, percent, print, printHeader, printRow, times } from "./harness/output.ts";
@@ -27,6 +27,8 @@ export interface TableChoices {
   readonly remarks?: boolean;
   /** Where to write the chart. */
   readonly chart?: string;
+  /** The command of a GCC. */
+  readonly gcc?: string;
   /** Another built checkout. */
   readonly baseline?: string;
   readonly minOfBaseline?: number;
@@ -40,6 +42,7 @@ interface Row {
 
 const series = {
   polly: { title: "Polly", colour: "#e0a23c" },
+  gcc: { title: "GCC", colour: "#6aa66a" },
   baseline: { title: "Baseline", colour: "#9aa5b1" },
   hedron: { title: "Hedron", colour: "#3b78d8" },
   threaded: { title: "Two threads", colour: "#1d3f78" },
@@ -57,8 +60,10 @@ export async function printTable(
     throw new UserError("--min-of-baseline needs --baseline");
   }
   const baseline = choices.baseline === undefined ? undefined : await openBaseline(toolchain, choices.baseline);
+  const gcc = choices.gcc === undefined ? undefined : gccBuilder(choices.gcc);
   const columns: Column[] = [
     ...(choices.polly ? ["polly" as const] : []),
+    ...(gcc ? ["gcc" as const] : []),
     ...(baseline ? ["baseline" as const] : []),
     "hedron",
     ...(choices.threads ? ["threaded" as const] : []),
@@ -67,7 +72,7 @@ export async function printTable(
   print(setting);
   const rows: Row[] = [];
   await withScratchFolder(async (folder) => {
-    const entrants = await buildAll(toolchain, benchmarks, [...columns, "openblas"], flags, folder, baseline);
+    const entrants = await buildAll(toolchain, benchmarks, [...columns, "openblas"], flags, folder, { baseline, gcc });
     const measureRates = rateMeter(toolchain, flags, folder);
     const limitTitles = choices.limits ? ["Limit", "Reached"] : [];
     const titles = [...columns.map((column) => series[column].title), ...(baseline ? ["Over baseline"] : [])];

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { buildProgram, type Toolchain } from "@hedron/cli";
 import { median } from "mathjs/number";
 import { z } from "zod";
-import type { BaselineBuilder } from "../baseline.ts";
+import type { OutsideBuilder } from "../baseline.ts";
 import { buildPlain, type CodePath, mapOnAllCores, runForReport } from "../harness/programs.ts";
 import { allSizeNames, type Nest, type Sizes, symbolOf } from "./nests.ts";
 
@@ -12,7 +12,7 @@ import { allSizeNames, type Nest, type Sizes, symbolOf } from "./nests.ts";
 export interface Way {
   readonly name: string;
   readonly options?: readonly string[];
-  readonly builder?: BaselineBuilder;
+  readonly builder?: OutsideBuilder;
   /** Its results are compared, but it is not timed. */
   readonly isOnlyChecked?: boolean;
 }

@@ -1,10 +1,12 @@
 /** `npm run bench -- --baseline`. The baseline's programs report a made-up time, so nothing depends on the clock. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { requireTool } from "@hedron/cli";
 import { expect, test } from "vitest";
 import { judgeAgainstBaseline } from "../../benchmarks/baseline.ts";
 import { inFolder, type Shell } from "../support/commands.ts";
 import { inCheckout } from "../support/paths.ts";
+import { toolchain } from "../support/programs.ts";
 
 const quick = ["small-plate", "--rounds=2", "--no-polly", "--no-threads", "--no-limits"];
 const bench = ({ run }: Shell, ...args: string[]) =>
@@ -49,3 +51,14 @@ test("the mean is geometric, and a program that failed fails the comparison", ()
     passes: false,
   });
 });
+
+test("another compiler gets a column, and its failure is told", () =>
+  inFolder({}, async (shell) => {
+    const { status, stdout } = await bench(shell, `--gcc=${requireTool(toolchain, "clang")}`);
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/\| GCC \| Hedron \|[\s\S]*^\| small-plate \|[^|]+\|( [\d.]+×[^|]+\|){2}/m);
+    expect(await bench(shell, "--gcc=false")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("false -O3"),
+    });
+  }));
