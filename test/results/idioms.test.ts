@@ -128,3 +128,12 @@ test.each([
   const { trace } = await expectOptimized(source, { options: [...settings.forced, "-hedron-verify"] });
   expect(trace).toMatchObject([{ new: 1, fallback: 0 }]);
 });
+
+test("threads do not fill a row of a buffer that the caller then empties", async () => {
+  const term = "__builtin_sqrtf((a[i] - a[j]) * (a[i] - a[j]) + 1) / width";
+  const pairs = (body) => `void f(int n, const float *a, float width, int *count, float *out) {
+    for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) ${body} }`;
+  const threaded = (body) => remarkOn(pairs(body), "-march=znver3", "-polly-parallel");
+  expect(await threaded(`out[i * n + j] = ${term};`)).toMatch(/threaded/);
+  expect(await threaded(`count[(int)(${term})]++;`)).toMatch(/^(?!.*threaded).*\[-Rpass=polly\]/);
+});

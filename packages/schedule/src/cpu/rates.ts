@@ -95,6 +95,7 @@ export const rateTable = {
   // Memory
   lineFromSecond: { unit: "cycles", source: "estimated", of: "a streamed line that enters the first cache" },
   lineFromThird: { unit: "cycles", source: "estimated", of: "a streamed line that enters the second cache" },
+  lineFromCore: { unit: "cycles", source: "estimated", of: "a line that one core writes and another then reads" },
   lineFromMemory: { unit: "cycles", source: "estimated", of: "a streamed line that enters the third cache" },
   writeBack: { unit: "factor", source: "estimated", of: "a written line, against one that is only read" },
   jump: { unit: "lines", source: "estimated", of: "a jump in a stream, after which the prefetchers start anew" },

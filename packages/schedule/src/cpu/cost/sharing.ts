@@ -1,7 +1,7 @@
-import { placementOf } from "@hedron/scop";
+import { placementOf, type Statement } from "@hedron/scop";
 import { type Box, executionsOf, type Nest } from "../../planner/workload/boxes.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
-import { machineOf } from "../machine.ts";
+import { lineBytes, machineOf } from "../machine.ts";
 import { computeCycles } from "./compute.ts";
 
 /** The number of threads is not known until run time. This many favours loops that would also feed more. */
@@ -41,10 +41,24 @@ export function shareOut(problem: Problem, nest: Nest, slowdown: number): Sharin
   const narrowing = wavefrontNarrowing(main, length);
   const trips = Math.max(1, length / narrowing);
   const executions = Math.max(1, executionsOf(problem, main)) * narrowing;
-  const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + executions * teamStart;
+  const overhead = executions * teamStart + handOverCycles(problem, nest);
+  const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + overhead;
   // With only two threads, half of the work must already pay for the team.
-  const pays = serial / 2 > teamWake + executions * teamStart && cycles < Math.min(serial, below.cycles * 1.05);
+  const pays = serial / 2 > teamWake + overhead && cycles < Math.min(serial, below.cycles * 1.05);
   return pays ? { cycles, loops: [{ nest, cycles: serial / executions }] } : below;
+}
+
+/** Terms that a team leaves in a buffer, for a scatter or an ordered sum, would otherwise stay in the caller's caches. */
+function handOverCycles(problem: Problem, nest: Nest): number {
+  const inside = new Set(nest.boxes.map(({ statement }) => statement.name));
+  const isCallers = ({ name, value, write }: Statement): boolean =>
+    !inside.has(name) && (value.kind === "indirectWrite" || write.subscripts.length === 0);
+  return nest.boxes.reduce((sum, { statement }) => {
+    const { temporaryUses = [], cellBytes } = problem.array(statement.write.array);
+    if (!temporaryUses.some((use) => use.access.subscripts.length > 0 && isCallers(use.statement))) return sum;
+    const lines = (problem.sizes.shapeOf(statement).instances * cellBytes) / lineBytes;
+    return sum + lines * machineOf(problem).rates.lineFromCore;
+  }, 0);
 }
 
 /** A grid of a × b tiles has a + b - 1 wavefronts, where the box counts b executions of a loop of a trips. */
