@@ -60,3 +60,11 @@ test("two rows at once share the loads of the rows between them", () => {
   expect(loadsOf(source, tree)).toBe(4);
   expect(differences(source, sizes, { tree })).toEqual([]);
 });
+
+test("a loop in single vectors tells LLVM so, and another does not", () => {
+  const source = "float A[n][m], B[n][m];\nfor (i = 0; i < n; i++) for (j = 0; j < m; j++) S: B[i][j] += A[i][j];";
+  const treeOf = (singleVectors) => band(["i0", ["i1", { independent: true, singleVectors }]], "S");
+  expect(kernelText(parseScop(source), { tree: treeOf(true) })).toContain("llvm.loop.interleave.count");
+  expect(kernelText(parseScop(source), { tree: treeOf(false) })).not.toContain("llvm.loop.interleave.count");
+  expect(differences(source, sizes, { tree: treeOf(true) })).toEqual([]);
+});

@@ -55,6 +55,8 @@ export interface BandMember {
   readonly holdsWrite?: boolean;
   /** LLVM is told not to vectorize the loop. */
   readonly staysScalar?: boolean;
+  /** LLVM is told to take one vector at a time, which leaves fewer iterations to its scalar rest. */
+  readonly singleVectors?: boolean;
   /** Of an independent innermost loop: it runs as vectors of this many lanes, aligned with its first store. */
   readonly streamLanes?: number;
   /** Of an independent loop in the band right below a launch: its iterations go to the grid, one to each thread of a block. */

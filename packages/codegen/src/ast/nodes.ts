@@ -32,6 +32,7 @@ export interface Loop {
   readonly independent: boolean;
   readonly threads?: Threads;
   readonly staysScalar?: boolean;
+  readonly singleVectors?: boolean;
   readonly streamLanes?: number;
   readonly grid?: Spread;
   /** It has too few iterations for LLVM to gain by unrolling or vectorizing it. */

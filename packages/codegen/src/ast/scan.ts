@@ -252,7 +252,7 @@ function scanRange(skeleton: LoopPlan, range: Range, at: Position): readonly Ast
   }
   const body = scan(child, assuming(at, range.known));
   if (body.length === 0) return [];
-  const { independent = false, threads, staysScalar, streamLanes, grid } = marks;
+  const { independent = false, threads, staysScalar, singleVectors, streamLanes, grid } = marks;
   const step = range.stride?.step ?? 1n;
   return [
     {
@@ -264,6 +264,7 @@ function scanRange(skeleton: LoopPlan, range: Range, at: Position): readonly Ast
       independent,
       threads,
       staysScalar,
+      singleVectors,
       streamLanes,
       grid,
       body,

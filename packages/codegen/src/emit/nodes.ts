@@ -35,7 +35,7 @@ import { type Accumulators, emitHold, emitRun, fitsAccumulators } from "./statem
 import { Stream } from "./streams.ts";
 import { emitSweep, type Iteration, isSweep } from "./sweeps.ts";
 import { emitThreaded } from "./threads.ts";
-import { int64, no, notUnrolled, notVectorized, truthOf, yes } from "./writer.ts";
+import { int64, no, notInterleaved, notUnrolled, notVectorized, truthOf, yes } from "./writer.ts";
 
 /** Loops count in `i64`, and stay far enough from its limits that a step or a difference cannot overflow. */
 const counterLimit = 1n << 62n;
@@ -235,10 +235,11 @@ function maySpeculate(nodes: readonly AstNode[], held: Accumulators | undefined)
 }
 
 /** Register tiles are unrolled already, and those with lanes or masks are not for LLVM's vectorizer. */
-function restraints({ body, isShort, staysScalar }: Loop): Metadata[] {
+function restraints({ body, isShort, staysScalar, singleVectors }: Loop): Metadata[] {
   if (isShort) return [notUnrolled(), notVectorized()];
   const runs = descendants(body).filter((node) => node.kind === "run");
-  if (runs.every(({ tile }) => tile.dimensions.length === 0)) return staysScalar ? [notVectorized()] : [];
+  if (runs.every(({ tile }) => tile.dimensions.length === 0))
+    return staysScalar ? [notVectorized()] : singleVectors ? [notInterleaved(), notUnrolled()] : [];
   const isFinal = runs.some(({ tile, mask }) => tile.lanes > 1 || mask.length > 0);
   return isFinal ? [notUnrolled(), notVectorized()] : [notUnrolled()];
 }

@@ -48,6 +48,10 @@ export interface LoopOptions {
   readonly properties?: readonly Metadata[];
 }
 
+export function notInterleaved(): Metadata {
+  return loopProperty("llvm.loop.interleave.count", 1);
+}
+
 export function notUnrolled(): Metadata {
   return loopProperty("llvm.loop.unroll.disable");
 }

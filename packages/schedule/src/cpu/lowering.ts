@@ -10,13 +10,14 @@ import {
   type TileLowering,
 } from "@hedron/scop";
 import { accessesOf, bodyOf } from "../analysis/accesses.ts";
-import { hasHolesAlong } from "../analysis/bounds.ts";
+import { followsOtherLoop, hasHolesAlong } from "../analysis/bounds.ts";
 import { isCostly } from "../analysis/normalize/expressions.ts";
 import type { ScheduleOptions } from "../planner/options.ts";
-import { type Box, directionOf, leavesOf, type Nest, nestOf } from "../planner/workload/boxes.ts";
+import { type Box, directionOf, fillOf, leavesOf, type Nest, nestOf } from "../planner/workload/boxes.ts";
 import { moves } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
 import { lookUpsIn, spreadOf } from "./cost/look-ups.ts";
+import { widestBits } from "./cost/operations.ts";
 import { pairsSteps } from "./cost/widening-sums.ts";
 import { withPrefetches } from "./prefetch.ts";
 import { streamLanesOf, withPairedRows } from "./streams.ts";
@@ -32,6 +33,7 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
   const boxes = leavesOf(root).flatMap((leaf) => leaf.boxes);
   const streams = new Map(options.vectorize === false || options.vectorLanes ? [] : streamsIn(problem, root));
   const scalarRows = new Set(boxes.flatMap((box) => scalarRowOf(problem, box, boxes) ?? []));
+  const briefRows = new Set(boxes.flatMap((box) => briefRowOf(problem, box) ?? []));
   const lowered = mapTree(withPrefetches(problem, scop, tree), (node) => {
     if (node.kind === "band") {
       const members = node.members.map((member) => {
@@ -41,7 +43,9 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
           ? { ...member, staysScalar: true }
           : streamLanes
             ? { ...member, streamLanes }
-            : member;
+            : briefRows.has(member.values) && node.child.kind !== "band" && member === node.members.at(-1)
+              ? { ...member, singleVectors: true }
+              : member;
       });
       return { ...node, members };
     }
@@ -100,6 +104,25 @@ function scalarRowOf(problem: Problem, box: Box, all: readonly Box[]): Placement
     return !temporaryUses && problem.stepBytes(access, directionOf(box, inner)) > mostFields * cellBytes;
   };
   return accessesOf(statement).some(isFarApart) ? inner.member?.values : undefined;
+}
+
+/** LLVM would take four vectors at a time, and leave half of that to scalar code on average. */
+const fewVectors = 24;
+
+/** The row of an independent innermost loop that is only a few vectors long, and whose length varies. */
+function briefRowOf(problem: Problem, box: Box): Placement | undefined {
+  const { statement, steps, jam } = box;
+  const inner = steps.at(-1);
+  if (
+    jam ||
+    !inner?.member?.independent ||
+    (problem.sizes.isExact(statement) && !followsOtherLoop(statement, inner.counter))
+  )
+    return undefined;
+  const lanes = problem.target.vectorBits / widestBits(statement);
+  // A domain that fills little of its box is a band.
+  const width = 2 * fillOf(problem, box) * problem.sizes.shapeOf(statement).spans[inner.counter];
+  return Math.min(inner.trips, width) <= fewVectors * lanes ? inner.member.values : undefined;
 }
 
 function mayFindRuns(problem: Problem, box: Box): boolean {

@@ -142,6 +142,7 @@ function noteOf(line: Line, note: string): Partial<BandMember> {
   if (note === "independent" || note === "serial") return { independent: note === "independent" };
   if (note === "holds its write") return { holdsWrite: true };
   if (note === "stays scalar") return { staysScalar: true };
+  if (note === "in single vectors") return { singleVectors: true };
   if (/^\d+ to /.test(note)) return { grid: spreadOf(line, note) };
   if (note.startsWith("streams "))
     return {

@@ -66,13 +66,14 @@ function printSpread({ axis, threads }: Spread): string {
 }
 
 function printMember(member: BandMember): string {
-  const { values, tile, independent, threads, holdsWrite, staysScalar, streamLanes, grid } = member;
+  const { values, tile, independent, threads, holdsWrite, staysScalar, singleVectors, streamLanes, grid } = member;
   const notes = [
     tile && `tiles ${tile.size} of ${printPlacement(tile.values)}`,
     independent !== undefined && (independent ? "independent" : "serial"),
     threads && `${threads.balance} threads if ${printTest(threads.when)}`,
     holdsWrite && "holds its write",
     staysScalar && "stays scalar",
+    singleVectors && "in single vectors",
     streamLanes && `streams in ${streamLanes} lanes`,
     grid && printSpread(grid),
   ];

@@ -12,7 +12,7 @@ import { counterAlong } from "../tiles/cache-tiles.ts";
 import { splitInBlocks } from "../tiles/splits.ts";
 
 /** Rows and columns. The ends take time in proportion to their sum, and the product needs whole register tiles. */
-const blockSizes = [24, 64];
+const blockSizes = [36, 64];
 
 function resultRows(group: Group): Placement[] {
   const main = heaviestOf(group);
