@@ -33,7 +33,8 @@ export function withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, op
   const boxes = leavesOf(root).flatMap((leaf) => leaf.boxes);
   const streams = new Map(options.vectorize === false || options.vectorLanes ? [] : streamsIn(problem, root));
   const scalarRows = new Set(boxes.flatMap((box) => scalarRowOf(problem, box, boxes) ?? []));
-  const briefRows = new Set(boxes.flatMap((box) => briefRowOf(problem, box) ?? []));
+  const leavesRowsToLlvm = options.registerTiling === false || options.vectorize === false;
+  const briefRows = new Set(leavesRowsToLlvm ? [] : boxes.flatMap((box) => briefRowOf(problem, box) ?? []));
   const lowered = mapTree(withPrefetches(problem, scop, tree), (node) => {
     if (node.kind === "band") {
       const members = node.members.map((member) => {

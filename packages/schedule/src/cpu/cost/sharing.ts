@@ -1,4 +1,4 @@
-import { placementOf, type Statement } from "@hedron/scop";
+import { placementOf, readsOf, type Statement } from "@hedron/scop";
 import { type Box, executionsOf, type Nest } from "../../planner/workload/boxes.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { lineBytes, machineOf } from "../machine.ts";
@@ -55,7 +55,9 @@ function handOverCycles(problem: Problem, nest: Nest): number {
     !inside.has(name) && (value.kind === "indirectWrite" || write.subscripts.length === 0);
   return nest.boxes.reduce((sum, { statement }) => {
     const { temporaryUses = [], cellBytes } = problem.array(statement.write.array);
-    if (!temporaryUses.some((use) => use.access.subscripts.length > 0 && isCallers(use.statement))) return sum;
+    const accumulates = readsOf(statement).some(({ access }) => access.array === statement.write.array);
+    if (accumulates || !temporaryUses.some((use) => use.access.subscripts.length > 0 && isCallers(use.statement)))
+      return sum;
     const lines = (problem.sizes.shapeOf(statement).instances * cellBytes) / lineBytes;
     return sum + lines * machineOf(problem).rates.lineFromCore;
   }, 0);
