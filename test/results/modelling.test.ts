@@ -20,6 +20,7 @@ test.each([
   "steered.c",
   "uneven-rows.c",
   "scatters.c",
+  "stale-searches.c",
 ])(
   "%s keeps its results, and a false assumption takes the original loops",
   async (file) => {

@@ -6,6 +6,7 @@ import { type Block, floatConstant, type Instruction, i1, i64, terminatorOf, typ
 import { Affine, equal, IntegerSet, Polyhedron } from "@hedron/polyhedra";
 import {
   type Assumption,
+  arraysReadIn,
   counter,
   type Expression,
   type Input,
@@ -37,6 +38,8 @@ export class Scans {
   readonly inputs: Input[] = [];
   readonly assumptions: Assumption[] = [];
   private readonly written: ReadonlySet<string>;
+  /** The conditions searched so far, on which it depends whether the original reads what a later search does. */
+  private readonly conditions: Expression[] = [];
 
   constructor(
     private readonly modelling: Modelling,
@@ -91,6 +94,7 @@ export class Scans {
     const search = this.distinctPoints(isInfinite, test);
     const { region } = this.modelling;
     if (search.domain.variables().filter(isCounter).length >= region.depthOf(region.loopOf(test))) throw failure;
+    this.requireFirm(isInfinite, failure);
     this.assumeNowhere("infinite", search, "the factors of complex products are finite");
   }
 
@@ -103,6 +107,8 @@ export class Scans {
     if (!isOnData || this.modelling.control.reachOf(from).guarded || steersCounters(this.modelling, from))
       throw failure;
     const isSkipped = branch.blocks[0] === to ? operation("xor", i1, condition, integerLiteral(i1, 1n)) : condition;
+    this.requireFirm(isSkipped, failure);
+    this.conditions.push(isSkipped);
     this.assumeNowhere("skipped", this.distinctPoints(isSkipped, from), "no loop is skipped by a condition on data");
   }
 
@@ -136,7 +142,17 @@ export class Scans {
     const isCheap = new Set(used).size < depth;
     if (!points || !isOnData || !isAlone || !isCheap || region.nests.length > 1)
       throw new Declined("check-on-data", first);
+    this.conditions.push(fails);
+    this.requireFirm(fails, new Declined("check-on-data", first));
     this.assumeNowhere("fails", { value: fails, domain: IntegerSet.of(points) }, checksPass);
+  }
+
+  /** What decides where a search reads, its row pointers and the conditions before it, must not change under it. */
+  private requireFirm(value: Expression, failure: Declined): void {
+    const { arrays } = this;
+    const tables = arraysReadIn(value).flatMap((array) => arrays.tablesOf(array));
+    const steering = [...tables, ...this.conditions.flatMap((condition) => arraysReadIn(condition))];
+    if (steering.some((array) => arrays.restsOnRowTests(array))) throw failure;
   }
 
   /** Builds values from memory as it is on entry, and fails on those that cannot be had before the nest. */

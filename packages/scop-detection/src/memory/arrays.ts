@@ -319,6 +319,24 @@ export class Arrays {
     return stores.filter((store) => !neverSee(loads, [store]));
   }
 
+  /** The tables of row pointers that lead to the array. */
+  tablesOf(name: string): string[] {
+    const base = this.arrays.find((array) => array.name === name)?.storage.base;
+    return base?.kind === "rows" ? [base.table, ...this.tablesOf(base.table)] : [];
+  }
+
+  /** Whether only a test of rows, which comes after the guard's searches, shows that the nest leaves the array alone. */
+  restsOnRowTests(name: string): boolean {
+    const array = required(this.arrays.find((each) => each.name === name));
+    const hasRows = ({ storage }: MemoryArray): boolean => storage.base.kind === "rows";
+    return this.arrays.some(
+      (other) =>
+        other.isWritten &&
+        [array, other].some(hasRows) &&
+        this.storesReaching(other, this.objectOf(array), array.instructions).length > 0,
+    );
+  }
+
   /** Whether an access may be to `errno` itself. */
   reachesErrno(): boolean {
     return this.arrays.some(({ base }) => {
