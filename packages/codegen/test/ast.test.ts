@@ -55,6 +55,14 @@ test("loops with one iteration vanish", () => {
   `);
 });
 
+test.each([
+  ["(i + j) % 2 >= 1", "c1 += 2"],
+  ["(i + j) % 3 < 1", "c1 += 3"],
+  ["(i + j) % 3 >= 1", "c1++"],
+])("the bound %s gives the step %s", (condition, step) => {
+  expect(loops(`for (i = 0; i < n; i++) for (j = 0; j < n; j++) if (${condition}) S: A[i][j] = 0;`)).toContain(step);
+});
+
 test("a congruence becomes a step", () => {
   const source = "for (i = 0; i < n; i++) for (j = 0; j < n; j++) if ((i + j) % 2 == 1) S: A[i][j] = 0;";
   expect(loops(source)).toMatchInlineSnapshot(`

@@ -65,11 +65,20 @@ export interface Stride {
   readonly residue: Affine;
 }
 
+/** Whether `expression ≥ 0` holds a remainder to its least or greatest value, as `i mod 2 ≥ 1` does, and so is an equality. */
+function isTightOnRemainder(expression: Affine): boolean {
+  return expression.terms.some(({ atom }) => {
+    if (atom.kind !== "floor") return false;
+    const remainder = atom.numerator.mod(atom.denominator);
+    return [remainder.negated(), remainder.minus(atom.denominator - 1n)].some((tight) => tight.equals(expression));
+  });
+}
+
 /** The congruence that follows from an equality ±v + e + m⌊…v…⌋ = 0, if the set has one. */
 export function strideOf(set: Polyhedron, variable: Variable): Stride | undefined {
   for (const { kind, expression } of set.constraints) {
     const sign = expression.coefficient(variable);
-    if (kind !== "zero" || sign * sign !== 1n) continue;
+    if (sign * sign !== 1n || (kind !== "zero" && !isTightOnRemainder(expression))) continue;
     const floors = expression.terms.filter(({ atom }) => atom.kind === "floor" && atom.numerator.mentions(variable));
     const multiples = Affine.ofTerms(floors);
     const step = multiples.content();
