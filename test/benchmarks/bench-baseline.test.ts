@@ -59,6 +59,6 @@ test("another compiler gets a column, and its failure is told", () =>
     expect(stdout).toMatch(/\| GCC \| Hedron \|[\s\S]*^\| small-plate \|[^|]+\|( [\d.]+×[^|]+\|){2}/m);
     expect(await bench(shell, "--gcc=false")).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining("false -O3"),
+      stderr: expect.stringContaining("ended with status 1"),
     });
   }));
