@@ -1,6 +1,6 @@
 /*
  * Nests that overwrite, through a row pointer, what a search of the guard would follow or stop at. A comment on a
- * nest's first line says that its new loops run.
+ * nest's first line says which versions of it run.
  */
 #include <setjmp.h>
 #include <stdio.h>
@@ -51,6 +51,16 @@ KERNEL void check_of_another_type(int n, int m, const int *at, double **r, const
   }
 }
 
+/* Each step sets the pointer to the next step's factor, as the bits of a complex number. */
+KERNEL void factor_through_row(int n, int m, _Complex float **w, _Complex float **to, const _Complex float *from,
+                               _Complex float **out) {
+  for (int k = 0; k < n; k++) // both: rows reached through pointers
+    for (int j = 0; j < m; j++) {
+      out[j][k] = w[k][0] * w[k][0];
+      to[j][k] = from[k];
+    }
+}
+
 /* Zeros, up to a page that cannot be read. */
 static int *before_fence(size_t count) {
   size_t page = getpagesize(), bytes = (count * sizeof(int) + page - 1) / page * page;
@@ -79,6 +89,16 @@ __attribute__((optnone, noinline)) int main(void) {
   at = before_fence(2);
   if (!setjmp(recovery)) row_check_made_to_fail(N, 1, &at, at + 1, x);
   printf("%d\n", at[1]);
+
+  static _Complex float factor = 2, *factors[N + 1], *rows[N], *out[N];
+  static union { _Complex float bits, *pointer; } pointers[N];
+  for (int j = 0; j < N; j++) rows[j] = calloc(N, sizeof factor), out[j] = calloc(N, sizeof factor);
+  for (int k = 0; k < N; k++) factors[k] = pointers[k].pointer = &factor;
+  factor_through_row(N, N, factors, rows, &pointers->bits, out);
+  for (int k = 1; k < N; k++) factors[k] = 0;
+  rows[0] = (_Complex float *)(factors + 1);
+  factor_through_row(N, N, factors, rows, &pointers->bits, out);
+  printf("%a\n", __real__ out[N - 1][N - 1]);
 
   check_of_another_type(N, N, x, reals, x);
   printf("%a\n", reals[N - 1][N - 1]);

@@ -94,8 +94,7 @@ export class Scans {
     const search = this.distinctPoints(isInfinite, test);
     const { region } = this.modelling;
     if (search.domain.variables().filter(isCounter).length >= region.depthOf(region.loopOf(test))) throw failure;
-    this.requireFirm(isInfinite, failure);
-    this.assumeNowhere("infinite", search, "the factors of complex products are finite");
+    this.assumeNowhere("infinite", search, "the factors of complex products are finite", { isInert: true });
   }
 
   private assumeTaken(from: Block, to: Block): void {
@@ -205,11 +204,11 @@ export class Scans {
     };
   }
 
-  private assumeNowhere(stem: string, { value, domain }: Search, reason: string): void {
+  private assumeNowhere(stem: string, { value, domain }: Search, reason: string, marks: { isInert?: true } = {}): void {
     const { names, premises } = this.modelling;
     for (const piece of premises.simplify(domain).pieces) {
       const name = names.fresh(stem);
-      this.inputs.push({ name, type: i1, source: { kind: "scan", value, domain: piece } });
+      this.inputs.push({ name, type: i1, source: { kind: "scan", value, domain: piece, ...marks } });
       const set = IntegerSet.of(Polyhedron.of([equal(Affine.variable(name), 0)]));
       this.assumptions.push({ kind: "holds", reason, test: { kind: "within", set } });
     }

@@ -48,7 +48,13 @@ export interface Input {
     /** The length in bytes of all these rows. If they differ or are empty, the original loops run. */
     | { readonly kind: "rowLength"; readonly rows: readonly RowRange[] }
     /** Whether the `i1` is true, on entry, at some point of `domain`. If no earlier scan is true, the original reads these cells. */
-    | { readonly kind: "scan"; readonly value: Expression; readonly domain: Polyhedron }
+    | {
+        readonly kind: "scan";
+        readonly value: Expression;
+        readonly domain: Polyhedron;
+        /** The original reads the same cells whatever the answer, so the search can wait for the tests of rows. */
+        readonly isInert?: true;
+      }
     /** The greatest of 1 and the `i64`'s values on entry over `domain`, where the original reads these cells. */
     | { readonly kind: "greatest"; readonly value: Expression; readonly domain: Polyhedron }
     /** The address of a table of `i64`. Entry k is the sum of the first k values, on entry, along a domain of one counter. */

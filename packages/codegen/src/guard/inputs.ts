@@ -130,14 +130,18 @@ export function requireMemoryAsAssumed(frame: Frame, tests: ParameterTests, fall
   const scans = scop.inputs.flatMap((input) => (input.source.kind === "scan" ? { input, source: input.source } : []));
   const context = knownBehindGuard(scop).shadow(scans.map(({ input }) => input.name));
   const overlap = new OverlapTests(frame, context, fallback);
+  const search = (areInert: boolean): void => {
+    for (const { input, source } of scans.filter(({ source }) => (source.isInert ?? false) === areInert))
+      tests.bind(input, holdsSomewhere(frame, source, context, fallback("the data are initialized")));
+  };
   // Each step reads cells that the original is only sure to read if the steps before it have passed.
   overlap.requireFlatArraysApart();
-  for (const { input, source } of scans)
-    tests.bind(input, holdsSomewhere(frame, source, context, fallback("the data are initialized")));
+  search(false);
   for (const input of scop.inputs)
     if (input.source.kind === "runningSums")
       tests.bind(input, runningSums(frame, input.source, context, fallback("there is enough scratch memory")));
   overlap.requireRowsAndLookUpsApart();
+  search(true);
   tests.assertDone();
 }
 
