@@ -27,6 +27,7 @@ test.each(builds)("the nests of seed $seed in $language keep their bits and flag
 /** In these the nest is rightly declined by some version of LLVM, or no call could run new code. */
 const onlyCompiled = new Set([
   "complex-factor-in-a-loop-that-may-not-run.cpp",
+  "complex-value-passing-by-the-nest.cpp",
   "equal-complex-products.cpp",
   "product-folded-into-a-phi-beside-the-nest.cpp",
 ]);

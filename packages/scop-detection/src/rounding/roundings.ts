@@ -5,6 +5,7 @@
  * With `reassoc` the user has given up the bits, and nothing is asked.
  */
 import {
+  type Block,
   calleeName,
   type Instruction,
   type IrFunction,
@@ -15,6 +16,7 @@ import {
   type Value,
 } from "@hedron/ir";
 import type { Fusion } from "@hedron/scop";
+import { blocksWithBundles } from "./bundles.ts";
 import { foldableValues, foldedIn } from "./folding.ts";
 import { LaneOrigins } from "./lane-origins.ts";
 import type { PlainBuild } from "./plain-build.ts";
@@ -38,6 +40,10 @@ export interface Roundings {
   readonly untold: ReadonlyMap<Instruction, string>;
   /** The untold products of which some copy has left its sum's block. That can hang on any branch of the function. */
   readonly strayed: ReadonlySet<Instruction>;
+  /** The blocks in which the plain build bundles floating-point values, or may. */
+  readonly bundling: ReadonlySet<Block>;
+  /** The rounded products that a sum could still swallow, since the back end ignores the flag that would forbid it. */
+  readonly unpinned: ReadonlySet<Instruction>;
   /** Multiply-adds that the plain build takes apart where all of these values are 1. */
   readonly split: readonly { readonly sum: Instruction; readonly units: readonly Value[] }[];
 }
@@ -73,7 +79,22 @@ class Inquiry {
     if (products.some(({ parent }) => this.loops.loopFor(parent))) this.judge(products);
     this.findFolds();
     const strayed = new Set([...this.strayed].filter((product) => this.untold.has(product)));
-    return { fused: this.fused, rounded: this.rounded, untold: this.untold, strayed, split: this.findSplits() };
+    const { fused, rounded, untold } = this;
+    const [bundling, unpinned] = [this.findBundling(products), this.findUnpinned()];
+    return { fused, rounded, untold, strayed, bundling, unpinned, split: this.findSplits() };
+  }
+
+  private findUnpinned(): Set<Instruction> {
+    if (!this.backEnd.fusion.ignoresFlags) return new Set();
+    const staysSum = (user: Instruction): boolean =>
+      isSum(user) && !user.operands.map(withoutSign).some((term) => isProduct(term) && this.fused.has(term));
+    return new Set([...this.rounded].filter((product) => consumersOf(product, this.uses).some(staysSum)));
+  }
+
+  private findBundling(products: readonly Instruction[]): Set<Block> {
+    if (!this.backEnd.plainBuild || !products.some(({ parent }) => this.loops.loopFor(parent))) return new Set();
+    const build = this.whyUnknown() ? undefined : this.build;
+    return build ? blocksWithBundles(build) : new Set(this.fn.blocks);
   }
 
   private findSplits(): Roundings["split"] {
