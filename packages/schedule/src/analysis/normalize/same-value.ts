@@ -5,7 +5,7 @@
  * If a proposed read is proved equal to an expression that the original evaluates, it cannot fault: its cell has
  * been written before, or the original reads that very cell.
  */
-import { type Affine, type Polyhedron, spend } from "@hedron/polyhedra";
+import { type Affine, IntegerSet, type Polyhedron, spend } from "@hedron/polyhedra";
 import { type Expression, operandsOf, type Read, type Statement, substituteAccess } from "@hedron/scop";
 import { agreeOn, atInstance } from "../case-splits.ts";
 import type { Dataflow, Source } from "../dependences/dataflow.ts";
@@ -85,10 +85,13 @@ class Prover {
     const [left, right] = [a.node, b.node];
     if (left.kind === "piecewise") {
       const values = atInstance(a.instance);
-      return left.cases.every(({ where: set, value }) =>
-        set.pieces
-          .map((piece) => where.intersect(piece.substitute(values)))
-          .every((part) => part.isEmpty() || this.same({ ...a, node: value }, b, part, depth)),
+      const parts = left.cases.flatMap(({ where: set, value }) =>
+        set.pieces.map((piece) => ({ value, part: where.intersect(piece.substitute(values)) })),
+      );
+      // Cases cover the instances that they were written for. A guess moves them to others, where they may leave gaps.
+      return (
+        parts.every(({ value, part }) => part.isEmpty() || this.same({ ...a, node: value }, b, part, depth)) &&
+        IntegerSet.of(where).isSubsetOf(IntegerSet.of(...parts.map(({ part }) => part)))
       );
     }
     if (right.kind === "piecewise" || (right.kind === "read" && left.kind !== "read"))
