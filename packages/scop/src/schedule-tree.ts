@@ -243,3 +243,7 @@ export function originalOrder(statements: readonly Statement[], depth = 0): Sche
     }),
   );
 }
+
+export function threadedLoopsOf(tree: ScheduleTree): BandMember[] {
+  return treeNodes(tree).flatMap((node) => (node.kind === "band" ? node.members.filter(({ threads }) => threads) : []));
+}

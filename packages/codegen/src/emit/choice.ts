@@ -6,9 +6,8 @@ import {
   type Forecast,
   type Formula,
   mostVersions,
-  type ScheduleTree,
   type Selection,
-  treeNodes,
+  threadedLoopsOf,
   type Version,
 } from "@hedron/scop";
 import { addText } from "../guard/messages.ts";
@@ -97,7 +96,7 @@ export class MeasuredChoice {
     versions: readonly Version[],
     isTraced: boolean,
   ) {
-    this.threaded = versions.reduce((bits, { tree }, at) => bits | (hasThreads(tree) ? 2 << at : 0), 0);
+    this.threaded = versions.reduce((bits, { tree }, at) => bits | (threadedLoopsOf(tree).length > 0 ? 2 << at : 0), 0);
     this.site = addChoiceSite(module, "hedron.choice");
     this.log = isTraced ? addChoiceSite(module, "hedron.sizes") : undefined;
   }
@@ -159,8 +158,4 @@ export function endTimedCall(writer: Writer, site: Value, ticket: Value): void {
 
 function hasBit(writer: Writer, word: Value, bit: number): Value {
   return writer.compare("ne", writer.binary("and", word, int64(bit)), int64(0));
-}
-
-function hasThreads(tree: ScheduleTree): boolean {
-  return treeNodes(tree).some((node) => node.kind === "band" && node.members.some(({ threads }) => threads));
 }

@@ -57,14 +57,8 @@ export function divide(member: Frame, balance: Threads["balance"], count: Value,
     steal(member, count, run);
     return;
   }
-  // About 32 chunks for each member: enough to even out a triangle, and few enough that taking one costs nothing.
   const fine =
-    chunkSize === undefined
-      ? writer.intrinsic("llvm.umax", [
-          writer.binary("udiv", count, writer.binary("mul", members, int64(32))),
-          int64(1),
-        ])
-      : writer.intrinsic("llvm.umin", [int64(chunkSize), count]);
+    chunkSize === undefined ? fineChunk(member, count) : writer.intrinsic("llvm.umin", [int64(chunkSize), count]);
   const chunk = writer.select(writer.compare("eq", members, int64(1)), count, fine);
   const nextChunk =
     balance === "static"
@@ -86,33 +80,41 @@ function partOf({ writer }: Frame, count: Value, parts: Value, index: Value): Va
   );
 }
 
-const chunksPerMember = 4;
-
 /**
  * A member first works through its own part, which keeps each with its data from one loop to the next. Then it takes
- * what is left of the others' parts, so that nobody waits for work that a late member has not begun.
+ * what is left of the others' parts, so that nobody waits for work that a late member has not begun. The owner takes a
+ * third of what it last saw left, so chunks are few and yet all members end together, also on cores of unequal speed.
  */
 function steal(member: Frame, count: Value, run: Range): void {
   const { writer } = member;
-  const [, id, members] = writer.ir.fn.parameters;
+  const { ir } = writer;
+  const [, id, members] = ir.fn.parameters;
   const one = int64(1);
   const parts = writer.intrinsic("llvm.umin", [members, int64(Context.mostCounters)]);
-  const fine = writer.binary(
-    "add",
-    writer.binary("udiv", count, writer.binary("mul", members, int64(chunksPerMember))),
-    one,
-  );
-  const chunk = writer.select(writer.compare("eq", members, one), count, fine);
+  const least = writer.select(writer.compare("eq", members, one), count, fineChunk(member, count));
+  const left = ir.alloca(i64);
+  ir.store(writer.binary("udiv", count, members), left);
   writer.loop(int64(0), writer.binary("sub", parts, one), (turn) => {
     const part = writer.binary("urem", writer.binary("add", id, turn), parts);
     const [start, end] = partOf(member, count, parts, part);
     writer.repeat(() => {
-      const from = writer.binary("add", start, atomically(writer.ir, "add", Context.counter(member, part), chunk));
+      const chunk = writer.intrinsic("llvm.umax", [writer.binary("udiv", ir.load(i64, left), int64(3)), least]);
+      const from = writer.binary("add", start, atomically(ir, "add", Context.counter(member, part), chunk));
       const to = writer.intrinsic("llvm.umin", [writer.binary("add", from, chunk), end]);
+      ir.store(writer.intrinsic("llvm.umin", [ir.load(i64, left), writer.binary("sub", end, to)]), left);
       writer.when(writer.compare("ult", from, end), () => run(from, writer.binary("sub", to, one)));
       return writer.compare("ult", to, end);
     });
   });
+}
+
+/** About 32 chunks for each member: enough to even out a triangle, and few enough that taking one costs nothing. */
+function fineChunk({ writer }: Frame, count: Value): Value {
+  const [, , members] = writer.ir.fn.parameters;
+  return writer.intrinsic("llvm.umax", [
+    writer.binary("udiv", count, writer.binary("mul", members, int64(32))),
+    int64(1),
+  ]);
 }
 
 /** Member m takes the chunks m, m + members, m + 2·members and so on. Gives the emitter of the next one's start. */

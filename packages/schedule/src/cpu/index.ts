@@ -3,6 +3,7 @@ import { entryCycles } from "./cost/entry.ts";
 import { estimate } from "./cost/estimate.ts";
 import { withDetails } from "./lowering.ts";
 import { strategies } from "./strategies/table.ts";
+import { withTeamTiles } from "./team-tiles.ts";
 import { withThreads } from "./threads.ts";
 
-export const cpu: Backend = { strategies, estimate, entryCycles, withThreads, withDetails };
+export const cpu: Backend = { strategies, estimate, entryCycles, withTeamTiles, withThreads, withDetails };

@@ -1,4 +1,5 @@
 import type { ScheduleTree, Scop, Statement } from "@hedron/scop";
+import type { Dependence } from "../analysis/dependences/dependences.ts";
 import type { CostModel } from "./estimate.ts";
 import type { ScheduleOptions } from "./options.ts";
 import type { Strategy } from "./search/candidate.ts";
@@ -10,6 +11,13 @@ export interface Backend {
   readonly estimate: CostModel;
   /** The cycles that a call spends before the tree's loops start: on the guard, and on getting scratch memory. */
   entryCycles(problem: Problem, tree: ScheduleTree): number;
+  /** An order for one thread, cut into independent pieces where it has none. */
+  withTeamTiles(
+    problem: Problem,
+    statements: readonly Statement[],
+    tree: ScheduleTree,
+    dependences: readonly Dependence[],
+  ): ScheduleTree;
   /** The tree with threads where they gain, or the same tree. */
   withThreads(
     problem: Problem,

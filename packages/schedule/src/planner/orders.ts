@@ -1,7 +1,16 @@
 /** The best order of a region's statements at one choice of sizes. */
 
 import { stepsSpent, withinSteps } from "@hedron/polyhedra";
-import { depthOf, type ScheduleTree, type Scop, type Statement, type Target } from "@hedron/scop";
+import {
+  type BandMember,
+  childrenOf,
+  depthOf,
+  type ScheduleTree,
+  type Scop,
+  type Statement,
+  type Target,
+  threadedLoopsOf,
+} from "@hedron/scop";
 import { withLoopsOverResults } from "../analysis/by-result.ts";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
 import { withTapsOutside } from "../analysis/scattered-windows.ts";
@@ -83,6 +92,8 @@ interface Study {
   readonly found: Candidate;
   /** The cycles of the best order, even if a runner-up was asked for. */
   readonly cycles: number;
+  /** The order for one thread that `found` was made from. */
+  readonly alone?: Candidate;
 }
 
 function study({ estimate, strategies }: Backend, problem: Problem, options: ScheduleOptions): Study {
@@ -122,6 +133,9 @@ const stepsForExtraSearch = 600_000;
 /** A team may get only one core, so an order that was found for threads may be at most this much slower there. */
 const mostLossAlone = 1.1;
 
+/** Smaller tiles, or teams inside a tile, lose more than the model says: their data pass from core to core. */
+const doubtOfSmallerTiles = 1.5;
+
 function cyclesAlone({ estimate }: Backend, problem: Problem, { statements, tree }: Candidate): number {
   return estimate(problem.withThreads(false), statements, tree).cycles;
 }
@@ -149,15 +163,33 @@ function studiesForTeam(backend: Backend, spellings: Spellings, sizes: Sizes, op
   const alone = withinSteps(stepsForExtraSearch, () =>
     studiesOf(backend, spellings, (problem) => problem.at(sizes).withThreads(false), options),
   );
-  const [{ problem, found }] = shared;
-  if (!alone || cyclesAlone(backend, problem, found) <= mostLossAlone * alone[0].cycles) return shared;
-  return alone.map((each) => {
-    const forTeam = each.problem.withThreads(true);
-    const { statements } = each.found;
-    const tree = markOuterLoops(each.found.tree, dependencesOf({ ...forTeam.scop, statements }), true);
-    const found = new Candidate(tree, statements, () => backend.estimate(forTeam, statements, tree));
-    return { ...each, problem: forTeam, found, cycles: found.cycles };
-  });
+  if (!alone) return shared;
+  const [{ problem, found, cycles }] = shared;
+  const cut = options.tiling === false ? undefined : cutForTeam(backend, alone[0]);
+  const isAsGoodAlone = cyclesAlone(backend, problem, found) <= mostLossAlone * alone[0].cycles;
+  if (isAsGoodAlone && (!cut || cycles * doubtOfSmallerTiles < cut.cycles)) return shared;
+  return alone.map((each) => (each === alone[0] && cut) || forTeam(backend, each, each.found.tree));
+}
+
+/** The study of one thread with that tree, whose independent loops can be shared. */
+function forTeam(backend: Backend, alone: Study, unmarked: ScheduleTree): Study {
+  const problem = alone.problem.withThreads(true);
+  const { statements } = alone.found;
+  const tree = markOuterLoops(unmarked, dependencesOf({ ...problem.scop, statements }), true);
+  const found = new Candidate(tree, statements, () => backend.estimate(problem, statements, tree));
+  return { ...alone, problem, found, cycles: found.cycles, alone: alone.found };
+}
+
+/** The study of one thread cut into independent pieces, if that gains. */
+function cutForTeam(backend: Backend, alone: Study): Study | undefined {
+  const { statements, tree } = alone.found;
+  const dependences = dependencesOf({ ...alone.problem.scop, statements });
+  const pieces = backend.withTeamTiles(alone.problem, statements, tree, dependences);
+  if (pieces === tree) return undefined;
+  const cut = forTeam(backend, alone, pieces);
+  const gains =
+    cut.cycles * leastGain < alone.cycles && cut.cycles < doubtOfSmallerTiles * forTeam(backend, alone, tree).cycles;
+  return gains ? cut : undefined;
 }
 
 /** The orders that beat the source's at these sizes, the best first. The later one serves if it gets no storage. */
@@ -168,11 +200,11 @@ export function ordersAt(backend: Backend, spellings: Spellings, sizes: Sizes, o
   const asWritten = studies[studies.length - 1];
   const original = asWritten.problem.asOriginal(asWritten.problem.hasThreads);
   const toBeat = backend.estimate(original, asWritten.source.statements, asWritten.source.tree).cycles;
-  return studies.flatMap(({ problem, source, found, cycles }) => {
+  return studies.flatMap(({ problem, source, found, cycles, alone = found }) => {
     const entry = Math.max(leastSaving, backend.entryCycles(problem, found.tree));
     const beats = (own: number, other: number): boolean => (own + entry) * neededGain(problem.scop) < other;
     const gainsAlone = (): boolean =>
-      beats(cyclesAlone(backend, problem, found), cyclesAlone(backend, original, asWritten.source));
+      beats(cyclesAlone(backend, problem, alone), cyclesAlone(backend, original, asWritten.source));
     const gains =
       isForced(options) ||
       Boolean(options.alternative) ||
@@ -180,6 +212,17 @@ export function ordersAt(backend: Backend, spellings: Spellings, sizes: Sizes, o
       (problem.hasThreads && gainsAlone());
     const { statements, tree: serial } = gains ? found : source;
     const tree = problem.hasThreads ? backend.withThreads(problem, statements, serial, options) : serial;
-    return gains || tree !== serial ? [{ problem, statements, tree }] : [];
+    if (tree !== serial) return [{ problem, statements, tree }];
+    return gains ? [withThreadsForLargeCalls(backend, { problem, statements, tree }, options)] : [];
   });
+}
+
+/** An order for a small shape may also be the best for long calls. Threads on inner loops would slow its short ones. */
+function withThreadsForLargeCalls(backend: Backend, order: Order, options: ScheduleOptions): Order {
+  const { problem, statements } = order;
+  if (!problem.hasThreads || problem.sizes === problem.sizes.large) return order;
+  const tree = backend.withThreads(problem.at(problem.sizes.large), statements, order.tree, options);
+  const outermost = (node: ScheduleTree): BandMember[] =>
+    node.kind === "band" ? [node.members[0]] : childrenOf(node).flatMap(outermost);
+  return threadedLoopsOf(tree).every((loop) => outermost(tree).includes(loop)) ? { ...order, tree } : order;
 }

@@ -1,4 +1,4 @@
-import { placementOf, readsOf, type Statement } from "@hedron/scop";
+import { type BandMember, placementOf, readsOf, type Statement } from "@hedron/scop";
 import { type Box, executionsOf, type Nest } from "../../planner/workload/boxes.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { lineBytes, machineOf } from "../machine.ts";
@@ -36,8 +36,7 @@ export function shareOut(problem: Problem, nest: Nest, slowdown: number): Sharin
   if (!nest.loop?.independent) return below;
 
   const { teamStart, teamWake } = machineOf(problem).rates;
-  const inside = nest.children[0].boxes.find(({ statement }) => statement === main.statement);
-  const length = inside?.steps.find(({ member }) => member === nest.loop)?.trips ?? 1;
+  const length = lengthOf(nest, main.statement);
   const narrowing = wavefrontNarrowing(main, length);
   const trips = Math.max(1, length / narrowing);
   const executions = Math.max(1, executionsOf(problem, main)) * narrowing;
@@ -63,10 +62,20 @@ function handOverCycles(problem: Problem, nest: Nest): number {
   }, 0);
 }
 
+/** A loop over the sums of two rows of tiles has the trips of both, less one. */
+function lengthOf({ loop, children: [inner] }: Nest, statement: Statement): number {
+  const trips =
+    inner.boxes.find((box) => box.statement === statement)?.steps.find(({ member }) => member === loop)?.trips ?? 1;
+  return isOverSums(loop, statement) && inner.loop ? trips + lengthOf(inner, statement) - 1 : trips;
+}
+
+function isOverSums(member: BandMember | undefined, { name }: Statement): boolean {
+  const ownTiles = member?.tile && placementOf(member.tile.values, name).floorDiv(member.tile.size);
+  return member !== undefined && ownTiles !== undefined && !ownTiles.equals(placementOf(member.values, name));
+}
+
 /** A grid of a × b tiles has a + b - 1 wavefronts, where the box counts b executions of a loop of a trips. */
 function wavefrontNarrowing({ statement, steps }: Box, length: number): number {
   const { member, trips = 1 } = steps.at(-1) ?? {};
-  if (member?.tile === undefined) return 1;
-  const ownTiles = placementOf(member.tile.values, statement.name).floorDiv(member.tile.size);
-  return ownTiles.equals(placementOf(member.values, statement.name)) ? 1 : (length + trips - 1) / trips;
+  return isOverSums(member, statement) ? (length + trips - 1) / trips : 1;
 }

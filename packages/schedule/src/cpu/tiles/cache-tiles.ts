@@ -1,10 +1,10 @@
 import { type BandMember, type Placement, placementOf, type Statement } from "@hedron/scop";
 import { accessesOf } from "../../analysis/accesses.ts";
-import { runsBackward } from "../../analysis/dependences/distances.ts";
-import { mapPlacement, slopesOf, tileLoop } from "../../analysis/rows.ts";
+import { slopesOf, tileLoop } from "../../analysis/rows.ts";
 import { hasOwnTileSizes } from "../../planner/options.ts";
 import { loopIn, type Place, type Search, type Sizing, sizing } from "../../planner/search/candidate.ts";
 import { type Direction, unitDirection } from "../../planner/workload/directions.ts";
+import { carriesForward, inWavefronts } from "./wavefronts.ts";
 
 /** The counter that the row runs through in the statement, and as a direction. */
 export function counterAlong(statement: Statement, row: Placement): { depth: number; direction: Direction } {
@@ -55,10 +55,8 @@ export function cacheTilings(
 ): Sizing[] {
   const tilesAt = (sizes: readonly number[], scale: number): BandMember[] =>
     sizes.map((size, d) => tileLoop(band[d % band.length], Math.max(1, Math.round(size * scale))));
-  // The ends of a reduction may lie either way along a row of the band, and could then meet in one wavefront.
-  const carriesForward = (row: Placement): boolean =>
-    !loopIn(place, row).independent && !place.dependences.some((dependence) => runsBackward(dependence, row));
-  const needsWavefront = search.problem.hasThreads && band.slice(0, 2).every(carriesForward);
+  const needsWavefront =
+    search.problem.hasThreads && band.slice(0, 2).every((row) => carriesForward(place.dependences, row));
   // Outermost, the tiles of an independent row need one team for the whole band, and stay with their thread.
   const free = search.problem.hasThreads ? band.findIndex((row) => loopIn(place, row).independent) : -1;
   const arrangements: ((tiles: BandMember[]) => BandMember[])[] = [
@@ -68,12 +66,6 @@ export function cacheTilings(
   return tileSizes(search, statements, band).flatMap((sizes) =>
     arrangements.map((arrange) => sizing(search.options.cacheTileScale, (scale) => arrange(tilesAt(sizes, scale)))),
   );
-}
-
-/** Runs the tiles (a, b, …) in the order of a + b. In a permutable band, those with the same sum are independent. */
-function inWavefronts([outer, inner, ...others]: readonly BandMember[]): BandMember[] {
-  const values = mapPlacement(outer.values, (value, name) => value.plus(placementOf(inner.values, name)));
-  return [{ values, tile: inner.tile, independent: false }, { ...outer, independent: true }, ...others];
 }
 
 /** Each choice has a size for each row of the band, and another for each further level of tiles. */

@@ -4,6 +4,7 @@ import {
   forecastFor,
   originalOrder,
   type Selection,
+  threadedLoopsOf,
   variablesOfFormula,
 } from "@hedron/scop";
 import { dependencesOf } from "../../analysis/dependences/dependences.ts";
@@ -66,7 +67,9 @@ export class Forecaster {
       memo(this.known, order, () => new Map()),
       sizes,
       () => {
-        const problem = order.problem.at(sizes);
+        const problem = (threadedLoopsOf(order.tree).length > 0 ? order.problem : order.problem.withThreads(false)).at(
+          sizes,
+        );
         const entry = problem.isOriginal ? 1 : this.backend.entryCycles(problem, order.tree);
         return entry + this.backend.estimate(problem, order.statements, order.tree).cycles;
       },

@@ -1,0 +1,98 @@
+/**
+ * Cuts an order for one thread into pieces that threads can run side by side. Inside a piece the order stays, so it
+ * is enough that no dependence leads to an earlier piece, or to one that runs at the same time.
+ */
+import {
+  type Band,
+  type BandMember,
+  depthOf,
+  type Placement,
+  type ScheduleTree,
+  type Statement,
+  statementsOf,
+} from "@hedron/scop";
+import type { Dependence } from "../analysis/dependences/dependences.ts";
+import { among, insideOf, isCarriedBy } from "../analysis/dependences/distances.ts";
+import { counterValue, placement, tileLoop } from "../analysis/rows.ts";
+import { under } from "../planner/search/candidate.ts";
+import type { Problem } from "../planner/workload/problem.ts";
+import { counterAlong } from "./tiles/cache-tiles.ts";
+import { carriesForward, inDeepWavefronts, inWavefronts } from "./tiles/wavefronts.ts";
+
+/** Prefetchers start anew with each piece of a row. */
+const pieceBytes = 4096;
+const rowsOfSweepTile = 128;
+
+/** A serial loop with all that it holds. */
+interface Nest {
+  readonly problem: Problem;
+  readonly statements: readonly Statement[];
+  readonly dependences: readonly Dependence[];
+  readonly tree: Band;
+}
+
+/** The tree itself if it has nothing to cut. Each band has one loop. */
+export function withTeamTiles(
+  problem: Problem,
+  statements: readonly Statement[],
+  tree: ScheduleTree,
+  dependences: readonly Dependence[],
+): ScheduleTree {
+  if (tree.kind === "sequence") {
+    const children = tree.children.map((child) => {
+      const names = statementsOf(child);
+      const own = statements.filter(({ name }) => names.includes(name));
+      return withTeamTiles(problem, own, child, among(dependences, names));
+    });
+    return children.every((child, at) => child === tree.children[at]) ? tree : { ...tree, children };
+  }
+  if (tree.kind !== "band") return tree;
+  const [loop] = tree.members;
+  if (!dependences.some((each) => isCarriedBy(each, loop.tile?.values ?? loop.values))) return tree;
+  const nest = { problem, statements, dependences, tree };
+  const cut = tilesInWavefronts(nest) ?? sweepInWavefronts(nest) ?? inStrips(nest);
+  if (cut || loop.tile) return cut ?? tree;
+  const child = withTeamTiles(problem, statements, tree.child, insideOf(dependences, [loop.values]));
+  return child === tree.child ? tree : { ...tree, child };
+}
+
+/** Tiles in time, and the blocks of a table. They keep the sizes that suit the caches. */
+function tilesInWavefronts({ statements, dependences, tree }: Nest): ScheduleTree | undefined {
+  const tiles: BandMember[] = [];
+  let inside: ScheduleTree = tree;
+  for (; inside.kind === "band" && tiles.length < 3; inside = inside.child) {
+    const [loop] = inside.members;
+    const isOfRegisters = inside.child.kind === "jam";
+    if (!loop.tile || isOfRegisters || !carriesForward(dependences, loop.tile.values)) break;
+    tiles.push(loop);
+  }
+  if (tiles.length < 2) return undefined;
+  return under(tiles.length > 2 ? inDeepWavefronts(tiles) : inWavefronts(tiles), inside, statements);
+}
+
+/** A table that a register tile fills along diagonals. It is cut along them too, so that no lane idles at a cut. */
+function sweepInWavefronts(nest: Nest): ScheduleTree | undefined {
+  const { statements, dependences, tree } = nest;
+  const { child: jam } = tree;
+  if (jam.kind !== "jam" || jam.dimensions.length > 1 || jam.child.kind !== "band") return undefined;
+  const [[{ values: rows, size }], [{ values: diagonals }]] = [jam.dimensions, jam.child.members];
+  if (!carriesForward(dependences, rows) || !carriesForward(dependences, diagonals)) return undefined;
+  const height = size * Math.ceil(rowsOfSweepTile / size);
+  return under(inWavefronts([tileLoop(rows, height), tileLoop(diagonals, cellsInPiece(nest))]), tree, statements);
+}
+
+/** Stages that feed each other down the rows, but not along them. Each strip of columns gets its own buffers. */
+function inStrips(nest: Nest): ScheduleTree | undefined {
+  const { problem, statements, dependences, tree } = nest;
+  if (tree.members[0].tile || statements.some((each) => depthOf(each) !== 2)) return undefined;
+  const columns: Placement = placement(statements, () => counterValue(1));
+  const isAlongRows = (statement: Statement): boolean =>
+    problem.stepBytes(statement.write, counterAlong(statement, columns).direction) ===
+    problem.array(statement.write.array).cellBytes;
+  if (!statements.every(isAlongRows) || dependences.some((each) => isCarriedBy(each, columns))) return undefined;
+  return under([{ ...tileLoop(columns, cellsInPiece(nest)), independent: true }], tree, statements);
+}
+
+function cellsInPiece({ problem, statements }: Nest): number {
+  return Math.ceil(pieceBytes / problem.array(problem.sizes.heaviest(statements).write.array).cellBytes);
+}
