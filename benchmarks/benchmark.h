@@ -56,9 +56,18 @@ SUPPORT double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* Programs that are timed side by side wait for the same moment. */
+SUPPORT double starting_time(void)
+{
+    const char *moment = getenv("BENCHMARK_START");
+    while (moment && now() < atof(moment))
+        continue;
+    return now();
+}
+
 #define TIMED(call)                                      \
     do {                                                 \
-        double start = now();                            \
+        double start = starting_time();                  \
         call;                                            \
         fprintf(stderr, "seconds %.6f\n", now() - start); \
     } while (0)

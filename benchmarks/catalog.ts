@@ -13,7 +13,7 @@ export interface Benchmark {
 }
 
 const folder = fileURLToPath(new URL(".", import.meta.url));
-const toolFolders = ["blas", "fit", "gpu", "harness", "limits", "spellings", "sweep"];
+const toolFolders = ["blas", "fit", "gpu", "harness", "limits", "spellings", "sweep", "threads"];
 const loopOrders = ["ijk", "ikj", "jik", "jki", "kij", "kji"];
 
 export function allBenchmarks(): Benchmark[] {

@@ -11,6 +11,7 @@ import { select } from "./harness/selection.ts";
 import { allNests, type Nest } from "./sweep/nests.ts";
 import { sweep } from "./sweep/sweep.ts";
 import { printTable } from "./table.ts";
+import { compareThreads } from "./threads/compare.ts";
 
 const program = new Command("npm run bench --").description("Measures Hedron's code. HEDRON_LLVM picks the LLVM.");
 
@@ -68,6 +69,10 @@ tool("solvers", solvers, ({ name }) => name, compareWithBlas)
   .description("time a plain-loop LU, Cholesky and triangular solve against OpenBLAS")
   .option("--sizes <list>", "the orders, separated by commas", sizeList, [500, 1000, 2000])
   .option("--rounds <count>", "the least number of calls of each build", wholeNumberFrom(2), 4);
+
+tool("threads", allBenchmarks(), ({ group, name }) => `${group}/${name}`, compareThreads)
+  .description("time two threads against two copies of the program, and on a busy machine")
+  .option("--rounds <count>", "runs of each build", wholeNumberFrom(2), 7);
 
 tool("gpu", allBenchmarks(), ({ group, name }) => `${group}/${name}`, compareOnDevice)
   .description("time the benchmarks on a device, beside the threaded CPU build and cuBLAS")

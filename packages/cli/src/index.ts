@@ -12,6 +12,7 @@ export {
   type Remark,
   type TraceCount,
 } from "./measure/reports.ts";
+export { type Run, runOnce } from "./measure/run.ts";
 export { type Contestant, runInTurns, type Timing } from "./measure/turns.ts";
 export { type Captured, type CaptureOptions, capture, describeEnding } from "./processes.ts";
 export { withProgress } from "./progress.ts";

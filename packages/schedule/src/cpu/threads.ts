@@ -16,26 +16,31 @@ export function withThreads(
   statements: readonly Statement[],
   tree: ScheduleTree,
   options: ScheduleOptions,
+  gainsAnyway: boolean,
 ): ScheduleTree {
   const root = nestOf(problem, statements, tree);
   const compute = computeCycles(problem, root);
   const slowdown = slowdownBy(memoryCycles(problem, root, compute), compute);
   const always = options.parallelForce || options.processUnprofitable;
-  const loops = always
-    ? outermostIndependent(root).map((nest) => ({ nest, cycles: 0 }))
-    : shareOut(problem, root, slowdown).loops;
-  const leastCycles = 3 * machineOf(problem).rates.teamStart;
-  const chosen = new Map(
-    loops.map(({ nest, cycles }): [BandMember | undefined, BandMember["threads"]] => [
-      nest.loop,
-      {
-        when: always
-          ? alwaysTrue
-          : hasWork(problem, heaviestBox(problem, nest), leastCycles / Math.max(cycles, leastCycles)),
-        balance: isEven(problem, nest.boxes) && !nest.children[0].boxes.some(hasFewTrips) ? "stealing" : "dynamic",
-      },
-    ]),
-  );
+  const { teamStart, teamWake } = machineOf(problem).rates;
+  const paying = always ? [] : shareOut(problem, root, slowdown).loops;
+  const chosen = new Map<BandMember | undefined, BandMember["threads"]>();
+  const choose = (nest: Nest, when: Test): void => {
+    const isRegular = isEven(problem, nest.boxes) && !nest.children[0].boxes.some(hasFewTrips);
+    chosen.set(nest.loop, { when, balance: isRegular ? "stealing" : "dynamic" });
+  };
+  const fromShare = (nest: Nest, share: number): Test => hasWork(problem, heaviestBox(problem, nest), share);
+  if (always) for (const nest of outermostIndependent(root)) choose(nest, alwaysTrue);
+  for (const { nest, cycles } of paying) choose(nest, fromShare(nest, Math.min(1, (3 * teamStart) / cycles)));
+  // The sizes are a guess, and a version for a small shape may also be the best for long calls.
+  for (const nest of gainsAnyway && !always ? topLoopsOf(root) : []) {
+    const cycles = computeCycles(problem, nest);
+    const mayPay = cycles > compute / 20 && !problem.sizes.isExact(heaviestBox(problem, nest).statement);
+    const isTaken = paying.some((other) =>
+      other.nest.boxes.some(({ statement }) => nest.boxes.some((box) => box.statement === statement)),
+    );
+    if (nest.loop?.independent && mayPay && !isTaken) choose(nest, fromShare(nest, teamWake / (cycles * slowdown)));
+  }
   const mark = (node: ScheduleTree): ScheduleTree => {
     if (node.kind === "leaf") return node;
     if (node.kind === "sequence") return { ...node, children: node.children.map(mark) };
@@ -53,6 +58,11 @@ const alwaysTrue: Test = { kind: "all", operands: [] };
 function outermostIndependent(nest: Nest): Nest[] {
   if (nest.boxes[0].jam) return [];
   return nest.loop?.independent ? [nest] : nest.children.flatMap(outermostIndependent);
+}
+
+/** Those that run once in a call. Further in, the test for a team would slow short calls. */
+function topLoopsOf(nest: Nest): Nest[] {
+  return nest.loop ? [nest] : nest.children.flatMap(topLoopsOf);
 }
 
 /** Few iterations are large ones, of which the last may be cut short. */

@@ -18,12 +18,13 @@ export interface Backend {
     tree: ScheduleTree,
     dependences: readonly Dependence[],
   ): ScheduleTree;
-  /** The tree with threads where they gain, or the same tree. */
+  /** The tree with threads where they gain, or the same tree. One that `gainsAnyway` also gets them for longer calls. */
   withThreads(
     problem: Problem,
     statements: readonly Statement[],
     tree: ScheduleTree,
     options: ScheduleOptions,
+    gainsAnyway: boolean,
   ): ScheduleTree;
   /** The tree with the choices that leave the order as it is, such as prefetches. */
   withDetails(problem: Problem, scop: Scop, tree: ScheduleTree, options: ScheduleOptions): ScheduleTree;

@@ -20,10 +20,11 @@ import { withStorage } from "../analysis/storage/layout.ts";
 import type { Backend } from "./backend.ts";
 import { versionOf } from "./lowering.ts";
 import { hasOwnTileSizes, type ScheduleOptions } from "./options.ts";
-import { hasBlocks, type Order, ordersAt, type Spellings, spellingsOf } from "./orders.ts";
+import { hasBlocks, type Order, ordersAt, spellingsOf } from "./orders.ts";
 import { Forecaster } from "./selection/forecaster.ts";
 import { isIllServed, isWorthItsCode, type ShapeName, shortfallAt, sizesFor } from "./selection/shapes.ts";
 import { inStoredNames, restoreOrder, type StoredOrder, storeOrder, UnfitOrder } from "./stored-order.ts";
+import type { Spellings } from "./studies.ts";
 import type { Sizes } from "./workload/sizes.ts";
 import { Workload } from "./workload/workload.ts";
 

@@ -19,8 +19,9 @@ import {
 } from "@hedron/scop";
 import { accessesOf } from "../analysis/accesses.ts";
 import type { ScheduleOptions } from "./options.ts";
-import type { Order, Spellings } from "./orders.ts";
+import type { Order } from "./orders.ts";
 import { isPiece, originOf, pieceOf, shapeByCuts } from "./search/splitting.ts";
+import type { Spellings } from "./studies.ts";
 import type { Problem } from "./workload/problem.ts";
 
 export interface StoredOrder {

@@ -1,6 +1,15 @@
-import { type Affine, atLeast, equal, Polyhedron, spend } from "@hedron/polyhedra";
-import { accessKey, type Band, type Jam, type ScheduledScop, type ScheduleTree, statementsOf } from "@hedron/scop";
+import { Affine, atLeast, equal, Polyhedron, spend } from "@hedron/polyhedra";
+import {
+  accessKey,
+  type Band,
+  type BandMember,
+  type Jam,
+  type ScheduledScop,
+  type ScheduleTree,
+  statementsOf,
+} from "@hedron/scop";
 import { type Dependence, dependencesOf, distance } from "../dependences/dependences.ts";
+import { tileLoop } from "../rows.ts";
 import { checkDeviceForm } from "./device.ts";
 import { checkForm } from "./form.ts";
 import { checkStorage } from "./storage.ts";
@@ -68,10 +77,11 @@ function follow(dependence: Dependence, pairs: Polyhedron, tree: ScheduleTree, j
 
 function followBand(dependence: Dependence, all: Polyhedron, band: Band, jam: Jam | undefined): Fault {
   let pairs = all;
-  for (const { values, independent, threads, grid, holdsWrite } of band.members) {
+  for (const [at, { values, independent, threads, grid, holdsWrite }] of band.members.entries()) {
     const readsElsewhere = accessKey(dependence.targetAccess) !== accessKey(dependence.target.write);
     if (holdsWrite && dependence.kind === "flow" && readsElsewhere) return "reads a cell that is held in a register";
-    const { forward, backward, tied } = orderAlong(pairs, distance(dependence, values));
+    const { forward, backward, tied } =
+      orderOfWavefronts(dependence, pairs, loopsFrom(band, at)) ?? orderAlong(pairs, distance(dependence, values));
     if (backward && dependence.kind !== "reduction") return reversed;
     if (!forward && !backward) continue;
     if (independent || threads || grid) return "joins iterations that are marked independent";
@@ -116,6 +126,32 @@ function orderAlong(pairs: Polyhedron, gap: Affine): Order {
   };
   known.set(gap.key, order);
   return order;
+}
+
+/** The band's loops from that one on, and those directly inside. */
+function loopsFrom({ members, child }: Band, first: number): BandMember[] {
+  return [...members.slice(first), ...(child.kind === "band" ? loopsFrom(child, 0) : [])];
+}
+
+/**
+ * A loop over the sums of several tiles' numbers is costly to ask about. If no pair runs backward along any of those, a
+ * pair lies in one iteration exactly if it lies in one tile. Nothing for any other loop.
+ */
+function orderOfWavefronts(dependence: Dependence, pairs: Polyhedron, loops: readonly BandMember[]): Order | undefined {
+  if (loops[0].tile === undefined) return undefined;
+  const gaps: Affine[] = [];
+  let rest = distance(dependence, loops[0].values);
+  for (const { tile } of loops) {
+    if (tile === undefined || rest.isConstant) break;
+    const gap = distance(dependence, tileLoop(tile.values, tile.size).values);
+    gaps.push(gap);
+    rest = rest.minus(gap);
+  }
+  if (gaps.length < 2 || !rest.equals(Affine.zero)) return undefined;
+  const parts = gaps.map((gap) => orderAlong(pairs, gap));
+  if (parts.some(({ backward }) => backward)) return undefined;
+  const tied = pairs.and(...gaps.map((gap) => equal(gap, 0)));
+  return { forward: parts.some(({ forward }) => forward), backward: false, tied };
 }
 
 function isLocalBelow(tree: ScheduleTree, array: string): boolean {

@@ -6,6 +6,8 @@ import { computeCycles } from "./compute.ts";
 
 /** The number of threads is not known until run time. This many favours loops that would also feed more. */
 const assumedThreads = 4;
+/** Against loops further in. A team inside a tile would pass the tile's data from core to core at every step. */
+const [forOuterLoops, forWavefronts] = [1.05, 2];
 
 export interface Sharing {
   readonly cycles: number;
@@ -43,7 +45,8 @@ export function shareOut(problem: Problem, nest: Nest, slowdown: number): Sharin
   const overhead = executions * teamStart + handOverCycles(problem, nest);
   const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + overhead;
   // With only two threads, half of the work must already pay for the team.
-  const pays = serial / 2 > teamWake + overhead && cycles < Math.min(serial, below.cycles * 1.05);
+  const preference = isOverSums(main.steps.at(-1)?.member, main.statement) ? forWavefronts : forOuterLoops;
+  const pays = serial / 2 > teamWake + overhead && cycles < Math.min(serial, below.cycles * preference);
   return pays ? { cycles, loops: [{ nest, cycles: serial / executions }] } : below;
 }
 
