@@ -1,7 +1,7 @@
 /** Orders for a team of threads. They start from the best order for one, since a team may get only one core. */
 
 import { withinSteps } from "@hedron/polyhedra";
-import type { ScheduleTree } from "@hedron/scop";
+import { childrenOf, type ScheduleTree, threadedLoopsOf } from "@hedron/scop";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
 import type { Backend } from "./backend.ts";
 import type { ScheduleOptions } from "./options.ts";
@@ -37,12 +37,22 @@ export function studiesForTeam(
   const adapted = serving.map((each) => sharedOut(backend, each, options));
   const own = alone[alone.length - 1].cycles > mostAlone ? adapted : preferred(adapted);
   const [{ found, isCut }] = own;
-  if (found.cycles - found.memory <= goodShare * found.compute) return own;
+  if (isWellShared(backend, own[0], options)) return own;
   const shared = withinSteps(2 * stepsForExtraSearch, searchForTeam);
   if (shared === undefined) return own;
   const [rival] = shared;
   const isFaster = rival.cycles * (isCut ? doubtOfSmallerTiles : 1) < found.cycles;
   return isFaster && cyclesAlone(backend, rival.problem, rival.found) <= mostAlone ? shared : own;
+}
+
+function isWellShared(backend: Backend, { problem, found, isCut }: Study, options: ScheduleOptions): boolean {
+  if (found.cycles - found.memory > goodShare * found.compute) return false;
+  return isCut || !hasTeamInTile(backend.withThreads(problem, found.statements, found.tree, options, false));
+}
+
+function hasTeamInTile(tree: ScheduleTree): boolean {
+  const isTiled = tree.kind === "band" && tree.members.some(({ tile }) => tile);
+  return childrenOf(tree).some((child) => (isTiled ? threadedLoopsOf(child).length > 0 : hasTeamInTile(child)));
 }
 
 /** The study with its independent loops marked, and cut into independent pieces if that gains. */

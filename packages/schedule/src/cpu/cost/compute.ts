@@ -1,4 +1,4 @@
-import type { BandMember } from "@hedron/scop";
+import { accessKey, type BandMember } from "@hedron/scop";
 import { conditionOf } from "../../analysis/accesses.ts";
 import { densityOf, followsOtherLoop, widthOfBand } from "../../analysis/bounds.ts";
 import { memo } from "../../memo.ts";
@@ -7,6 +7,7 @@ import {
   directionOf,
   executionsOf,
   fillOf,
+  isOnDiagonals,
   isSlanted,
   leavesOf,
   type Nest,
@@ -47,7 +48,7 @@ function hasLoop(nest: Nest): boolean {
 }
 
 function loopCycles(problem: Problem, leaves: readonly Nest[], loop: BandMember | undefined): number {
-  const runs = leaves.map((leaf) => runOf(problem, leaf, loop));
+  const runs = leaves.map((leaf, at) => runOf(problem, leaf, loop, leaves.slice(0, at)));
   const looped = runs.filter(({ motion }) => motion.inner);
   const once = runs.filter(({ motion }) => !motion.inner);
   const straight = once.reduce(
@@ -63,7 +64,7 @@ function loopCycles(problem: Problem, leaves: readonly Nest[], loop: BandMember 
   return straight + Math.min(scalar, share * cyclesIfLlvmVectorizes(problem, looped, loop, scalar));
 }
 
-function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined): Run {
+function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined, earlier: readonly Nest[]): Run {
   const [box] = leaf.boxes;
   const step = box.steps.find(({ member }) => member === loop);
   const held = box.steps.findIndex(({ member }) => member?.holdsWrite);
@@ -72,7 +73,7 @@ function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined): Run 
     points: (box.jam?.steps ?? []).map((point) => ({ direction: directionOf(box, point), size: point.trips })),
     lanes: box.jam?.lanes ?? 1,
     registerBits: machineOf(problem).tileBits,
-    packed: box.packed,
+    packed: isOnDiagonals(box) ? new Set([...box.packed, ...justWritten(box, earlier)]) : box.packed,
     inRegisters: leaf.reusable,
     holdsWrite: held >= 0,
   };
@@ -103,6 +104,12 @@ function runOf(problem: Problem, leaf: Nest, loop: BandMember | undefined): Run 
     followsLast,
     edges: edgesOf(problem, box, motion, trips),
   };
+}
+
+/** The keys of the reads whose vectors an earlier statement of the step has made. They need no transposition. */
+function justWritten({ statement }: Box, earlier: readonly Nest[]): string[] {
+  const written = earlier.map(({ boxes: [box] }) => accessKey(box.statement.write));
+  return written.filter((key) => key !== accessKey(statement.write));
 }
 
 /** Such a loop is on average half as long as the triangle's side. */

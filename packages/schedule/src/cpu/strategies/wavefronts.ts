@@ -1,5 +1,6 @@
 /** Several tables that feed each other along rows and columns, as in an alignment with affine gaps, in a wavefront of lanes. */
-import { placementOf } from "@hedron/scop";
+import { placementOf, type Statement } from "@hedron/scop";
+import { isCarriedBy } from "../../analysis/dependences/distances.ts";
 import { freeDirections, mapPlacement, tileLoop } from "../../analysis/rows.ts";
 import {
   fixedRows,
@@ -17,15 +18,18 @@ function applies(group: Group): boolean {
   const { search, place, statements, band } = group;
   const loopsOutside = (count: number): number[] =>
     statements.map((each) => freeDirections(each, [...fixedRows(place), ...band.slice(0, count)]).length);
+  // Such as the best score of each row of an alignment: a lane keeps it.
+  const isResultOfRow = ({ name, write }: Statement): boolean =>
+    write.subscripts.length === 1 && write.subscripts[0].minus(placementOf(band[0], name)).isConstant;
   return (
     !isAlone(group) &&
     band.length === 2 &&
     search.options.registerTiling !== false &&
     statements.every(fitsRegisterTiles) &&
-    !usesTemporaries(search, statements) &&
+    statements.every((each) => !usesTemporaries(search, [each]) || isResultOfRow(each)) &&
     [0, 1, 2].every((count) => loopsOutside(count).every((left) => left === 2 - count)) &&
     band.every((row) => !loopIn(place, row).independent) &&
-    place.dependences.every(({ kind }) => kind !== "reduction")
+    place.dependences.every((each) => each.kind !== "reduction" || !isCarriedBy(each, band[0]))
   );
 }
 

@@ -207,9 +207,14 @@ export function isSlanted(problem: Problem, box: Box): boolean {
 }
 
 /** Whether the points of the leaf's tile run one behind the other along its loop. */
-export function isWavefront({ jam, steps }: Box): boolean {
+export function isOnDiagonals({ jam, steps }: Box): boolean {
   const slopes = steps.at(-1)?.slopes ?? [];
-  return jam?.lanes === 1 && jam.steps.some((points) => Boolean(slopes[points.counter]));
+  return jam?.steps.some((points) => Boolean(slopes[points.counter])) ?? false;
+}
+
+/** The same, as scalars. */
+export function isWavefront(box: Box): boolean {
+  return box.jam?.lanes === 1 && isOnDiagonals(box);
 }
 
 /**
