@@ -35,6 +35,24 @@ test("tiles are checked like any other loop", () => {
   expect(faults(diagonal, band(["floor(i0/4)", "floor((i0 + i1)/4)", "i0", "i1"]))).toBe("");
 });
 
+test("a wavefront of tiles is refused unless each of its rows runs forward", () => {
+  const wavefronts = (across, marks = {}) =>
+    band([
+      { values: row(`floor(i0/4) + floor((${across})/4)`), tile: { values: row(across), size: 4 }, ...marks },
+      { values: row("floor(i0/4)"), tile: { values: row("i0"), size: 4 }, independent: true },
+      "i0",
+      "i1",
+    ]);
+  expect(faults(diagonal, wavefronts("i0 + i1"))).toBe("");
+  expect(faults(diagonal, wavefronts("i0 + i1", { independent: true }))).toMatch(/marked independent/);
+  expect(faults(diagonal, wavefronts("i1"))).toMatch(/is reversed/);
+  // The tiles that a loop claims to run over prove nothing.
+  expect(faults(diagonal, wavefronts("i1", { tile: { values: row("i0 + i1"), size: 4 } }))).toMatch(/is reversed/);
+  expect(faults(nest("A[i][j] = A[i][j - 1];"), band([...wavefronts("i1").members.slice(0, 3), "-i1"]))).toMatch(
+    /is reversed/,
+  );
+});
+
 test("a loop that carries a dependence is not independent", () => {
   expect(faults(diagonal, band([{ values: row("i0"), independent: true }, "i1"]))).toMatch(/marked independent/);
   expect(faults(diagonal, band(["i0", { values: row("i1"), independent: true }]))).toBe("");
