@@ -29,6 +29,8 @@ import { truthOf, yes } from "./writer.ts";
 const zeroBytes = 64;
 
 export class Transfers {
+  private mappedByte: Value | undefined;
+
   constructor(
     private readonly frame: Frame,
     /** Whether accesses name their array's alias scope, which is only right behind the guard. */
@@ -46,7 +48,7 @@ export class Transfers {
     const vector = vectorType(type, lanes);
     const step = this.elementStep(access, type);
     if (step === 1n || step === -1n) {
-      const address = this.address(accessInLane(access, step > 0n ? 0 : lanes - 1), anyLane(writer, active));
+      const address = this.startOf(accessInLane(access, step > 0n ? 0 : lanes - 1), active);
       const value = truthOf(active)
         ? this.loadAt(address, vector, array)
         : this.masked("load", vector, array, [address], this.oriented(writer.splat(active, lanes), step));
@@ -55,7 +57,7 @@ export class Transfers {
     // Another thread may be writing the gaps. Their values are dropped, but ThreadSanitizer would report the race.
     const mayReadGaps = this.frame.kernel.target.sanitizer !== "thread";
     if (hasNarrowGaps(step) && (truthOf(active) ? mayReadGaps : this.masksGaps(type, step))) {
-      const address = this.address(accessInLane(access, 0), anyLane(writer, active));
+      const address = this.startOf(accessInLane(access, 0), active);
       const wide = truthOf(active)
         ? this.loadAt(address, vectorType(type, Number(step) * (lanes - 1) + 1), array)
         : this.masked(
@@ -93,13 +95,13 @@ export class Transfers {
     const mask = truthOf(active) ? undefined : writer.splat(active, lanes);
     const step = this.elementStep(access, scalarType(value.type));
     if (step === 1n || step === -1n) {
-      const address = this.address(accessInLane(access, step > 0n ? 0 : lanes - 1), anyLane(writer, active));
+      const address = this.startOf(accessInLane(access, step > 0n ? 0 : lanes - 1), active);
       const stored = this.oriented(vector, step);
       if (mask === undefined) return [this.storeAt(address, stored, array)];
       return [this.masked("store", stored.type, array, [stored, address], this.oriented(mask, step))];
     }
     if (mask && hasNarrowGaps(step) && this.masksGaps(scalarType(value.type), step)) {
-      const address = this.address(accessInLane(access, 0), anyLane(writer, active));
+      const address = this.startOf(accessInLane(access, 0), active);
       const wide = this.spread(vector, lanes, step);
       return [this.masked("store", wide.type, array, [wide, address], this.spread(mask, lanes, step))];
     }
@@ -162,6 +164,19 @@ export class Transfers {
 
   storeAt(address: Value, value: Value, array: string): Instruction {
     return this.annotated(this.frame.writer.ir.store(value, address, { alignment: this.alignmentOf(array) }), array);
+  }
+
+  /**
+   * Where a masked vector begins. With no lane active its row pointer is not loaded, and a masked access to an unmapped
+   * page takes hundreds of cycles. So it then lies on the stack.
+   */
+  private startOf(first: Access, active: Value): Value {
+    const { writer, kernel } = this.frame;
+    const any = anyLane(writer, active);
+    const address = this.address(first, any);
+    if (truthOf(any) || layoutOf(kernel, first.array).base.kind !== "rows") return address;
+    this.mappedByte ??= writer.ir.alloca(i8, { alignment: 16, name: "idle" });
+    return writer.select(any, address, this.mappedByte);
   }
 
   /** A table of rows is never written, so each of its cells is loaded once. */
