@@ -53,6 +53,20 @@ test("a wavefront of tiles is refused unless each of its rows runs forward", () 
   );
 });
 
+test("so is a wavefront of three rows, in bands of one loop", () => {
+  const cube = (body) =>
+    parseScop(`for (i = 0; i < n; i++) for (j = 0; j < n; j++) for (k = 0; k < n; k++) S: ${body}`);
+  const over = (sum, own, independent) => ({ values: row(sum), tile: { values: row(own), size: 4 }, independent });
+  const tree = [
+    over("floor(i0/4) + floor(i1/4) + floor(i2/4)", "i1", false),
+    over("floor(i0/4) + floor(i2/4)", "i2", true),
+    over("floor(i0/4)", "i0", false),
+  ].reduceRight((child, loop) => band([loop], child), band(["i0", "i1", "i2"]));
+  expect(faults(cube("A[i][j][k] = A[i - 1][j][k] + A[i][j - 1][k] + A[i][j][k - 1];"), tree)).toBe("");
+  for (const read of ["A[i - 1][j + 1][k]", "A[i - 1][j][k + 1]", "A[i][j - 1][k + 1]"])
+    expect(faults(cube(`A[i][j][k] = ${read};`), tree), read).toMatch(/is reversed/);
+});
+
 test("a loop that carries a dependence is not independent", () => {
   expect(faults(diagonal, band([{ values: row("i0"), independent: true }, "i1"]))).toMatch(/marked independent/);
   expect(faults(diagonal, band(["i0", { values: row("i1"), independent: true }]))).toBe("");

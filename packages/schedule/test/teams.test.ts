@@ -62,6 +62,11 @@ test("the best score of an alignment is no pass of its own", () => {
   expect(threadedLoopsOf(team.tree).map(({ values }) => values.size)).toEqual([2]);
 });
 
+test("a recurrence down the columns runs on strips of a page", () => {
+  const { team } = plans(`${over("j", 0, "m")} ${over("i", 1, "n")} A[i][j] = A[i - 1][j] * 0.5 + B[i][j];`, avx512);
+  expect(threadedLoopsOf(team.tree).map(({ tile }) => tile.size)).toEqual([512]);
+});
+
 test("a version for a small shape has threads for long calls, on its outermost loop alone", () => {
   const { versions } = plans(
     `${over("i", 0, "n")} ${over("j", 0, "m")} ${over("k", 0, "p")} C[i][j] += A[i][k] * B[k][j];`,

@@ -2,26 +2,19 @@
  * Cuts an order for one thread into pieces that threads can run side by side. Inside a piece the order stays, so it
  * is enough that no dependence leads to an earlier piece, or to one that runs at the same time.
  */
-import {
-  type Band,
-  type BandMember,
-  depthOf,
-  type Placement,
-  type ScheduleTree,
-  type Statement,
-  statementsOf,
-} from "@hedron/scop";
+import { type Band, type BandMember, depthOf, type ScheduleTree, type Statement, statementsOf } from "@hedron/scop";
 import type { Dependence } from "../analysis/dependences/dependences.ts";
 import { among, insideOf, isCarriedBy } from "../analysis/dependences/distances.ts";
-import { counterValue, placement, tileLoop } from "../analysis/rows.ts";
+import { sourceLoop, tileLoop } from "../analysis/rows.ts";
 import { under } from "../planner/search/candidate.ts";
+import { unitDirection } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
-import { counterAlong } from "./tiles/cache-tiles.ts";
 import { carriesForward, inDeepWavefronts, inWavefronts } from "./tiles/wavefronts.ts";
 
-/** Prefetchers start anew with each piece of a row. */
-const pieceBytes = 4096;
-const rowsOfSweepTile = 128;
+/** Prefetchers start anew with each piece of a row, so a strip is a page wide. */
+const stripBytes = 4096;
+/** Some ten microseconds of work, against one for each wavefront's team. */
+const sweepTile = { rows: 128, diagonals: 512 };
 
 /** A serial loop with all that it holds. */
 interface Nest {
@@ -71,28 +64,24 @@ function tilesInWavefronts({ statements, dependences, tree }: Nest): ScheduleTre
 }
 
 /** A table that a register tile fills along diagonals. It is cut along them too, so that no lane idles at a cut. */
-function sweepInWavefronts(nest: Nest): ScheduleTree | undefined {
-  const { statements, dependences, tree } = nest;
+function sweepInWavefronts({ statements, dependences, tree }: Nest): ScheduleTree | undefined {
   const { child: jam } = tree;
   if (jam.kind !== "jam" || jam.dimensions.length > 1 || jam.child.kind !== "band") return undefined;
   const [[{ values: rows, size }], [{ values: diagonals }]] = [jam.dimensions, jam.child.members];
   if (!carriesForward(dependences, rows) || !carriesForward(dependences, diagonals)) return undefined;
-  const height = size * Math.ceil(rowsOfSweepTile / size);
-  return under(inWavefronts([tileLoop(rows, height), tileLoop(diagonals, cellsInPiece(nest))]), tree, statements);
+  const height = size * Math.ceil(sweepTile.rows / size);
+  return under(inWavefronts([tileLoop(rows, height), tileLoop(diagonals, sweepTile.diagonals)]), tree, statements);
 }
 
-/** Stages that feed each other down the rows, but not along them. Each strip of columns gets its own buffers. */
-function inStrips(nest: Nest): ScheduleTree | undefined {
-  const { problem, statements, dependences, tree } = nest;
+/** Recurrences and fused stages that run down the rows, but not along them. Each strip of columns gets its own buffers. */
+function inStrips({ problem, statements, dependences, tree }: Nest): ScheduleTree | undefined {
   if (tree.members[0].tile || statements.some((each) => depthOf(each) !== 2)) return undefined;
-  const columns: Placement = placement(statements, () => counterValue(1));
-  const isAlongRows = (statement: Statement): boolean =>
-    problem.stepBytes(statement.write, counterAlong(statement, columns).direction) ===
-    problem.array(statement.write.array).cellBytes;
-  if (!statements.every(isAlongRows) || dependences.some((each) => isCarriedBy(each, columns))) return undefined;
-  return under([{ ...tileLoop(columns, cellsInPiece(nest)), independent: true }], tree, statements);
-}
-
-function cellsInPiece({ problem, statements }: Nest): number {
-  return Math.ceil(pieceBytes / problem.array(problem.sizes.heaviest(statements).write.array).cellBytes);
+  const bytesOf = ({ write }: Statement): number => problem.array(write.array).cellBytes;
+  const column = [1, 0].find((depth) =>
+    statements.every((each) => problem.stepBytes(each.write, unitDirection(2, depth)) === bytesOf(each)),
+  );
+  const columns = column === undefined ? undefined : sourceLoop(statements, column);
+  if (columns === undefined || dependences.some((each) => isCarriedBy(each, columns))) return undefined;
+  const width = Math.ceil(stripBytes / bytesOf(problem.sizes.heaviest(statements)));
+  return under([{ ...tileLoop(columns, width), independent: true }], tree, statements);
 }

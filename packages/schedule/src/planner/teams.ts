@@ -1,6 +1,6 @@
 /** Orders for a team of threads. They start from the best order for one, since a team may get only one core. */
 
-import { withinSteps } from "@hedron/polyhedra";
+import { stepsSpent, withinSteps } from "@hedron/polyhedra";
 import { childrenOf, type ScheduleTree, threadedLoopsOf } from "@hedron/scop";
 import { dependencesOf } from "../analysis/dependences/dependences.ts";
 import type { Backend } from "./backend.ts";
@@ -12,10 +12,11 @@ import type { Sizes } from "./workload/sizes.ts";
 
 /** Another order may be at most this much slower on one core. */
 const mostLossAlone = 1.1;
-/** Of the computing, what may be left to the caller by an order that is not worth another search. A quarter is the least. */
+/** The caller's share of the computing, where a loop of three iterations feeds the model's four threads. */
 const goodShare = 0.42;
 /** Smaller tiles, or teams inside a tile, lose more than the model says: their data pass from core to core. */
 const doubtOfSmallerTiles = 2;
+const stepsForBothSearches = 3 * stepsForExtraSearch;
 
 export function cyclesAlone({ estimate }: Backend, problem: Problem, { statements, tree }: Candidate): number {
   return estimate(problem.withThreads(false), statements, tree).cycles;
@@ -31,6 +32,7 @@ export function studiesForTeam(
   const searchForTeam = (): Study[] =>
     preferred(studiesOf(backend, spellings, (problem) => problem.at(sizes), options));
   if (options.parallelForce || options.alternative) return searchForTeam();
+  const start = stepsSpent();
   const alone = studiesOf(backend, spellings, (problem) => problem.at(sizes).withThreads(false), options);
   const mostAlone = mostLossAlone * preferred(alone)[0].cycles;
   const serving = alone.filter((each) => each === alone.at(-1) || each.cycles <= mostAlone);
@@ -38,7 +40,8 @@ export function studiesForTeam(
   const own = alone[alone.length - 1].cycles > mostAlone ? adapted : preferred(adapted);
   const [{ found, isCut }] = own;
   if (isWellShared(backend, own[0], options)) return own;
-  const shared = withinSteps(2 * stepsForExtraSearch, searchForTeam);
+  const stepsLeft = stepsForBothSearches - (stepsSpent() - start);
+  const shared = stepsLeft > 0 ? withinSteps(stepsLeft, searchForTeam) : undefined;
   if (shared === undefined) return own;
   const [rival] = shared;
   const isFaster = rival.cycles * (isCut ? doubtOfSmallerTiles : 1) < found.cycles;
