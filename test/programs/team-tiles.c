@@ -56,7 +56,8 @@ KERNEL void blur(int n, int m, double image[n][m], double result[n][m]) {
   for (int y = 0; y < n; y++) // threaded
     for (int x = 1; x < m - 1; x++) across[y][x] = image[y][x - 1] + image[y][x] + image[y][x + 1];
   for (int y = 1; y < n - 1; y++) // threaded
-    for (int x = 1; x < m - 1; x++) result[y][x] = across[y - 1][x] + across[y][x] + across[y + 1][x];
+    for (int x = 1; x < m - 1; x++)
+      result[y][x] = across[y][x] / (across[y - 1][x] + across[y + 1][x] + 1);
   free(across);
 }
 

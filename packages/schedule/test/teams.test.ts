@@ -62,9 +62,13 @@ test("the best score of an alignment is no pass of its own", () => {
   expect(threadedLoopsOf(team.tree).map(({ values }) => values.size)).toEqual([2]);
 });
 
-test("a recurrence down the columns runs on strips of a page", () => {
-  const { team } = plans(`${over("j", 0, "m")} ${over("i", 1, "n")} A[i][j] = A[i - 1][j] * 0.5 + B[i][j];`, avx512);
-  expect(threadedLoopsOf(team.tree).map(({ tile }) => tile.size)).toEqual([512]);
+test("a recurrence down the columns runs on strips of a page, unless it mostly waits for memory", () => {
+  const stripsOf = (value) => {
+    const { team } = plans(`${over("j", 0, "m")} ${over("i", 1, "n")} A[i][j] = ${value};`, avx512);
+    return threadedLoopsOf(team.tree).map(({ tile }) => tile?.size);
+  };
+  expect(stripsOf("B[i][j] / (A[i - 1][j] + 1.0) / (B[i][j] + 2.0) / (A[i - 1][j] + 3.0)")).toEqual([512]);
+  expect(stripsOf("A[i - 1][j] * 0.5 + B[i][j]")).toEqual([]);
 });
 
 test("a version for a small shape has threads for long calls, on its outermost loop alone", () => {

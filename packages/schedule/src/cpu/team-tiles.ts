@@ -9,10 +9,13 @@ import { sourceLoop, tileLoop } from "../analysis/rows.ts";
 import { under } from "../planner/search/candidate.ts";
 import { unitDirection } from "../planner/workload/directions.ts";
 import type { Problem } from "../planner/workload/problem.ts";
+import { estimate } from "./cost/estimate.ts";
 import { carriesForward, inDeepWavefronts, inWavefronts } from "./tiles/wavefronts.ts";
 
 /** Prefetchers start anew with each piece of a row, so a strip is a page wide. */
 const stripBytes = 4096;
+/** Loops that mostly wait for memory lose more even by that, and a second core hardly makes up for it. */
+const mostLossOfStrips = 1.1;
 /** Some ten microseconds of work, against one for each wavefront's team. */
 const sweepTile = { rows: 128, diagonals: 512 };
 
@@ -83,5 +86,7 @@ function inStrips({ problem, statements, dependences, tree }: Nest): ScheduleTre
   const columns = column === undefined ? undefined : sourceLoop(statements, column);
   if (columns === undefined || dependences.some((each) => isCarriedBy(each, columns))) return undefined;
   const width = Math.ceil(stripBytes / bytesOf(problem.sizes.heaviest(statements)));
-  return under([{ ...tileLoop(columns, width), independent: true }], tree, statements);
+  const strips = under([{ ...tileLoop(columns, width), independent: true }], tree, statements);
+  const cyclesAlone = (order: ScheduleTree): number => estimate(problem.withThreads(false), statements, order).cycles;
+  return cyclesAlone(strips) <= mostLossOfStrips * cyclesAlone(tree) ? strips : undefined;
 }
