@@ -51,13 +51,13 @@ export function withScatter(random: Random, body: Body): Body {
   });
 }
 
-/** No data have the value that would fail it. */
+/** No data have the value that would fail it. It is negative, since Fortran's integers are cut to 15 bits. */
 export function withCheck(random: Random, body: Body): Body {
   if (hasLocalArray(body) || arraysOf(body).has(roles.condition)) return body;
   return replaceOne(random, body, isInLoop, (assignment, around) => {
     const left = cellOver(random, roles.condition, around.slice(0, random.integer(1, around.length)));
     return {
-      ...branch({ kind: "data", relation: "!=", left, right: constant(8 * 1000003) }, [assignment]),
+      ...branch({ kind: "data", relation: "!=", left, right: constant(-8 * 1000003) }, [assignment]),
       isCheck: true,
     };
   });
