@@ -53,6 +53,12 @@ export function tileLoop(values: Placement, size: number): BandMember {
   return { values: mapPlacement(values, (value) => value.floorDiv(size)), tile: { values, size } };
 }
 
+/** Whether the statement's loop is a wavefront's: over sums of the numbers of tiles, and not over its own tiles. */
+export function isOverSums(member: BandMember | undefined, statement: string): boolean {
+  const ownTiles = member?.tile?.values.get(statement)?.floorDiv(member.tile.size);
+  return ownTiles !== undefined && !member?.values.get(statement)?.equals(ownTiles);
+}
+
 /** A basis of the directions in which the statement's instances can still differ once `rows` are fixed. */
 export function freeDirections(statement: Statement, rows: readonly Placement[]): Matrix {
   const values = rows.map((row) => placementOf(row, statement.name));

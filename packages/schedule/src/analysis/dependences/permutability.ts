@@ -1,4 +1,5 @@
 import { type Band, type BandMember, type ScheduleTree, statementsOf } from "@hedron/scop";
+import { isOverSums } from "../rows.ts";
 import type { Dependence } from "./dependences.ts";
 import { among, insideOf, runsBackward } from "./distances.ts";
 
@@ -20,7 +21,7 @@ export function markPermutable(tree: ScheduleTree, dependences: readonly Depende
   if (tree.kind !== "band") return { ...tree, child: markPermutable(tree.child, dependences) };
 
   const isForward = (member: BandMember): boolean =>
-    !isWavefront(member) &&
+    ![...member.values.keys()].some((name) => isOverSums(member, name)) &&
     dependences.every((each) => each.kind === "reduction" || !runsBackward(each, member.tile?.values ?? member.values));
   const permutable = tree.members.every(isForward);
   let band: Band = { ...tree, permutable };
@@ -28,10 +29,4 @@ export function markPermutable(tree: ScheduleTree, dependences: readonly Depende
     band = { ...band, members: [...band.members, ...band.child.members], child: band.child.child };
   const rows = band.members.flatMap(({ tile, values }) => (tile ? [] : [values]));
   return { ...band, child: markPermutable(band.child, insideOf(dependences, rows)) };
-}
-
-function isWavefront({ tile, values }: BandMember): boolean {
-  return (
-    tile !== undefined && [...tile.values].some(([name, row]) => !values.get(name)?.equals(row.floorDiv(tile.size)))
-  );
 }

@@ -1,4 +1,5 @@
-import { type BandMember, placementOf, readsOf, type Statement } from "@hedron/scop";
+import { readsOf, type Statement } from "@hedron/scop";
+import { isOverSums } from "../../analysis/rows.ts";
 import { type Box, executionsOf, type Nest } from "../../planner/workload/boxes.ts";
 import type { Problem } from "../../planner/workload/problem.ts";
 import { lineBytes, machineOf } from "../machine.ts";
@@ -45,7 +46,7 @@ export function shareOut(problem: Problem, nest: Nest, slowdown: number): Sharin
   const overhead = executions * teamStart + handOverCycles(problem, nest);
   const cycles = serial * Math.max(1 / trips, 1 / assumedThreads + 0.5 / trips) + overhead;
   // With only two threads, half of the work must already pay for the team.
-  const preference = isOverSums(main.steps.at(-1)?.member, main.statement) ? forWavefronts : forOuterLoops;
+  const preference = isOverSums(main.steps.at(-1)?.member, main.statement.name) ? forWavefronts : forOuterLoops;
   const pays = serial / 2 > teamWake + overhead && cycles < Math.min(serial, below.cycles * preference);
   return pays ? { cycles, loops: [{ nest, cycles: serial / executions }] } : below;
 }
@@ -69,16 +70,11 @@ function handOverCycles(problem: Problem, nest: Nest): number {
 function lengthOf({ loop, children: [inner] }: Nest, statement: Statement): number {
   const trips =
     inner.boxes.find((box) => box.statement === statement)?.steps.find(({ member }) => member === loop)?.trips ?? 1;
-  return isOverSums(loop, statement) && inner.loop ? trips + lengthOf(inner, statement) - 1 : trips;
-}
-
-function isOverSums(member: BandMember | undefined, { name }: Statement): boolean {
-  const ownTiles = member?.tile && placementOf(member.tile.values, name).floorDiv(member.tile.size);
-  return member !== undefined && ownTiles !== undefined && !ownTiles.equals(placementOf(member.values, name));
+  return isOverSums(loop, statement.name) && inner.loop ? trips + lengthOf(inner, statement) - 1 : trips;
 }
 
 /** A grid of a × b tiles has a + b - 1 wavefronts, where the box counts b executions of a loop of a trips. */
 function wavefrontNarrowing({ statement, steps }: Box, length: number): number {
   const { member, trips = 1 } = steps.at(-1) ?? {};
-  return isOverSums(member, statement) ? (length + trips - 1) / trips : 1;
+  return isOverSums(member, statement.name) ? (length + trips - 1) / trips : 1;
 }

@@ -67,9 +67,8 @@ export class Forecaster {
       memo(this.known, order, () => new Map()),
       sizes,
       () => {
-        const problem = (threadedLoopsOf(order.tree).length > 0 ? order.problem : order.problem.withThreads(false)).at(
-          sizes,
-        );
+        const isShared = order.problem.hasThreads && threadedLoopsOf(order.tree).length > 0;
+        const problem = order.problem.withThreads(isShared).at(sizes);
         const entry = problem.isOriginal ? 1 : this.backend.entryCycles(problem, order.tree);
         return entry + this.backend.estimate(problem, order.statements, order.tree).cycles;
       },

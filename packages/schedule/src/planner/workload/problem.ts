@@ -39,6 +39,7 @@ export class Problem {
   }
 
   withThreads(hasThreads: boolean): Problem {
+    if (hasThreads === this.hasThreads) return this;
     return new Problem(this.scop, this.sizes, this.target, hasThreads, this.code, this.privacy, this.isOriginal);
   }
 
